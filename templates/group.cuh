@@ -14,6 +14,16 @@ struct Team {
 
   GG_INLINE int size() const { return lanes; }
   GG_INLINE int rank() const { return threadIdx.x & (lanes - 1); }
+  GG_INLINE Team team() const { return *this; }
+  GG_INLINE void sync() const { __syncwarp(mask); }
+
+  template <class T> GG_INLINE T from(int rank, const T& value) const {
+    return move_words(value, [&](u32 w) { return __shfl_sync(mask, w, rank, lanes); });
+  }
+
+  template <class T> GG_INLINE T from_below(int distance, const T& value) const {
+    return move_words(value, [&](u32 w) { return __shfl_up_sync(mask, w, distance, lanes); });
+  }
 
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8*) const {
     const int ahead = live - rank();
@@ -23,8 +33,10 @@ struct Team {
       const T right = move_words(value, [&](u32 w) { return __shfl_down_sync(mask, w, distance, lanes); });
       if (distance < ahead) value = op(value, right);
     }
-    return move_words(value, [&](u32 w) { return __shfl_sync(mask, w, 0, lanes); });
+    return from(0, value);
   }
+
+  template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(const T&, int, Op, u8*, Use) const {}
 };
 
 GG_INLINE Team whole_warp() { return {warp_size, all_lanes}; }
@@ -36,6 +48,8 @@ template <int Threads> struct Block {
     __builtin_assume(threadIdx.x < (Threads > 0 ? Threads : 1024));
     return threadIdx.x;
   }
+  GG_INLINE Team team() const { return whole_warp(); }
+  GG_INLINE void sync() const { __syncthreads(); }
 
   // scratch is shared memory for one value a warp. There are two barriers, the last of which frees it.
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8* scratch) const {
@@ -46,6 +60,16 @@ template <int Threads> struct Block {
     if (lane_id() < warps) value = ((T*)scratch)[lane_id()];
     __syncthreads();
     return warp_fold_all(value, warps, op);
+  }
+
+  // with_earlier_teams takes a total from each warp, and has each live warp but the first use the fold of
+  // those before it. The last live warp's total is not read. Scratch and barriers are those of fold.
+  template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(T total, int live, Op op, u8* scratch, Use use) const {
+    if (lane_id() == 0) ((T*)scratch)[warp_id()] = total;
+    __syncthreads();
+    if (lane_id() < warp_id()) total = ((T*)scratch)[lane_id()];
+    __syncthreads();
+    if (warp_id() > 0 && warp_id() * warp_size < live) use(warp_fold_all(total, warp_id(), op));
   }
 };
 

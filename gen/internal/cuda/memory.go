@@ -55,7 +55,7 @@ func (f *function) store(in *ir.Instr) {
 	if f.together && f.isCommon(in.Args[0]) {
 		guard = "if (group.rank() == 0) "
 		if f.row != nil {
-			guard = "if (group.rank() == 0 && share.writes) "
+			guard = "if (group.rank() == 0 && writes) "
 		}
 	}
 	for i, element := range f.elements(in) {
@@ -71,6 +71,9 @@ func (f *function) isCommon(array *ir.Value) bool {
 // elements returns the place in each plane that a load or a store names.
 func (f *function) elements(access *ir.Instr) []string {
 	array, index := access.Args[0], f.value(access.Args[1])
+	if isRowScan(array) && holdsResult(access) {
+		return fieldsOf(scannedName(array)+"[turn]", array.Fields)
+	}
 	if inRegisters(array) {
 		index = "turn"
 	}

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -12,35 +13,49 @@ import (
 type row struct {
 	// offsets computes where streams start. One builder gives equal offsets one value.
 	offsets *ir.Builder
+	// lengths are those of the passes. Each has its own way to share the elements among threads.
+	lengths orderedSet
 	// kept names the registers that hold each plane.
 	kept          map[rowPlane]string
 	reads, writes []int
+	// shelved is the shared memory for one element of each scan that has been given some.
+	shelved int
 }
 
 type rowPlane struct {
-	array, offset *ir.Value
-	plane         int
+	array, offset, length *ir.Value
+	plane                 int
 }
 
 func (p *program) nest(spec skeleton.Spec) (skeleton.Plan, error) {
 	in, body := p.launch, p.launch.Block(ir.Body)
 	r := &row{offsets: p.ir.Scratch(), kept: map[rowPlane]string{}}
 	r.offsets.Pos = in.Pos
-	p.method("template <class Group, class Row> GG_INLINE void row(i64 i, const Group& group, const Row& share, u8* shared)", func(f *function) {
+	spec.Commutes = true
+	for _, block := range body.HostBlocks() {
+		for _, op := range block.Instrs {
+			if op.Op.IsParallel() && op.Slots > 0 {
+				r.lengths.add(op.Args[0])
+				spec.Commutes = spec.Commutes && (op.Op != ir.Fold || p.ir.Commutes(op.Block(ir.Combine)))
+			}
+			spec.Diverges = spec.Diverges || op.Op == ir.Fault || p.mayHang(op) || op.Op.IsParallel() && block != body
+		}
+	}
+	p.method("template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared)", func(f *function) {
 		f.together, f.row = true, r
+		for i, length := range r.lengths.values {
+			f.out.line("const Row share%d(group, int(%s));", i, f.value(length))
+		}
 		f.run(body, "i")
 	})
-	spec.Reads, spec.Writes, spec.Warps, spec.Slots, spec.Shared = r.reads, r.writes, in.Inner == ir.Warp, in.Slots, in.Shared
-	spec.Commutes = !ir.Any(body.All(), func(op *ir.Instr) bool {
-		return op.Op == ir.Fold && p.isRowPass(op) && !p.ir.Commutes(op.Block(ir.Combine))
-	})
-	spec.Leaves = slices.ContainsFunc(body.HostBlocks(), func(b *ir.Block) bool { return b.Last().Op == ir.Fault })
+	spec.Reads, spec.Writes, spec.Warps, spec.Slots = r.reads, r.writes, in.Inner == ir.Warp, in.Slots
+	spec.Threads, spec.Shared, spec.Shelved = in.Threads, in.Shared, r.shelved
 	return skeleton.Nest(spec)
 }
 
-// isRowPass reports whether an inner operation of a nest runs once over each element of the row.
-func (p *program) isRowPass(in *ir.Instr) bool {
-	return in.Parent.Parent == p.launch && in.Args[0] == p.launch.Extents()[1]
+// share names the thread's part of the elements of a pass.
+func (f *function) share(pass *ir.Instr) string {
+	return fmt.Sprint("share", slices.Index(f.row.lengths.values, pass.Args[0]))
 }
 
 // rowStreams returns the accesses of a pass that walk along a row.
@@ -56,21 +71,29 @@ func (f *function) rowStart(s stream, plane int) string {
 	return f.parts(s.array())[plane] + " + " + f.value(s.Offset)
 }
 
-// loadRow loads what a pass streams, unless an earlier pass has.
-func (f *function) loadRow(pass *ir.Instr) {
+// loadRow loads what a pass streams, unless an earlier pass has. Call done after the pass.
+func (f *function) loadRow(pass *ir.Instr) (done func()) {
+	done = func() {}
+	if pass.Parent.Parent != f.launch {
+		// What a loop or a branch declares is gone after it.
+		kept, computed := f.row.kept, f.computed
+		f.row.kept, f.computed = maps.Clone(kept), maps.Clone(computed)
+		done = func() { f.row.kept, f.computed = kept, computed }
+	}
 	for _, s := range f.rowStreams(pass, ir.Load) {
 		for _, plane := range s.planes {
-			key, kind := rowPlane{s.array(), s.Offset, plane}, s.array().Fields[plane]
+			key, kind := rowPlane{s.array(), s.Offset, pass.Args[0], plane}, s.array().Fields[plane]
 			if f.row.kept[key] == "" {
-				name := fmt.Sprint("kept", len(f.row.kept))
+				name := fmt.Sprint("kept", len(f.row.reads))
 				f.row.kept[key], f.row.reads = name, append(f.row.reads, kind.Size())
 				f.out.line("%v %s[Row::slots];", kind, name)
-				f.statement(s.access, "share.load(%s, %s);", f.rowStart(s, plane), name)
+				f.statement(s.access, "%s.load(%s, %s);", f.share(pass), f.rowStart(s, plane), name)
 			}
 			f.bound[s.access.Results[plane]] = []string{f.row.kept[key] + "[turn]"}
 		}
 		f.instead[s.access] = func() {}
 	}
+	return done
 }
 
 // storeRow emits a pass that stores. What it streams waits in registers, and leaves in packs.
@@ -92,10 +115,10 @@ func (f *function) storeRow(pass *ir.Instr) {
 		f.run(pass.Blocks[0], indexName(pass))
 	})
 	storesDirectly := ir.Any(pass.All(), func(in *ir.Instr) bool { return in.Op == ir.Store && f.instead[in] == nil })
-	f.statement(pass, "share.template each<%t>(body);", storesDirectly)
+	f.statement(pass, "%s.template each<%t>(body);", f.share(pass), storesDirectly || readsScan(pass))
 	for _, s := range streams {
 		for _, plane := range s.planes {
-			f.statement(s.access, "share.save(%s, %s);", f.rowStart(s, plane), s.field(plane))
+			f.statement(s.access, "%s.save(%s, %s);", f.share(pass), f.rowStart(s, plane), s.field(plane))
 		}
 	}
 	f.row.writes = append(f.row.writes, planesOf(streams)...)

@@ -21,15 +21,19 @@ func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 
 // cooperate emits an operation that the threads of a group share.
 func (f *function) cooperate(in *ir.Instr) {
+	overRow := f.row != nil && in.Slots > 0
+	if overRow {
+		defer f.loadRow(in)()
+	}
+	if in.Op == ir.Scan {
+		f.scanRow(in)
+		return
+	}
 	for _, result := range in.Results {
 		f.out.line("%v %s;", result.Kind, f.value(result))
 	}
-	overRow := f.row != nil && f.isRowPass(in)
-	if overRow {
-		f.loadRow(in)
-	}
 	if f.row != nil && in.Op == ir.ForAll {
-		f.out.open("if (share.writes)")
+		f.out.open("if (writes)")
 	} else {
 		f.out.open("")
 	}
@@ -99,7 +103,7 @@ func (f *function) groupFold(in *ir.Instr, overRow bool) {
 	operator(ir.Sink, fmt.Sprintf("(const %s& x) -> %s", value, result), fieldsOf("x", combine.Gives)...)
 	operators := fmt.Sprintf("shared + %d, source, lift, step, combine", in.Offset)
 	if overRow {
-		f.statement(in, "const %s total = sink(share.fold(group, %s));", result, operators)
+		f.statement(in, "const %s total = sink(%s.template fold<%t>(group, %s));", result, f.share(in), readsScan(in), operators)
 	} else {
 		operator(ir.Empty, "() -> "+result)
 		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %v>(group, %[2]s, %[5]s)) : empty();",

@@ -93,9 +93,11 @@ type Attrs struct {
 	Optional bool
 	// Guards marks a launch with checks that later launches rely on. It stays, and stays before them.
 	Guards bool
-	// Threads is the size of the block that runs a ForAll, where it is static.
+	// Shelved marks a scan in a Nest whose results go to shared memory too, because other threads read them.
+	Shelved bool
+	// Threads is the size of the block that runs a ForAll, where it is static, or the largest that runs a Nest.
 	Threads int
-	// Slots is how many elements of a row each thread of a Nest, or of an array in registers, holds.
+	// Slots is how many elements each thread holds: of an array in registers, or of the row of a Nest and of its passes.
 	Slots int
 	// Offset places an allocation in shared memory; Shared is the total that a launch needs.
 	Offset, Shared int

@@ -172,3 +172,12 @@ func (a *affineAnalysis) times(x, y *Value) *Value {
 
 // Scratch returns a builder whose instructions belong to no kernel.
 func (k *Kernel) Scratch() *Builder { return NewBuilder(k, &Block{}) }
+
+// IndexedPass returns the parallel operation at whose own index a load reads, or nil.
+func IndexedPass(load *Instr) *Instr {
+	function := load.Args[1].Owner
+	if function == nil || function.Parent == nil || !function.Parent.Op.IsParallel() || function != function.Parent.Blocks[0] {
+		return nil
+	}
+	return function.Parent
+}

@@ -83,7 +83,7 @@ const (
 	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value
 	Stencil      // stencil dim, ... {Source, Interior(k, taps...), Border, Sink}
 	ForAll       // forall n {Body(i)}; each turn runs at level Inner
-	Nest         // nest rows, length {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers
+	Nest         // nest rows, longest {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers
 )
 
 var opNames = [...]string{

@@ -18,7 +18,7 @@ func layOutPieces(u *Unit) {
 			continue
 		}
 		body := launch.Block(ir.Body)
-		if launch.Threads = 1024; launch.Op == ir.ForAll {
+		if launch.Op == ir.ForAll {
 			launch.Threads = blockSize(u, launch)
 			keepInRegisters(body, launch.Threads)
 		}

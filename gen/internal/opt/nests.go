@@ -13,11 +13,15 @@ type nest struct {
 	*ir.Builder
 	name   string
 	launch *ir.Instr
+	// sharedBytes is the most shared memory in a block.
+	sharedBytes int
 	// row is the element function, and inner its regular folds, scans and loop of stores.
 	row   *ir.Block
 	inner []*ir.Instr
 	// serial are the row's other loops, which one thread must run, and only once.
 	serial []*ir.Instr
+	// looped are the regular folds under the row's loops and branches, which only a group on chip can share.
+	looped []*ir.Instr
 
 	rows    *ir.Value
 	lengths map[*ir.Instr]*ir.Value
@@ -28,7 +32,7 @@ type nest struct {
 func versionNests(u *Unit) {
 	count := 0
 	for _, launch := range u.Launches() {
-		n := findNest(launch)
+		n := findNest(u, launch)
 		if n == nil {
 			continue
 		}
@@ -49,8 +53,8 @@ func versionNests(u *Unit) {
 	}
 }
 
-func findNest(launch *ir.Instr) *nest {
-	n := &nest{launch: launch, row: launch.Block(ir.Source), lengths: map[*ir.Instr]*ir.Value{}}
+func findNest(u *Unit, launch *ir.Instr) *nest {
+	n := &nest{Builder: u.Scratch(), sharedBytes: u.MaxSharedBytes, launch: launch, row: launch.Block(ir.Source), lengths: map[*ir.Instr]*ir.Value{}}
 	switch launch.Op {
 	case ir.ForAll:
 		if n.row = launch.Block(ir.Body); launch.Inner != ir.Thread {
@@ -63,18 +67,37 @@ func findNest(launch *ir.Instr) *nest {
 		if in.Op.IsParallel() && n.isRegular(in) {
 			n.inner = append(n.inner, in)
 		} else if ir.Cost(in.All()) >= ir.LoopCost {
-			n.serial = append(n.serial, in)
+			n.serial, n.looped = append(n.serial, in), append(n.looped, n.foldsUnder(in)...)
 		}
 	}
 	// Another store would be repeated by every pass or every thread.
 	storesElsewhere := ir.Any(n.row.All(), func(in *ir.Instr) bool {
 		return in.Op == ir.Store && n.outside(in.Args[0]) && !slices.ContainsFunc(n.inner, func(op *ir.Instr) bool { return op.Contains(in.Parent) })
 	})
-	if len(n.inner) == 0 || storesElsewhere || n.keepsState() {
+	if len(n.inner) == 0 && !slices.ContainsFunc(n.looped, n.walksRow) || storesElsewhere || n.keepsState() {
 		return nil
 	}
 	return n
 }
+
+// foldsUnder returns the regular folds in the control flow of in that use no array of one thread's own.
+func (n *nest) foldsUnder(in *ir.Instr) (folds []*ir.Instr) {
+	if in.Op.IsParallel() {
+		return nil
+	}
+	private := func(v *ir.Value) bool { return v.Kind == ir.Array && !n.outside(v) && !v.Is(ir.Scan) }
+	for _, block := range in.Blocks[0].HostBlocks() {
+		for _, op := range block.Instrs {
+			if op.Op == ir.Fold && n.isRegular(op) && !slices.ContainsFunc(op.Uses(), private) {
+				folds = append(folds, op)
+			}
+		}
+	}
+	return folds
+}
+
+// passes returns every operation that threads could share.
+func (n *nest) passes() []*ir.Instr { return slices.Concat(n.looped, n.inner) }
 
 // keepsState reports whether the row has an array of its own that takes a loop to fill or to read.
 // Any version but one thread to a row would repeat that loop for each element.
@@ -108,7 +131,7 @@ func (n *nest) threshold(name string, def, most int) *ir.Value {
 func (n *nest) versions() []*ir.Value {
 	n.rows = n.Count(n.launch)
 	longest := n.Int(0)
-	for _, in := range n.inner {
+	for _, in := range n.passes() {
 		n.lengths[in] = n.Binary(ir.Max, ir.Hoist(n.Builder, in.Args[0], n.outside), n.Int(0))
 		longest = n.Binary(ir.Max, longest, n.lengths[in])
 	}
@@ -120,32 +143,51 @@ func (n *nest) versions() []*ir.Value {
 		c.Instr(n.launch)
 		return c.Values(n.launch.Results)
 	}
-	rest := n.split
-	if slots := n.slots(); slots > 0 {
-		rest = n.onChipIfShort("warp_length", ir.Warp, 32*slots, n.onChipIfShort("block_length", ir.BlockLevel, 1024*slots, rest))
+	chip := n.planChip()
+	if chip == nil && len(n.inner) == 0 {
+		return perThread()
 	}
-	return n.Choose(n.suitsThreads(longest), perThread, rest)
+	suitsThreads := n.suitsThreads(longest)
+	if chip == nil {
+		return n.Choose(n.Binary(ir.Or, suitsThreads, n.cannotSplit()), perThread, n.split)
+	}
+	inWarp, inBlock := chip.fits(ir.Warp), chip.fits(ir.BlockLevel)
+	nothingElse := n.Binary(ir.And, n.cannotSplit(), n.Unary(ir.Not, n.Binary(ir.Or, inWarp, inBlock)))
+	return n.Choose(n.Binary(ir.Or, suitsThreads, nothingElse), perThread, func() []*ir.Value {
+		return n.Choose(inWarp, chip.version(ir.Warp), func() []*ir.Value {
+			if len(n.inner) == 0 {
+				return chip.version(ir.BlockLevel)()
+			}
+			return n.Choose(inBlock, chip.version(ir.BlockLevel), n.split)
+		})
+	})
 }
 
-// suitsThreads returns the condition for one thread to each row.
+// suitsThreads returns the condition under which one thread to each row is fastest.
 func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	// Threads that walk along their own rows read memory far apart, however many there are.
 	short, many := 32, 1<<13
-	if slices.ContainsFunc(n.inner, n.walksRow) {
+	if slices.ContainsFunc(n.passes(), n.walksRow) {
 		short, many = 3, math.MaxInt32
 	}
-	suits := n.Binary(ir.Or,
+	return n.Binary(ir.Or,
 		n.Binary(ir.Lt, longest, n.threshold("thread_length", short+1, math.MaxInt32)),
 		n.Binary(ir.Le, n.threshold("thread_rows", many, math.MaxInt32), n.rows))
+}
+
+// cannotSplit returns the condition under which whole-array passes have nothing to do, or need too much memory.
+func (n *nest) cannotSplit() *ir.Value {
+	cannot := n.Boolean(len(n.inner) == 0)
 	for _, in := range n.inner {
-		if in.Op == ir.Scan && !n.walksRow(in) {
+		inMemory := func(other *ir.Instr) bool { return n.lengths[other] == n.lengths[in] && n.walksRow(other) }
+		if in.Op == ir.Scan && !slices.ContainsFunc(n.inner, inMemory) {
 			// The split version stores the scan of every row, which no array in memory bounds.
 			const mostScanned = 1 << 24
 			room := n.Binary(ir.Div, n.Int(mostScanned), n.Binary(ir.Max, n.rows, n.Int(1)))
-			suits = n.Binary(ir.Or, suits, n.Binary(ir.Lt, room, n.lengths[in]))
+			cannot = n.Binary(ir.Or, cannot, n.Binary(ir.Lt, room, n.lengths[in]))
 		}
 	}
-	return suits
+	return cannot
 }
 
 // walksRow reports whether an inner operation reads or writes neighbouring elements of its own row.
@@ -167,59 +209,4 @@ func (n *nest) differsByRow(v *ir.Value) bool {
 		return v.Is(ir.Quot) && v.Def.Args[0] == row || v.Def == nil && v != row
 	}, func(*ir.Instr) bool { return true })
 	return !shared
-}
-
-// slots returns how many elements of a row a thread can keep, or 0 if keeping the row gains nothing.
-func (n *nest) slots() int {
-	walks, bytes := 0, 0
-	for _, in := range n.inner {
-		if in.Op == ir.Scan {
-			return 0
-		}
-		if n.walksRow(in) && n.lengths[in] == n.rowLength() {
-			walks++
-			bytes = max(bytes, ir.PackedSize(in.Blocks[0].Gives))
-		}
-	}
-	switch {
-	case walks < 2 || len(n.serial) > 0 || n.launch.Op != ir.Map && n.launch.Op != ir.ForAll || bytes > 32:
-		return 0
-	case bytes > 4 || ir.Cost(n.row.All()) >= (len(n.inner)+1)*ir.LoopCost:
-		return 8
-	}
-	return 16
-}
-
-func (n *nest) rowLength() *ir.Value { return n.lengths[n.inner[len(n.inner)-1]] }
-
-func (n *nest) onChipIfShort(name string, level ir.Level, most int, otherwise func() []*ir.Value) func() []*ir.Value {
-	return func() []*ir.Value {
-		short := n.Binary(ir.Lt, n.rowLength(), n.threshold(name, most+1, most+1))
-		// Threads without an element of their own repeat one, so there must be one.
-		short = n.Binary(ir.And, short, n.Binary(ir.Lt, n.Int(0), n.rowLength()))
-		return n.Choose(short, func() []*ir.Value { return n.onChip(level) }, otherwise)
-	}
-}
-
-// onChip builds the version in which the threads of level share each row's inner operations.
-func (n *nest) onChip(level ir.Level) []*ir.Value {
-	c := ir.NewCopier(n.Builder)
-	c.Intercept = func(in *ir.Instr) bool {
-		length := n.lengths[in]
-		if length == nil {
-			return false
-		}
-		c.Instr(in)
-		copied := c.Current().Last()
-		copied.Level, copied.Args = level, []*ir.Value{length}
-		return true
-	}
-	row := c.Fresh(n.row.Params)
-	body := n.Function(ir.Body, row, func() []*ir.Value {
-		if values := c.Inline(n.row, row...); n.launch.Op == ir.Map && !n.Ended() {
-			c.Inline(n.launch.Block(ir.Sink), append(row[:1:1], values...)...)
-		}
-		return nil
-	})
-	return n.Launch(ir.Nest, ir.Attrs{Inner: level, Slots: n.slots()}, n.launch.Outputs(), []*ir.Value{n.rows, n.rowLength()}, body)
 }

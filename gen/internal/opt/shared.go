@@ -17,6 +17,11 @@ func arrayBytes(alloc *ir.Instr) int {
 	return bytes
 }
 
+// scratchBytes is the room in which the warps of a block exchange the totals of a fold or a scan.
+func scratchBytes(in *ir.Instr, threads int) int {
+	return ir.AlignUp(ir.StructSize(in.Block(ir.Combine).Gives)*(threads/warpSize), 16)
+}
+
 // layOut places the shared memory of one piece, and returns how much it needs.
 func layOut(body *ir.Block, threads int) int {
 	return topOf(layOutBlock(body, nil, threads))
@@ -47,9 +52,9 @@ func layOutBlock(block *ir.Block, taken []span, threads int) (used []span) {
 		case in.Op == ir.ForAll && in.Inner == ir.Warp:
 			in.Shared = layOut(in.Blocks[0], threads)
 			spans = claim(in.Shared * (threads / warpSize))
-		case in.Op == ir.Fold && in.Level == ir.BlockLevel:
-			// The fold ends with a barrier, so its scratch memory is free at once.
-			used = append(used, claim(ir.AlignUp(ir.StructSize(in.Block(ir.Combine).Gives)*(threads/warpSize), 16))...)
+		case (in.Op == ir.Fold || in.Op == ir.Scan) && in.Level == ir.BlockLevel:
+			// Both end with a barrier, so their scratch memory is free at once.
+			used = append(used, claim(scratchBytes(in, threads))...)
 		case len(in.Blocks) > 0 && !in.Op.IsParallel():
 			// Control may leave before any barrier inside, so all that was used there stays in use.
 			spans = layOutBlock(in.Blocks[0], slices.Concat(taken, own), threads)

@@ -52,7 +52,7 @@ func (s splitter) copier() *ir.Copier {
 		case in.Op == ir.Load && in.Args[0].Is(ir.Scan) && s.stored[in.Args[0].Def] != nil:
 			scan := in.Args[0].Def
 			c.Bind(in.Results, c.Load(s.stored[scan], c.Binary(ir.Add, c.Binary(ir.Mul, row, s.lengths[scan]), c.Value(in.Args[1]))))
-		case s.lengths[in] == nil:
+		case !slices.Contains(s.inner, in):
 			return false
 		}
 		return true

@@ -15,20 +15,23 @@ func Nest(s Spec) (Plan, error) {
 			Entries: []Entry{{
 				Version: "blocks",
 				Func:    fmt.Sprintf("gg::nest_blocks<%d, %d, %t>", s.Slots, pack, !s.Commutes),
-				Words:   2,
-				Threads: 1024,
+				Words:   1,
+				Threads: s.Threads,
 				Items:   s.Slots,
 				Shared:  s.Shared,
 			}},
+			Facts: []int{s.Slots * s.Shelved},
 		}, nil
 	}
+	threads := min(wholeWarps(s.Block, 128), s.Threads)
 	teams := func(version string, slots int) Entry {
 		return Entry{
 			Version: version,
-			Func:    fmt.Sprintf("gg::nest_teams<%d, %d, %t, %t>", slots, min(pack, slots), !s.Commutes, s.Leaves),
-			Words:   4,
-			Threads: wholeWarps(s.Block, 128),
+			Func:    fmt.Sprintf("gg::nest_teams<%d, %d, %t, %t>", slots, min(pack, slots), !s.Commutes, s.Diverges),
+			Words:   3,
+			Threads: threads,
 			Items:   slots,
+			Shared:  threads * slots * s.Shelved,
 		}
 	}
 	const fewSlots = 4

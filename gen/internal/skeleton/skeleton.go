@@ -38,14 +38,14 @@ type Spec struct {
 
 	// Warps is set when a warp, or part of one, runs each piece or row; otherwise a block does.
 	Warps bool
-	// Threads is the size of the block that runs a piece, and Shared the memory that a piece or a row needs.
+	// Threads is the size of the block that runs a piece, or the largest for rows, and Shared the memory that a piece or a row needs.
 	Threads, Shared int
 	// Pieces is the most pieces that there can be.
 	Pieces int64
-	// Slots is how many elements of a row a thread keeps.
-	Slots int
-	// Leaves is set when a row can end early, with a fault.
-	Leaves bool
+	// Slots is how many elements of a row a thread keeps, and Shelved the shared memory for each.
+	Slots, Shelved int
+	// Diverges is set when rows can differ in which shared operations they reach.
+	Diverges bool
 }
 
 // LoopCost is the [Spec.Cost] of a loop whose count is unknown.

@@ -133,7 +133,13 @@ func (g *generator) rowKernel() {
 	for i := range 2 + g.IntN(3) {
 		g.depth = 0
 		t, step := g.sourceType(1), pick(g, g.mapped, g.mapped, g.zipped, g.viewed)
-		if i%2 == 0 {
+		switch {
+		case g.chance(25):
+			step = g.scannedRow
+		case i%2 == 0 && g.chance(30):
+			steps = append(steps, asStatement(g.refolded(t.elem)))
+			continue
+		case i%2 == 0:
 			t, step = t.elem, func(t *typ) *node { return g.fold(t, "", 1, t) }
 		}
 		steps = append(steps, asStatement(g.define(t, g.shrinkable(t, step(t)), false)))
@@ -150,9 +156,31 @@ func (g *generator) rowKernel() {
 	mapped := code("arr.Map($, func($ $) $ {\n$$})", rows, row.name, row.typ, result, join(steps, ""), last)
 	if result.class == pull {
 		g.addResult(g.shrinkable(pullOf(2, result.elem), code("arr.FromRows($)", mapped)))
+	} else if op := g.operator(result, false); g.chance(30) && op.tamed("x") == "x" {
+		g.addResult(g.shrinkable(vecOf(result), code("arr.ScanL1($, $)", mapped, op.function(result))))
 	} else {
 		g.addResult(g.shrinkable(vecOf(result), mapped))
 	}
+}
+
+func (g *generator) scannedRow(t *typ) *node {
+	g.launches = 1
+	defer func() { g.launches = 0 }()
+	return g.scanned(t)
+}
+
+// refolded folds inside a loop and a branch, each time with the last total in reach.
+func (g *generator) refolded(t *typ) *node {
+	total, start, turns, test, outer := g.name("v"), g.shallow(t), g.turns(), g.test(), g.place
+	g.inLoop = true
+	last := g.bind(g.name("v"), t)
+	last.regular = false
+	fold := g.fold(t, "", 1, t)
+	g.restore(outer)
+	g.regular = false
+	defer func() { g.regular = outer.regular }()
+	return code("var $ $ = $\nfor range ($) {\nif $ := $; $ {\n_ = $\n$ = $\n}\n}\n$",
+		total, t, start, turns, last.name, total, code("($)", test), last.name, total, fold, g.define(t, code(total), false))
 }
 
 // branchKernel makes its result in one of two ways, so that each may write straight to the destination.

@@ -10,7 +10,7 @@ import (
 	"github.com/gpugen/gpugen/suites/check"
 )
 
-//go:embed algorithms.go push.go nested.go rows.go
+//go:embed algorithms.go push.go nested.go rows.go rowscans.go
 var sources embed.FS
 
 // pieceCounts ends with more pieces than the emulator keeps blocks resident.

@@ -1,0 +1,48 @@
+package cuda
+
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// scanRow emits a scan of a row on chip. Each thread keeps the results at its own slots.
+func (f *function) scanRow(in *ir.Instr) {
+	array, combine := in.Results[0], in.Block(ir.Combine)
+	value, scanned := f.structOf(array.Fields), scannedName(array)
+	f.out.line("%s %s[Row::slots] = {};", value, scanned)
+	f.out.open("")
+	f.lambda("source", fmt.Sprintf("(i64 %s, int turn) -> %s", indexName(in), value), func(f *function) { f.give(in.Block(ir.Source), indexName(in)) })
+	f.lambda("combine", fmt.Sprintf("(const %s& x, const %[1]s& y) -> %[1]s", value), func(f *function) { f.give(combine, operands(combine)...) })
+	f.statement(in, "%s.template scan<%t>(group, shared + %d, %s, source, combine);", f.share(in), readsScan(in), in.Offset, scanned)
+	f.out.close("")
+	if !in.Shelved {
+		return
+	}
+	var shelves []string
+	for plane, field := range array.Fields {
+		shelves = append(shelves, fmt.Sprintf("%s.shelve(group, shared + %d, %d, %s, &%s::m%d)", f.share(in), f.launch.Shared, f.row.shelved, scanned, value, plane))
+		f.row.shelved += field.Size()
+	}
+	f.define(in, array, shelves...)
+	f.statement(in, "group.sync();")
+}
+
+func isRowScan(array *ir.Value) bool { return array.Is(ir.Scan) && !array.Def.IsLaunch() }
+
+func scannedName(array *ir.Value) string { return fmt.Sprint("scanned", array.ID) }
+
+// holdsResult reports whether the thread that loads a result of a scan has it in a register.
+func holdsResult(load *ir.Instr) bool {
+	scan := load.Args[0].Def
+	if !scan.Shelved {
+		return true
+	}
+	pass := ir.IndexedPass(load)
+	return pass != nil && pass.Slots > 0 && pass.Args[0] == scan.Args[0]
+}
+
+// readsScan reports whether a pass uses the results of a scan, of which slots past the row's end hold none.
+func readsScan(pass *ir.Instr) bool {
+	return ir.Any(pass.All(), func(in *ir.Instr) bool { return in.Op == ir.Load && isRowScan(in.Args[0]) })
+}

@@ -1,0 +1,165 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// A chip is the plan for the versions of a nest in which a warp or a block keeps each row.
+type chip struct {
+	*nest
+	// kept are the lengths of the passes that run over registers.
+	kept []*ir.Value
+	// shelved are the scans whose results some thread reads that does not hold them.
+	shelved []*ir.Instr
+	// slots is how many elements a thread keeps, and threads the largest block.
+	slots, threads int
+}
+
+// planChip returns nil if keeping the row gains nothing, or its elements are too wide.
+func (n *nest) planChip() *chip {
+	const mostBytes, mostThreads = 32, 1024
+	c := &chip{nest: n, slots: 16, threads: mostThreads}
+	scans := slices.DeleteFunc(slices.Clone(n.inner), func(in *ir.Instr) bool { return in.Op != ir.Scan })
+	for _, scan := range scans {
+		if !slices.Contains(c.kept, n.lengths[scan]) {
+			c.kept = append(c.kept, n.lengths[scan])
+		}
+	}
+	if len(scans) == 0 {
+		length, walks := n.mostWalked()
+		if walks < 2 {
+			return nil
+		}
+		c.kept = []*ir.Value{length}
+	}
+
+	scratch, shelfBytes := 0, 0
+	for _, in := range n.passes() {
+		function := in.Blocks[0]
+		if c.keeps(in) && (in.Op == ir.Scan || n.walksRow(in)) {
+			if bytes := ir.PackedSize(function.Gives); bytes > mostBytes {
+				return nil
+			} else if bytes > 4 {
+				c.slots = 8
+			}
+		}
+		if len(scans) > 1 || ir.Cost(function.All()) >= ir.LoopCost {
+			c.slots = 8
+		}
+		if in.Op != ir.ForAll {
+			scratch = max(scratch, scratchBytes(in, mostThreads))
+		}
+		if in.Op == ir.Scan && c.readElsewhere(in) {
+			c.shelved, shelfBytes = append(c.shelved, in), shelfBytes+ir.PackedSize(function.Gives)
+		}
+	}
+	if shelfBytes > 0 {
+		c.threads = min((n.sharedBytes-scratch)/(c.slots*shelfBytes)/warpSize*warpSize, mostThreads)
+	}
+	if scratch > n.sharedBytes || c.threads <= 0 {
+		return nil
+	}
+	return c
+}
+
+// mostWalked returns the length of the rows that are walked most often, and how often.
+func (n *nest) mostWalked() (length *ir.Value, most int) {
+	walks := map[*ir.Value]int{}
+	for _, in := range n.passes() {
+		if !n.walksRow(in) {
+			continue
+		}
+		// A loop or a branch, with a fold in it or not, would otherwise take a thread for each row.
+		if walks[n.lengths[in]]++; len(n.serial) > 0 {
+			walks[n.lengths[in]]++
+		}
+		if walks[n.lengths[in]] >= most {
+			length, most = n.lengths[in], walks[n.lengths[in]]
+		}
+	}
+	return length, most
+}
+
+func (c *chip) keeps(pass *ir.Instr) bool { return slices.Contains(c.kept, c.lengths[pass]) }
+
+// readElsewhere reports whether a scan's result is read by any but a pass of its own length, at its own index.
+func (c *chip) readElsewhere(scan *ir.Instr) bool {
+	return ir.Any(c.row.All(), func(in *ir.Instr) bool {
+		return in.Op == ir.Load && in.Args[0] == scan.Results[0] && c.lengths[ir.IndexedPass(in)] != c.lengths[scan]
+	})
+}
+
+func (c *chip) longest() *ir.Value {
+	longest := c.kept[0]
+	for _, length := range c.kept[1:] {
+		longest = c.Binary(ir.Max, longest, length)
+	}
+	return longest
+}
+
+// fits returns the condition for a group of level to keep each row.
+func (c *chip) fits(level ir.Level) *ir.Value {
+	name, most := "warp_length", warpSize*c.slots
+	if level == ir.BlockLevel {
+		name, most = "block_length", c.threads*c.slots
+	}
+	fits := c.Binary(ir.Lt, c.longest(), c.threshold(name, most+1, most+1))
+	for _, length := range c.kept {
+		// Threads without an element of their own repeat one, so there must be one.
+		fits = c.Binary(ir.And, fits, c.Binary(ir.Lt, c.Int(0), length))
+	}
+	return fits
+}
+
+// version returns what builds the version in which the threads of level share each row's passes.
+// All of them run the rest of the row, its loops included, and get the same values.
+func (c *chip) version(level ir.Level) func() []*ir.Value {
+	return func() []*ir.Value {
+		switch c.launch.Op {
+		case ir.ForAll:
+			return c.runRows(level, nil, nil)
+		case ir.Map:
+			return c.runRows(level, c.launch.Outputs(), c.launch.Block(ir.Sink))
+		}
+		// Any other operation combines rows, so it reads their values from memory.
+		out := c.Alloc(ir.Grid, c.row.Gives, c.rows)
+		values := c.runRows(level, []*ir.Value{out}, c.StoringSink(ir.Sink, out))[0]
+		values.Def.Guards = ir.CanFault(c.row.All())
+		copier := ir.NewCopier(c.Builder)
+		copier.Pos = c.launch.Pos
+		copier.Instr(c.launch)
+		row := c.Ranged(ir.Indices)
+		source := c.Function(ir.Source, []*ir.Value{row}, func() []*ir.Value { return c.Load(values, row) })
+		source.Gives = c.row.Gives
+		c.Current().Last().SetBlock(source)
+		return copier.Values(c.launch.Results)
+	}
+}
+
+func (c *chip) runRows(level ir.Level, outputs []*ir.Value, sink *ir.Block) []*ir.Value {
+	copier := ir.NewCopier(c.Builder)
+	copier.Intercept = func(in *ir.Instr) bool {
+		length := c.lengths[in]
+		if length == nil {
+			return false
+		}
+		copier.Instr(in)
+		copied := copier.Current().Last()
+		copied.Level, copied.Args, copied.Shelved = level, []*ir.Value{length}, slices.Contains(c.shelved, in)
+		if c.keeps(in) {
+			copied.Slots = c.slots
+		}
+		return true
+	}
+	row := copier.Fresh(c.row.Params)
+	body := c.Function(ir.Body, row, func() []*ir.Value {
+		if values := copier.Inline(c.row, row...); sink != nil && !c.Ended() {
+			copier.Inline(sink, append(row[:1:1], values...)...)
+		}
+		return nil
+	})
+	c.Pos = c.launch.Pos
+	return c.Launch(ir.Nest, ir.Attrs{Inner: level, Slots: c.slots, Threads: c.threads}, outputs, []*ir.Value{c.rows, c.longest()}, body)
+}
