@@ -76,7 +76,7 @@ enum class Tiles { whole, ragged, serial };
 // fold_range folds the tiles that start at begin, begin + stride and so on, up to end > begin.
 // Lane 0 gets the result.
 template <int V, int U, Tiles Kind, class P>
-GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, int stride) {
+GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 stride) {
   constexpr int tile = warp_size * V * U;
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};

@@ -97,13 +97,23 @@ GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int byt
 }
 
 // fold_all folds n > 0 elements. Threads take turns if order is free, and otherwise a stretch each.
-template <bool Commutes, class Index, class Group, class Source, class Lift, class Step, class Combine>
+// A thread takes Batch elements between tests of its index, so their loads can go out together.
+template <bool Commutes, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
 GG_INLINE auto fold_all(const Group& group, Index n, u8* scratch, Source source, Lift lift, Step step, Combine combine) {
   const Index share = Commutes ? 1 : (n - 1) / group.size() + 1, stride = Commutes ? group.size() : 1;
   const Index first = group.rank() * share, end = Commutes ? n : lesser(first + share, n);
   decltype(lift(source(first))) total{};
   if (first < end) total = lift(source(first));
-  for (Index j = first + stride; j < end; j += stride) total = step(total, source(j));
+  Index j = first + stride;
+  if constexpr (Batch > 1) {
+#pragma unroll 1
+    for (; j < end - (Batch - 1) * stride; j += Batch * stride) {
+#pragma unroll
+      for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+    }
+  }
+#pragma unroll 1
+  for (; j < end; j += stride) total = step(total, source(j));
   return group.fold(total, int(lesser<Index>((n - 1) / share + 1, group.size())), combine, scratch);
 }
 

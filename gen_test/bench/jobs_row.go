@@ -29,6 +29,14 @@ func rowJobs() []Job {
 		softmaxJob("softmax_4K", "softmax", 1<<12, Goal{Torch, 0.98}),
 		softmaxJob("softmax_8", "", 8, Goal{Copy, 0.8}),
 		softmaxJob("softmax_4M", "", 1<<22, Goal{Copy, 0.45}),
+		{
+			Name: "row_cdf_4K", Task: "row_cdf", Dims: rowsOf(1 << 12), margin: rounding,
+			prepare: func(w *workspace, d []int) trial {
+				out := alloc[float32](w, arr.Ix2{d[0], d[1]})
+				return unary(w, kernels.DistributionInto, out, w.matrix(d[0], d[1]), numbers(out))
+			},
+			want: wantDistribution,
+		},
 	}
 }
 
@@ -70,4 +78,11 @@ func wantSoftmax(d []int) Answer {
 		})
 	}
 	return pointwise(n, func(i int) float64 { return math.Exp(unit(i, 0)) / totals[i/cols]() })
+}
+
+func wantDistribution(d []int) Answer {
+	return pointwise(d[0]*d[1], func(i int) float64 {
+		first := i - i%d[1]
+		return sumOfUnits(first, i+1, 0) / sumOfUnits(first, first+d[1], 0)
+	})
 }

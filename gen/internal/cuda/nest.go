@@ -31,14 +31,13 @@ func (p *program) nest(spec skeleton.Spec) (skeleton.Plan, error) {
 	in, body := p.launch, p.launch.Block(ir.Body)
 	r := &row{offsets: p.ir.Scratch(), kept: map[rowPlane]string{}}
 	r.offsets.Pos = in.Pos
-	spec.Commutes = true
+	spec.Commutes, spec.Diverges = true, p.rowsDiverge()
 	for _, block := range body.HostBlocks() {
 		for _, op := range block.Instrs {
 			if op.Op.IsParallel() && op.Slots > 0 {
 				r.lengths.add(op.Args[0])
 				spec.Commutes = spec.Commutes && (op.Op != ir.Fold || p.ir.Commutes(op.Block(ir.Combine)))
 			}
-			spec.Diverges = spec.Diverges || op.Op == ir.Fault || p.mayHang(op) || op.Op.IsParallel() && block != body
 		}
 	}
 	p.method("template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared)", func(f *function) {

@@ -90,6 +90,15 @@ func (f *function) unrolledTurns(in *ir.Instr) int {
 	return turns
 }
 
+// foldBatch returns how many elements of a group's fold a thread should take at once.
+func foldBatch(in *ir.Instr) int {
+	const batch, mostCost = 4, 256
+	if ir.Cost(in.Block(ir.Source).All()) > mostCost {
+		return 1
+	}
+	return batch
+}
+
 func (f *function) groupFold(in *ir.Instr, overRow bool) {
 	source, combine := in.Block(ir.Source), in.Block(ir.Combine)
 	item, value, result := f.structOf(source.Gives), f.structOf(combine.Gives), f.structOf(ir.Kinds(in.Results))
@@ -106,8 +115,8 @@ func (f *function) groupFold(in *ir.Instr, overRow bool) {
 		f.statement(in, "const %s total = sink(%s.template fold<%t>(group, %s));", result, f.share(in), readsScan(in), operators)
 	} else {
 		operator(ir.Empty, "() -> "+result)
-		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %v>(group, %[2]s, %[5]s)) : empty();",
-			result, f.value(in.Args[0]), f.ir.Commutes(combine), indexKind(in), operators)
+		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %d, %v>(group, %[2]s, %[6]s)) : empty();",
+			result, f.value(in.Args[0]), f.ir.Commutes(combine), foldBatch(in), indexKind(in), operators)
 	}
 	for i, v := range in.Results {
 		f.out.line("%s = total.m%d;", f.value(v), i)

@@ -28,7 +28,7 @@ type nest struct {
 }
 
 // versionNests emits several versions of each nest, and the host code that picks one by its sizes:
-// a thread for each row, a team or a block with the row in registers, or whole-array passes.
+// a thread for each row, a team or a block with the row in registers, a warp for a tile of rows, or whole-array passes.
 func versionNests(u *Unit) {
 	count := 0
 	for _, launch := range u.Launches() {
@@ -138,22 +138,48 @@ func (n *nest) versions() []*ir.Value {
 	if len(n.inner) == 1 && n.inner[0].Op == ir.ForAll && ir.Cost(n.row.All())-ir.Cost(n.inner[0].All()) < ir.LoopCost {
 		return n.split()
 	}
-	perThread := func() []*ir.Value {
-		c := ir.NewCopier(n.Builder)
-		c.Instr(n.launch)
-		return c.Values(n.launch.Results)
+	if height := n.tileHeight(); height > 0 {
+		return n.Choose(n.suitsTiles(), func() []*ir.Value { return n.inTiles(height) }, func() []*ir.Value { return n.rowByRow(longest) })
 	}
+	return n.rowByRow(longest)
+}
+
+func (n *nest) perThread() []*ir.Value {
+	c := ir.NewCopier(n.Builder)
+	c.Pos = n.launch.Pos
+	c.Instr(n.launch)
+	return c.Values(n.launch.Results)
+}
+
+// byRows returns the launch's results, given a way to run the rows and pass their values to a sink, which may be nil.
+func (n *nest) byRows(run func(outputs []*ir.Value, sink *ir.Block) []*ir.Value) []*ir.Value {
+	if n.launch.Op == ir.ForAll || n.launch.Op == ir.Map {
+		return run(n.launch.Outputs(), n.launch.Block(ir.Sink))
+	}
+	// Any other operation combines rows, so it reads their values from memory.
+	out := n.Alloc(ir.Grid, n.row.Gives, n.rows)
+	values := run([]*ir.Value{out}, n.StoringSink(ir.Sink, out))[0]
+	values.Def.Guards = ir.CanFault(n.row.All())
+	row := n.Ranged(ir.Indices)
+	source := n.Function(ir.Source, []*ir.Value{row}, func() []*ir.Value { return n.Load(values, row) })
+	results := n.perThread()
+	n.Current().Last().SetBlock(source)
+	return results
+}
+
+// rowByRow builds the versions that do not group rows.
+func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
 	chip := n.planChip()
 	if chip == nil && len(n.inner) == 0 {
-		return perThread()
+		return n.perThread()
 	}
 	suitsThreads := n.suitsThreads(longest)
 	if chip == nil {
-		return n.Choose(n.Binary(ir.Or, suitsThreads, n.cannotSplit()), perThread, n.split)
+		return n.Choose(n.Binary(ir.Or, suitsThreads, n.cannotSplit()), n.perThread, n.split)
 	}
 	inWarp, inBlock := chip.fits(ir.Warp), chip.fits(ir.BlockLevel)
 	nothingElse := n.Binary(ir.And, n.cannotSplit(), n.Unary(ir.Not, n.Binary(ir.Or, inWarp, inBlock)))
-	return n.Choose(n.Binary(ir.Or, suitsThreads, nothingElse), perThread, func() []*ir.Value {
+	return n.Choose(n.Binary(ir.Or, suitsThreads, nothingElse), n.perThread, func() []*ir.Value {
 		return n.Choose(inWarp, chip.version(ir.Warp), func() []*ir.Value {
 			if len(n.inner) == 0 {
 				return chip.version(ir.BlockLevel)()

@@ -105,7 +105,12 @@ func (c *chip) fits(level ir.Level) *ir.Value {
 	if level == ir.BlockLevel {
 		name, most = "block_length", c.threads*c.slots
 	}
-	fits := c.Binary(ir.Lt, c.longest(), c.threshold(name, most+1, most+1))
+	best := most
+	if level == ir.BlockLevel && len(c.inner) > 0 && slices.ContainsFunc(c.serial, c.readsAlone) {
+		// Every warp of the block would repeat that loop, which whole-array passes run once.
+		best = 0
+	}
+	fits := c.Binary(ir.Lt, c.longest(), c.threshold(name, best+1, most+1))
 	for _, length := range c.kept {
 		// Threads without an element of their own repeat one, so there must be one.
 		fits = c.Binary(ir.And, fits, c.Binary(ir.Lt, c.Int(0), length))
@@ -113,28 +118,16 @@ func (c *chip) fits(level ir.Level) *ir.Value {
 	return fits
 }
 
+// readsAlone reports whether a serial instruction loops over memory with no fold for threads to share.
+func (c *chip) readsAlone(serial *ir.Instr) bool {
+	return len(c.foldsUnder(serial)) == 0 && ir.Any(serial.All(), func(in *ir.Instr) bool { return in.Op == ir.Load })
+}
+
 // version returns what builds the version in which the threads of level share each row's passes.
 // All of them run the rest of the row, its loops included, and get the same values.
 func (c *chip) version(level ir.Level) func() []*ir.Value {
 	return func() []*ir.Value {
-		switch c.launch.Op {
-		case ir.ForAll:
-			return c.runRows(level, nil, nil)
-		case ir.Map:
-			return c.runRows(level, c.launch.Outputs(), c.launch.Block(ir.Sink))
-		}
-		// Any other operation combines rows, so it reads their values from memory.
-		out := c.Alloc(ir.Grid, c.row.Gives, c.rows)
-		values := c.runRows(level, []*ir.Value{out}, c.StoringSink(ir.Sink, out))[0]
-		values.Def.Guards = ir.CanFault(c.row.All())
-		copier := ir.NewCopier(c.Builder)
-		copier.Pos = c.launch.Pos
-		copier.Instr(c.launch)
-		row := c.Ranged(ir.Indices)
-		source := c.Function(ir.Source, []*ir.Value{row}, func() []*ir.Value { return c.Load(values, row) })
-		source.Gives = c.row.Gives
-		c.Current().Last().SetBlock(source)
-		return copier.Values(c.launch.Results)
+		return c.byRows(func(outputs []*ir.Value, sink *ir.Block) []*ir.Value { return c.runRows(level, outputs, sink) })
 	}
 }
 
@@ -161,5 +154,6 @@ func (c *chip) runRows(level ir.Level, outputs []*ir.Value, sink *ir.Block) []*i
 		return nil
 	})
 	c.Pos = c.launch.Pos
-	return c.Launch(ir.Nest, ir.Attrs{Inner: level, Slots: c.slots, Threads: c.threads}, outputs, []*ir.Value{c.rows, c.longest()}, body)
+	attrs := ir.Attrs{Inner: level, Slots: c.slots, Threads: c.threads, Guards: c.launch.Guards}
+	return c.Launch(ir.Nest, attrs, outputs, []*ir.Value{c.rows, c.longest()}, body)
 }

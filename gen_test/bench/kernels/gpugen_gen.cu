@@ -477,7 +477,7 @@ enum class Tiles { whole, ragged, serial };
 // fold_range folds the tiles that start at begin, begin + stride and so on, up to end > begin.
 // Lane 0 gets the result.
 template <int V, int U, Tiles Kind, class P>
-GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, int stride) {
+GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 stride) {
   constexpr int tile = warp_size * V * U;
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
@@ -543,18 +543,19 @@ GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* p
   return block_fold(total, (count + share - 1) / share, Combiner<P>{p}, scratch);
 }
 
-// fold_span folds length > 0 elements with a whole block, at most share of them in each warp.
-// Thread 0 gets the result.
+// fold_part folds one block's part of the n elements from first. Thread 0 gets the result.
+//
+// Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
+// rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
 template <int Threads, int V, int U, bool Serial, class P>
-GG_INLINE typename P::Value fold_span(const P& p, i64 first, i64 length, i64 share, typename P::Value* scratch) {
+GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
   constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
-  // Warps take turns where order is free, so that the block reads one stream rather than many.
-  const i64 apart = P::commutes ? tile : share;
-  const i64 from = warp_id() * apart, to = P::commutes ? length : lesser(from + share, length);
+  const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
+  const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
   typename P::Value total{};
-  if (from < to) total = fold_range<V, U, kind>(p, first + from, first + to, P::commutes ? warps * tile : tile);
-  const int live = __popc(__ballot_sync(all_lanes, lane_id() < warps && lane_id() * apart < length));
+  if (from < to) total = fold_range<V, U, kind>(p, first + from, first + to, P::commutes ? i64(parts) * (warps * tile) : tile);
+  const int live = __popc(__ballot_sync(all_lanes, lane_id() < warps && start + lane_id() * apart < n));
   return fold_warp_totals(total, live, Combiner<P>{p}, scratch);
 }
 
@@ -572,8 +573,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  const i64 span = share * warps, from = (blockIdx.x - row * parts) * span;
-  Value total = fold_span<Threads, V, U, Serial>(p, row * n + from, lesser(span, n - from), share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -2856,6 +2856,16 @@ struct Team {
 
   GG_INLINE int size() const { return lanes; }
   GG_INLINE int rank() const { return threadIdx.x & (lanes - 1); }
+  GG_INLINE Team team() const { return *this; }
+  GG_INLINE void sync() const { __syncwarp(mask); }
+
+  template <class T> GG_INLINE T from(int rank, const T& value) const {
+    return move_words(value, [&](u32 w) { return __shfl_sync(mask, w, rank, lanes); });
+  }
+
+  template <class T> GG_INLINE T from_below(int distance, const T& value) const {
+    return move_words(value, [&](u32 w) { return __shfl_up_sync(mask, w, distance, lanes); });
+  }
 
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8*) const {
     const int ahead = live - rank();
@@ -2865,8 +2875,10 @@ struct Team {
       const T right = move_words(value, [&](u32 w) { return __shfl_down_sync(mask, w, distance, lanes); });
       if (distance < ahead) value = op(value, right);
     }
-    return move_words(value, [&](u32 w) { return __shfl_sync(mask, w, 0, lanes); });
+    return from(0, value);
   }
+
+  template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(const T&, int, Op, u8*, Use) const {}
 };
 
 GG_INLINE Team whole_warp() { return {warp_size, all_lanes}; }
@@ -2878,6 +2890,8 @@ template <int Threads> struct Block {
     __builtin_assume(threadIdx.x < (Threads > 0 ? Threads : 1024));
     return threadIdx.x;
   }
+  GG_INLINE Team team() const { return whole_warp(); }
+  GG_INLINE void sync() const { __syncthreads(); }
 
   // scratch is shared memory for one value a warp. There are two barriers, the last of which frees it.
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8* scratch) const {
@@ -2888,6 +2902,16 @@ template <int Threads> struct Block {
     if (lane_id() < warps) value = ((T*)scratch)[lane_id()];
     __syncthreads();
     return warp_fold_all(value, warps, op);
+  }
+
+  // with_earlier_teams takes a total from each warp, and has each live warp but the first use the fold of
+  // those before it. The last live warp's total is not read. Scratch and barriers are those of fold.
+  template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(T total, int live, Op op, u8* scratch, Use use) const {
+    if (lane_id() == 0) ((T*)scratch)[warp_id()] = total;
+    __syncthreads();
+    if (lane_id() < warp_id()) total = ((T*)scratch)[lane_id()];
+    __syncthreads();
+    if (warp_id() > 0 && warp_id() * warp_size < live) use(warp_fold_all(total, warp_id(), op));
   }
 };
 
@@ -2915,13 +2939,23 @@ GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int byt
 }
 
 // fold_all folds n > 0 elements. Threads take turns if order is free, and otherwise a stretch each.
-template <bool Commutes, class Index, class Group, class Source, class Lift, class Step, class Combine>
+// A thread takes Batch elements between tests of its index, so their loads can go out together.
+template <bool Commutes, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
 GG_INLINE auto fold_all(const Group& group, Index n, u8* scratch, Source source, Lift lift, Step step, Combine combine) {
   const Index share = Commutes ? 1 : (n - 1) / group.size() + 1, stride = Commutes ? group.size() : 1;
   const Index first = group.rank() * share, end = Commutes ? n : lesser(first + share, n);
   decltype(lift(source(first))) total{};
   if (first < end) total = lift(source(first));
-  for (Index j = first + stride; j < end; j += stride) total = step(total, source(j));
+  Index j = first + stride;
+  if constexpr (Batch > 1) {
+#pragma unroll 1
+    for (; j < end - (Batch - 1) * stride; j += Batch * stride) {
+#pragma unroll
+      for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+    }
+  }
+#pragma unroll 1
+  for (; j < end; j += stride) total = step(total, source(j));
   return group.fold(total, int(lesser<Index>((n - 1) / share + 1, group.size())), combine, scratch);
 }
 
@@ -2930,28 +2964,32 @@ GG_INLINE auto fold_all(const Group& group, Index n, u8* scratch, Source source,
 // gpugen:part nest.cuh needs group.cuh memory.cuh
 // Device layer: a team or a block for each row of a nest, with the row in registers.
 //
-// The program has row(r, group, share, shared). It loads what its passes stream once, into arrays of
-// Slots elements, and runs each pass over them. The only barriers are those of a block's folds.
+// The program has row<Share>(r, group, writes, shared). It loads what its passes stream once, into arrays
+// of Slots elements, and runs each pass over them. writes is false in a team that is past the last row,
+// and repeats it. The only barriers are those of folds and scans.
 
 namespace gg {
 
 // Share is one thread's part of a row of n > 0 elements: Slots of them, in packs of V if n allows.
-// Which ones depends on n and the group's size alone, never on an address.
+// Which ones depends on n and the group's size alone, never on an address. Each team, or warp of a
+// block, has one stretch of the row, and deals it out to its lanes in runs.
 //
 // A slot past the end repeats an element of the row. So passes compute without branches, and the
-// compiler can keep what one pass computed for the next.
+// compiler can keep what one pass computed for the next. A scan leaves nothing of use in such a
+// slot, so its readers set Once, which skips them.
 template <int Slots, int V, bool Ordered> struct Share {
   static constexpr int slots = Slots;
   int n, first, pack_step, item_step, live;
-  // writes is false in a team that is past the last row, and repeats it.
-  bool packed, writes;
+  bool packed;
 
-  template <class Group> GG_INLINE Share(const Group& group, int n, bool writes) : n(n), packed(n % V == 0), writes(writes) {
+  template <class Group> GG_INLINE Share(const Group& group, int n) : n(n), packed(n % V == 0) {
     const int run = Ordered ? Slots : packed ? V : 1;
-    first = group.rank() * run;
-    pack_step = Ordered ? V : group.size() * V;
-    item_step = run == 1 ? group.size() : 1;
-    live = lesser(Ordered ? (n + Slots - 1) / Slots : packed ? n / V : n, group.size());
+    const int lanes = group.team().lanes, lane = group.team().rank();
+    first = (group.rank() - lane) * Slots + lane * run;
+    pack_step = Ordered ? V : lanes * V;
+    item_step = run == 1 ? lanes : 1;
+    const int rest = n & (lanes * Slots - 1);
+    live = (n - rest) / Slots + lesser(Ordered ? (rest + Slots - 1) / Slots : packed ? rest / V : rest, lanes);
   }
 
   GG_INLINE int place(int slot) const { return first + slot / V * pack_step + slot % V * item_step; }
@@ -2997,33 +3035,129 @@ template <int Slots, int V, bool Ordered> struct Share {
     }
   }
 
-  template <class Group, class Source, class Lift, class Step, class Combine>
+  template <bool Once, class Group, class Source, class Lift, class Step, class Combine>
   GG_INLINE auto fold(const Group& group, u8* scratch, Source source, Lift lift, Step step, Combine combine) const {
     decltype(lift(source(0, 0))) total{};
 #pragma unroll
     for (int slot = 0; slot < Slots; slot++) {
+      if (Once && !has(slot)) continue;
       const auto item = source(index(slot), slot);
       if (slot == 0) total = lift(item);
       else if (has(slot)) total = step(total, item);
     }
     return group.fold(total, live, combine, scratch);
   }
+
+  template <bool Once, class Group, class T, class Source, class Combine>
+  GG_INLINE void scan(const Group& group, u8* scratch, T (&values)[Slots], Source source, Combine combine) const {
+    each<Once>([&](int j, int slot) { values[slot] = source(j, slot); });
+    const Team team = group.team();
+    T total;
+    if constexpr (Ordered) total = scan_runs<Slots>(team, values, combine);
+    else if (V > 1 && packed) total = scan_runs<V>(team, values, combine);
+    else total = scan_runs<1>(team, values, combine);
+    group.with_earlier_teams(total, live, combine, scratch, [&](const T& earlier) {
+      each<true>([&](int, int slot) { values[slot] = combine(earlier, values[slot]); });
+    });
+  }
+
+  // scan_runs scans a team's stretch, a run for each lane at a time. It returns the total, if the stretch is full.
+  template <int Run, class T, class Combine> GG_INLINE T scan_runs(const Team& team, T (&values)[Slots], Combine combine) const {
+    T carry{};
+#pragma unroll
+    for (int start = 0; start < Slots; start += Run) {
+      const int last = start + Run - 1;
+#pragma unroll
+      for (int slot = start + 1; slot <= last; slot++) {
+        if (has(slot)) values[slot] = combine(values[slot - 1], values[slot]);
+      }
+      // Nothing follows a run that is cut short, so only whole ones take part.
+      T through = values[last];
+#pragma unroll
+      for (int distance = 1; distance < warp_size; distance *= 2) {
+        if (distance >= team.lanes) break;
+        const T below = team.from_below(distance, through);
+        if (team.rank() >= distance && has(last)) through = combine(below, through);
+      }
+      if (start > 0 && has(last)) through = combine(carry, through);
+      if constexpr (Run > 1) {
+        T before = team.from_below(1, through);
+        if (team.rank() == 0) before = carry;
+#pragma unroll
+        for (int slot = start; slot < last; slot++) {
+          if ((start > 0 || team.rank() > 0) && has(slot)) values[slot] = combine(before, values[slot]);
+        }
+      }
+      values[last] = through;
+      carry = team.from(team.lanes - 1, through);
+    }
+    return carry;
+  }
+
+  // shelve copies one field of a scan's results to shared memory, and returns where. Shelves follow
+  // each other from shared, with a place for each slot of the block; earlier is their bytes for one.
+  template <class Group, class T, class S>
+  GG_INLINE S* shelve(const Group& group, u8* shared, int earlier, const T (&values)[Slots], S T::*field) const {
+    S* const shelf = (S*)(shared + blockDim.x * Slots * earlier) + (threadIdx.x - group.rank()) * Slots;
+    if (V > 1 && (Ordered || packed)) {
+#pragma unroll
+      for (int slot = 0; slot < Slots; slot += V) {
+        Pack<S, V> pack;
+#pragma unroll
+        for (int i = 0; i < V; i++) pack.at[i] = values[slot + i].*field;
+        *(Pack<S, V>*)(shelf + place(slot)) = pack;
+      }
+    } else {
+#pragma unroll
+      for (int slot = 0; slot < Slots; slot++) shelf[place(slot)] = values[slot].*field;
+    }
+    return shelf;
+  }
 };
 
-// nest_teams gives each row from start a team of 2^team_bits lanes. Unless a row can Leave early, the
+// nest_teams gives each row from start a team of 2^team_bits lanes. Unless rows can Diverge, the
 // teams of a warp stay in step, which makes their shuffles one instruction.
-template <int Slots, int V, bool Ordered, bool Leave, class P>
-GG_INLINE void nest_teams(const P& p, i64 start, i64 rows, int n, int team_bits) {
+template <int Slots, int V, bool Ordered, bool Diverge, class P>
+GG_INLINE void nest_teams(const P& p, i64 start, i64 rows, int team_bits) {
   const int lanes = 1 << team_bits;
   const i64 r = start + ((i64(blockIdx.x) * blockDim.x + threadIdx.x) >> team_bits);
-  const Team team = {lanes, Leave ? all_lanes >> (warp_size - lanes) << (lane_id() & -lanes) : all_lanes};
-  p.row(lesser(r, rows - 1), team, Share<Slots, V, Ordered>(team, n, r < rows), nullptr);
+  const Team team = {lanes, Diverge ? all_lanes >> (warp_size - lanes) << (lane_id() & -lanes) : all_lanes};
+  p.template row<Share<Slots, V, Ordered>>(lesser(r, rows - 1), team, r < rows, dynamic_shared());
 }
 
 // nest_blocks gives each row from start a block.
-template <int Slots, int V, bool Ordered, class P> GG_INLINE void nest_blocks(const P& p, i64 start, int n) {
-  const Block<0> block;
-  p.row(start + blockIdx.x, block, Share<Slots, V, Ordered>(block, n, true), dynamic_shared());
+template <int Slots, int V, bool Ordered, class P> GG_INLINE void nest_blocks(const P& p, i64 start) {
+  p.template row<Share<Slots, V, Ordered>>(start + blockIdx.x, Block<0>{}, true, dynamic_shared());
+}
+
+}  // namespace gg
+
+// gpugen:part pieces.cuh needs group.cuh ptx.cuh
+// Device layer: pieces that the user wrote for a block or a warp. Any number of them run on any grid.
+//
+// The program has piece(i, group, shared), which places its own barriers and uses Bytes of dynamic
+// shared memory. One more barrier parts a piece from the next that the same threads run.
+// Covered promises a group for every piece.
+
+namespace gg {
+
+template <int Threads, int Bytes, bool Covered, class P> GG_INLINE void block_pieces(const P& p, i64 n) {
+#pragma unroll 1
+  for (i64 i = blockIdx.x;;) {
+    p.piece(i, Block<Threads>{}, dynamic_shared());
+    if (Covered || (i += gridDim.x) >= n) return;
+    if (Bytes > 0) __syncthreads();
+  }
+}
+
+template <int Threads, int Bytes, bool Covered, class P> GG_INLINE void warp_pieces(const P& p, i64 n) {
+  constexpr int warps = Threads / warp_size;
+#pragma unroll 1
+  for (i64 i = i64(blockIdx.x) * warps + warp_id(); i < n; i += i64(gridDim.x) * warps) {
+    p.piece(i, whole_warp(), dynamic_shared() + warp_id() * Bytes);
+    if (Covered) return;
+    if (Bytes > 0) __syncwarp();
+  }
 }
 
 }  // namespace gg
@@ -7306,13 +7440,13 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { };
-  i64 v1043;
-  f32* a1044_0;
-  f32* a1057_0;
+  i64 v1042;
+  f32* a1043_0;
+  f32* a1056_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2) {
-    v1043 = i64(w0);
-    a1044_0 = global<f32>(w1);
-    a1057_0 = global<f32>(w2);
+    v1042 = i64(w0);
+    a1043_0 = global<f32>(w1);
+    a1056_0 = global<f32>(w2);
   }
   GG_INLINE bool contiguous() const {
     return true;
@@ -7324,34 +7458,34 @@ struct map_program {
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    f32 v1075;
+    f32 v1081;
     {
-      i64 v1065 = i64(0);
-      f32 v1066 = bit_cast<f32>(u32(0xff800000ull));
+      i64 v1071 = i64(0);
+      f32 v1072 = bit_cast<f32>(u32(0xff800000ull));
       for (;;) {
         {
 #line 11 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-          const bool v1067 = v1065 < v1043;
+          const bool v1073 = v1071 < v1042;
 #line 11
-          const bool v1068 = !v1067;
+          const bool v1074 = !v1073;
 #line 11
-          if (v1068) {
-            v1075 = v1066;
+          if (v1074) {
+            v1081 = v1072;
 #line 11
             goto done1;
           }
 #line 10
-          const i64 v1070 = u64(v1043) * u64(k);
+          const i64 v1076 = u64(v1042) * u64(k);
 #line 10
-          const i64 v1071 = u64(v1065) + u64(v1070);
+          const i64 v1077 = u64(v1071) + u64(v1076);
 #line 10
-          const f32 v1072 = read_only(&a1044_0[v1071]);
+          const f32 v1078 = read_only(&a1043_0[v1077]);
 #line 11
-          const f32 v1073 = float_max(v1066, v1072);
+          const f32 v1079 = float_max(v1072, v1078);
 #line 11
-          const i64 v1074 = u64(v1065) + u64(i64(1));
-          v1065 = v1074;
-          v1066 = v1073;
+          const i64 v1080 = u64(v1071) + u64(i64(1));
+          v1071 = v1080;
+          v1072 = v1079;
 #line 11
           goto again2;
         }
@@ -7359,38 +7493,38 @@ struct map_program {
       }
     }
     done1:;
-    f32 v1088;
+    f32 v1094;
     {
-      i64 v1076 = i64(0);
-      f32 v1077 = 0.0f;
+      i64 v1082 = i64(0);
+      f32 v1083 = 0.0f;
       for (;;) {
         {
 #line 13
-          const bool v1078 = v1076 < v1043;
+          const bool v1084 = v1082 < v1042;
 #line 13
-          const bool v1079 = !v1078;
+          const bool v1085 = !v1084;
 #line 13
-          if (v1079) {
-            v1088 = v1077;
+          if (v1085) {
+            v1094 = v1083;
 #line 13
             goto done3;
           }
 #line 10
-          const i64 v1081 = u64(v1043) * u64(k);
+          const i64 v1087 = u64(v1042) * u64(k);
 #line 10
-          const i64 v1082 = u64(v1076) + u64(v1081);
+          const i64 v1088 = u64(v1082) + u64(v1087);
 #line 10
-          const f32 v1083 = read_only(&a1044_0[v1082]);
+          const f32 v1089 = read_only(&a1043_0[v1088]);
 #line 12
-          const f32 v1084 = v1083 - v1075;
+          const f32 v1090 = v1089 - v1081;
 #line 12
-          const f32 v1085 = intrinsic::Exp(v1084);
+          const f32 v1091 = intrinsic::Exp(v1090);
 #line 13
-          const f32 v1086 = v1077 + v1085;
+          const f32 v1092 = v1083 + v1091;
 #line 13
-          const i64 v1087 = u64(v1076) + u64(i64(1));
-          v1076 = v1087;
-          v1077 = v1086;
+          const i64 v1093 = u64(v1082) + u64(i64(1));
+          v1082 = v1093;
+          v1083 = v1092;
 #line 13
           goto again4;
         }
@@ -7399,35 +7533,35 @@ struct map_program {
     }
     done3:;
     {
-      i64 v1089 = i64(0);
+      i64 v1095 = i64(0);
       for (;;) {
         {
 #line 10
-          const bool v1090 = v1089 < v1043;
+          const bool v1096 = v1095 < v1042;
 #line 10
-          const bool v1091 = !v1090;
+          const bool v1097 = !v1096;
 #line 10
-          if (v1091) {
+          if (v1097) {
 #line 10
             goto done5;
           }
 #line 10
-          const i64 v1093 = u64(v1043) * u64(k);
+          const i64 v1099 = u64(v1042) * u64(k);
 #line 10
-          const i64 v1094 = u64(v1089) + u64(v1093);
+          const i64 v1100 = u64(v1095) + u64(v1099);
 #line 10
-          const f32 v1095 = read_only(&a1044_0[v1094]);
+          const f32 v1101 = read_only(&a1043_0[v1100]);
 #line 12
-          const f32 v1096 = v1095 - v1075;
+          const f32 v1102 = v1101 - v1081;
 #line 12
-          const f32 v1097 = intrinsic::Exp(v1096);
+          const f32 v1103 = intrinsic::Exp(v1102);
 #line 14
-          const f32 v1098 = v1097 / v1088;
+          const f32 v1104 = v1103 / v1094;
 #line 10
-          a1057_0[v1094] = v1098;
+          a1056_0[v1100] = v1104;
 #line 10
-          const i64 v1099 = u64(v1089) + u64(i64(1));
-          v1089 = v1099;
+          const i64 v1105 = u64(v1095) + u64(i64(1));
+          v1095 = v1105;
 #line 10
           goto again6;
         }
@@ -7464,27 +7598,28 @@ extern "C" __global__ void __launch_bounds__(256) softmax_map_map(u64 w0, u64 w1
 
 struct rows_program {
   struct T0 { f32 m0; };
-  i64 v1043;
-  f32* a1044_0;
-  f32* a1057_0;
+  i64 v1042;
+  f32* a1043_0;
+  f32* a1056_0;
   GG_INLINE rows_program(u64 w0, u64 w1, u64 w2) {
-    v1043 = i64(w0);
-    a1044_0 = global<f32>(w1);
-    a1057_0 = global<f32>(w2);
+    v1042 = i64(w0);
+    a1043_0 = global<f32>(w1);
+    a1056_0 = global<f32>(w2);
   }
-  template <class Group, class Row> GG_INLINE void row(i64 i, const Group& group, const Row& share, u8* shared) const {
-    f32 v1120;
+  template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
+    const Row share0(group, int(v1042));
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    const i64 v1235 = u64(v1043) * u64(i);
+    const i64 v1242 = u64(v1042) * u64(i);
     f32 kept0[Row::slots];
 #line 10
-    share.load(a1044_0 + v1235, kept0);
+    share0.load(a1043_0 + v1242, kept0);
+    f32 v1122;
     {
-      const auto source = [&](i64 v1107, int turn = 0) -> T0 {
+      const auto source = [&](i64 v1109, int turn = 0) -> T0 {
 #line 10
-        const i64 v1108 = u64(v1043) * u64(i);
+        const i64 v1110 = u64(v1042) * u64(i);
 #line 10
-        const i64 v1109 = u64(v1107) + u64(v1108);
+        const i64 v1111 = u64(v1109) + u64(v1110);
 #line 11
         return {kept0[turn]};
       };
@@ -7494,39 +7629,39 @@ struct rows_program {
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 11
-        const f32 v1114 = float_max(x.m0, y.m0);
+        const f32 v1116 = float_max(x.m0, y.m0);
 #line 11
-        return {v1114};
+        return {v1116};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 11
-        const f32 v1117 = float_max(x.m0, y.m0);
-#line 11
-        return {v1117};
-      };
-      const auto sink = [&](const T0& x) -> T0 {
-#line 11
-        const f32 v1119 = float_max(x.m0, bit_cast<f32>(u32(0xff800000ull)));
+        const f32 v1119 = float_max(x.m0, y.m0);
 #line 11
         return {v1119};
       };
+      const auto sink = [&](const T0& x) -> T0 {
 #line 11
-      const T0 total = sink(share.fold(group, shared + 0, source, lift, step, combine));
-      v1120 = total.m0;
+        const f32 v1121 = float_max(x.m0, bit_cast<f32>(u32(0xff800000ull)));
+#line 11
+        return {v1121};
+      };
+#line 11
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
+      v1122 = total.m0;
     }
-    f32 v1136;
+    f32 v1138;
     {
-      const auto source = [&](i64 v1121, int turn = 0) -> T0 {
+      const auto source = [&](i64 v1123, int turn = 0) -> T0 {
 #line 10
-        const i64 v1122 = u64(v1043) * u64(i);
+        const i64 v1124 = u64(v1042) * u64(i);
 #line 10
-        const i64 v1123 = u64(v1121) + u64(v1122);
+        const i64 v1125 = u64(v1123) + u64(v1124);
 #line 12
-        const f32 v1125 = kept0[turn] - v1120;
+        const f32 v1127 = kept0[turn] - v1122;
 #line 12
-        const f32 v1126 = intrinsic::Exp(v1125);
+        const f32 v1128 = intrinsic::Exp(v1127);
 #line 13
-        return {v1126};
+        return {v1128};
       };
       const auto lift = [&](const T0& x) -> T0 {
 #line 13
@@ -7534,84 +7669,85 @@ struct rows_program {
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 13
-        const f32 v1130 = x.m0 + y.m0;
+        const f32 v1132 = x.m0 + y.m0;
 #line 13
-        return {v1130};
+        return {v1132};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 13
-        const f32 v1133 = x.m0 + y.m0;
-#line 13
-        return {v1133};
-      };
-      const auto sink = [&](const T0& x) -> T0 {
-#line 13
-        const f32 v1135 = x.m0 + 0.0f;
+        const f32 v1135 = x.m0 + y.m0;
 #line 13
         return {v1135};
       };
+      const auto sink = [&](const T0& x) -> T0 {
 #line 13
-      const T0 total = sink(share.fold(group, shared + 0, source, lift, step, combine));
-      v1136 = total.m0;
+        const f32 v1137 = x.m0 + 0.0f;
+#line 13
+        return {v1137};
+      };
+#line 13
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
+      v1138 = total.m0;
     }
-    if (share.writes) {
+    if (writes) {
       f32 stored0_0[Row::slots] = {};
-      const auto body = [&](i64 v1137, int turn) {
+      const auto body = [&](i64 v1139, int turn) {
 #line 10
-        const i64 v1138 = u64(v1043) * u64(i);
+        const i64 v1140 = u64(v1042) * u64(i);
 #line 10
-        const i64 v1139 = u64(v1137) + u64(v1138);
+        const i64 v1141 = u64(v1139) + u64(v1140);
 #line 12
-        const f32 v1141 = kept0[turn] - v1120;
+        const f32 v1143 = kept0[turn] - v1122;
 #line 12
-        const f32 v1142 = intrinsic::Exp(v1141);
+        const f32 v1144 = intrinsic::Exp(v1143);
 #line 14
-        const f32 v1143 = v1142 / v1136;
-        stored0_0[turn] = v1143;
+        const f32 v1145 = v1144 / v1138;
+        stored0_0[turn] = v1145;
       };
 #line 10
-      share.template each<false>(body);
+      share0.template each<false>(body);
 #line 10
-      share.save(a1057_0 + v1235, stored0_0);
+      share0.save(a1056_0 + v1242, stored0_0);
     }
   }
 };
 
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-extern "C" __global__ void __launch_bounds__(128) softmax_rows_short(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2, u64 x3) {
+extern "C" __global__ void __launch_bounds__(128) softmax_rows_short(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2) {
 #line 10
-  gg::nest_teams<4, 4, false, false>(rows_program{w0, w1, w2}, x0, x1, x2, x3);
+  gg::nest_teams<4, 4, false, false>(rows_program{w0, w1, w2}, x0, x1, x2);
 }
 
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-extern "C" __global__ void __launch_bounds__(128) softmax_rows_teams(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2, u64 x3) {
+extern "C" __global__ void __launch_bounds__(128) softmax_rows_teams(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2) {
 #line 10
-  gg::nest_teams<16, 4, false, false>(rows_program{w0, w1, w2}, x0, x1, x2, x3);
+  gg::nest_teams<16, 4, false, false>(rows_program{w0, w1, w2}, x0, x1, x2);
 }
 
 struct rows2_program {
   struct T0 { f32 m0; };
-  i64 v1043;
-  f32* a1044_0;
-  f32* a1057_0;
+  i64 v1042;
+  f32* a1043_0;
+  f32* a1056_0;
   GG_INLINE rows2_program(u64 w0, u64 w1, u64 w2) {
-    v1043 = i64(w0);
-    a1044_0 = global<f32>(w1);
-    a1057_0 = global<f32>(w2);
+    v1042 = i64(w0);
+    a1043_0 = global<f32>(w1);
+    a1056_0 = global<f32>(w2);
   }
-  template <class Group, class Row> GG_INLINE void row(i64 i, const Group& group, const Row& share, u8* shared) const {
-    f32 v1162;
+  template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
+    const Row share0(group, int(v1042));
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    const i64 v1247 = u64(v1043) * u64(i);
+    const i64 v1254 = u64(v1042) * u64(i);
     f32 kept0[Row::slots];
 #line 10
-    share.load(a1044_0 + v1247, kept0);
+    share0.load(a1043_0 + v1254, kept0);
+    f32 v1161;
     {
-      const auto source = [&](i64 v1149, int turn = 0) -> T0 {
+      const auto source = [&](i64 v1148, int turn = 0) -> T0 {
 #line 10
-        const i64 v1150 = u64(v1043) * u64(i);
+        const i64 v1149 = u64(v1042) * u64(i);
 #line 10
-        const i64 v1151 = u64(v1149) + u64(v1150);
+        const i64 v1150 = u64(v1148) + u64(v1149);
 #line 11
         return {kept0[turn]};
       };
@@ -7621,39 +7757,39 @@ struct rows2_program {
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 11
-        const f32 v1156 = float_max(x.m0, y.m0);
+        const f32 v1155 = float_max(x.m0, y.m0);
 #line 11
-        return {v1156};
+        return {v1155};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 11
-        const f32 v1159 = float_max(x.m0, y.m0);
+        const f32 v1158 = float_max(x.m0, y.m0);
 #line 11
-        return {v1159};
+        return {v1158};
       };
       const auto sink = [&](const T0& x) -> T0 {
 #line 11
-        const f32 v1161 = float_max(x.m0, bit_cast<f32>(u32(0xff800000ull)));
+        const f32 v1160 = float_max(x.m0, bit_cast<f32>(u32(0xff800000ull)));
 #line 11
-        return {v1161};
+        return {v1160};
       };
 #line 11
-      const T0 total = sink(share.fold(group, shared + 0, source, lift, step, combine));
-      v1162 = total.m0;
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
+      v1161 = total.m0;
     }
-    f32 v1178;
+    f32 v1177;
     {
-      const auto source = [&](i64 v1163, int turn = 0) -> T0 {
+      const auto source = [&](i64 v1162, int turn = 0) -> T0 {
 #line 10
-        const i64 v1164 = u64(v1043) * u64(i);
+        const i64 v1163 = u64(v1042) * u64(i);
 #line 10
-        const i64 v1165 = u64(v1163) + u64(v1164);
+        const i64 v1164 = u64(v1162) + u64(v1163);
 #line 12
-        const f32 v1167 = kept0[turn] - v1162;
+        const f32 v1166 = kept0[turn] - v1161;
 #line 12
-        const f32 v1168 = intrinsic::Exp(v1167);
+        const f32 v1167 = intrinsic::Exp(v1166);
 #line 13
-        return {v1168};
+        return {v1167};
       };
       const auto lift = [&](const T0& x) -> T0 {
 #line 13
@@ -7661,83 +7797,83 @@ struct rows2_program {
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 13
-        const f32 v1172 = x.m0 + y.m0;
+        const f32 v1171 = x.m0 + y.m0;
 #line 13
-        return {v1172};
+        return {v1171};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 13
-        const f32 v1175 = x.m0 + y.m0;
+        const f32 v1174 = x.m0 + y.m0;
 #line 13
-        return {v1175};
+        return {v1174};
       };
       const auto sink = [&](const T0& x) -> T0 {
 #line 13
-        const f32 v1177 = x.m0 + 0.0f;
+        const f32 v1176 = x.m0 + 0.0f;
 #line 13
-        return {v1177};
+        return {v1176};
       };
 #line 13
-      const T0 total = sink(share.fold(group, shared + 0, source, lift, step, combine));
-      v1178 = total.m0;
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
+      v1177 = total.m0;
     }
-    if (share.writes) {
+    if (writes) {
       f32 stored0_0[Row::slots] = {};
-      const auto body = [&](i64 v1179, int turn) {
+      const auto body = [&](i64 v1178, int turn) {
 #line 10
-        const i64 v1180 = u64(v1043) * u64(i);
+        const i64 v1179 = u64(v1042) * u64(i);
 #line 10
-        const i64 v1181 = u64(v1179) + u64(v1180);
+        const i64 v1180 = u64(v1178) + u64(v1179);
 #line 12
-        const f32 v1183 = kept0[turn] - v1162;
+        const f32 v1182 = kept0[turn] - v1161;
 #line 12
-        const f32 v1184 = intrinsic::Exp(v1183);
+        const f32 v1183 = intrinsic::Exp(v1182);
 #line 14
-        const f32 v1185 = v1184 / v1178;
-        stored0_0[turn] = v1185;
+        const f32 v1184 = v1183 / v1177;
+        stored0_0[turn] = v1184;
       };
 #line 10
-      share.template each<false>(body);
+      share0.template each<false>(body);
 #line 10
-      share.save(a1057_0 + v1247, stored0_0);
+      share0.save(a1056_0 + v1254, stored0_0);
     }
   }
 };
 
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-extern "C" __global__ void __launch_bounds__(1024) softmax_rows2_blocks(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(1024) softmax_rows2_blocks(u64 w0, u64 w1, u64 w2, u64 x0) {
 #line 10
-  gg::nest_blocks<16, 4, false>(rows2_program{w0, w1, w2}, x0, x1);
+  gg::nest_blocks<16, 4, false>(rows2_program{w0, w1, w2}, x0);
 }
 
 struct fold_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v1189; };
+  struct In { f32 v1188; };
   static constexpr bool commutes = true;
-  f32* a1044_0;
-  f32* a1187_0;
+  f32* a1043_0;
+  f32* a1186_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1044_0 = global<f32>(w0);
-    a1187_0 = global<f32>(w1);
+    a1043_0 = global<f32>(w0);
+    a1186_0 = global<f32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1044_0, i64(0));
+    return starts_pack(a1043_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    in.v1189 = a1044_0[k];
+    in.v1188 = a1043_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 10
-    load_field<V, 1>(a1044_0 + k, in, &In::v1189);
+    load_field<V, 1>(a1043_0 + k, in, &In::v1188);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 11
-    return {in.v1189};
+    return {in.v1188};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 11
@@ -7745,25 +7881,25 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 11
-    const f32 v1193 = float_max(x.m0, y.m0);
+    const f32 v1192 = float_max(x.m0, y.m0);
 #line 11
-    return {v1193};
+    return {v1192};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 11
-    const f32 v1196 = float_max(x.m0, y.m0);
+    const f32 v1195 = float_max(x.m0, y.m0);
 #line 11
-    return {v1196};
+    return {v1195};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 11
-    const f32 v1199 = float_max(x.m0, bit_cast<f32>(u32(0xff800000ull)));
+    const f32 v1198 = float_max(x.m0, bit_cast<f32>(u32(0xff800000ull)));
 #line 11
-    a1187_0[k] = v1199;
+    a1186_0[k] = v1198;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 11
-    a1187_0[k] = bit_cast<f32>(u32(0xff800000ull));
+    a1186_0[k] = bit_cast<f32>(u32(0xff800000ull));
   }
 };
 
@@ -7783,42 +7919,42 @@ struct fold2_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v1206; };
+  struct In { f32 v1205; };
   static constexpr bool commutes = true;
-  f32* a1044_0;
+  f32* a1043_0;
+  f32* a1200_0;
   f32* a1201_0;
-  f32* a1202_0;
-  Divisor by1043;
+  Divisor by1042;
   GG_INLINE fold2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    a1044_0 = global<f32>(w0);
-    a1201_0 = global<f32>(w1);
-    a1202_0 = global<f32>(w2);
-    by1043 = {w3, w4, u32(w5)};
+    a1043_0 = global<f32>(w0);
+    a1200_0 = global<f32>(w1);
+    a1201_0 = global<f32>(w2);
+    by1042 = {w3, w4, u32(w5)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1044_0, i64(0));
+    return starts_pack(a1043_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    in.v1206 = a1044_0[k];
+    in.v1205 = a1043_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 10
-    load_field<V, 1>(a1044_0 + k, in, &In::v1206);
+    load_field<V, 1>(a1043_0 + k, in, &In::v1205);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 13
-    const i64 v1204 = by1043.quotient(k);
+    const i64 v1203 = by1042.quotient(k);
 #line 11
-    const f32 v1205 = read_only(&a1201_0[v1204]);
+    const f32 v1204 = read_only(&a1200_0[v1203]);
 #line 12
-    const f32 v1207 = in.v1206 - v1205;
+    const f32 v1206 = in.v1205 - v1204;
 #line 12
-    const f32 v1208 = intrinsic::Exp(v1207);
+    const f32 v1207 = intrinsic::Exp(v1206);
 #line 13
-    return {v1208};
+    return {v1207};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 13
@@ -7826,25 +7962,25 @@ struct fold2_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 13
-    const f32 v1212 = x.m0 + y.m0;
+    const f32 v1211 = x.m0 + y.m0;
 #line 13
-    return {v1212};
+    return {v1211};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 13
-    const f32 v1215 = x.m0 + y.m0;
+    const f32 v1214 = x.m0 + y.m0;
 #line 13
-    return {v1215};
+    return {v1214};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 13
-    const f32 v1218 = x.m0 + 0.0f;
+    const f32 v1217 = x.m0 + 0.0f;
 #line 11
-    a1202_0[k] = v1218;
+    a1201_0[k] = v1217;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 11
-    a1202_0[k] = 0.0f;
+    a1201_0[k] = 0.0f;
   }
 };
 
@@ -7864,51 +8000,51 @@ struct map2_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v1225; };
+  struct In { f32 v1224; };
   struct Out { f32 stored0_0; };
-  f32* a1044_0;
-  f32* a1201_0;
-  f32* a1220_0;
-  f32* a1057_0;
-  Divisor by1043;
+  f32* a1043_0;
+  f32* a1200_0;
+  f32* a1219_0;
+  f32* a1056_0;
+  Divisor by1042;
   GG_INLINE map2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6) {
-    a1044_0 = global<f32>(w0);
-    a1201_0 = global<f32>(w1);
-    a1220_0 = global<f32>(w2);
-    a1057_0 = global<f32>(w3);
-    by1043 = {w4, w5, u32(w6)};
+    a1043_0 = global<f32>(w0);
+    a1200_0 = global<f32>(w1);
+    a1219_0 = global<f32>(w2);
+    a1056_0 = global<f32>(w3);
+    by1042 = {w4, w5, u32(w6)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1044_0, i64(0));
+    return starts_pack(a1043_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 10 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    in.v1225 = a1044_0[k];
+    in.v1224 = a1043_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 10
-    load_field<V, 1>(a1044_0 + k, in, &In::v1225);
+    load_field<V, 1>(a1043_0 + k, in, &In::v1224);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 10
-    const i64 v1222 = by1043.quotient(k);
+    const i64 v1221 = by1042.quotient(k);
 #line 11
-    const f32 v1223 = read_only(&a1201_0[v1222]);
+    const f32 v1222 = read_only(&a1200_0[v1221]);
 #line 13
-    const f32 v1224 = read_only(&a1220_0[v1222]);
+    const f32 v1223 = read_only(&a1219_0[v1221]);
 #line 12
-    const f32 v1226 = in.v1225 - v1223;
+    const f32 v1225 = in.v1224 - v1222;
 #line 12
-    const f32 v1227 = intrinsic::Exp(v1226);
+    const f32 v1226 = intrinsic::Exp(v1225);
 #line 14
-    const f32 v1228 = v1227 / v1224;
+    const f32 v1227 = v1226 / v1223;
 #line 10
-    return {v1228};
+    return {v1227};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a1057_0, i64(0));
+    return starts_pack(a1056_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -7919,14 +8055,14 @@ struct map2_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 10
-    a1057_0[k] = out.stored0_0;
+    a1056_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 10
-    save_field<V, 1>(a1057_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a1056_0 + k, out, &Out::stored0_0);
   }
 };
 
@@ -7934,6 +8070,539 @@ struct map2_program {
 extern "C" __global__ void __launch_bounds__(256) softmax_map2_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0, u64 x1) {
 #line 10
   gg::map<32, 4, 1>(map2_program{w0, w1, w2, w3, w4, w5, w6}, x0, x1);
+}
+
+}
+
+// gpugen:part distribution needs fold.cuh golang.cuh map.cuh memory.cuh nest.cuh scan.cuh
+namespace gg::kernel_distribution {
+
+struct map_program {
+  struct T0 { };
+  typedef T0 Value;
+  typedef T0 Item;
+  struct In { };
+  struct Out { };
+  i64 v1005;
+  f32* a1006_0;
+  f32* a1019_0;
+  GG_INLINE map_program(u64 w0, u64 w1, u64 w2) {
+    v1005 = i64(w0);
+    a1006_0 = global<f32>(w1);
+    a1019_0 = global<f32>(w2);
+  }
+  GG_INLINE bool contiguous() const {
+    return true;
+  }
+  GG_INLINE In fetch(i64 k) const {
+    In in{};
+    return in;
+  }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  }
+  GG_INLINE Item apply(i64 k, const In& in) const {
+    i64 a1045_0[1];
+    f32 a1045_1[1];
+    f32 v1044;
+    {
+      i64 v1034 = i64(0);
+      f32 v1035 = 0.0f;
+      for (;;) {
+        {
+#line 21 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+          const bool v1036 = v1034 < v1005;
+#line 21
+          const bool v1037 = !v1036;
+#line 21
+          if (v1037) {
+            v1044 = v1035;
+#line 21
+            goto done1;
+          }
+#line 20
+          const i64 v1039 = u64(v1005) * u64(k);
+#line 20
+          const i64 v1040 = u64(v1034) + u64(v1039);
+#line 20
+          const f32 v1041 = read_only(&a1006_0[v1040]);
+#line 21
+          const f32 v1042 = v1035 + v1041;
+#line 21
+          const i64 v1043 = u64(v1034) + u64(i64(1));
+          v1034 = v1043;
+          v1035 = v1042;
+#line 21
+          goto again2;
+        }
+        again2:;
+      }
+    }
+    done1:;
+#line 22
+    a1045_0[i64(0)] = i64(0);
+#line 22
+    a1045_1[i64(0)] = 0.0f;
+    {
+      i64 v1046 = i64(0);
+      for (;;) {
+        {
+#line 20
+          const bool v1047 = v1046 < v1005;
+#line 20
+          const bool v1048 = !v1047;
+#line 20
+          if (v1048) {
+#line 20
+            goto done3;
+          }
+#line 20
+          const i64 v1050 = u64(v1005) * u64(k);
+#line 20
+          const i64 v1051 = u64(v1046) + u64(v1050);
+#line 22
+          const i64 v1052 = u64(v1046) + u64(i64(1));
+#line 22
+          const i64 v1053 = a1045_0[i64(0)];
+#line 22
+          const f32 v1054 = a1045_1[i64(0)];
+#line 22
+          const bool v1055 = v1052 < v1053;
+#line 22
+          const i64 v1056 = v1055 ? i64(0) : v1053;
+#line 22
+          const i64 v1057 = u64(v1052) - u64(v1056);
+          f32 v1070;
+          {
+            i64 v1058 = i64(0);
+            f32 v1059 = v1054;
+            for (;;) {
+              {
+#line 22
+                const bool v1060 = v1058 < v1057;
+#line 22
+                const bool v1061 = !v1060;
+#line 22
+                if (v1061) {
+                  v1070 = v1059;
+#line 22
+                  goto done4;
+                }
+#line 22
+                const i64 v1063 = u64(v1056) + u64(v1058);
+#line 20
+                const i64 v1064 = u64(v1050) + u64(v1063);
+#line 20
+                const f32 v1065 = read_only(&a1006_0[v1064]);
+#line 22
+                const bool v1066 = v1063 == i64(0);
+#line 22
+                const f32 v1067 = v1059 + v1065;
+#line 22
+                const f32 v1068 = v1066 ? v1065 : v1067;
+#line 22
+                const i64 v1069 = u64(v1058) + u64(i64(1));
+                v1058 = v1069;
+                v1059 = v1068;
+#line 22
+                goto again5;
+              }
+              again5:;
+            }
+          }
+          done4:;
+#line 22
+          a1045_0[i64(0)] = v1052;
+#line 22
+          a1045_1[i64(0)] = v1070;
+#line 22
+          const f32 v1071 = v1070 / v1044;
+#line 20
+          a1019_0[v1051] = v1071;
+          v1046 = v1052;
+#line 20
+          goto again6;
+        }
+        again6:;
+      }
+    }
+    done3:;
+#line 20
+    return {};
+  }
+  GG_INLINE bool packs() const {
+    return true;
+  }
+  GG_INLINE Out finish(i64 k, const Value& x) const {
+    Out out{};
+#line 20
+    return out;
+  }
+  GG_INLINE void store(i64 k, const Value& x) const {
+    const Out out = finish(k, x);
+  }
+  template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
+    Out out[V];
+#pragma unroll
+    for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
+  }
+};
+
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(256) distribution_map_map(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1) {
+#line 20
+  gg::map<32, 1, 1>(map_program{w0, w1, w2}, x0, x1);
+}
+
+struct rows_program {
+  struct T0 { f32 m0; };
+  i64 v1005;
+  f32* a1006_0;
+  f32* a1019_0;
+  GG_INLINE rows_program(u64 w0, u64 w1, u64 w2) {
+    v1005 = i64(w0);
+    a1006_0 = global<f32>(w1);
+    a1019_0 = global<f32>(w2);
+  }
+  template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
+    const Row share0(group, int(v1005));
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+    const i64 v1165 = u64(v1005) * u64(i);
+    f32 kept0[Row::slots];
+#line 20
+    share0.load(a1006_0 + v1165, kept0);
+    f32 v1088;
+    {
+      const auto source = [&](i64 v1075, int turn = 0) -> T0 {
+#line 20
+        const i64 v1076 = u64(v1005) * u64(i);
+#line 20
+        const i64 v1077 = u64(v1075) + u64(v1076);
+#line 21
+        return {kept0[turn]};
+      };
+      const auto lift = [&](const T0& x) -> T0 {
+#line 21
+        return {x.m0};
+      };
+      const auto step = [&](const T0& x, const T0& y) -> T0 {
+#line 21
+        const f32 v1082 = x.m0 + y.m0;
+#line 21
+        return {v1082};
+      };
+      const auto combine = [&](const T0& x, const T0& y) -> T0 {
+#line 21
+        const f32 v1085 = x.m0 + y.m0;
+#line 21
+        return {v1085};
+      };
+      const auto sink = [&](const T0& x) -> T0 {
+#line 21
+        const f32 v1087 = x.m0 + 0.0f;
+#line 21
+        return {v1087};
+      };
+#line 21
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
+      v1088 = total.m0;
+    }
+    T0 scanned1096[Row::slots] = {};
+    {
+      const auto source = [&](i64 v1089, int turn) -> T0 {
+#line 20
+        const i64 v1090 = u64(v1005) * u64(i);
+#line 20
+        const i64 v1091 = u64(v1089) + u64(v1090);
+#line 22
+        return {kept0[turn]};
+      };
+      const auto combine = [&](const T0& x, const T0& y) -> T0 {
+#line 22
+        const f32 v1095 = x.m0 + y.m0;
+#line 22
+        return {v1095};
+      };
+#line 22
+      share0.template scan<false>(group, shared + 0, scanned1096, source, combine);
+    }
+    if (writes) {
+      f32 stored0_0[Row::slots] = {};
+      const auto body = [&](i64 v1097, int turn) {
+#line 20
+        const i64 v1098 = u64(v1005) * u64(i);
+#line 20
+        const i64 v1099 = u64(v1097) + u64(v1098);
+#line 22
+        const f32 v1100 = scanned1096[turn].m0;
+#line 22
+        const f32 v1101 = v1100 / v1088;
+        stored0_0[turn] = v1101;
+      };
+#line 20
+      share0.template each<true>(body);
+#line 20
+      share0.save(a1019_0 + v1165, stored0_0);
+    }
+  }
+};
+
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(128) distribution_rows_short(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2) {
+#line 20
+  gg::nest_teams<4, 4, false, false>(rows_program{w0, w1, w2}, x0, x1, x2);
+}
+
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(128) distribution_rows_teams(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2) {
+#line 20
+  gg::nest_teams<16, 4, false, false>(rows_program{w0, w1, w2}, x0, x1, x2);
+}
+
+struct rows2_program {
+  struct T0 { f32 m0; };
+  i64 v1005;
+  f32* a1006_0;
+  f32* a1019_0;
+  GG_INLINE rows2_program(u64 w0, u64 w1, u64 w2) {
+    v1005 = i64(w0);
+    a1006_0 = global<f32>(w1);
+    a1019_0 = global<f32>(w2);
+  }
+  template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
+    const Row share0(group, int(v1005));
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+    const i64 v1172 = u64(v1005) * u64(i);
+    f32 kept0[Row::slots];
+#line 20
+    share0.load(a1006_0 + v1172, kept0);
+    f32 v1117;
+    {
+      const auto source = [&](i64 v1104, int turn = 0) -> T0 {
+#line 20
+        const i64 v1105 = u64(v1005) * u64(i);
+#line 20
+        const i64 v1106 = u64(v1104) + u64(v1105);
+#line 21
+        return {kept0[turn]};
+      };
+      const auto lift = [&](const T0& x) -> T0 {
+#line 21
+        return {x.m0};
+      };
+      const auto step = [&](const T0& x, const T0& y) -> T0 {
+#line 21
+        const f32 v1111 = x.m0 + y.m0;
+#line 21
+        return {v1111};
+      };
+      const auto combine = [&](const T0& x, const T0& y) -> T0 {
+#line 21
+        const f32 v1114 = x.m0 + y.m0;
+#line 21
+        return {v1114};
+      };
+      const auto sink = [&](const T0& x) -> T0 {
+#line 21
+        const f32 v1116 = x.m0 + 0.0f;
+#line 21
+        return {v1116};
+      };
+#line 21
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
+      v1117 = total.m0;
+    }
+    T0 scanned1125[Row::slots] = {};
+    {
+      const auto source = [&](i64 v1118, int turn) -> T0 {
+#line 20
+        const i64 v1119 = u64(v1005) * u64(i);
+#line 20
+        const i64 v1120 = u64(v1118) + u64(v1119);
+#line 22
+        return {kept0[turn]};
+      };
+      const auto combine = [&](const T0& x, const T0& y) -> T0 {
+#line 22
+        const f32 v1124 = x.m0 + y.m0;
+#line 22
+        return {v1124};
+      };
+#line 22
+      share0.template scan<false>(group, shared + 0, scanned1125, source, combine);
+    }
+    if (writes) {
+      f32 stored0_0[Row::slots] = {};
+      const auto body = [&](i64 v1126, int turn) {
+#line 20
+        const i64 v1127 = u64(v1005) * u64(i);
+#line 20
+        const i64 v1128 = u64(v1126) + u64(v1127);
+#line 22
+        const f32 v1129 = scanned1125[turn].m0;
+#line 22
+        const f32 v1130 = v1129 / v1117;
+        stored0_0[turn] = v1130;
+      };
+#line 20
+      share0.template each<true>(body);
+#line 20
+      share0.save(a1019_0 + v1172, stored0_0);
+    }
+  }
+};
+
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(1024) distribution_rows2_blocks(u64 w0, u64 w1, u64 w2, u64 x0) {
+#line 20
+  gg::nest_blocks<16, 4, false>(rows2_program{w0, w1, w2}, x0);
+}
+
+struct fold_program {
+  struct T0 { f32 m0; };
+  typedef T0 Value;
+  typedef T0 Item;
+  struct In { f32 v1134; };
+  static constexpr bool commutes = true;
+  f32* a1006_0;
+  f32* a1132_0;
+  GG_INLINE fold_program(u64 w0, u64 w1) {
+    a1006_0 = global<f32>(w0);
+    a1132_0 = global<f32>(w1);
+  }
+  GG_INLINE bool contiguous() const {
+    return starts_pack(a1006_0, i64(0));
+  }
+  GG_INLINE In fetch(i64 k) const {
+    In in{};
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+    in.v1134 = a1006_0[k];
+    return in;
+  }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+#line 20
+    load_field<V, 1>(a1006_0 + k, in, &In::v1134);
+  }
+  GG_INLINE Item apply(i64 k, const In& in) const {
+#line 21
+    return {in.v1134};
+  }
+  GG_INLINE Value lift(const Item& x) const {
+#line 21
+    return {x.m0};
+  }
+  GG_INLINE Value step(const Value& x, const Item& y) const {
+#line 21
+    const f32 v1138 = x.m0 + y.m0;
+#line 21
+    return {v1138};
+  }
+  GG_INLINE Value combine(const Value& x, const Value& y) const {
+#line 21
+    const f32 v1141 = x.m0 + y.m0;
+#line 21
+    return {v1141};
+  }
+  GG_INLINE void store(i64 k, const Value& x) const {
+#line 21
+    const f32 v1144 = x.m0 + 0.0f;
+#line 21
+    a1132_0[k] = v1144;
+  }
+  GG_INLINE void store_empty(i64 k) const {
+#line 21
+    a1132_0[k] = 0.0f;
+  }
+};
+
+#line 21 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(256) distribution_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
+#line 21
+  gg::fold_blocks<256, 4, 4, false>(fold_program{w0, w1}, x0, x1, x2, x3, x4);
+}
+
+#line 21 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(256) distribution_fold_teams(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2) {
+#line 21
+  gg::fold_teams<4, 4, false>(fold_program{w0, w1}, x0, x1, x2);
+}
+
+struct scan_program {
+  struct T0 { f32 m0; };
+  typedef T0 Value;
+  typedef T0 Item;
+  struct In { f32 v1148; };
+  struct Out { f32 stored0_0; };
+  static constexpr bool exclusive = false;
+  f32* a1006_0;
+  f32* a1019_0;
+  f32* a1146_0;
+  Divisor by1005;
+  GG_INLINE scan_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
+    a1006_0 = global<f32>(w0);
+    a1019_0 = global<f32>(w1);
+    a1146_0 = global<f32>(w2);
+    by1005 = {w3, w4, u32(w5)};
+  }
+  GG_INLINE bool contiguous() const {
+    return starts_pack(a1006_0, i64(0));
+  }
+  GG_INLINE In fetch(i64 k) const {
+    In in{};
+#line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+    in.v1148 = a1006_0[k];
+    return in;
+  }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+#line 20
+    load_field<V, 1>(a1006_0 + k, in, &In::v1148);
+  }
+  GG_INLINE void prefetch(i64 k, int count) const {
+#line 20
+    gg::prefetch(a1006_0 + k, count);
+  }
+  GG_INLINE Item apply(i64 k, const In& in) const {
+#line 22
+    return {in.v1148};
+  }
+  GG_INLINE bool packs() const {
+    return starts_pack(a1019_0, i64(0));
+  }
+  GG_INLINE Out finish(i64 k, const Value& x) const {
+    Out out{};
+#line 20
+    const i64 v1154 = by1005.quotient(k);
+#line 21
+    const f32 v1155 = read_only(&a1146_0[v1154]);
+#line 22
+    const f32 v1156 = x.m0 / v1155;
+    out.stored0_0 = v1156;
+#line 22
+    return out;
+  }
+  GG_INLINE void store(i64 k, const Value& x) const {
+    const Out out = finish(k, x);
+#line 20
+    a1019_0[k] = out.stored0_0;
+  }
+  template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
+    Out out[V];
+#pragma unroll
+    for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
+#line 20
+    save_field<V, 1>(a1019_0 + k, out, &Out::stored0_0);
+  }
+  GG_INLINE Value combine(const Value& x, const Value& y) const {
+#line 22
+    const f32 v1151 = x.m0 + y.m0;
+#line 22
+    return {v1151};
+  }
+};
+
+#line 22 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
+extern "C" __global__ void __launch_bounds__(128, 6) distribution_scan_rows(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5) {
+#line 22
+  gg::scan_rows<128, gg::Staging<4, 7, 16>, 4>(scan_program{w0, w1, w2, w3, w4, w5}, x0, x1, x2, x3, x4, x5);
 }
 
 }
@@ -8080,139 +8749,785 @@ extern "C" __global__ void __launch_bounds__(256) blackScholes_map_map(u64 w0, u
 
 }
 
-// gpugen:part accelerations needs fold.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh
+// gpugen:part accelerations needs fold.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh pieces.cuh
 namespace gg::kernel_accelerations {
+
+struct pieces_program {
+  struct T0 { f32 m0; f32 m1; f32 m2; f32 m3; f32 m4; f32 m5; f32 m6; f32 m7; f32 m8; f32 m9; f32 m10; f32 m11; f32 m12; f32 m13; f32 m14; f32 m15; f32 m16; f32 m17; f32 m18; f32 m19; f32 m20; f32 m21; f32 m22; f32 m23; };
+  i64 v3038;
+  f32* a3039_0;
+  f32* a3039_1;
+  f32* a3039_2;
+  f32* a3039_3;
+  f32 v3;
+  f32* a3040_0;
+  f32* a3040_1;
+  f32* a3040_2;
+  GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
+    v3038 = i64(w0);
+    a3039_0 = global<f32>(w1 + w2 * 0) + w3;
+    a3039_1 = global<f32>(w1 + w2 * 4) + w3;
+    a3039_2 = global<f32>(w1 + w2 * 8) + w3;
+    a3039_3 = global<f32>(w1 + w2 * 12) + w3;
+    v3 = bit_cast<f32>(u32(w4));
+    a3040_0 = global<f32>(w5 + w6 * 0) + w7;
+    a3040_1 = global<f32>(w5 + w6 * 4) + w7;
+    a3040_2 = global<f32>(w5 + w6 * 8) + w7;
+  }
+  template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
+#line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+    const i64 v3051 = u64(i) * u64(i64(8));
+#line 25
+    const i64 v3052 = u64(v3038) - u64(i64(1));
+#line 25
+    const i64 v3053 = lesser(v3051, v3052);
+#line 25
+    const f32 v3054 = read_only(&a3039_0[v3053]);
+#line 25
+    const f32 v3055 = read_only(&a3039_1[v3053]);
+#line 25
+    const f32 v3056 = read_only(&a3039_2[v3053]);
+#line 25
+    const i64 v3058 = u64(v3051) + u64(i64(1));
+#line 25
+    const i64 v3059 = lesser(v3052, v3058);
+#line 25
+    const f32 v3060 = read_only(&a3039_0[v3059]);
+#line 25
+    const f32 v3061 = read_only(&a3039_1[v3059]);
+#line 25
+    const f32 v3062 = read_only(&a3039_2[v3059]);
+#line 25
+    const i64 v3064 = u64(v3051) + u64(i64(2));
+#line 25
+    const i64 v3065 = lesser(v3052, v3064);
+#line 25
+    const f32 v3066 = read_only(&a3039_0[v3065]);
+#line 25
+    const f32 v3067 = read_only(&a3039_1[v3065]);
+#line 25
+    const f32 v3068 = read_only(&a3039_2[v3065]);
+#line 25
+    const i64 v3070 = u64(v3051) + u64(i64(3));
+#line 25
+    const i64 v3071 = lesser(v3052, v3070);
+#line 25
+    const f32 v3072 = read_only(&a3039_0[v3071]);
+#line 25
+    const f32 v3073 = read_only(&a3039_1[v3071]);
+#line 25
+    const f32 v3074 = read_only(&a3039_2[v3071]);
+#line 25
+    const i64 v3076 = u64(v3051) + u64(i64(4));
+#line 25
+    const i64 v3077 = lesser(v3052, v3076);
+#line 25
+    const f32 v3078 = read_only(&a3039_0[v3077]);
+#line 25
+    const f32 v3079 = read_only(&a3039_1[v3077]);
+#line 25
+    const f32 v3080 = read_only(&a3039_2[v3077]);
+#line 25
+    const i64 v3082 = u64(v3051) + u64(i64(5));
+#line 25
+    const i64 v3083 = lesser(v3052, v3082);
+#line 25
+    const f32 v3084 = read_only(&a3039_0[v3083]);
+#line 25
+    const f32 v3085 = read_only(&a3039_1[v3083]);
+#line 25
+    const f32 v3086 = read_only(&a3039_2[v3083]);
+#line 25
+    const i64 v3088 = u64(v3051) + u64(i64(6));
+#line 25
+    const i64 v3089 = lesser(v3052, v3088);
+#line 25
+    const f32 v3090 = read_only(&a3039_0[v3089]);
+#line 25
+    const f32 v3091 = read_only(&a3039_1[v3089]);
+#line 25
+    const f32 v3092 = read_only(&a3039_2[v3089]);
+#line 25
+    const i64 v3094 = u64(v3051) + u64(i64(7));
+#line 25
+    const i64 v3095 = lesser(v3052, v3094);
+#line 25
+    const f32 v3096 = read_only(&a3039_0[v3095]);
+#line 25
+    const f32 v3097 = read_only(&a3039_1[v3095]);
+#line 25
+    const f32 v3098 = read_only(&a3039_2[v3095]);
+    f32 v3449;
+    f32 v3450;
+    f32 v3451;
+    f32 v3452;
+    f32 v3453;
+    f32 v3454;
+    f32 v3455;
+    f32 v3456;
+    f32 v3457;
+    f32 v3458;
+    f32 v3459;
+    f32 v3460;
+    f32 v3461;
+    f32 v3462;
+    f32 v3463;
+    f32 v3464;
+    f32 v3465;
+    f32 v3466;
+    f32 v3467;
+    f32 v3468;
+    f32 v3469;
+    f32 v3470;
+    f32 v3471;
+    f32 v3472;
+    {
+      const auto source = [&](i64 v3100, int turn = 0) -> T0 {
+#line 26
+        const f32 v3101 = read_only(&a3039_0[v3100]);
+#line 26
+        const f32 v3102 = read_only(&a3039_1[v3100]);
+#line 26
+        const f32 v3103 = read_only(&a3039_2[v3100]);
+#line 26
+        const f32 v3104 = read_only(&a3039_3[v3100]);
+#line 27
+        const f32 v3105 = v3101 - v3054;
+#line 27
+        const f32 v3106 = v3102 - v3055;
+#line 27
+        const f32 v3107 = v3103 - v3056;
+#line 28
+        const f32 v3108 = v3105 * v3105;
+#line 28
+        const f32 v3109 = v3106 * v3106;
+#line 28
+        const f32 v3110 = v3108 + v3109;
+#line 28
+        const f32 v3111 = v3107 * v3107;
+#line 28
+        const f32 v3112 = v3110 + v3111;
+#line 28
+        const f32 v3113 = v3 + v3112;
+#line 28
+        const f32 v3114 = intrinsic::Rsqrt(v3113);
+#line 29
+        const f32 v3115 = v3104 * v3114;
+#line 29
+        const f32 v3116 = v3114 * v3115;
+#line 29
+        const f32 v3117 = v3114 * v3116;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3118 = v3105 * v3117;
+#line 9
+        const f32 v3119 = v3106 * v3117;
+#line 9
+        const f32 v3120 = v3107 * v3117;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3121 = v3101 - v3060;
+#line 27
+        const f32 v3122 = v3102 - v3061;
+#line 27
+        const f32 v3123 = v3103 - v3062;
+#line 28
+        const f32 v3124 = v3121 * v3121;
+#line 28
+        const f32 v3125 = v3122 * v3122;
+#line 28
+        const f32 v3126 = v3124 + v3125;
+#line 28
+        const f32 v3127 = v3123 * v3123;
+#line 28
+        const f32 v3128 = v3126 + v3127;
+#line 28
+        const f32 v3129 = v3 + v3128;
+#line 28
+        const f32 v3130 = intrinsic::Rsqrt(v3129);
+#line 29
+        const f32 v3131 = v3104 * v3130;
+#line 29
+        const f32 v3132 = v3130 * v3131;
+#line 29
+        const f32 v3133 = v3130 * v3132;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3134 = v3121 * v3133;
+#line 9
+        const f32 v3135 = v3122 * v3133;
+#line 9
+        const f32 v3136 = v3123 * v3133;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3137 = v3101 - v3066;
+#line 27
+        const f32 v3138 = v3102 - v3067;
+#line 27
+        const f32 v3139 = v3103 - v3068;
+#line 28
+        const f32 v3140 = v3137 * v3137;
+#line 28
+        const f32 v3141 = v3138 * v3138;
+#line 28
+        const f32 v3142 = v3140 + v3141;
+#line 28
+        const f32 v3143 = v3139 * v3139;
+#line 28
+        const f32 v3144 = v3142 + v3143;
+#line 28
+        const f32 v3145 = v3 + v3144;
+#line 28
+        const f32 v3146 = intrinsic::Rsqrt(v3145);
+#line 29
+        const f32 v3147 = v3104 * v3146;
+#line 29
+        const f32 v3148 = v3146 * v3147;
+#line 29
+        const f32 v3149 = v3146 * v3148;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3150 = v3137 * v3149;
+#line 9
+        const f32 v3151 = v3138 * v3149;
+#line 9
+        const f32 v3152 = v3139 * v3149;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3153 = v3101 - v3072;
+#line 27
+        const f32 v3154 = v3102 - v3073;
+#line 27
+        const f32 v3155 = v3103 - v3074;
+#line 28
+        const f32 v3156 = v3153 * v3153;
+#line 28
+        const f32 v3157 = v3154 * v3154;
+#line 28
+        const f32 v3158 = v3156 + v3157;
+#line 28
+        const f32 v3159 = v3155 * v3155;
+#line 28
+        const f32 v3160 = v3158 + v3159;
+#line 28
+        const f32 v3161 = v3 + v3160;
+#line 28
+        const f32 v3162 = intrinsic::Rsqrt(v3161);
+#line 29
+        const f32 v3163 = v3104 * v3162;
+#line 29
+        const f32 v3164 = v3162 * v3163;
+#line 29
+        const f32 v3165 = v3162 * v3164;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3166 = v3153 * v3165;
+#line 9
+        const f32 v3167 = v3154 * v3165;
+#line 9
+        const f32 v3168 = v3155 * v3165;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3169 = v3101 - v3078;
+#line 27
+        const f32 v3170 = v3102 - v3079;
+#line 27
+        const f32 v3171 = v3103 - v3080;
+#line 28
+        const f32 v3172 = v3169 * v3169;
+#line 28
+        const f32 v3173 = v3170 * v3170;
+#line 28
+        const f32 v3174 = v3172 + v3173;
+#line 28
+        const f32 v3175 = v3171 * v3171;
+#line 28
+        const f32 v3176 = v3174 + v3175;
+#line 28
+        const f32 v3177 = v3 + v3176;
+#line 28
+        const f32 v3178 = intrinsic::Rsqrt(v3177);
+#line 29
+        const f32 v3179 = v3104 * v3178;
+#line 29
+        const f32 v3180 = v3178 * v3179;
+#line 29
+        const f32 v3181 = v3178 * v3180;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3182 = v3169 * v3181;
+#line 9
+        const f32 v3183 = v3170 * v3181;
+#line 9
+        const f32 v3184 = v3171 * v3181;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3185 = v3101 - v3084;
+#line 27
+        const f32 v3186 = v3102 - v3085;
+#line 27
+        const f32 v3187 = v3103 - v3086;
+#line 28
+        const f32 v3188 = v3185 * v3185;
+#line 28
+        const f32 v3189 = v3186 * v3186;
+#line 28
+        const f32 v3190 = v3188 + v3189;
+#line 28
+        const f32 v3191 = v3187 * v3187;
+#line 28
+        const f32 v3192 = v3190 + v3191;
+#line 28
+        const f32 v3193 = v3 + v3192;
+#line 28
+        const f32 v3194 = intrinsic::Rsqrt(v3193);
+#line 29
+        const f32 v3195 = v3104 * v3194;
+#line 29
+        const f32 v3196 = v3194 * v3195;
+#line 29
+        const f32 v3197 = v3194 * v3196;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3198 = v3185 * v3197;
+#line 9
+        const f32 v3199 = v3186 * v3197;
+#line 9
+        const f32 v3200 = v3187 * v3197;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3201 = v3101 - v3090;
+#line 27
+        const f32 v3202 = v3102 - v3091;
+#line 27
+        const f32 v3203 = v3103 - v3092;
+#line 28
+        const f32 v3204 = v3201 * v3201;
+#line 28
+        const f32 v3205 = v3202 * v3202;
+#line 28
+        const f32 v3206 = v3204 + v3205;
+#line 28
+        const f32 v3207 = v3203 * v3203;
+#line 28
+        const f32 v3208 = v3206 + v3207;
+#line 28
+        const f32 v3209 = v3 + v3208;
+#line 28
+        const f32 v3210 = intrinsic::Rsqrt(v3209);
+#line 29
+        const f32 v3211 = v3104 * v3210;
+#line 29
+        const f32 v3212 = v3210 * v3211;
+#line 29
+        const f32 v3213 = v3210 * v3212;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3214 = v3201 * v3213;
+#line 9
+        const f32 v3215 = v3202 * v3213;
+#line 9
+        const f32 v3216 = v3203 * v3213;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3217 = v3101 - v3096;
+#line 27
+        const f32 v3218 = v3102 - v3097;
+#line 27
+        const f32 v3219 = v3103 - v3098;
+#line 28
+        const f32 v3220 = v3217 * v3217;
+#line 28
+        const f32 v3221 = v3218 * v3218;
+#line 28
+        const f32 v3222 = v3220 + v3221;
+#line 28
+        const f32 v3223 = v3219 * v3219;
+#line 28
+        const f32 v3224 = v3222 + v3223;
+#line 28
+        const f32 v3225 = v3 + v3224;
+#line 28
+        const f32 v3226 = intrinsic::Rsqrt(v3225);
+#line 29
+        const f32 v3227 = v3104 * v3226;
+#line 29
+        const f32 v3228 = v3226 * v3227;
+#line 29
+        const f32 v3229 = v3226 * v3228;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3230 = v3217 * v3229;
+#line 9
+        const f32 v3231 = v3218 * v3229;
+#line 9
+        const f32 v3232 = v3219 * v3229;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3118, v3119, v3120, v3134, v3135, v3136, v3150, v3151, v3152, v3166, v3167, v3168, v3182, v3183, v3184, v3198, v3199, v3200, v3214, v3215, v3216, v3230, v3231, v3232};
+      };
+      const auto lift = [&](const T0& x) -> T0 {
+#line 31
+        return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5, x.m6, x.m7, x.m8, x.m9, x.m10, x.m11, x.m12, x.m13, x.m14, x.m15, x.m16, x.m17, x.m18, x.m19, x.m20, x.m21, x.m22, x.m23};
+      };
+      const auto step = [&](const T0& x, const T0& y) -> T0 {
+#line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3305 = x.m0 + y.m0;
+#line 7
+        const f32 v3306 = x.m1 + y.m1;
+#line 7
+        const f32 v3307 = x.m2 + y.m2;
+#line 7
+        const f32 v3308 = x.m3 + y.m3;
+#line 7
+        const f32 v3309 = x.m4 + y.m4;
+#line 7
+        const f32 v3310 = x.m5 + y.m5;
+#line 7
+        const f32 v3311 = x.m6 + y.m6;
+#line 7
+        const f32 v3312 = x.m7 + y.m7;
+#line 7
+        const f32 v3313 = x.m8 + y.m8;
+#line 7
+        const f32 v3314 = x.m9 + y.m9;
+#line 7
+        const f32 v3315 = x.m10 + y.m10;
+#line 7
+        const f32 v3316 = x.m11 + y.m11;
+#line 7
+        const f32 v3317 = x.m12 + y.m12;
+#line 7
+        const f32 v3318 = x.m13 + y.m13;
+#line 7
+        const f32 v3319 = x.m14 + y.m14;
+#line 7
+        const f32 v3320 = x.m15 + y.m15;
+#line 7
+        const f32 v3321 = x.m16 + y.m16;
+#line 7
+        const f32 v3322 = x.m17 + y.m17;
+#line 7
+        const f32 v3323 = x.m18 + y.m18;
+#line 7
+        const f32 v3324 = x.m19 + y.m19;
+#line 7
+        const f32 v3325 = x.m20 + y.m20;
+#line 7
+        const f32 v3326 = x.m21 + y.m21;
+#line 7
+        const f32 v3327 = x.m22 + y.m22;
+#line 7
+        const f32 v3328 = x.m23 + y.m23;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3305, v3306, v3307, v3308, v3309, v3310, v3311, v3312, v3313, v3314, v3315, v3316, v3317, v3318, v3319, v3320, v3321, v3322, v3323, v3324, v3325, v3326, v3327, v3328};
+      };
+      const auto combine = [&](const T0& x, const T0& y) -> T0 {
+#line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3377 = x.m0 + y.m0;
+#line 7
+        const f32 v3378 = x.m1 + y.m1;
+#line 7
+        const f32 v3379 = x.m2 + y.m2;
+#line 7
+        const f32 v3380 = x.m3 + y.m3;
+#line 7
+        const f32 v3381 = x.m4 + y.m4;
+#line 7
+        const f32 v3382 = x.m5 + y.m5;
+#line 7
+        const f32 v3383 = x.m6 + y.m6;
+#line 7
+        const f32 v3384 = x.m7 + y.m7;
+#line 7
+        const f32 v3385 = x.m8 + y.m8;
+#line 7
+        const f32 v3386 = x.m9 + y.m9;
+#line 7
+        const f32 v3387 = x.m10 + y.m10;
+#line 7
+        const f32 v3388 = x.m11 + y.m11;
+#line 7
+        const f32 v3389 = x.m12 + y.m12;
+#line 7
+        const f32 v3390 = x.m13 + y.m13;
+#line 7
+        const f32 v3391 = x.m14 + y.m14;
+#line 7
+        const f32 v3392 = x.m15 + y.m15;
+#line 7
+        const f32 v3393 = x.m16 + y.m16;
+#line 7
+        const f32 v3394 = x.m17 + y.m17;
+#line 7
+        const f32 v3395 = x.m18 + y.m18;
+#line 7
+        const f32 v3396 = x.m19 + y.m19;
+#line 7
+        const f32 v3397 = x.m20 + y.m20;
+#line 7
+        const f32 v3398 = x.m21 + y.m21;
+#line 7
+        const f32 v3399 = x.m22 + y.m22;
+#line 7
+        const f32 v3400 = x.m23 + y.m23;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3377, v3378, v3379, v3380, v3381, v3382, v3383, v3384, v3385, v3386, v3387, v3388, v3389, v3390, v3391, v3392, v3393, v3394, v3395, v3396, v3397, v3398, v3399, v3400};
+      };
+      const auto sink = [&](const T0& x) -> T0 {
+#line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3425 = x.m0 + 0.0f;
+#line 7
+        const f32 v3426 = x.m1 + 0.0f;
+#line 7
+        const f32 v3427 = x.m2 + 0.0f;
+#line 7
+        const f32 v3428 = x.m3 + 0.0f;
+#line 7
+        const f32 v3429 = x.m4 + 0.0f;
+#line 7
+        const f32 v3430 = x.m5 + 0.0f;
+#line 7
+        const f32 v3431 = x.m6 + 0.0f;
+#line 7
+        const f32 v3432 = x.m7 + 0.0f;
+#line 7
+        const f32 v3433 = x.m8 + 0.0f;
+#line 7
+        const f32 v3434 = x.m9 + 0.0f;
+#line 7
+        const f32 v3435 = x.m10 + 0.0f;
+#line 7
+        const f32 v3436 = x.m11 + 0.0f;
+#line 7
+        const f32 v3437 = x.m12 + 0.0f;
+#line 7
+        const f32 v3438 = x.m13 + 0.0f;
+#line 7
+        const f32 v3439 = x.m14 + 0.0f;
+#line 7
+        const f32 v3440 = x.m15 + 0.0f;
+#line 7
+        const f32 v3441 = x.m16 + 0.0f;
+#line 7
+        const f32 v3442 = x.m17 + 0.0f;
+#line 7
+        const f32 v3443 = x.m18 + 0.0f;
+#line 7
+        const f32 v3444 = x.m19 + 0.0f;
+#line 7
+        const f32 v3445 = x.m20 + 0.0f;
+#line 7
+        const f32 v3446 = x.m21 + 0.0f;
+#line 7
+        const f32 v3447 = x.m22 + 0.0f;
+#line 7
+        const f32 v3448 = x.m23 + 0.0f;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3425, v3426, v3427, v3428, v3429, v3430, v3431, v3432, v3433, v3434, v3435, v3436, v3437, v3438, v3439, v3440, v3441, v3442, v3443, v3444, v3445, v3446, v3447, v3448};
+      };
+      const auto empty = [&]() -> T0 {
+#line 31
+        return {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+      };
+#line 31
+      const T0 total = v3038 > 0 ? sink(fold_all<true, 4, i64>(group, v3038, shared + 0, source, lift, step, combine)) : empty();
+      v3449 = total.m0;
+      v3450 = total.m1;
+      v3451 = total.m2;
+      v3452 = total.m3;
+      v3453 = total.m4;
+      v3454 = total.m5;
+      v3455 = total.m6;
+      v3456 = total.m7;
+      v3457 = total.m8;
+      v3458 = total.m9;
+      v3459 = total.m10;
+      v3460 = total.m11;
+      v3461 = total.m12;
+      v3462 = total.m13;
+      v3463 = total.m14;
+      v3464 = total.m15;
+      v3465 = total.m16;
+      v3466 = total.m17;
+      v3467 = total.m18;
+      v3468 = total.m19;
+      v3469 = total.m20;
+      v3470 = total.m21;
+      v3471 = total.m22;
+      v3472 = total.m23;
+    }
+#line 25
+    if (group.rank() == 0) a3040_0[v3053] = v3449;
+#line 25
+    if (group.rank() == 0) a3040_1[v3053] = v3450;
+#line 25
+    if (group.rank() == 0) a3040_2[v3053] = v3451;
+#line 25
+    if (group.rank() == 0) a3040_0[v3059] = v3452;
+#line 25
+    if (group.rank() == 0) a3040_1[v3059] = v3453;
+#line 25
+    if (group.rank() == 0) a3040_2[v3059] = v3454;
+#line 25
+    if (group.rank() == 0) a3040_0[v3065] = v3455;
+#line 25
+    if (group.rank() == 0) a3040_1[v3065] = v3456;
+#line 25
+    if (group.rank() == 0) a3040_2[v3065] = v3457;
+#line 25
+    if (group.rank() == 0) a3040_0[v3071] = v3458;
+#line 25
+    if (group.rank() == 0) a3040_1[v3071] = v3459;
+#line 25
+    if (group.rank() == 0) a3040_2[v3071] = v3460;
+#line 25
+    if (group.rank() == 0) a3040_0[v3077] = v3461;
+#line 25
+    if (group.rank() == 0) a3040_1[v3077] = v3462;
+#line 25
+    if (group.rank() == 0) a3040_2[v3077] = v3463;
+#line 25
+    if (group.rank() == 0) a3040_0[v3083] = v3464;
+#line 25
+    if (group.rank() == 0) a3040_1[v3083] = v3465;
+#line 25
+    if (group.rank() == 0) a3040_2[v3083] = v3466;
+#line 25
+    if (group.rank() == 0) a3040_0[v3089] = v3467;
+#line 25
+    if (group.rank() == 0) a3040_1[v3089] = v3468;
+#line 25
+    if (group.rank() == 0) a3040_2[v3089] = v3469;
+#line 25
+    if (group.rank() == 0) a3040_0[v3095] = v3470;
+#line 25
+    if (group.rank() == 0) a3040_1[v3095] = v3471;
+#line 25
+    if (group.rank() == 0) a3040_2[v3095] = v3472;
+  }
+};
+
+#line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+extern "C" __global__ void __launch_bounds__(128) accelerations_pieces_warps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {
+#line 25
+  gg::warp_pieces<128, 0, false>(pieces_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0);
+}
 
 struct map_program {
   struct T0 { f32 m0; f32 m1; f32 m2; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v828; f32 v829; f32 v830; };
+  struct In { f32 v3482; f32 v3483; f32 v3484; };
   struct Out { f32 stored0_0; f32 stored0_1; f32 stored0_2; };
-  f32* a819_0;
-  f32* a819_1;
-  f32* a819_2;
-  f32* a819_3;
-  i64 v818;
+  f32* a3039_0;
+  f32* a3039_1;
+  f32* a3039_2;
+  f32* a3039_3;
+  i64 v3038;
   f32 v3;
-  f32* a820_0;
-  f32* a820_1;
-  f32* a820_2;
+  f32* a3040_0;
+  f32* a3040_1;
+  f32* a3040_2;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    a819_0 = global<f32>(w0 + w1 * 0) + w2;
-    a819_1 = global<f32>(w0 + w1 * 4) + w2;
-    a819_2 = global<f32>(w0 + w1 * 8) + w2;
-    a819_3 = global<f32>(w0 + w1 * 12) + w2;
-    v818 = i64(w3);
+    a3039_0 = global<f32>(w0 + w1 * 0) + w2;
+    a3039_1 = global<f32>(w0 + w1 * 4) + w2;
+    a3039_2 = global<f32>(w0 + w1 * 8) + w2;
+    a3039_3 = global<f32>(w0 + w1 * 12) + w2;
+    v3038 = i64(w3);
     v3 = bit_cast<f32>(u32(w4));
-    a820_0 = global<f32>(w5 + w6 * 0) + w7;
-    a820_1 = global<f32>(w5 + w6 * 4) + w7;
-    a820_2 = global<f32>(w5 + w6 * 8) + w7;
+    a3040_0 = global<f32>(w5 + w6 * 0) + w7;
+    a3040_1 = global<f32>(w5 + w6 * 4) + w7;
+    a3040_2 = global<f32>(w5 + w6 * 8) + w7;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a819_0, i64(0)) && starts_pack(a819_1, i64(0)) && starts_pack(a819_2, i64(0));
+    return starts_pack(a3039_0, i64(0)) && starts_pack(a3039_1, i64(0)) && starts_pack(a3039_2, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    in.v828 = a819_0[k];
+    in.v3482 = a3039_0[k];
 #line 25
-    in.v829 = a819_1[k];
+    in.v3483 = a3039_1[k];
 #line 25
-    in.v830 = a819_2[k];
+    in.v3484 = a3039_2[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 25
-    load_field<V, 1>(a819_0 + k, in, &In::v828);
+    load_field<V, 1>(a3039_0 + k, in, &In::v3482);
 #line 25
-    load_field<V, 1>(a819_1 + k, in, &In::v829);
+    load_field<V, 1>(a3039_1 + k, in, &In::v3483);
 #line 25
-    load_field<V, 1>(a819_2 + k, in, &In::v830);
+    load_field<V, 1>(a3039_2 + k, in, &In::v3484);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    f32 v863;
-    f32 v864;
-    f32 v865;
+    f32 v3517;
+    f32 v3518;
+    f32 v3519;
     {
-      i64 v832 = i64(0);
-      f32 v833 = 0.0f;
-      f32 v834 = 0.0f;
-      f32 v835 = 0.0f;
-      if (v832 < v818 && starts_pack(a819_0, i64(0) + v832) && starts_pack(a819_1, i64(0) + v832) && starts_pack(a819_2, i64(0) + v832) && starts_pack(a819_3, i64(0) + v832)) {
+      i64 v3486 = i64(0);
+      f32 v3487 = 0.0f;
+      f32 v3488 = 0.0f;
+      f32 v3489 = 0.0f;
+      if (v3486 < v3038 && starts_pack(a3039_0, i64(0) + v3486) && starts_pack(a3039_1, i64(0) + v3486) && starts_pack(a3039_2, i64(0) + v3486) && starts_pack(a3039_3, i64(0) + v3486)) {
 #line 26
-        const f32* next_v839 = a819_0 + i64(0) + v832;
+        const f32* next_v3493 = a3039_0 + i64(0) + v3486;
 #line 26
-        const f32* next_v840 = a819_1 + i64(0) + v832;
+        const f32* next_v3494 = a3039_1 + i64(0) + v3486;
 #line 26
-        const f32* next_v841 = a819_2 + i64(0) + v832;
+        const f32* next_v3495 = a3039_2 + i64(0) + v3486;
 #line 26
-        const f32* next_v842 = a819_3 + i64(0) + v832;
+        const f32* next_v3496 = a3039_3 + i64(0) + v3486;
 #pragma unroll 4
-        for (int packs = lesser<u64>((u64(v818) - u64(v832)) / 4, 1 << 30); packs > 0; packs--) {
+        for (int packs = lesser<u64>((u64(v3038) - u64(v3486)) / 4, 1 << 30); packs > 0; packs--) {
 #line 26
-          const auto pack_v839 = load_pack<4>(next_v839);
-          next_v839 += 4;
+          const auto pack_v3493 = load_pack<4>(next_v3493);
+          next_v3493 += 4;
 #line 26
-          const auto pack_v840 = load_pack<4>(next_v840);
-          next_v840 += 4;
+          const auto pack_v3494 = load_pack<4>(next_v3494);
+          next_v3494 += 4;
 #line 26
-          const auto pack_v841 = load_pack<4>(next_v841);
-          next_v841 += 4;
+          const auto pack_v3495 = load_pack<4>(next_v3495);
+          next_v3495 += 4;
 #line 26
-          const auto pack_v842 = load_pack<4>(next_v842);
-          next_v842 += 4;
+          const auto pack_v3496 = load_pack<4>(next_v3496);
+          next_v3496 += 4;
 #pragma unroll
           for (int place = 0; place < 4; place++) {
             {
 #line 31
-              const bool v836 = v832 < v818;
+              const bool v3490 = v3486 < v3038;
 #line 31
-              const bool v837 = !v836;
+              const bool v3491 = !v3490;
 #line 27
-              const f32 v843 = pack_v839.at[place] - in.v828;
+              const f32 v3497 = pack_v3493.at[place] - in.v3482;
 #line 27
-              const f32 v844 = pack_v840.at[place] - in.v829;
+              const f32 v3498 = pack_v3494.at[place] - in.v3483;
 #line 27
-              const f32 v845 = pack_v841.at[place] - in.v830;
+              const f32 v3499 = pack_v3495.at[place] - in.v3484;
 #line 28
-              const f32 v846 = v843 * v843;
+              const f32 v3500 = v3497 * v3497;
 #line 28
-              const f32 v847 = v844 * v844;
+              const f32 v3501 = v3498 * v3498;
 #line 28
-              const f32 v848 = v846 + v847;
+              const f32 v3502 = v3500 + v3501;
 #line 28
-              const f32 v849 = v845 * v845;
+              const f32 v3503 = v3499 * v3499;
 #line 28
-              const f32 v850 = v848 + v849;
+              const f32 v3504 = v3502 + v3503;
 #line 28
-              const f32 v851 = v3 + v850;
+              const f32 v3505 = v3 + v3504;
 #line 28
-              const f32 v852 = intrinsic::Rsqrt(v851);
+              const f32 v3506 = intrinsic::Rsqrt(v3505);
 #line 29
-              const f32 v853 = pack_v842.at[place] * v852;
+              const f32 v3507 = pack_v3496.at[place] * v3506;
 #line 29
-              const f32 v854 = v852 * v853;
+              const f32 v3508 = v3506 * v3507;
 #line 29
-              const f32 v855 = v852 * v854;
+              const f32 v3509 = v3506 * v3508;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-              const f32 v856 = v843 * v855;
+              const f32 v3510 = v3497 * v3509;
 #line 9
-              const f32 v857 = v844 * v855;
+              const f32 v3511 = v3498 * v3509;
 #line 9
-              const f32 v858 = v845 * v855;
+              const f32 v3512 = v3499 * v3509;
 #line 7
-              const f32 v859 = v833 + v856;
+              const f32 v3513 = v3487 + v3510;
 #line 7
-              const f32 v860 = v834 + v857;
+              const f32 v3514 = v3488 + v3511;
 #line 7
-              const f32 v861 = v835 + v858;
+              const f32 v3515 = v3489 + v3512;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-              const i64 v862 = u64(v832) + u64(i64(1));
-              v832 = v862;
-              v833 = v859;
-              v834 = v860;
-              v835 = v861;
+              const i64 v3516 = u64(v3486) + u64(i64(1));
+              v3486 = v3516;
+              v3487 = v3513;
+              v3488 = v3514;
+              v3489 = v3515;
 #line 31
               goto again1;
             }
@@ -8223,69 +9538,69 @@ struct map_program {
       for (;;) {
         {
 #line 31
-          const bool v836 = v832 < v818;
+          const bool v3490 = v3486 < v3038;
 #line 31
-          const bool v837 = !v836;
+          const bool v3491 = !v3490;
 #line 31
-          if (v837) {
-            v863 = v833;
-            v864 = v834;
-            v865 = v835;
+          if (v3491) {
+            v3517 = v3487;
+            v3518 = v3488;
+            v3519 = v3489;
 #line 31
             goto done2;
           }
 #line 26
-          const f32 v839 = read_only(&a819_0[v832]);
+          const f32 v3493 = read_only(&a3039_0[v3486]);
 #line 26
-          const f32 v840 = read_only(&a819_1[v832]);
+          const f32 v3494 = read_only(&a3039_1[v3486]);
 #line 26
-          const f32 v841 = read_only(&a819_2[v832]);
+          const f32 v3495 = read_only(&a3039_2[v3486]);
 #line 26
-          const f32 v842 = read_only(&a819_3[v832]);
+          const f32 v3496 = read_only(&a3039_3[v3486]);
 #line 27
-          const f32 v843 = v839 - in.v828;
+          const f32 v3497 = v3493 - in.v3482;
 #line 27
-          const f32 v844 = v840 - in.v829;
+          const f32 v3498 = v3494 - in.v3483;
 #line 27
-          const f32 v845 = v841 - in.v830;
+          const f32 v3499 = v3495 - in.v3484;
 #line 28
-          const f32 v846 = v843 * v843;
+          const f32 v3500 = v3497 * v3497;
 #line 28
-          const f32 v847 = v844 * v844;
+          const f32 v3501 = v3498 * v3498;
 #line 28
-          const f32 v848 = v846 + v847;
+          const f32 v3502 = v3500 + v3501;
 #line 28
-          const f32 v849 = v845 * v845;
+          const f32 v3503 = v3499 * v3499;
 #line 28
-          const f32 v850 = v848 + v849;
+          const f32 v3504 = v3502 + v3503;
 #line 28
-          const f32 v851 = v3 + v850;
+          const f32 v3505 = v3 + v3504;
 #line 28
-          const f32 v852 = intrinsic::Rsqrt(v851);
+          const f32 v3506 = intrinsic::Rsqrt(v3505);
 #line 29
-          const f32 v853 = v842 * v852;
+          const f32 v3507 = v3496 * v3506;
 #line 29
-          const f32 v854 = v852 * v853;
+          const f32 v3508 = v3506 * v3507;
 #line 29
-          const f32 v855 = v852 * v854;
+          const f32 v3509 = v3506 * v3508;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-          const f32 v856 = v843 * v855;
+          const f32 v3510 = v3497 * v3509;
 #line 9
-          const f32 v857 = v844 * v855;
+          const f32 v3511 = v3498 * v3509;
 #line 9
-          const f32 v858 = v845 * v855;
+          const f32 v3512 = v3499 * v3509;
 #line 7
-          const f32 v859 = v833 + v856;
+          const f32 v3513 = v3487 + v3510;
 #line 7
-          const f32 v860 = v834 + v857;
+          const f32 v3514 = v3488 + v3511;
 #line 7
-          const f32 v861 = v835 + v858;
+          const f32 v3515 = v3489 + v3512;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-          const i64 v862 = u64(v832) + u64(i64(1));
-          v832 = v862;
-          v833 = v859;
-          v834 = v860;
-          v835 = v861;
+          const i64 v3516 = u64(v3486) + u64(i64(1));
+          v3486 = v3516;
+          v3487 = v3513;
+          v3488 = v3514;
+          v3489 = v3515;
 #line 31
           goto again3;
         }
@@ -8294,10 +9609,10 @@ struct map_program {
     }
     done2:;
 #line 25
-    return {v863, v864, v865};
+    return {v3517, v3518, v3519};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a820_0, i64(0)) && starts_pack(a820_1, i64(0)) && starts_pack(a820_2, i64(0));
+    return starts_pack(a3040_0, i64(0)) && starts_pack(a3040_1, i64(0)) && starts_pack(a3040_2, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -8310,22 +9625,22 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 25
-    a820_0[k] = out.stored0_0;
+    a3040_0[k] = out.stored0_0;
 #line 25
-    a820_1[k] = out.stored0_1;
+    a3040_1[k] = out.stored0_1;
 #line 25
-    a820_2[k] = out.stored0_2;
+    a3040_2[k] = out.stored0_2;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 25
-    save_field<V, 1>(a820_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a3040_0 + k, out, &Out::stored0_0);
 #line 25
-    save_field<V, 1>(a820_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a3040_1 + k, out, &Out::stored0_1);
 #line 25
-    save_field<V, 1>(a820_2 + k, out, &Out::stored0_2);
+    save_field<V, 1>(a3040_2 + k, out, &Out::stored0_2);
   }
 };
 
@@ -8341,25 +9656,25 @@ struct fold_program {
   typedef T0 Item;
   struct In { };
   static constexpr bool commutes = true;
-  f32* a819_0;
-  f32* a819_1;
-  f32* a819_2;
-  f32* a819_3;
+  f32* a3039_0;
+  f32* a3039_1;
+  f32* a3039_2;
+  f32* a3039_3;
   f32 v3;
-  f32* a820_0;
-  f32* a820_1;
-  f32* a820_2;
-  Divisor by818;
+  f32* a3040_0;
+  f32* a3040_1;
+  f32* a3040_2;
+  Divisor by3038;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    a819_0 = global<f32>(w0 + w1 * 0) + w2;
-    a819_1 = global<f32>(w0 + w1 * 4) + w2;
-    a819_2 = global<f32>(w0 + w1 * 8) + w2;
-    a819_3 = global<f32>(w0 + w1 * 12) + w2;
+    a3039_0 = global<f32>(w0 + w1 * 0) + w2;
+    a3039_1 = global<f32>(w0 + w1 * 4) + w2;
+    a3039_2 = global<f32>(w0 + w1 * 8) + w2;
+    a3039_3 = global<f32>(w0 + w1 * 12) + w2;
     v3 = bit_cast<f32>(u32(w3));
-    a820_0 = global<f32>(w4 + w5 * 0) + w6;
-    a820_1 = global<f32>(w4 + w5 * 4) + w6;
-    a820_2 = global<f32>(w4 + w5 * 8) + w6;
-    by818 = {w7, w8, u32(w9)};
+    a3040_0 = global<f32>(w4 + w5 * 0) + w6;
+    a3040_1 = global<f32>(w4 + w5 * 4) + w6;
+    a3040_2 = global<f32>(w4 + w5 * 8) + w6;
+    by3038 = {w7, w8, u32(w9)};
   }
   GG_INLINE bool contiguous() const {
     return true;
@@ -8372,57 +9687,57 @@ struct fold_program {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    const i64 v873 = by818.quotient(k);
+    const i64 v3527 = by3038.quotient(k);
 #line 25
-    const f32 v874 = read_only(&a819_0[v873]);
+    const f32 v3528 = read_only(&a3039_0[v3527]);
 #line 25
-    const f32 v875 = read_only(&a819_1[v873]);
+    const f32 v3529 = read_only(&a3039_1[v3527]);
 #line 25
-    const f32 v876 = read_only(&a819_2[v873]);
+    const f32 v3530 = read_only(&a3039_2[v3527]);
 #line 25
-    const i64 v878 = by818.remainder(k);
+    const i64 v3532 = by3038.remainder(k);
 #line 26
-    const f32 v879 = read_only(&a819_0[v878]);
+    const f32 v3533 = read_only(&a3039_0[v3532]);
 #line 26
-    const f32 v880 = read_only(&a819_1[v878]);
+    const f32 v3534 = read_only(&a3039_1[v3532]);
 #line 26
-    const f32 v881 = read_only(&a819_2[v878]);
+    const f32 v3535 = read_only(&a3039_2[v3532]);
 #line 26
-    const f32 v882 = read_only(&a819_3[v878]);
+    const f32 v3536 = read_only(&a3039_3[v3532]);
 #line 27
-    const f32 v883 = v879 - v874;
+    const f32 v3537 = v3533 - v3528;
 #line 27
-    const f32 v884 = v880 - v875;
+    const f32 v3538 = v3534 - v3529;
 #line 27
-    const f32 v885 = v881 - v876;
+    const f32 v3539 = v3535 - v3530;
 #line 28
-    const f32 v886 = v883 * v883;
+    const f32 v3540 = v3537 * v3537;
 #line 28
-    const f32 v887 = v884 * v884;
+    const f32 v3541 = v3538 * v3538;
 #line 28
-    const f32 v888 = v886 + v887;
+    const f32 v3542 = v3540 + v3541;
 #line 28
-    const f32 v889 = v885 * v885;
+    const f32 v3543 = v3539 * v3539;
 #line 28
-    const f32 v890 = v888 + v889;
+    const f32 v3544 = v3542 + v3543;
 #line 28
-    const f32 v891 = v3 + v890;
+    const f32 v3545 = v3 + v3544;
 #line 28
-    const f32 v892 = intrinsic::Rsqrt(v891);
+    const f32 v3546 = intrinsic::Rsqrt(v3545);
 #line 29
-    const f32 v893 = v882 * v892;
+    const f32 v3547 = v3536 * v3546;
 #line 29
-    const f32 v894 = v892 * v893;
+    const f32 v3548 = v3546 * v3547;
 #line 29
-    const f32 v895 = v892 * v894;
+    const f32 v3549 = v3546 * v3548;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v896 = v883 * v895;
+    const f32 v3550 = v3537 * v3549;
 #line 9
-    const f32 v897 = v884 * v895;
+    const f32 v3551 = v3538 * v3549;
 #line 9
-    const f32 v898 = v885 * v895;
+    const f32 v3552 = v3539 * v3549;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    return {v896, v897, v898};
+    return {v3550, v3551, v3552};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 31
@@ -8430,45 +9745,45 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v908 = x.m0 + y.m0;
+    const f32 v3562 = x.m0 + y.m0;
 #line 7
-    const f32 v909 = x.m1 + y.m1;
+    const f32 v3563 = x.m1 + y.m1;
 #line 7
-    const f32 v910 = x.m2 + y.m2;
+    const f32 v3564 = x.m2 + y.m2;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    return {v908, v909, v910};
+    return {v3562, v3563, v3564};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v917 = x.m0 + y.m0;
+    const f32 v3571 = x.m0 + y.m0;
 #line 7
-    const f32 v918 = x.m1 + y.m1;
+    const f32 v3572 = x.m1 + y.m1;
 #line 7
-    const f32 v919 = x.m2 + y.m2;
+    const f32 v3573 = x.m2 + y.m2;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    return {v917, v918, v919};
+    return {v3571, v3572, v3573};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v924 = x.m0 + 0.0f;
+    const f32 v3578 = x.m0 + 0.0f;
 #line 7
-    const f32 v925 = x.m1 + 0.0f;
+    const f32 v3579 = x.m1 + 0.0f;
 #line 7
-    const f32 v926 = x.m2 + 0.0f;
+    const f32 v3580 = x.m2 + 0.0f;
 #line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    a820_0[k] = v924;
+    a3040_0[k] = v3578;
 #line 25
-    a820_1[k] = v925;
+    a3040_1[k] = v3579;
 #line 25
-    a820_2[k] = v926;
+    a3040_2[k] = v3580;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 25
-    a820_0[k] = 0.0f;
+    a3040_0[k] = 0.0f;
 #line 25
-    a820_1[k] = 0.0f;
+    a3040_1[k] = 0.0f;
 #line 25
-    a820_2[k] = 0.0f;
+    a3040_2[k] = 0.0f;
   }
 };
 

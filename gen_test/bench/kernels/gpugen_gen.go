@@ -7834,50 +7834,50 @@ func gpugenGPUSoftmax(c *abi.Call) {
 	v14 := int64(c.Size(1))
 	v15 := !(v1 < v14)
 	v16 := v13 || v15
+	v17 := int64(c.Size(2))
+	v18 := v2 < v17
+	v19 := 0 < v2
+	v20 := v18 && v19
+	v21 := int64(c.Size(3))
+	v22 := v2 < v21
+	v23 := v19 && v22
 	c.Expect(0, int(v1), int(v4))
-	v17 := c.Result(0, int(max(v11, 0)), 0)
+	v24 := c.Result(0, int(max(v11, 0)), 0)
 	if v16 {
 		// nested.go:10: map
-		c.Args(uint64(v2), v3.Ptr(), v17.Ptr())
+		c.Args(uint64(v2), v3.Ptr(), v24.Ptr())
 		gpugenHostMap(c, gpugenTable0OfSoftmax, int(v1))
-		c.Keep(v17)
+		c.Keep(v24)
 	} else {
-		v18 := int64(c.Size(2))
-		v19 := v2 < v18
-		v20 := 0 < v2
-		v21 := v19 && v20
-		if v21 {
+		if v20 {
 			// nested.go:10: rows
-			c.Args(uint64(v2), v3.Ptr(), v17.Ptr())
+			c.Args(uint64(v2), v3.Ptr(), v24.Ptr())
 			gpugenHostNestTeams(c, gpugenTable1OfSoftmax, int(v1), int(v2))
-			c.Keep(v17)
+			c.Keep(v24)
 		} else {
-			v22 := int64(c.Size(3))
-			v23 := v2 < v22
-			v24 := v20 && v23
-			if v24 {
+			if v23 {
 				// nested.go:10: rows2
-				c.Args(uint64(v2), v3.Ptr(), v17.Ptr())
+				c.Args(uint64(v2), v3.Ptr(), v24.Ptr())
 				gpugenHostNestBlocks(c, gpugenTable2OfSoftmax, int(v1), int(v2))
-				c.Keep(v17)
+				c.Keep(v24)
 			} else {
 				v25 := c.Alloc(int(v1), 4)
 				// nested.go:11: fold
 				c.Args(v3.Ptr(), v25.Ptr())
 				gpugenHostFold(c, gpugenTable3OfSoftmax, int(v1), int(v2))
-				c.Keep(v17, v25)
+				c.Keep(v24, v25)
 				v26 := c.Alloc(int(v1), 4)
 				// nested.go:13: fold2
 				c.Args(v3.Ptr(), v25.Ptr(), v26.Ptr(), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
 				gpugenHostFold(c, gpugenTable4OfSoftmax, int(v1), int(v2))
-				c.Keep(v17, v25, v26)
+				c.Keep(v24, v25, v26)
 				// nested.go:10: map2
-				c.Args(v3.Ptr(), v25.Ptr(), v26.Ptr(), v17.Ptr(), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
+				c.Args(v3.Ptr(), v25.Ptr(), v26.Ptr(), v24.Ptr(), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
 				gpugenHostMap(c, gpugenTable5OfSoftmax, int(v11))
 			}
 		}
 	}
-	c.Return(0, v17, int(v1), int(v4))
+	c.Return(0, v24, int(v1), int(v4))
 }
 
 func gpugenCPUSoftmax(c *abi.Call) {
@@ -8017,13 +8017,287 @@ var gpugenTable0OfSoftmax = gpugenHostOp{Size: 4, Facts: []int{64}}
 
 var gpugenTable1OfSoftmax = gpugenHostOp{Entry: 1, Size: 5}
 
-var gpugenTable2OfSoftmax = gpugenHostOp{Entry: 3, Size: 6}
+var gpugenTable2OfSoftmax = gpugenHostOp{Entry: 3, Size: 6, Facts: []int{0}}
 
 var gpugenTable3OfSoftmax = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4}}
 
 var gpugenTable4OfSoftmax = gpugenHostOp{Entry: 6, Size: 10, Facts: []int{4, 4}}
 
 var gpugenTable5OfSoftmax = gpugenHostOp{Entry: 8, Size: 14, Facts: []int{64}}
+
+// Distribution runs the kernel distribution on host data, and waits for it. It uses the device that
+// ctx names, or else the default one.
+func Distribution(ctx context.Context, m arr.Dense[arr.Ix2, float32]) (arr.Dense[arr.Ix2, float32], error) {
+	c := abi.BeginHost(ctx, gpugenKernelDistribution)
+	abi.InDense(c, m)
+	abi.Out[arr.Ix2, float32](c)
+	for c.Next() {
+		gpugenRunDistribution(c)
+	}
+	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
+}
+
+// DistributionOn is [Distribution] on device data. It queues the work on s, and the results are
+// new.
+//
+// It does not wait for the device.
+func DistributionOn(ctx context.Context, s *rt.Stream, m *rt.Mat[float32]) (*rt.Mat[float32], error) {
+	c := abi.Begin(ctx, s, gpugenKernelDistribution)
+	abi.In(c, m)
+	abi.Out[arr.Ix2, float32](c)
+	for c.Next() {
+		gpugenRunDistribution(c)
+	}
+	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
+}
+
+// DistributionInto is [DistributionOn] with the result written to dst. The shape of dst must be
+// that of the result.
+//
+// It does not wait for the device.
+func DistributionInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], m *rt.Mat[float32]) error {
+	c := abi.Begin(ctx, s, gpugenKernelDistribution)
+	abi.In(c, m)
+	abi.Into(c, dst)
+	if c.Defers() {
+		c.Defer(func(ctx context.Context, s *rt.Stream) error {
+			return DistributionInto(ctx, s, dst, m)
+		})
+	}
+	for c.Next() {
+		gpugenRunDistribution(c)
+	}
+	return c.End()
+}
+
+func gpugenRunDistribution(c *abi.Call) {
+	defer c.Recover()
+	switch {
+	case !c.Reference():
+		gpugenGPUDistribution(c)
+	case c.CPU():
+		gpugenCPUDistribution(c)
+	default:
+		r0 := distribution(abi.Pull[arr.Ix2, float32](c, 0))
+		abi.ReturnPull(c, 0, r0)
+	}
+}
+
+func gpugenGPUDistribution(c *abi.Call) {
+	v1 := int64(c.Dim(0, 0))
+	v2 := int64(c.Dim(0, 1))
+	v3 := c.Input(0)
+	v4 := v2
+	if v1 == 0 {
+		v4 = 0
+	}
+	v5, v6 := bits.Mul64(uint64(v1), uint64(v2))
+	v7 := uint64(v5)
+	v8 := uint64(v6)
+	v9 := !(v7 == 0)
+	v10 := 9223372036854775807 < v8
+	if v9 || v10 {
+		c.Fault(0, int(v1), int(v2))
+		return
+	}
+	v11 := int64(c.Size(0))
+	v12 := v2 < v11
+	v13 := int64(c.Size(1))
+	v14 := !(v1 < v13)
+	v15 := v12 || v14
+	v16 := int64(c.Size(2))
+	v17 := v2 < v16
+	v18 := 0 < v2
+	v19 := v17 && v18
+	v20 := int64(c.Size(3))
+	v21 := v2 < v20
+	v22 := v18 && v21
+	c.Expect(0, int(v1), int(v4))
+	v23 := c.Result(0, int(max(v1*v2, 0)), 0)
+	if v15 {
+		// nested.go:20: map
+		c.Args(uint64(v2), v3.Ptr(), v23.Ptr())
+		gpugenHostMap(c, gpugenTable0OfDistribution, int(v1))
+		c.Keep(v23)
+	} else {
+		if v19 {
+			// nested.go:20: rows
+			c.Args(uint64(v2), v3.Ptr(), v23.Ptr())
+			gpugenHostNestTeams(c, gpugenTable1OfDistribution, int(v1), int(v2))
+			c.Keep(v23)
+		} else {
+			if v22 {
+				// nested.go:20: rows2
+				c.Args(uint64(v2), v3.Ptr(), v23.Ptr())
+				gpugenHostNestBlocks(c, gpugenTable2OfDistribution, int(v1), int(v2))
+				c.Keep(v23)
+			} else {
+				v24 := c.Alloc(int(v1), 4)
+				// nested.go:21: fold
+				c.Args(v3.Ptr(), v24.Ptr())
+				gpugenHostFold(c, gpugenTable3OfDistribution, int(v1), int(v2))
+				c.Keep(v23, v24)
+				// nested.go:22: scan
+				c.Args(v3.Ptr(), v23.Ptr(), v24.Ptr(), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
+				gpugenHostScan(c, gpugenTable4OfDistribution, int(v1), int(v2))
+			}
+		}
+	}
+	c.Return(0, v23, int(v1), int(v4))
+}
+
+func gpugenCPUDistribution(c *abi.Call) {
+	v1 := int64(c.Dim(0, 0))
+	v2 := int64(c.Dim(0, 1))
+	v3 := abi.Data[float32](c, 0)
+	v4 := v2
+	if v1 == 0 {
+		v4 = 0
+	}
+	v5, v6 := bits.Mul64(uint64(v1), uint64(v2))
+	v7 := uint64(v5)
+	v8 := uint64(v6)
+	v9 := !(v7 == 0)
+	v10 := 9223372036854775807 < v8
+	if v9 || v10 {
+		c.Fault(0, int(v1), int(v2))
+		return
+	}
+	c.ExpectSlice(0, int(v1), int(v4))
+	v11 := abi.ResultSlice[float32](c, 0, int(max(v1*v2, 0)), 0)
+	// nested.go:20
+	c.Share(v1, 3048, true, func(v12, v13 int64) {
+		v14 := v12
+		for {
+			if !(v14 < v13) {
+				break
+			}
+			var v15 float32
+			v16 := v2 * v14
+			v17 := int64(0)
+			v18 := float32(0)
+			v19 := v17
+			v20 := uint64(0)
+			v21 := v3
+			if v17 < v2 {
+				v20 = uint64(v2 - v19)
+				v21 = v21[v17+v16:]
+			}
+			v21 = v21[:v20]
+			for {
+				if uint64(v17-v19) >= v20 {
+					v15 = v18
+					break
+				}
+				v22 := v21[uint64(v17-v19)]
+				v17, v18 = v17+1, v18+v22
+			}
+			v23 := make([]gpugenElement5, 1)
+			v23[0] = gpugenElement5{f0: 0, f1: 0}
+			v24 := v2 * v14
+			v25 := int64(0)
+			v26 := v25
+			v27 := uint64(0)
+			v28 := v11
+			if v25 < v2 {
+				v27 = uint64(v2 - v26)
+				v28 = v28[v25+v24:]
+			}
+			v28 = v28[:v27]
+			for {
+				if uint64(v25-v26) >= v27 {
+					break
+				}
+				v29 := v25 + 1
+				v30 := &v23[0]
+				v31 := v30.f0
+				v32 := v30.f1
+				v33 := v31
+				if v29 < v31 {
+					v33 = 0
+				}
+				v34 := v29 - v33
+				var v35 float32
+				v36 := int64(0)
+				v37 := v32
+				v38 := v36
+				v39 := uint64(0)
+				v40 := v3
+				if v36 < v34 {
+					v39 = uint64(v34 - v38)
+					v40 = v40[v36+v24+v33:]
+				}
+				v40 = v40[:v39]
+				for {
+					if uint64(v36-v38) >= v39 {
+						v35 = v37
+						break
+					}
+					v41 := v40[uint64(v36-v38)]
+					v42 := v37 + v41
+					if (v33 + v36) == 0 {
+						v42 = v41
+					}
+					v36, v37 = v36+1, v42
+				}
+				v23[0] = gpugenElement5{f0: v29, f1: v35}
+				v28[uint64(v25-v26)] = v35 / v15
+				v25 = v29
+			}
+			v14 = v14 + 1
+		}
+	})
+	abi.ReturnSlice(c, 0, v11, int(v1), int(v4))
+}
+
+var gpugenKernelDistribution = abi.Register(&abi.Kernel{
+	Module:  gpugenModule,
+	Package: "kernels",
+	Name:    "distribution",
+	Pos:     "nested.go:19",
+	Entries: []abi.Entry{
+		{Name: "distribution_map_map", Version: "map", Pos: "nested.go:20", Threads: 256, Items: 1},
+		{Name: "distribution_rows_short", Version: "short", Pos: "nested.go:20", Threads: 128, Items: 4},
+		{Name: "distribution_rows_teams", Version: "teams", Pos: "nested.go:20", Threads: 128, Items: 16},
+		{Name: "distribution_rows2_blocks", Version: "blocks", Pos: "nested.go:20", Threads: 1024, Items: 16, Shared: 128},
+		{Name: "distribution_fold_blocks", Version: "blocks", Pos: "nested.go:21", Threads: 256, Items: 16},
+		{Name: "distribution_fold_teams", Version: "teams", Pos: "nested.go:21", Threads: 256, Items: 16},
+		{Name: "distribution_scan_rows", Version: "rows", Pos: "nested.go:22", Threads: 128, Items: 60},
+	},
+	Faults: []abi.FaultSite{
+		{Pos: "nested.go:20", Format: "array too large: %d times %d elements overflows int"},
+	},
+	Sizes: []abi.Size{
+		{Name: "kernels.distribution.nest0.thread_length", Default: 4, Max: 2147483647},
+		{Name: "kernels.distribution.nest0.thread_rows", Default: 2147483647, Max: 2147483647},
+		{Name: "kernels.distribution.nest0.warp_length", Default: 513, Max: 513},
+		{Name: "kernels.distribution.nest0.block_length", Default: 16385, Max: 16385},
+		{Name: "kernels.distribution.map.threads", Default: 256, Choices: []int{64, 128, 256}},
+		{Name: "kernels.distribution.rows.short_row", Default: 16, Max: 128},
+		{Name: "kernels.distribution.fold.one_block", Default: 16384, Max: 1073741824},
+		{Name: "kernels.distribution.fold.waves", Default: 2, Min: 1, Max: 64},
+		{Name: "kernels.distribution.fold.team_row", Default: 4095, Max: 1048576},
+		{Name: "kernels.distribution.fold.lane_items", Default: 4, Min: 1, Max: 1048576},
+		{Name: "kernels.distribution.scan.items", Default: 60, Min: 1, Max: 1024},
+		{Name: "kernels.distribution.scan.ahead", Default: 32, Max: 4096},
+		{Name: "kernels.distribution.scan.row_fill", Default: 50, Min: 1, Max: 101},
+	},
+})
+
+var gpugenTable0OfDistribution = gpugenHostOp{Size: 4, Facts: []int{64}}
+
+var gpugenTable1OfDistribution = gpugenHostOp{Entry: 1, Size: 5}
+
+var gpugenTable2OfDistribution = gpugenHostOp{Entry: 3, Size: 6, Facts: []int{0}}
+
+var gpugenTable3OfDistribution = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4}}
+
+var gpugenTable4OfDistribution = gpugenHostOp{Entry: 6, Size: 10, Facts: []int{4, 4}}
+
+type gpugenElement5 struct {
+	f0 int64
+	f1 float32
+}
 
 // BlackScholes runs the kernel blackScholes on host data, and waits for it. It uses the device that
 // ctx names, or else the default one.
@@ -8250,24 +8524,39 @@ func gpugenGPUAccelerations(c *abi.Call, p1 float32) {
 	v2 := int64(c.Dim(0, 0))
 	v3 := c.Input(0)
 	v4 := int64(c.Size(0))
-	v5 := v2 < v4
+	v5 := !(v2 < v4)
 	v6 := int64(c.Size(1))
 	v7 := !(v2 < v6)
-	v8 := v5 || v7
+	v8 := v5 && v7
 	c.Expect(0, int(v2))
 	v9 := c.Result(0, int(v2), 0)
 	var v10 abi.Array
 	if v8 {
-		// programs.go:25: map
-		c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(v2), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
-		gpugenHostMap(c, gpugenTable0OfAccelerations, int(v2))
+		// programs.go:25: pieces
+		c.Args(uint64(v2), v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
+		gpugenHostPieces(c, gpugenTable0OfAccelerations, int(int64(uint64(v2+7)/8)))
 		c.Keep(v9)
 		v10 = v9
 	} else {
-		// programs.go:31: fold
-		c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
-		gpugenHostFold(c, gpugenTable1OfAccelerations, int(v2), int(v2))
-		v10 = v9
+		v11 := int64(c.Size(2))
+		v12 := v2 < v11
+		v13 := int64(c.Size(3))
+		v14 := !(v2 < v13)
+		v15 := v12 || v14
+		var v16 abi.Array
+		if v15 {
+			// programs.go:25: map
+			c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(v2), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
+			gpugenHostMap(c, gpugenTable1OfAccelerations, int(v2))
+			c.Keep(v9)
+			v16 = v9
+		} else {
+			// programs.go:31: fold
+			c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
+			gpugenHostFold(c, gpugenTable2OfAccelerations, int(v2), int(v2))
+			v16 = v9
+		}
+		v10 = v16
 	}
 	c.Return(0, v10, int(v2))
 }
@@ -8341,13 +8630,17 @@ var gpugenKernelAccelerations = abi.Register(&abi.Kernel{
 	Name:    "accelerations",
 	Pos:     "programs.go:24",
 	Entries: []abi.Entry{
+		{Name: "accelerations_pieces_warps", Version: "warps", Pos: "programs.go:25", Threads: 128, Items: 1},
 		{Name: "accelerations_map_map", Version: "map", Pos: "programs.go:25", Threads: 256, Items: 1},
 		{Name: "accelerations_fold_blocks", Version: "blocks", Pos: "programs.go:31", Threads: 256, Items: 4},
 		{Name: "accelerations_fold_teams", Version: "teams", Pos: "programs.go:31", Threads: 256, Items: 4},
 	},
 	Sizes: []abi.Size{
+		{Name: "kernels.accelerations.nest0.tile_rows", Default: 1024, Max: 2147483647},
+		{Name: "kernels.accelerations.nest0.tile_length", Default: 1024, Max: 2147483647},
 		{Name: "kernels.accelerations.nest0.thread_length", Default: 33, Max: 2147483647},
 		{Name: "kernels.accelerations.nest0.thread_rows", Default: 8192, Max: 2147483647},
+		{Name: "kernels.accelerations.pieces.blocks", Default: 1048576, Min: 1, Max: 2147483647},
 		{Name: "kernels.accelerations.map.threads", Default: 256, Choices: []int{64, 128, 256}},
 		{Name: "kernels.accelerations.fold.one_block", Default: 4096, Max: 1073741824},
 		{Name: "kernels.accelerations.fold.waves", Default: 2, Min: 1, Max: 64},
@@ -8356,9 +8649,11 @@ var gpugenKernelAccelerations = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfAccelerations = gpugenHostOp{Size: 2, Facts: []int{64}}
+var gpugenTable0OfAccelerations = gpugenHostOp{Size: 4, Facts: []int{4, 0}}
 
-var gpugenTable1OfAccelerations = gpugenHostOp{Entry: 1, Size: 3, Facts: []int{12, 4}}
+var gpugenTable1OfAccelerations = gpugenHostOp{Entry: 1, Size: 5, Facts: []int{64}}
+
+var gpugenTable2OfAccelerations = gpugenHostOp{Entry: 2, Size: 6, Facts: []int{12, 4}}
 
 // Mandelbrot runs the kernel mandelbrot on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -10847,7 +11142,7 @@ func gpugenHostNestTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
 	teams := e.Threads >> teamBits
 	for start := 0; start < rows && !c.Failed(); start += gpugenPlanNestGrid * teams {
 		blocks := gpugenPlanLesser(gpugenPlanCeilDiv(rows-start, teams), gpugenPlanNestGrid)
-		c.Launch(entry, blocks, e.Threads, 0, uint64(start), uint64(rows), uint64(n), uint64(teamBits))
+		c.Launch(entry, blocks, e.Threads, e.Shared, uint64(start), uint64(rows), uint64(teamBits))
 	}
 }
 
@@ -10855,7 +11150,7 @@ func gpugenHostNestBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
 	e := c.Entry(op.Entry)
 	threads := 32 * gpugenPlanCeilDiv(n, 32*e.Items)
 	for start := 0; start < rows && !c.Failed(); start += gpugenPlanNestGrid {
-		c.Launch(op.Entry, gpugenPlanLesser(rows-start, gpugenPlanNestGrid), threads, e.Shared, uint64(start), uint64(n))
+		c.Launch(op.Entry, gpugenPlanLesser(rows-start, gpugenPlanNestGrid), threads, e.Shared+threads*op.Facts[0], uint64(start))
 	}
 }
 
@@ -10969,6 +11264,15 @@ func gpugenPlanPermuteLocks(c *abi.Call, op gpugenHostOp, slots int) (address, m
 	address = c.Scratch(count * lockBytes)
 	c.Zero(address, count*lockBytes)
 	return address, uint64(count - 1)
+}
+
+func gpugenHostPieces(c *abi.Call, op gpugenHostOp, n int) {
+	most := op.Facts[1]
+	if most == 0 {
+		most = c.Size(op.Size)
+	}
+	e := c.Entry(op.Entry)
+	c.Launch(op.Entry, gpugenPlanLesser(gpugenPlanCeilDiv(gpugenPlanGreater(n, 0), op.Facts[0]), most), e.Threads, e.Shared, uint64(n))
 }
 
 const (

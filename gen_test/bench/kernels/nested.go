@@ -14,3 +14,11 @@ func softmax(m arr.Mat[float32]) arr.Mat[float32] {
 		return arr.Map(weights, func(w float32) float32 { return w / total })
 	}))
 }
+
+//gpugen:kernel
+func distribution(m arr.Mat[float32]) arr.Mat[float32] {
+	return arr.FromRows(arr.Map(arr.Rows(m), func(row arr.Vec[float32]) arr.Vec[float32] {
+		total := arr.Fold(row, 0, arr.Add)
+		return arr.Map(arr.ScanL1(row, arr.Add), func(x float32) float32 { return x / total })
+	}))
+}

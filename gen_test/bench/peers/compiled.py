@@ -103,6 +103,11 @@ def softmax(rows, cols):
 
 
 @task
+def row_cdf(rows, cols):
+    return lambda m: m.cumsum(1) / m.sum(1, keepdim=True), (grid(rows, cols),)
+
+
+@task
 def transpose(rows, cols):
     return lambda m: m.t().contiguous(), (grid(rows, cols),)
 

@@ -84,3 +84,15 @@ func kMeansStep(points, centres arr.Mat[float32]) (moved arr.Mat[float32], membe
 		return sum / float32(counts.At(i[0]))
 	}), members
 }
+
+// closeness folds the same elements for each of xs, and may fault before, during or after.
+//
+//gpugen:kernel
+func closeness(xs, ys arr.Vec[int32]) (each arr.Vec[int32], most int32) {
+	score := func(x int32) int32 {
+		scale := 1000 / x                                                          // fault: zero x
+		gaps := arr.Map(ys, func(y int32) int32 { return scale * 1000 / (x - y) }) // fault: equal
+		return arr.Fold(gaps, 7, arr.Add) - x
+	}
+	return arr.Map(xs, score), arr.Fold(arr.Map(xs, func(x int32) int32 { return score(x + 2) }), math.MinInt32, arr.Max)
+}

@@ -124,3 +124,28 @@ func testKMeansStep(t *testing.T, sizes [3]int) {
 func TestKMeansStep(t *testing.T) {
 	check.Each(t, [][3]int{{0, 2, 2}, {1, 1, 1}, {3001, 5, 2}, {200, 40, 3}, {50, 3, 300}}, testKMeansStep)
 }
+
+func TestTilesOfRowsThatFoldTheSameElements(t *testing.T) {
+	check.MustLaunch(t, "warps")
+	check.Versions(t, []check.Sizes{{"tile_rows": 0, "tile_length": 0}, {"tile_rows": 0, "tile_length": 0, "blocks": 1}, {"tile_rows": math.MaxInt32}}, func(t *testing.T) {
+		check.Each(t, [][2]int{{0, 5}, {3, 0}, {1, 1}, {8, 32}, {9, 129}, {70, 161}, {13, 1000}}, func(t *testing.T, sizes [2]int) {
+			xs := check.Table(sizes[0], func(i int) int32 { return 2 + 2*int32(check.Noise(i)%50) })
+			ys := check.Table(sizes[1], func(j int) int32 { return 1 + 2*int32(check.Noise(-j)%50) })
+			score := func(x int32) int32 {
+				return check.FoldLeft(ys, 7, func(total, y int32) int32 { return total + 1000/x*1000/(x-y) }) - x
+			}
+			each, most, err := Closeness(t.Context(), xs, ys)
+			check.OK(t, err)
+			check.Equal(t, each, check.Table(len(xs), func(i int) int32 { return score(xs[i]) }))
+			check.Same(t, most, check.FoldLeft(xs, math.MinInt32, func(most, x int32) int32 { return max(most, score(x+2)) }))
+
+			if len(xs) > 0 && len(ys) > 0 {
+				for mark, x := range map[string]int32{"zero x": 0, "equal": ys[len(ys)-1]} {
+					xs[len(xs)-1] = x
+					_, _, err = Closeness(t.Context(), xs, ys)
+					check.Fault(t, err, check.Line(t, sources, mark), "divide by zero")
+				}
+			}
+		})
+	})
+}

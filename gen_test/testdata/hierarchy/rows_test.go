@@ -13,7 +13,7 @@ import (
 var onChip = []check.Sizes{
 	{"thread_length": 0, "thread_rows": math.MaxInt32},
 	{"thread_length": 0, "thread_rows": math.MaxInt32, "short_row": 0},
-	{"thread_length": 0, "thread_rows": math.MaxInt32, "warp_length": 0},
+	{"thread_length": 0, "thread_rows": math.MaxInt32, "warp_length": 0, "block_length": 2001},
 }
 
 func TestRowsOnChipKeepTheirOrder(t *testing.T) {
