@@ -5,8 +5,8 @@ import "github.com/gpugen/gpugen/rt/abi"
 // Fold folds each of rows rows of n elements, in one launch.
 //
 // Its entries are blocks and teams; its sizes one_block, waves, team_row and lane_items; its facts
-// the bytes of a value and the rows that a team takes at once. That last is 0 if there is always
-// one row, and then there is no teams entry, team_row or lane_items.
+// the bytes of a value, the rows that a team takes at once, and 1 if the operator commutes. The
+// second is 0 if there is always one row, and then there is no teams entry, team_row or lane_items.
 func Fold(c *abi.Call, op Op, rows, n int) {
 	switch {
 	case rows == 0:
@@ -44,7 +44,10 @@ func foldByBlocks(c *abi.Call, op Op, rows, n int) {
 		parts = ceilDiv(streamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
 	}
 	turns := ceilDiv(tiles, parts)
-	parts = ceilDiv(tiles, turns)
+	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
+	if op.Facts[2] == 0 {
+		parts = ceilDiv(tiles, turns)
+	}
 
 	var partials, arrivals uint64
 	if parts > 1 {
