@@ -16,7 +16,7 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return p.single(spec)
 	case in.Op == ir.Map:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
-		spec.LoopsOverPacks = p.loopsOverPacks
+		spec.WantsRegisters = p.loopsOverPacks
 		return skeleton.Map(spec)
 	case in.Op == ir.Transpose:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()

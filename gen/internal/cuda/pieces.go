@@ -15,6 +15,10 @@ func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 		f.together = true
 		f.run(in.Block(ir.Body), "i")
 	})
+	const costlyElement = 32
+	spec.WantsRegisters = ir.Any(in.All(), func(op *ir.Instr) bool {
+		return op.Op == ir.Fold && foldBatch(op) > 1 && ir.Cost(op.Block(ir.Source).All()) >= costlyElement
+	})
 	spec.Warps, spec.Threads, spec.Shared, spec.Pieces = in.Inner == ir.Warp, in.Threads, in.Shared, in.Extents()[0].Range.High
 	return skeleton.Pieces(spec)
 }
@@ -92,11 +96,8 @@ func (f *function) unrolledTurns(in *ir.Instr) int {
 
 // foldBatch returns how many elements of a group's fold a thread should take at once.
 func foldBatch(in *ir.Instr) int {
-	const batch, mostCost = 4, 256
-	if ir.Cost(in.Block(ir.Source).All()) > mostCost {
-		return 1
-	}
-	return batch
+	const mostElements, mostCost = 8, 1024
+	return max(min(mostCost/max(ir.Cost(in.Block(ir.Source).All()), 1), mostElements), 1)
 }
 
 func (f *function) groupFold(in *ir.Instr, overRow bool) {

@@ -86,6 +86,9 @@ const (
 	Nest         // nest rows, longest {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers
 )
 
+// RsqrtOfNormal is the Call, in device code only, of an inverse root whose argument is not subnormal.
+const RsqrtOfNormal = "gpugen.RsqrtOfNormal"
+
 var opNames = [...]string{
 	"add", "sub", "mul", "mulexact", "div", "rem", "quot", "mod", "and", "or", "xor", "shl", "shr", "min", "max",
 	"eq", "lt", "le", "neg", "not", "convert", "round", "complex", "real", "imag", "select", "pick", "call",

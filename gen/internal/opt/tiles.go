@@ -27,9 +27,9 @@ func (n *nest) tileHeight() int {
 			held += v.Kind.Size()
 		}
 	}
-	const mostHeld, mostCost = 256, 512
+	const mostHeld, mostCost = 256, 256
 	cost := ir.Cost(source.All()) + ir.Cost(fold.Block(ir.Step).All())
-	for _, height := range []int{8, 4, 2} {
+	for _, height := range []int{4, 2} {
 		if height*held <= mostHeld && height*cost <= mostCost {
 			return height
 		}
@@ -65,10 +65,15 @@ type tile []*ir.Copier
 
 // inTiles builds the version in which each warp folds height rows in one pass.
 func (n *nest) inTiles(height int) []*ir.Value {
+	roots, normal := n.softenedRoots(n.inner[0].Block(ir.Source))
+	return n.Choose(normal, func() []*ir.Value { return n.launchTiles(height, roots) }, func() []*ir.Value { return n.launchTiles(height, nil) })
+}
+
+func (n *nest) launchTiles(height int, normalRoots []*ir.Instr) []*ir.Value {
 	return n.byRows(func(outputs []*ir.Value, sink *ir.Block) []*ir.Value {
 		index := n.Ranged(ir.Indices)
 		body := n.Function(ir.Body, []*ir.Value{index}, func() []*ir.Value {
-			n.runTile(n.Binary(ir.Mul, index, n.Int(height)), height, sink)
+			n.runTile(n.newTile(height, normalRoots), n.Binary(ir.Mul, index, n.Int(height)), sink)
 			return nil
 		})
 		n.Pos = n.launch.Pos
@@ -77,16 +82,29 @@ func (n *nest) inTiles(height int) []*ir.Value {
 	})
 }
 
-func (n *nest) runTile(first *ir.Value, height int, sink *ir.Block) {
+func (n *nest) newTile(height int, normalRoots []*ir.Instr) (t tile) {
+	for range height {
+		c := ir.NewCopier(n.Builder)
+		c.Intercept = func(in *ir.Instr) bool {
+			if !slices.Contains(normalRoots, in) {
+				return false
+			}
+			c.Bind(in.Results, c.Call(ir.RsqrtOfNormal, ir.Kinds(in.Results), c.Values(in.Args)...))
+			return true
+		}
+		t = append(t, c)
+	}
+	return t
+}
+
+func (n *nest) runTile(t tile, first *ir.Value, sink *ir.Block) {
 	fold := n.inner[0]
 	at := slices.Index(n.row.Instrs, fold)
-	t := make(tile, height)
-	for i := range t {
-		t[i] = ir.NewCopier(n.Builder)
+	for i, c := range t {
 		// The last tile repeats the last row, and stores the same value again.
 		row := n.Binary(ir.Min, n.Binary(ir.Add, first, n.Int(i)), n.Binary(ir.Sub, n.rows, n.Int(1)))
-		t[i].Bind(n.row.Params, []*ir.Value{row})
-		if t[i].Instrs(n.row.Instrs[:at]); n.Ended() {
+		c.Bind(n.row.Params, []*ir.Value{row})
+		if c.Instrs(n.row.Instrs[:at]); n.Ended() {
 			return
 		}
 	}

@@ -25,11 +25,6 @@ func Map(s Spec) (Plan, error) {
 			lanes = s.Block
 		}
 	}
-	minBlocks := 0
-	if s.LoopsOverPacks {
-		// Asking for just one block lets the assembler spend registers on loads in flight.
-		minBlocks = 1
-	}
 	return Plan{
 		Header:  "map.cuh",
 		Planner: "Map",
@@ -39,7 +34,7 @@ func Map(s Spec) (Plan, error) {
 			Words:     2,
 			Threads:   slices.Max(threads.Choices),
 			Items:     items,
-			MinBlocks: minBlocks,
+			MinBlocks: s.minBlocks(),
 		}},
 		Sizes: []Size{threads},
 		Facts: []int{slices.Min(threads.Choices)},

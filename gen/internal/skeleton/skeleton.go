@@ -22,8 +22,8 @@ type Spec struct {
 	// Block is the block size that the user fixed, or 0.
 	Block int
 
-	// LoopsOverPacks is set when an element runs a loop that loads packs.
-	LoopsOverPacks bool
+	// WantsRegisters is set when a thread runs an unrolled loop, whose turns overlap only if it has registers to spare.
+	WantsRegisters bool
 	// OneRow is set when a fold or scan is known to have exactly one row.
 	OneRow bool
 	// Overwrite makes a permute a scatter.
@@ -46,6 +46,14 @@ type Spec struct {
 	Slots, Shelved int
 	// Diverges is set when rows can differ in which shared operations they reach.
 	Diverges bool
+}
+
+// minBlocks asks for just one block where that should let the assembler spend registers freely.
+func (s Spec) minBlocks() int {
+	if s.WantsRegisters {
+		return 1
+	}
+	return 0
 }
 
 // LoopCost is the [Spec.Cost] of a loop whose count is unknown.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "atomics.h"
+#include "maths.h"
 
 namespace gg {
 
@@ -23,6 +24,8 @@ template <class S> void prefetch(const S* at, int count) {
 }
 
 __forceinline__ unsigned opaque(unsigned x) { return x; }
+
+inline float rsqrt_flushing(float x) { return rsqrtf(fabsf(x) < 0x1p-126f ? x * 0 : x); }
 
 inline unsigned match_byte(unsigned x) { return __match_any_sync(~0u, x & 0xff); }
 

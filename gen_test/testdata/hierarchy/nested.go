@@ -96,3 +96,10 @@ func closeness(xs, ys arr.Vec[int32]) (each arr.Vec[int32], most int32) {
 	}
 	return arr.Map(xs, score), arr.Fold(arr.Map(xs, func(x int32) int32 { return score(x + 2) }), math.MinInt32, arr.Max)
 }
+
+//gpugen:kernel
+func potentials(xs arr.Vec[float32], softening float32) arr.Vec[float32] {
+	return arr.Map(xs, func(x float32) float32 {
+		return arr.Fold(arr.Map(xs, func(y float32) float32 { return f32.Rsqrt((x-y)*(x-y) + softening) }), 0, arr.Add)
+	})
+}

@@ -149,3 +149,19 @@ func TestTilesOfRowsThatFoldTheSameElements(t *testing.T) {
 		})
 	})
 }
+
+func TestInverseRootsInTilesKeepSubnormals(t *testing.T) {
+	check.Versions(t, []check.Sizes{{"tile_rows": 0, "tile_length": 0}}, func(t *testing.T) {
+		xs := check.Table(301, func(i int) float32 { return float32(i) / 8 })
+		check.Each(t, []float32{0.01, 0x1p-125, 0x1p-127, 0x1p-140}, func(t *testing.T, softening float32) {
+			got, err := Potentials(t.Context(), xs, softening)
+			check.OK(t, err)
+			check.Near(t, got, check.Table(len(xs), func(i int) (total float32) {
+				for _, y := range xs {
+					total += float32(1 / math.Hypot(float64(xs[i]-y), math.Sqrt(float64(softening))))
+				}
+				return total
+			}), 1e-4)
+		})
+	})
+}
