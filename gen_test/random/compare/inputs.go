@@ -152,7 +152,10 @@ func (k Kernel) tuned(ctx context.Context, trial int) (_ context.Context, text s
 			continue
 		}
 		r, choices := k.random(trial, name), size.Choices
-		if len(choices) == 0 {
+		if strings.Contains(name, ".tile_") {
+			// No input reaches the other values.
+			choices = []int{size.Min}
+		} else if len(choices) == 0 {
 			choices = []int{size.Min, size.Default / 2, size.Default * 2, size.Max}
 		}
 		if value := choices[r.IntN(len(choices))]; size.Check(value) == nil && r.IntN(3) > 0 {
