@@ -7,13 +7,13 @@
 namespace gg {
 
 // team_fold folds within each aligned group of size lanes, a power of two that is the same for
-// the whole warp. All lanes call it. The first lane of each team gets the result.
-template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op) {
+// the whole warp. The lanes of mask call it, in whole teams. The first lane of each team gets the result.
+template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op, u32 mask = all_lanes) {
   const int ahead = lesser(live, size) - (lane_id() & (size - 1));
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
     if (distance >= size) break;
-    const T right = shuffle_down(value, distance);
+    const T right = move_words(value, [=](u32 w) { return __shfl_down_sync(mask, w, distance, size); });
     if (distance < ahead) value = op(value, right);
   }
   return value;

@@ -26,14 +26,7 @@ struct Team {
   }
 
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8*) const {
-    const int ahead = live - rank();
-#pragma unroll
-    for (int distance = 1; distance < warp_size; distance *= 2) {
-      if (distance >= lanes) break;
-      const T right = move_words(value, [&](u32 w) { return __shfl_down_sync(mask, w, distance, lanes); });
-      if (distance < ahead) value = op(value, right);
-    }
-    return from(0, value);
+    return from(0, team_fold(value, lanes, live, op, mask));
   }
 
   template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(const T&, int, Op, u8*, Use) const {}

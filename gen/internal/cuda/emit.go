@@ -8,10 +8,8 @@ import (
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/internal/driver"
 )
-
-// mostWords is how many arguments fit in the 4096 bytes that every GPU allows a launch.
-const mostWords = 512
 
 // An emitter holds what the launches of one kernel share.
 type emitter struct {
@@ -76,10 +74,10 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 	source := p.declaration()
 	launch := &Launch{Name: name, Planner: plan.Planner, Entry: len(e.Entries), Size: len(e.ir.Sizes) + len(e.Sizes), Facts: plan.Facts, Words: p.words}
 	for _, entry := range plan.Entries {
-		if words := p.wordCount() + entry.Words; words > mostWords {
+		if words := p.wordCount() + entry.Words; words > driver.MaxWords {
 			return &analysis.Diagnostic{
 				Pos: in.Pos, Code: analysis.CodeLimit,
-				Cause: fmt.Sprintf("this operation of kernel %s takes %d bytes of arguments, but a launch allows %d", e.ir.Name, 8*words, 8*mostWords),
+				Cause: fmt.Sprintf("this operation of kernel %s takes %d bytes of arguments, but a launch allows %d", e.ir.Name, 8*words, 8*driver.MaxWords),
 				Fix:   "pass the values in an array",
 			}
 		}

@@ -5,6 +5,8 @@
 // files. So a generated file never depends on how a later release plans its launches.
 package skeleton
 
+import "github.com/gpugen/gpugen/gen/internal/ir"
+
 // Spec is what a skeleton may know about an operation. Sizes are in bytes.
 type Spec struct {
 	// Reads and Writes list the planes that the source streams and that the sink stores.
@@ -57,7 +59,7 @@ func (s Spec) minBlocks() int {
 }
 
 // LoopCost is the [Spec.Cost] of a loop whose count is unknown.
-const LoopCost = 1000
+const LoopCost = ir.LoopCost
 
 // Field is one scalar field of an element.
 type Field struct {

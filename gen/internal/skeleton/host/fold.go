@@ -35,11 +35,10 @@ func foldByTeams(c *abi.Call, op Op, rows, n int) {
 }
 
 func foldByBlocks(c *abi.Call, op Op, rows, n int) {
-	// Each row that is split needs one of the stream's counters.
-	const counters = 1024
 	entry := c.Entry(op.Entry)
 	tiles := greater(ceilDiv(n, entry.Threads*entry.Items), 1)
 	parts := 1
+	// Each row that is split needs one of the stream's counters.
 	if n > c.Size(op.Size) && rows <= counters {
 		parts = ceilDiv(streamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
 	}

@@ -6,7 +6,7 @@ import "github.com/gpugen/gpugen/rt/abi"
 // entry, and one more size: the fewest rows that take it.
 func FoldColumns(c *abi.Call, op Op, rows, n int) {
 	// A thread's share should outweigh the combining, and the last block must not have many parts to add.
-	const leastShare, mostParts, counters = 32, 512, 1024
+	const leastShare, mostParts = 32, 512
 	if n == 0 || rows < c.Size(op.Size+4) {
 		Fold(c, op, rows, n)
 		return

@@ -13,6 +13,9 @@ type Op struct {
 	Facts       []int
 }
 
+// counters is how many 32-bit words Call.Counters gives.
+const counters = 1024
+
 func lesser(a, b int) int {
 	if b < a {
 		return b

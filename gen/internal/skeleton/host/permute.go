@@ -78,12 +78,12 @@ func permuteSpan(n, blocks, tile int) int {
 // permuteLocks gives the address of free locks and their number less one, if the operator needs any.
 // Slots may share a lock, since no thread holds two.
 func permuteLocks(c *abi.Call, op Op, slots int) (address, mask uint64) {
-	const lockBytes, counterLocks, mostLocks = 4, 1024, 1 << 20
+	const lockBytes, mostLocks = 4, 1 << 20
 	if op.Facts[permuteLocked] == 0 {
 		return 0, 0
 	}
-	if slots <= counterLocks {
-		return c.Counters(), counterLocks - 1
+	if slots <= counters {
+		return c.Counters(), counters - 1
 	}
 	count := 1 << coveringShift(lesser(slots, mostLocks))
 	address = c.Scratch(count * lockBytes)
