@@ -25,18 +25,16 @@ func Launch(b *testing.B, device string) {
 	xs, ys, out, at := zeros[float32](b, s), zeros[float32](b, s), zeros[float32](b, s), zeros[int](b, s)
 	call := func(s *rt.Stream) error { return SaxpyInto(ctx, s, out, 2, xs, ys) }
 
-	peer, saxpy := buildPeer(b), watchSaxpy(b, device)
-	b.Run("c++ empty kernel", func(b *testing.B) { timePeer(b, peer, emptyKernel) })
-	b.Run("c++", func(b *testing.B) { timePeer(b, peer, saxpy) })
-	b.Run("driver", func(b *testing.B) {
-		timeQueued(b, saxpy.owner, func() error {
-			return saxpy.Device.Launch(driver.Stream(saxpy.owner.Handle()), saxpy.function, saxpy.blocks, saxpy.threads, 0, saxpy.words)
-		})
-	})
-	b.Run("wrapper", func(b *testing.B) { timeQueued(b, s, func() error { return call(s) }) })
-	b.Run("wrapper that can fault", func(b *testing.B) {
-		timeQueued(b, s, func() error { return GatherInto(ctx, s, out, xs, at) })
-	})
+	saxpy, raw := watchSaxpy(b, device), driver.Stream(s.Handle())
+	contestants := []contestant{
+		{"c++", peer(b, s, saxpy)},
+		{"driver", queueing(s, func() error {
+			return saxpy.Device.Launch(raw, saxpy.function, saxpy.blocks, saxpy.threads, 0, saxpy.words)
+		})},
+		{"wrapper", queueing(s, func() error { return SaxpyInto(ctx, s, out, 2, xs, ys) })},
+		{"gather", queueing(s, func() error { return GatherInto(ctx, s, out, xs, at) })},
+	}
+	b.Run("queued", func(b *testing.B) { contest(b, contestants) })
 	b.Run("graph", func(b *testing.B) {
 		g, err := s.Device().Record(ctx, func(s *rt.Stream) (err error) {
 			for i := 0; i < graphCalls && err == nil; i++ {

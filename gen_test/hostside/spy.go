@@ -13,28 +13,22 @@ type spy struct {
 	driver.Driver
 	driver.Device
 
-	owner           *rt.Stream
-	image, entry    string
 	function        driver.Function
 	blocks, threads int
 	words           []uint64
-	arrays          []uint64 // the words that are addresses
 }
 
-// watchSaxpy makes one call of SaxpyInto on a device of the named driver.
+// watchSaxpy makes one call of SaxpyInto on a device of the named driver. Every opening of a GPU
+// shares its context, so the launch can be repeated on any of its streams.
 func watchSaxpy(b *testing.B, name string) *spy {
 	watched, _ := driver.Lookup(name)
 	seen := &spy{Driver: watched}
 	driver.Register("spy", seen)
 	s := openStream(b, "spy")
-	seen.owner = s
 	arrays := []*rt.Vec[float32]{zeros[float32](b, s), zeros[float32](b, s), zeros[float32](b, s)}
 	must(b, SaxpyInto(b.Context(), s, arrays[0], 2, arrays[1], arrays[2]))
 	must(b, s.Sync(b.Context()))
 	for _, a := range arrays {
-		ptr, err := a.Ptr()
-		must(b, err)
-		seen.arrays = append(seen.arrays, ptr)
 		b.Cleanup(func() { must(b, a.Free()) })
 	}
 	return seen
@@ -43,16 +37,6 @@ func watchSaxpy(b *testing.B, name string) *spy {
 func (s *spy) Open(ordinal int) (_ driver.Device, err error) {
 	s.Device, err = s.Driver.Open(ordinal)
 	return s, err
-}
-
-func (s *spy) LoadModule(image string) (driver.Module, error) {
-	s.image = image
-	return s.Device.LoadModule(image)
-}
-
-func (s *spy) Function(m driver.Module, name string) (driver.Function, driver.FunctionInfo, error) {
-	s.entry = name
-	return s.Device.Function(m, name)
 }
 
 func (s *spy) Launch(on driver.Stream, f driver.Function, blocks, threads, shared int, words []uint64) error {
