@@ -82,9 +82,9 @@ func (d *device) Close() error {
 func (d *device) Bind(f func() error) (err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	current, err := cu.CurrentContext()
+	current, err := currentContext()
 	if err != nil {
-		return translate("cuCtxGetCurrent", err)
+		return err
 	}
 	if current != d.context {
 		if err := cu.SetCurrentContext(d.context); err != nil {

@@ -11,6 +11,14 @@ static CUresult create_pool(CUmemoryPool* pool, int device) {
 	CUmemPoolProps props = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
 	return cuMemPoolCreate(pool, &props);
 }
+
+typedef struct { CUcontext context; CUresult result; } current_t;
+
+static current_t current_context(void) {
+	current_t c;
+	c.result = cuCtxGetCurrent(&c.context);
+	return c;
+}
 */
 import "C"
 
@@ -36,6 +44,12 @@ func check(call string, result C.CUresult) error { return failure(call, int(resu
 // bound calls one function of the driver API in the device's context.
 func (d *device) bound(call string, f func() C.CUresult) error {
 	return d.Bind(func() error { return check(call, f()) })
+}
+
+// currentContext stands in for cu.CurrentContext, whose allocation every launch would pay for.
+func currentContext() (cu.CUContext, error) {
+	c := C.current_context()
+	return object[cu.CUContext](uintptr(unsafe.Pointer(c.context))), check("cuCtxGetCurrent", c.result)
 }
 
 func cStream(s driver.Stream) C.CUstream { return *(*C.CUstream)(unsafe.Pointer(&s)) }
