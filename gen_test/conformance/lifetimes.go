@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gpugen/gpugen/rt"
+	"github.com/gpugen/gpugen/rt/abi"
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
@@ -15,6 +16,7 @@ var lifetimeChecks = []check{
 	{"FreeWaitsForUse", freeWaitsForUse},
 	{"CollectorWaitsForUse", collectorWaitsForUse},
 	{"UseAfterFree", useAfterFree},
+	{"FreeDuringCall", freeDuringCall},
 	{"CloseAndReopen", closeAndReopen},
 	{"TooLarge", tooLarge},
 }
@@ -22,6 +24,7 @@ var lifetimeChecks = []check{
 var gpuChecks = []check{
 	{"ForgottenArraysAreFreed", forgottenArraysAreFreed},
 	{"OutOfMemoryReclaims", outOfMemoryReclaims},
+	{"EndedCallKeepsNothing", endedCallKeepsNothing},
 	{"WrappedMemory", wrappedMemory},
 	{"RawWork", rawWork},
 	{"LaunchLimits", launchLimits},
@@ -110,6 +113,34 @@ func useAfterFree(r *rig) {
 	holds(r, ys, 4)
 }
 
+// Another goroutine may free an array at any point of a call, which then either fails cleanly or is not disturbed.
+func freeDuringCall(r *rig) {
+	scaleInto := func(dst, xs *rt.Vec[float32], declared, running func() error) error {
+		c := abi.Begin(r.ctx, r.s, gpugenKernelScale)
+		abi.In(c, xs)
+		abi.Into(c, dst)
+		r.ok(declared())
+		for c.Next() {
+			r.ok(running())
+			r.trample(500)
+			gpugenRunScale(c, 2)
+		}
+		return c.End()
+	}
+	nothing := func() error { return nil }
+	dst, xs := up(r, ramp(500, 7)...), up(r, ramp(500, 1)...)
+	r.is(scaleInto(dst, xs, xs.Free, nothing), rt.ErrFreed)
+	holds(r, dst, ramp(500, 7)...)
+
+	lost, xs := up(r, ramp(500, 7)...), up(r, ramp(500, 1)...)
+	r.is(scaleInto(lost, xs, lost.Free, nothing), rt.ErrFreed)
+	r.ok(scaleInto(dst, xs, nothing, xs.Free))
+	r.trample(500)
+	holds(r, dst, ramp(500, 2)...)
+	r.ok(scaleInto(dst, dst, nothing, dst.Free))
+	r.ok(r.s.Sync(r.ctx))
+}
+
 func closeAndReopen(r *rig) {
 	r.delay(r.s)
 	old := get(ScaleOn(r.ctx, r.s, 2, up[float32](r, 1)))(r)
@@ -144,6 +175,23 @@ func forgottenArraysAreFreed(r *rig) {
 		r.ok(r.s.Sync(r.ctx))
 		if time.Now().After(deadline) {
 			r.Fatal("the arrays are still allocated")
+		}
+	}
+}
+
+// Trim collects only once, which leaves pooled calls in their pool.
+func endedCallKeepsNothing(r *rig) {
+	const n = 1 << 18
+	func() {
+		xs, dst := up(r, ramp(n, 1)...), up(r, ramp(n, 1)...)
+		r.ok(ScaleInto(r.ctx, r.s, dst, 2, xs))
+	}()
+	r.ok(r.device.Trim(r.ctx))
+	// The collector's own goroutine may have got to an array first, and still be freeing it.
+	for deadline := time.Now().Add(10 * time.Second); get(r.device.Memory())(r).Allocated >= 4*n; time.Sleep(time.Millisecond) {
+		r.ok(r.s.Sync(r.ctx))
+		if time.Now().After(deadline) {
+			r.Fatal("an array is still allocated")
 		}
 	}
 }

@@ -24,10 +24,8 @@ var parameterBlocks = sync.Pool{New: func() any {
 	return p
 }}
 
-func (d *device) Launch(s driver.Stream, f driver.Function, blocks, threads, shared int, words []uint64) error {
-	if code, launched := launchIfCurrent(d.context, s, f, blocks, threads, shared, words); launched {
-		return cuLaunchKernel.check(code)
-	}
+// launchBound makes the context current for a launch.
+func (d *device) launchBound(s driver.Stream, f driver.Function, blocks, threads, shared int, words []uint64) error {
 	p := parameterBlocks.Get().(*parameterBlock)
 	defer parameterBlocks.Put(p)
 	copy(p.words[:], words)

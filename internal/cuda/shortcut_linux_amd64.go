@@ -35,12 +35,16 @@ var shortcutAddress uintptr
 //go:noescape
 func cgocall(function uintptr, argument unsafe.Pointer) int32
 
-// launchIfCurrent launches if the thread already has the context. One call cannot change threads, so it locks none.
-func launchIfCurrent(context uintptr, s driver.Stream, f driver.Function, blocks, threads, shared int, words []uint64) (code int, launched bool) {
-	if len(words) > maxShortcutWords {
-		return 0, false
+// Launch takes the shortcut if the thread already has the context. One call cannot change threads, so it locks none.
+func (d *device) Launch(s driver.Stream, f driver.Function, blocks, threads, shared int, words []uint64) error {
+	if len(words) <= maxShortcutWords {
+		var call shortcut // a literal would be built apart and then copied
+		call.getCurrent, call.launchKernel, call.context = cuCtxGetCurrent.address, cuLaunchKernel.address, d.context
+		call.stream, call.function, call.blocks, call.threads, call.shared = s, f, blocks, threads, shared
+		call.words, call.count = unsafe.SliceData(words), len(words)
+		if code := int(cgocall(shortcutAddress, unsafe.Pointer(&call))); code != notCurrent {
+			return cuLaunchKernel.check(code)
+		}
 	}
-	call := shortcut{cuCtxGetCurrent.address, cuLaunchKernel.address, context, s, f, blocks, threads, shared, unsafe.SliceData(words), len(words)}
-	code = int(cgocall(shortcutAddress, unsafe.Pointer(&call)))
-	return code, code != notCurrent
+	return d.launchBound(s, f, blocks, threads, shared, words)
 }

@@ -4,6 +4,6 @@ package cuda
 
 import "github.com/gpugen/gpugen/internal/driver"
 
-func launchIfCurrent(uintptr, driver.Stream, driver.Function, int, int, int, []uint64) (code int, launched bool) {
-	return 0, false
+func (d *device) Launch(s driver.Stream, f driver.Function, blocks, threads, shared int, words []uint64) error {
+	return d.launchBound(s, f, blocks, threads, shared, words)
 }

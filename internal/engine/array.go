@@ -8,13 +8,15 @@ import (
 
 // An Array is a shaped region of a buffer.
 type Array struct {
-	buffer  *buffer
-	region  Region
-	room    int // a result whose size depends on the data may have up to this many elements
-	shape   Shape
-	view    bool // Free leaves the buffer alone
-	freed   atomic.Bool
-	invalid error // why a view could not be made; it then has no buffer
+	buffer     *buffer
+	region     Region
+	shape      Shape
+	place      Place  // of the region
+	room       Region // the region as it was made; a result whose size depends on the data may fill any of it
+	start, end uint64 // the addresses that the room lies between
+	view       bool   // Free leaves the buffer alone
+	freed      atomic.Bool
+	invalid    error // why a view could not be made; it then has no buffer
 }
 
 // Shape returns the array's shape. A nil array has no elements.
@@ -25,15 +27,35 @@ func (a *Array) Shape() Shape {
 	return a.shape
 }
 
-// Contents returns the elements and the shape of a usable array, for reading only. It returns
-// pointers because copies of these two were much of the cost of a launch.
-func (a *Array) Contents() (*Region, *Shape) { return &a.region, &a.shape }
+// Region returns the elements of a usable array, for reading only.
+func (a *Array) Region() *Region { return &a.region }
 
-// Room returns how many elements a usable array can hold.
-func (a *Array) Room() int { return a.room }
+// Place returns where a usable array is on a GPU, for reading only.
+func (a *Array) Place() *Place { return &a.place }
+
+// Extents is Shape for a usable array, for reading only. It spares a call the copy.
+func (a *Array) Extents() *Shape { return &a.shape }
+
+// Room returns all the elements that a usable array can hold, for reading only.
+func (a *Array) Room() *Region { return &a.room }
+
+// Apart reports whether the rooms of two usable arrays lie wholly one before the other. It is the
+// quick test: if it fails, [Region.Overlaps] decides.
+func (a *Array) Apart(b *Array) bool { return a.end <= b.start || b.end <= a.start }
+
+// SetContents fills in a new array. With no buffer, it only describes memory that lasts for one call.
+func (a *Array) SetContents(r Region, shape Shape) {
+	a.region, a.room, a.shape, a.place, a.start, a.end = r, r, shape, r.Place(), 0, 0
+	if !r.empty() {
+		a.start, a.end = r.bounds()
+	}
+}
 
 // Resize gives a destination the shape of its result, which fits its room.
-func (a *Array) Resize(shape Shape) { a.shape, a.region.Len = shape, shape.Len() }
+func (a *Array) Resize(shape Shape) {
+	a.shape, a.region.Len = shape, shape.Len()
+	a.place.Len = a.region.Len
+}
 
 // Device returns the array's device, or nil for a nil array.
 func (a *Array) Device() *Device {
@@ -43,8 +65,16 @@ func (a *Array) Device() *Device {
 	return a.buffer.device
 }
 
+func (b *buffer) array(r Region, shape Shape) *Array {
+	a := &Array{buffer: b}
+	a.SetContents(r, shape)
+	return a
+}
+
 func (b *buffer) view(r Region, shape Shape) *Array {
-	return &Array{buffer: b, region: r, room: r.Len, shape: shape, view: true}
+	a := b.array(r, shape)
+	a.view = true
+	return a
 }
 
 // Err returns the reason why a cannot be used, if any.
@@ -148,5 +178,5 @@ func (d *Device) Wrap(ptr uint64, layout *Layout, shape Shape) (*Array, error) {
 		return nil, fmt.Errorf("the pointer %#x is not aligned to the element's %d bytes", ptr, layout.Bytes)
 	}
 	b := &buffer{storage: &storage{device: d, foreign: true}}
-	return &Array{buffer: b, region: Region{Layout: layout, Base: ptr, Stride: count, Len: count}, room: count, shape: shape}, nil
+	return b.array(Region{Layout: layout, Base: ptr, Stride: count, Len: count}, shape), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 )
 
@@ -22,9 +21,9 @@ type storage struct {
 	lent    bool  // it belongs to a call in progress
 	freed   atomic.Bool
 
-	mu      sync.Mutex
-	holders int // works in progress; the last one frees the memory if Free came first
-	uses    []use
+	// The rest is guarded by the device's lock of users.
+	holders int   // works in progress; the last one frees the memory if Free came first
+	uses    []use // the latest first
 	marks   []mark
 }
 
@@ -53,58 +52,19 @@ func (d *Device) newBuffer(b block) *buffer {
 	return buf
 }
 
-// hold keeps s from being freed, and makes l wait for its writers or, to write, for all its users.
-// The caller has the lock.
-func (s *storage) hold(l *lane, write bool) error {
-	if s.freed.Load() {
-		return errArrayFreed
-	}
-	if l != nil {
-		for _, u := range s.uses {
-			if u.lane == l {
-				continue
-			}
-			p := point{u.lane, u.written}
-			if write {
-				p.tick = u.last
-			}
-			if err := l.await(p); err != nil {
-				return err
-			}
-		}
-	}
-	s.holders++
-	return nil
+// usedOnlyBy reports whether no other lane than l has a use of s. The caller has the lock.
+func (s *storage) usedOnlyBy(l *lane) bool {
+	return len(s.uses) == 0 || len(s.uses) == 1 && s.uses[0].lane == l
 }
 
-// release undoes hold for work that ends at p. If the work wrote, written says where and with what outcome.
-func (s *storage) release(p point, written *mark) error {
-	s.mu.Lock()
-	if written != nil && (written.outcome != nil || len(s.marks) > 0) {
-		s.overwrite(written.lo, written.hi, written.outcome)
-	}
-	if p.lane != nil {
-		s.note(p, written != nil)
-	}
-	s.holders--
-	last := s.holders == 0 && s.freed.Load()
-	s.mu.Unlock()
-	if last {
-		return s.dispose()
-	}
-	return nil
-}
-
-func (s *storage) note(p point, wrote bool) {
-	i := slices.IndexFunc(s.uses, func(u use) bool { return u.lane == p.lane })
+// putFirst moves l's use to the front. To make a new one, it drops those that are done. The caller has the lock.
+func (s *storage) putFirst(l *lane) {
+	i := slices.IndexFunc(s.uses, func(u use) bool { return u.lane == l })
 	if i < 0 {
 		s.uses = slices.DeleteFunc(s.uses, func(u use) bool { return point{u.lane, u.last}.reached() })
-		i, s.uses = len(s.uses), append(s.uses, use{lane: p.lane})
+		i, s.uses = len(s.uses), append(s.uses, use{lane: l})
 	}
-	s.uses[i].last = p.tick
-	if wrote {
-		s.uses[i].written = p.tick
-	}
+	s.uses[0], s.uses[i] = s.uses[i], s.uses[0]
 }
 
 // appendOutcomes adds to list the outcomes that elements lo up to hi depend on. The caller has the lock.
@@ -144,8 +104,8 @@ func (s *storage) overwrite(lo, hi int, o *outcome) {
 
 // unfinished returns the end of each lane's use that is not known to be done.
 func (s *storage) unfinished() []point {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.device.users.Lock()
+	defer s.device.users.Unlock()
 	var points []point
 	for _, u := range s.uses {
 		if p := (point{u.lane, u.last}); !p.reached() {
@@ -156,9 +116,9 @@ func (s *storage) unfinished() []point {
 }
 
 func (s *storage) free() error {
-	s.mu.Lock()
+	s.device.users.Lock()
 	now := !s.freed.Swap(true) && s.holders == 0
-	s.mu.Unlock()
+	s.device.users.Unlock()
 	if !now {
 		return nil
 	}
@@ -189,8 +149,8 @@ func (s *storage) dispose() error {
 // steal takes the block of an array that owns it and that only the caller holds, and leaves it freed.
 func (a *Array) steal() (block, bool) {
 	s := a.buffer.storage
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.device.users.Lock()
+	defer s.device.users.Unlock()
 	if a.view || s.holders != 1 || s.block.ptr == 0 || s.freed.Swap(true) {
 		return block{}, false
 	}

@@ -26,6 +26,10 @@ type Device struct {
 	gate    gate
 	closing sync.Mutex
 
+	// users guards every storage's record of who uses it. One lock for all means that a call takes
+	// it twice, however many arrays it has. Nobody calls the driver or waits while holding it.
+	users sync.Mutex
+
 	lanes   lanePool
 	service *lane // for short work of the runtime's own, which must not queue behind a user's
 	reaper  *lane // frees what several lanes are using
@@ -149,10 +153,14 @@ func (g *gate) admit() { g.state.Add(1) }
 
 func (g *gate) leave() {
 	if g.state.Add(-1) == gateClosed {
-		g.mu.Lock()
-		g.empty.Broadcast()
-		g.mu.Unlock()
+		g.wake()
 	}
+}
+
+func (g *gate) wake() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.empty.Broadcast()
 }
 
 func (g *gate) close() {

@@ -119,7 +119,7 @@ func (r *recording) use(h access) {
 		return
 	}
 	known := slices.ContainsFunc(g.uses, func(u access) bool {
-		return u.buffer == h.buffer && u.lo <= h.lo && h.hi <= u.hi && (u.write || !h.write)
+		return u.buffer == h.buffer && u.lo <= h.lo && h.hi <= u.hi && u.mode >= h.mode
 	})
 	if !known {
 		g.uses = append(g.uses, h)
@@ -131,7 +131,7 @@ func (r *recording) alloc(bytes int) (block, error) {
 	if err != nil {
 		return block{}, err
 	}
-	r.graph.owned = append(r.graph.owned, r.outer.Own(Region{Base: ptr, Len: math.MaxInt}, Shape{}).buffer)
+	r.graph.owned = append(r.graph.owned, r.outer.ownBuffer(ptr, 0, math.MaxInt))
 	return block{ptr, bytes}, nil
 }
 
@@ -208,15 +208,12 @@ func (g *Graph) replay(w *Work) error {
 	case w.lane == nil:
 		return g.replaySteps(w)
 	}
-	for _, h := range g.uses {
-		if err := w.hold(h.buffer, h.lo, h.hi, h.write); err != nil {
-			return err
-		}
-	}
+	w.accesses = append(w.accesses, g.uses...)
 	for _, b := range g.owned {
-		if err := w.hold(b, 0, math.MaxInt, true); err != nil {
-			return err
-		}
+		w.accesses = append(w.accesses, access{b, 0, math.MaxInt, writing})
+	}
+	if err := w.Hold(); err != nil {
+		return err
 	}
 	var into uint64
 	if g.record != 0 {
@@ -225,8 +222,10 @@ func (g *Graph) replay(w *Work) error {
 			return err
 		}
 	}
-	for i := range w.held {
-		w.held[i].touched = w.held[i].write
+	for i := range w.accesses {
+		if h := &w.accesses[i]; h.mode == writing {
+			h.mode = touched
+		}
 	}
 	gpu := w.device.gpu
 	span := w.startSpan(Event{Kind: Replay})

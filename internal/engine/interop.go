@@ -102,7 +102,8 @@ func (w *Work) InForeign() bool { return w.stream != nil && w.stream.foreign }
 func (w *Work) Lend(r Region, shape Shape) *Array {
 	b := &buffer{storage: &storage{device: w.device, lent: true}}
 	if !w.Recording() {
-		b.note(w.lane.now(), true)
+		at := w.lane.now()
+		b.uses = []use{{lane: at.lane, last: at.tick, written: at.tick}}
 	}
 	w.lent = append(w.lent, b)
 	return b.view(r, shape)
@@ -133,7 +134,6 @@ func (w *Work) Adopt(a *Array) (Region, error) {
 	if w.Recording() {
 		return w.Clone(r)
 	}
-	w.held = w.held[:len(w.held)-1] // a host loop must not gather them
 	for _, p := range a.buffer.unfinished() {
 		err = first(err, w.lane.await(p))
 	}
@@ -144,5 +144,5 @@ func (w *Work) Adopt(a *Array) (Region, error) {
 			r, err = w.Clone(r)
 		}
 	}
-	return r, first(err, a.buffer.release(w.lane.now(), nil))
+	return r, first(err, w.releaseLast()) // a host loop must not gather holds
 }

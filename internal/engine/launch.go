@@ -23,6 +23,9 @@ type Function struct {
 	handle driver.Function
 	info   driver.FunctionInfo
 
+	gpu        driver.Kernels
+	freeShared int // the dynamic shared memory that needs no asking
+
 	mu          sync.Mutex
 	opened      atomic.Bool // it may use all the shared memory of a block
 	occupancies atomic.Pointer[[]occupancy]
@@ -104,18 +107,33 @@ func (w *Work) Launch(f *Function, g Grid, words []uint64, faults Explainer, ver
 	}
 	err := f.prepare(g.Threads, g.Shared)
 	if err == nil && faults != nil {
-		words[0], words[1], err = w.faultWords(faults)
+		err = w.Arm(words, faults)
 	}
 	if err != nil {
 		return err
 	}
-	w.settled = false
-	gpu := w.device.gpu.Device
-	if !Tracing() {
-		return gpu.Launch(w.lane.handle, f.handle, g.Blocks, g.Threads, g.Shared, words)
-	}
 	s := w.startSpan(Event{Kind: Launch, Entry: f.name, Version: version, Pos: pos, Grid: g.Blocks, Block: g.Threads, Shared: f.info.StaticShared + g.Shared})
-	return s.end(gpu.Launch(w.lane.handle, f.handle, g.Blocks, g.Threads, g.Shared, words))
+	return s.end(w.Queue(f, g, words))
+}
+
+// Ordinary reports whether a launch needs neither [Work.Launch]'s checks nor a trace, so that
+// [Work.Arm] and [Work.Queue] will do.
+func (f *Function) Ordinary(g Grid, words int) bool {
+	return 0 <= g.Blocks && g.Blocks <= math.MaxInt32 && 1 <= g.Threads && g.Threads <= f.info.MaxThreads &&
+		0 <= g.Shared && g.Shared <= f.freeShared && words <= driver.MaxWords && !Tracing()
+}
+
+// Arm fills in the first [FaultWords] words of a launch that can fault.
+func (w *Work) Arm(words []uint64, faults Explainer) (err error) {
+	words[0], words[1], err = w.faultWords(faults)
+	return err
+}
+
+// Queue hands a launch to the driver. Keep it small enough to inline: after the driver's long
+// call, the return through each frame costs as much as a lock.
+func (w *Work) Queue(f *Function, g Grid, words []uint64) error {
+	w.settled = false
+	return f.gpu.Launch(w.lane.handle, f.handle, g.Blocks, g.Threads, g.Shared, words)
 }
 
 func (w *Work) faultWords(faults Explainer) (ptr, ordinal uint64, err error) {

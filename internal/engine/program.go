@@ -60,7 +60,10 @@ func (d *Device) Function(p *Program, kernel, entry string) (*Function, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find entry point %s: %w", entry, err)
 	}
-	m.functions[entry] = &Function{device: d, name: entry, handle: handle, info: info}
+	m.functions[entry] = &Function{
+		device: d, name: entry, handle: handle, info: info,
+		gpu: d.gpu.Device, freeShared: min(defaultShared, d.info.MaxSharedPerBlock) - info.StaticShared,
+	}
 	return m.functions[entry], nil
 }
 

@@ -81,17 +81,6 @@ func (s *Stream) Close() {
 	s.device.lanes.park(s.lane)
 }
 
-func (s *Stream) acquire(ctx context.Context) error {
-	if !s.turn.join() && !s.turn.wait(ctx.Done()) {
-		return ctx.Err()
-	}
-	if s.closed.Load() {
-		s.turn.pass()
-		return errStreamClosed
-	}
-	return nil
-}
-
 // Sync waits for the stream's work, and returns the first fault since the last Sync.
 func (s *Stream) Sync(ctx context.Context) error {
 	var w Work

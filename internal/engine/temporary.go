@@ -64,16 +64,20 @@ func (w *Work) TemporaryBytes(ptr uint64) int {
 
 // Own turns a temporary into an array that outlives the work, as one of its results.
 func (w *Work) Own(r Region, shape Shape) *Array {
-	b, _ := w.takeTemporary(r.Base)
-	a := &Array{region: r, room: r.Len, shape: shape}
 	if w.Recording() {
-		a.buffer, a.view = w.recording.bufferAt(b.ptr), true
-		return a
+		b, _ := w.takeTemporary(r.Base)
+		return w.recording.bufferAt(b.ptr).view(r, shape)
 	}
-	a.buffer = w.device.newBuffer(b)
-	a.buffer.holders = 1
-	w.noteHeld(a.buffer, r.Offset, r.Offset+r.Len, true)
-	return a
+	return w.ownBuffer(r.Base, r.Offset, r.Offset+r.Len).array(r, shape)
+}
+
+// ownBuffer makes a buffer of the temporary at ptr, of which the work has written elements lo up to hi.
+func (w *Work) ownBuffer(ptr uint64, lo, hi int) *buffer {
+	block, _ := w.takeTemporary(ptr)
+	b := w.device.newBuffer(block)
+	w.accesses = append(w.accesses, access{b, lo, hi, writing})
+	w.holdNext(b.storage, writing)
+	return b
 }
 
 // Counters returns the lane's counters, which are zero whenever no kernel is running on it.

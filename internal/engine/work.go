@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 )
 
@@ -11,7 +10,8 @@ type Work struct {
 	workState
 
 	// These keep their capacity from one use to the next.
-	held        []access
+	accesses    []access
+	earlier     []point // what Hold is about to wait for
 	parents     []*outcome
 	temporaries []block
 	deliveries  []delivery
@@ -26,6 +26,7 @@ type workState struct {
 
 	recording *recording
 	lent      []*buffer
+	held      int // how many of the accesses are held; the rest are only declared
 
 	// Name and Pos label the work's events in a trace.
 	Name, Pos string
@@ -39,14 +40,6 @@ type workState struct {
 	large     bool   // it holds an array of eagerMarkerBytes or more
 }
 
-// An access is a work's hold on elements lo up to hi of a buffer.
-type access struct {
-	buffer  *buffer
-	lo, hi  int
-	write   bool
-	touched bool
-}
-
 // eagerMarkerBytes is the array size from which a work records an event at its end. That is free
 // beside so much work, and spares another stream from waiting for whatever is queued next.
 const eagerMarkerBytes = 16 << 20
@@ -56,51 +49,57 @@ func (w *Work) Begin(ctx context.Context, s *Stream) error {
 	if s.Device() == nil {
 		return errNilStream
 	}
-	if err := w.enter(ctx, s.device); err != nil {
-		return err
+	d := s.device
+	if ctx == nil || ctx.Err() != nil || !d.gate.enter() {
+		return refusal(ctx)
 	}
-	if err := s.acquire(ctx); err != nil {
-		s.device.gate.leave()
-		return err
+	if !s.turn.join() && !s.turn.wait(ctx.Done()) {
+		d.gate.leave()
+		return ctx.Err()
 	}
-	w.stream, w.lane, w.recording = s, s.lane, s.recording
-	return w.start()
+	if s.closed.Load() {
+		s.turn.pass()
+		d.gate.leave()
+		return errStreamClosed
+	}
+	w.ctx, w.device, w.stream, w.lane, w.recording = ctx, d, s, s.lane, s.recording
+	if w.lane != nil && len(w.lane.pending) >= maxUnread {
+		return w.catchUp()
+	}
+	return nil
 }
 
 // BeginAlone starts work on a lane that has no other work. If it returns nil, End must follow.
 func (w *Work) BeginAlone(ctx context.Context, d *Device) (err error) {
-	if err := w.enter(ctx, d); err != nil {
-		return err
-	}
-	if !d.IsCPU() {
-		if w.lane, err = d.borrowLane(); err != nil {
-			d.gate.leave()
-			return err
-		}
-	}
-	return w.start()
-}
-
-func (w *Work) enter(ctx context.Context, d *Device) error {
-	switch {
-	case d == nil:
+	if d == nil {
 		return errNilDevice
-	case ctx == nil:
-		return ErrNilContext
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case !d.gate.enter():
-		return errDeviceClosed
+	}
+	if ctx == nil || ctx.Err() != nil || !d.gate.enter() {
+		return refusal(ctx)
 	}
 	w.ctx, w.device = ctx, d
-	return nil
+	if d.IsCPU() {
+		return nil
+	}
+	if w.lane, err = d.borrowLane(); err != nil {
+		d.gate.leave()
+		return err
+	}
+	return w.catchUp()
 }
 
-func (w *Work) start() error {
-	if w.lane != nil {
-		if err := w.lane.boundPending(w.ctx); err != nil {
-			return w.End(err)
-		}
+// refusal says why a work could not begin: its context, or else the device's gate.
+func refusal(ctx context.Context) error {
+	if ctx == nil {
+		return ErrNilContext
+	}
+	return first(ctx.Err(), errDeviceClosed)
+}
+
+// catchUp ends the work if it cannot read back the lane's backlog of outcomes.
+func (w *Work) catchUp() error {
+	if err := w.lane.boundPending(w.ctx); err != nil {
+		return w.End(err)
 	}
 	return nil
 }
@@ -124,70 +123,6 @@ func (w *Work) MayWait() error {
 	return nil
 }
 
-// Read orders the work after a's writers, and makes its results depend on a's faults.
-func (w *Work) Read(a *Array) error {
-	if err := w.checkArray(a); err != nil {
-		return err
-	}
-	return w.hold(a.buffer, a.region.Offset, a.region.Offset+a.region.Len, false)
-}
-
-// Write orders the work after all of a's users, for all of a's room.
-func (w *Work) Write(a *Array) error {
-	if err := w.checkArray(a); err != nil {
-		return err
-	}
-	return w.hold(a.buffer, a.region.Offset, a.region.Offset+a.room, true)
-}
-
-// Touch notes that a is about to change, so that a failure leaves it marked rather than half written.
-func (w *Work) Touch(a *Array) {
-	for i := range w.held {
-		if h := &w.held[i]; h.write && h.buffer == a.buffer && h.lo == a.region.Offset {
-			h.touched = true
-		}
-	}
-}
-
-func (w *Work) checkArray(a *Array) error {
-	// The work is inside the device's gate, so whether the device is closing does not matter.
-	if a.Device() == w.device && !a.freed.Load() && !a.buffer.freed.Load() {
-		return nil
-	}
-	if err := a.Err(); err != nil {
-		return err
-	}
-	other := a.buffer.device
-	if other.name == w.device.name {
-		return fmt.Errorf("the array belongs to another opening of %s", other.name)
-	}
-	return fmt.Errorf("the array is on %s, and the stream is on %s", other.name, w.device.name)
-}
-
-func (w *Work) hold(b *buffer, lo, hi int, write bool) (err error) {
-	if w.Recording() {
-		w.recording.use(access{buffer: b, lo: lo, hi: hi, write: write})
-		return nil
-	}
-	b.mu.Lock()
-	if err = b.hold(w.lane, write); err == nil && !write && len(b.marks) > 0 {
-		w.parents = b.appendOutcomes(w.parents, lo, hi)
-	}
-	b.mu.Unlock()
-	if err == nil {
-		w.noteHeld(b, lo, hi, write)
-	}
-	return err
-}
-
-func (w *Work) noteHeld(b *buffer, lo, hi int, write bool) {
-	w.held = append(w.held, access{})
-	h := &w.held[len(w.held)-1]
-	h.buffer, h.lo, h.hi, h.write = b, lo, hi, write
-	w.writes = w.writes || write
-	w.large = w.large || b.block.bytes >= eagerMarkerBytes
-}
-
 // InheritedFault returns a fault that is known to mark one of the arrays read.
 func (w *Work) InheritedFault() error { return knownFault(w.parents) }
 
@@ -205,16 +140,30 @@ func (w *Work) End(failure error) error {
 	var at point
 	err := failure
 	if l := w.lane; l != nil {
-		err = first(err, w.releaseLane())
-		if at = (point{l, l.issued.Load()}); !w.settled {
-			at = l.now()
-			err = first(err, w.markIfLarge(at))
+		if len(w.deliveries)+len(w.temporaries)+len(l.spare) > 0 {
+			err = first(err, w.releaseLane())
+		}
+		if w.settled {
+			at = point{l, l.issued.Load()}
+		} else if at = l.now(); w.large {
+			_, failed := at.marker()
+			err = first(err, failed)
 		}
 	}
+	var result *outcome
 	if w.Recording() {
 		w.recording.fail(w.Name, err)
-	} else {
-		err = first(err, w.releaseArrays(at, failure))
+	} else if failure != nil || w.record.page != 0 || len(w.parents) > 0 {
+		result = w.judge(failure)
+		w.parents = slices.Delete(w.parents, 0, len(w.parents))
+	}
+	if w.held < len(w.accesses) {
+		w.dropDeclared()
+	}
+	if w.held > 0 {
+		if failed := w.device.release(w.accesses, at, result); err == nil {
+			err = failed
+		}
 	}
 	if w.stream != nil {
 		w.stream.turn.pass()
@@ -222,17 +171,9 @@ func (w *Work) End(failure error) error {
 		w.device.lanes.park(w.lane)
 	}
 	w.device.gate.leave()
-	w.reset()
-	return err
-}
-
-func (w *Work) reset() {
-	for i := range w.held {
-		w.held[i].buffer = nil
-	}
-	clear(w.parents)
-	w.held, w.parents, w.temporaries = w.held[:0], w.parents[:0], w.temporaries[:0]
+	w.accesses = w.accesses[:0]
 	w.workState = workState{}
+	return err
 }
 
 // releaseLane gives back the memory that the work took for itself.
@@ -244,6 +185,7 @@ func (w *Work) releaseLane() (err error) {
 	for _, b := range w.temporaries {
 		err = first(err, l.recycle(b))
 	}
+	w.temporaries = w.temporaries[:0]
 	switch {
 	case l.recording != nil || len(l.spare) == 0:
 		return err
@@ -251,34 +193,6 @@ func (w *Work) releaseLane() (err error) {
 		return first(err, l.dropSpares(0))
 	}
 	return first(err, l.dropSpares(maxSpareBytes))
-}
-
-func (w *Work) markIfLarge(at point) (err error) {
-	if w.large {
-		_, err = at.marker()
-	}
-	return err
-}
-
-func (w *Work) releaseArrays(at point, failure error) (err error) {
-	result := w.conclude(failure != nil)
-	if failure != nil && slices.ContainsFunc(w.held, func(h access) bool { return h.touched }) {
-		if _, fault := failure.(*KernelError); !fault {
-			failure = fmt.Errorf("the array was left half written: %w", failure)
-		}
-		result = failedOutcome(failure)
-	}
-	for i := range w.held {
-		h := &w.held[i]
-		var written *mark
-		if h.write && (failure == nil || h.touched) {
-			written = &mark{h.lo, h.hi, result}
-		}
-		if failed := h.buffer.release(at, written); err == nil {
-			err = failed
-		}
-	}
-	return err
 }
 
 // conclude returns the outcome that the work's results depend on, or nil if they cannot be faulty.

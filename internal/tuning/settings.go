@@ -62,6 +62,9 @@ func Current() (*Settings, error) {
 	})
 }
 
+// InForce reports whether [Current] would still return s.
+func (s *Settings) InForce() bool { return global.settings.Load() == s }
+
 // Load applies the text of a tuning file, or none of it if any line is wrong.
 func Load(name, text string) error {
 	_, err := update(func(s *Settings) error {
@@ -171,9 +174,12 @@ func WithSize(ctx context.Context, pattern string, value int) context.Context {
 	return context.WithValue(ctx, scopeKey{}, s)
 }
 
+// AnyScoped reports whether any context has been given a size. If not, [Scoped] changes nothing.
+func AnyScoped() bool { return global.scoped.Load() }
+
 // Scoped returns values with ctx's settings on top. It does not change values.
 func Scoped(ctx context.Context, sizes []Size, values []int) ([]int, error) {
-	if !global.scoped.Load() {
+	if !AnyScoped() {
 		return values, nil
 	}
 	s, ok := ctx.Value(scopeKey{}).(scope)

@@ -17,11 +17,13 @@ import (
 type Call struct {
 	work engine.Work
 	state
-	inputs      []input
+	inputs      []*engine.Array
+	bare        []engine.Array // what the inputs of a host call point at
 	results     []result
 	temporaries []temporary
 	words       []uint64
 	fetched     []uint64
+	place       engine.Place // the latest from placeResult
 	sharing     sharing
 }
 
@@ -95,18 +97,23 @@ func (c *Call) beginWork(err error) bool {
 
 func (c *Call) bind(d *engine.Device) {
 	c.device = d
-	b, err := c.kernel.bind(d)
-	if c.fail(err) {
-		return
+	b := c.kernel.bound(d)
+	if b == nil {
+		var err error
+		if b, err = c.kernel.bind(d); c.fail(err) {
+			return
+		}
 	}
-	if sizes, err := tuning.Scoped(c.ctx, c.kernel.Sizes, b.sizes); !c.fail(err) {
+	if !tuning.AnyScoped() {
+		c.binding, c.sizes = b, b.sizes
+	} else if sizes, err := tuning.Scoped(c.ctx, c.kernel.Sizes, b.sizes); !c.fail(err) {
 		c.binding, c.sizes = b, sizes
 	}
 }
 
 // fail keeps err if it is the first, and reports whether the call has failed.
 func (c *Call) fail(err error) bool {
-	if c.err == nil {
+	if err != nil && c.err == nil {
 		c.err = err
 	}
 	return c.err != nil
@@ -127,6 +134,9 @@ func (c *Call) Failed() bool {
 func (c *Call) Next() bool {
 	if c.ran || c.err != nil {
 		return verification != nil && c.ran && c.verifyAgain()
+	}
+	if c.fail(c.work.Hold()) {
+		return false
 	}
 	c.ran = true
 	if !c.device.IsCPU() {
@@ -155,9 +165,18 @@ func (c *Call) End() error {
 	if err != nil {
 		err = engine.Describe("kernel "+c.kernel.Name, err)
 	}
-	clear(c.inputs)
-	clear(c.results)
-	c.inputs, c.results, c.temporaries, c.words = c.inputs[:0], c.results[:0], c.temporaries[:0], c.words[:0]
+	// A pooled call must keep no array alive. These lists are too short for clear to pay.
+	for len(c.inputs) > 0 {
+		last := len(c.inputs) - 1
+		c.inputs[last] = nil
+		c.inputs = c.inputs[:last]
+	}
+	for i := range c.results {
+		r := &c.results[i]
+		r.destination, r.array, r.value.Host = nil, nil, nil
+	}
+	clear(c.bare)
+	c.bare, c.results, c.temporaries, c.words = c.bare[:0], c.results[:0], c.temporaries[:0], c.words[:0]
 	c.state = state{}
 	calls.Put(c)
 	return err

@@ -32,7 +32,7 @@ func (c *Call) leaveIfFailed() {
 }
 
 // Data returns the elements of array parameter i. For a host wrapper it is the caller's own slice.
-func Data[E any](c *Call, i int) []E { return sliceOf[E](c.inputs[i].region) }
+func Data[E any](c *Call, i int) []E { return sliceOf[E](*c.inputs[i].Region()) }
 
 // Make returns count elements.
 func Make[E any](c *Call, count int) []E {
@@ -108,7 +108,7 @@ func (c *Call) ExpectSlice(result int, dims ...int) {
 // ResultSlice is [Call.Result] on the CPU.
 func ResultSlice[E any](c *Call, result, count int, mayAlias uint64) []E {
 	if r := &c.results[result]; c.err == nil && c.takeRoom(r, count, mayAlias) {
-		return sliceOf[E](r.room.Cut(0, count))
+		return sliceOf[E](r.destination.Room().Cut(0, count))
 	}
 	return Make[E](c, count)
 }

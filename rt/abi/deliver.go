@@ -67,7 +67,7 @@ func (c *Call) hostStorage(r *result, count int) engine.Region {
 func (c *Call) sharesHostMemory(i int) bool {
 	value := c.results[i].value
 	for j := range c.inputs {
-		if value.Overlaps(&c.inputs[j].region) {
+		if value.Overlaps(c.inputs[j].Region()) {
 			return true
 		}
 	}
@@ -90,6 +90,11 @@ func (c *Call) clone(r *result) {
 // deliverToDevice fills the destinations or makes the new arrays. After a postponed fault, the
 // destinations keep their contents and the new arrays are blank: both will be marked.
 func (c *Call) deliverToDevice(faulted bool) {
+	for i := range c.results {
+		if r := &c.results[i]; r.inPlace {
+			r.value, r.shape = *r.destination.Region(), *r.destination.Extents()
+		}
+	}
 	if len(c.results) == 0 || !faulted && !c.checkReturned() {
 		return
 	}
@@ -125,15 +130,15 @@ func (c *Call) fillDestinations() {
 	// A value may lie in a destination, as when two arrays swap: move it before any is written.
 	for i := range c.results {
 		r := &c.results[i]
-		if !r.value.Same(&r.room) && slices.ContainsFunc(c.results, func(o result) bool { return o.room.Overlaps(&r.value) }) {
+		if !r.value.Same(r.destination.Room()) && slices.ContainsFunc(c.results, func(o result) bool { return o.destination.Room().Overlaps(&r.value) }) {
 			c.clone(r)
 		}
 	}
 	for i := 0; i < len(c.results) && c.err == nil; i++ {
 		r := &c.results[i]
 		c.work.Touch(r.destination)
-		if !r.value.Same(&r.room) {
-			c.fail(c.work.Copy(r.room, r.value))
+		if !r.value.Same(r.destination.Room()) {
+			c.fail(c.work.Copy(*r.destination.Room(), r.value))
 		}
 		if r.sized {
 			r.destination.Resize(r.shape)

@@ -56,5 +56,5 @@ func (c *Call) adopt(a *engine.Array) Array {
 	if bytes := c.work.TemporaryBytes(region.Base); bytes > 0 {
 		c.temporaries = append(c.temporaries, temporary{region.Base, bytes})
 	}
-	return arrayOf(&region)
+	return Array(region.Place())
 }

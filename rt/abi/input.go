@@ -9,28 +9,25 @@ import (
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
-type input struct {
-	region engine.Region
-	shape  engine.Shape
-}
-
 // In declares the next array parameter of an On or Into wrapper.
 func In[I arr.Index, T any](c *Call, a *rt.Array[I, T]) {
-	if c.err == nil {
-		c.addInput(untyped(a))
-	}
+	c.addInput(untyped(a))
 }
 
 func (c *Call) addInput(a *engine.Array) {
-	if err := c.work.Read(a); err != nil {
-		c.fail(fmt.Errorf("array parameter %d: %w", len(c.inputs), err))
+	if c.err != nil || !c.work.Accepts(a) {
+		c.refuse("array parameter", len(c.inputs), a)
 		return
 	}
-	region, shape := a.Contents()
-	c.inputs = append(c.inputs, input{})
-	in := &c.inputs[len(c.inputs)-1]
-	in.region = *region
-	in.shape = *shape
+	c.work.DeclareRead(a)
+	c.inputs = append(c.inputs, a)
+}
+
+// refuse fails the call, unless it has failed, for an array that it cannot use.
+func (c *Call) refuse(role string, i int, a *engine.Array) {
+	if c.err == nil {
+		c.fail(fmt.Errorf("%s %d: %w", role, i, c.work.Refusal(a)))
+	}
 }
 
 // InSlice declares the next array parameter of a host wrapper, of rank 1.
@@ -66,7 +63,10 @@ func (c *Call) addHostInput(region engine.Region, shape engine.Shape) {
 		}
 		region = onDevice
 	}
-	c.inputs = append(c.inputs, input{region, shape})
+	c.bare = append(c.bare, engine.Array{})
+	a := &c.bare[len(c.bare)-1]
+	a.SetContents(region, shape)
+	c.inputs = append(c.inputs, a)
 }
 
 // layoutOfNext returns the layout of the host array or new result being declared, or nil if the call has failed.
@@ -85,10 +85,11 @@ func hostRegion[T any](layout *engine.Layout, data []T) engine.Region {
 
 // Input returns array parameter i on a GPU.
 func (c *Call) Input(i int) Array {
-	if c.err != nil {
-		return Array{}
+	p := &noArray
+	if c.err == nil {
+		p = c.inputs[i].Place()
 	}
-	return arrayOf(&c.inputs[i].region)
+	return Array(*p)
 }
 
 // Dim returns an extent of array parameter i.
@@ -96,5 +97,5 @@ func (c *Call) Dim(i, axis int) int {
 	if c.err != nil {
 		return 0
 	}
-	return c.inputs[i].shape.Dims[axis]
+	return c.inputs[i].Extents().Dims[axis]
 }

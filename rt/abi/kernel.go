@@ -74,15 +74,20 @@ type binding struct {
 	functions []atomic.Pointer[engine.Function]
 }
 
+// bound returns the binding for d under the tuning in force, or nil if bind must make one.
+func (k *Kernel) bound(d *engine.Device) *binding {
+	for _, b := range snapshot(&k.bindings) {
+		if b.device == d && b.settings.InForce() {
+			return b
+		}
+	}
+	return nil
+}
+
 func (k *Kernel) bind(d *engine.Device) (*binding, error) {
 	settings, err := tuning.Current()
 	if err != nil {
 		return nil, err
-	}
-	for _, b := range snapshot(&k.bindings) {
-		if b.device == d && b.settings == settings {
-			return b, nil
-		}
 	}
 	b := &binding{device: d, settings: settings, reporting: tuning.Reporting()}
 	if b.sizes, err = settings.Resolve(d.Info().Model, k.Sizes); err != nil {

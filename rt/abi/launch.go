@@ -74,23 +74,35 @@ func (c *Call) Args(words ...uint64) {
 // Launch queues an entry point with the fault words, if any, then the words of Args, then extra.
 // No blocks give no launch.
 func (c *Call) Launch(entry, blocks, threads, shared int, extra ...uint64) {
-	if blocks == 0 {
-		return
-	}
-	f := c.function(entry)
-	if f == nil {
+	if blocks == 0 || c.err != nil {
 		return
 	}
 	if c.own == 0 {
 		c.Args()
 	}
 	c.words = append(c.words[:c.own], extra...)
+	f, g := c.binding.functions[entry].Load(), engine.Grid{Blocks: blocks, Threads: threads, Shared: shared}
+	switch {
+	case f == nil || !f.Ordinary(g, len(c.words)):
+		c.launchInFull(entry, g)
+	case c.kernel.CanFault && c.fail(c.work.Arm(c.words, (*explainer)(c.kernel))):
+	default:
+		c.fail(c.work.Queue(f, g, c.words))
+	}
+}
+
+// launchInFull loads the entry point if need be, checks the launch and traces it.
+func (c *Call) launchInFull(entry int, g engine.Grid) {
+	f := c.function(entry)
+	if f == nil {
+		return
+	}
 	var faults engine.Explainer
 	if c.kernel.CanFault {
 		faults = (*explainer)(c.kernel)
 	}
 	e := c.Entry(entry)
-	c.fail(c.work.Launch(f, engine.Grid{Blocks: blocks, Threads: threads, Shared: shared}, c.words, faults, e.Version, e.Pos))
+	c.fail(c.work.Launch(f, g, c.words, faults, e.Version, e.Pos))
 }
 
 // Fault fails the call with a fault that host code found.

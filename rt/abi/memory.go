@@ -12,18 +12,14 @@ import (
 
 // An Array is Len elements in a GPU's memory. Field f of element k is at
 // Base + Stride*(bytes of the fields before f) + (Offset+k)*size(f).
-type Array struct {
-	Base                uint64
-	Stride, Offset, Len int
-	first               int // the size of field 0; for a temporary, of the whole element
-}
+// Its fields are Base, a uint64, and Stride, Offset and Len, which are ints.
+type Array engine.Place
 
 // Ptr returns the address of field 0 of element 0.
-func (a Array) Ptr() uint64 { return a.Base + uint64(a.Offset*a.first) }
+func (a Array) Ptr() uint64 { return (*engine.Place)(&a).Ptr() }
 
-func arrayOf(r *engine.Region) Array {
-	return Array{Base: r.Base, Stride: r.Stride, Offset: r.Offset, Len: r.Len, first: r.Layout.FirstSize()}
-}
+// noArray is what a call that has failed returns.
+var noArray engine.Place
 
 func (a Array) region(layout *engine.Layout) engine.Region {
 	return engine.Region{Layout: layout, Base: a.Base, Stride: a.Stride, Offset: a.Offset, Len: a.Len}
@@ -47,7 +43,7 @@ func (c *Call) Alloc(count, elemBytes int) Array {
 	if c.err != nil {
 		return Array{}
 	}
-	return Array{Base: base, Stride: stride, Len: count, first: elemBytes}
+	return Array(engine.PlaceAt(base, stride, count, elemBytes))
 }
 
 // Scratch returns uninitialised memory, aligned to 256 bytes, that lasts until the next Keep.

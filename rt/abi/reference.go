@@ -11,8 +11,8 @@ func (c *Call) Reference() bool { return c.device != nil && c.device.IsCPU() }
 
 // Pull returns array parameter i on the CPU, for the user's function.
 func Pull[I arr.Index, T any](c *Call, i int) arr.Pull[I, T] {
-	in := &c.inputs[i]
-	return arr.Dense[I, T]{Shape: engine.IndexOfShape[I](in.shape), Data: sliceOf[T](in.region)}.Pull()
+	in := c.inputs[i]
+	return arr.Dense[I, T]{Shape: engine.IndexOfShape[I](*in.Extents()), Data: sliceOf[T](*in.Region())}.Pull()
 }
 
 // ReturnValue returns a scalar on the CPU.

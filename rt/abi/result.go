@@ -17,9 +17,8 @@ type result struct {
 	sized  bool
 
 	destination *engine.Array // of an Into wrapper
-	room        engine.Region
 	roomTaken   bool
-	inPlace     bool // the value fills the destination, so there is nothing to deliver
+	inPlace     bool // the value fills the destination, so there is nothing to deliver, and neither value nor shape is set
 
 	array *engine.Array // of an On wrapper
 	small [8]uint64     // holds a host wrapper's scalar, to spare an allocation
@@ -54,21 +53,25 @@ func IntoScalar[T any](c *Call, dst *rt.Scalar[T]) {
 }
 
 func (c *Call) addDestination(dst *engine.Array) {
-	if c.err != nil {
-		return
-	}
 	last := len(c.results)
-	if err := c.work.Write(dst); err != nil {
-		c.fail(fmt.Errorf("destination %d: %w", last, err))
+	if c.err != nil || !c.work.Accepts(dst) {
+		c.refuse("destination", last, dst)
 		return
 	}
+	c.work.DeclareWrite(dst)
 	c.results = append(c.results, result{})
 	r := &c.results[last]
-	region, _ := dst.Contents()
-	r.room = *region
-	r.layout, r.destination, r.room.Len = region.Layout, dst, dst.Room()
+	r.layout, r.destination = dst.Region().Layout, dst
+	if last > 0 {
+		c.checkApart(last)
+	}
+}
+
+// checkApart checks that a destination overlaps none before it.
+func (c *Call) checkApart(last int) {
+	dst := c.results[last].destination
 	for i := range last {
-		if c.results[i].room.Overlaps(&r.room) {
+		if other := c.results[i].destination; !dst.Apart(other) && other.Room().Overlaps(dst.Room()) {
 			c.fail(fmt.Errorf("destinations %d and %d overlap", i, last))
 		}
 	}
@@ -86,7 +89,7 @@ func (r *result) accepts(dims []int) bool {
 	if r.destination == nil {
 		return true
 	}
-	_, have := r.destination.Contents()
+	have := r.destination.Extents()
 	return slices.Equal(have.Dims[:have.Rank], dims)
 }
 
@@ -95,12 +98,12 @@ func (c *Call) checkDestination(i int, need engine.Shape, sized bool) {
 	if r.destination == nil {
 		return
 	}
-	have := r.destination.Shape()
-	if sized && need.Len() <= r.room.Len || need == have {
+	have, room := r.destination.Shape(), r.destination.Room().Len
+	if sized && need.Len() <= room || need == have {
 		return
 	}
 	if sized && have.Rank == 1 {
-		have.Dims[0] = r.room.Len
+		have.Dims[0] = room
 	}
 	c.fail(&rt.ShapeError{Op: fmt.Sprintf("kernel %s: destination %d", c.kernel.Name, i), Need: need.List(), Have: have.List()})
 }
@@ -109,14 +112,27 @@ func (c *Call) checkDestination(i int, need engine.Shape, sized bool) {
 // that has room and overlaps no input, except by being exactly an input whose bit is set in
 // mayAlias. Otherwise it is new. Keep does not end it.
 func (c *Call) Result(result, count int, mayAlias uint64) Array {
+	return Array(*c.placeResult(result, count, mayAlias))
+}
+
+// placeResult returns a pointer, because copying a struct whose fields were just stored stalls the processor.
+func (c *Call) placeResult(i, count int, mayAlias uint64) *engine.Place {
 	if c.err != nil {
-		return Array{}
+		return &noArray
 	}
-	if r := &c.results[result]; c.takeRoom(r, count, mayAlias) {
-		return Array{Base: r.room.Base, Stride: r.room.Stride, Offset: r.room.Offset, Len: count, first: r.layout.FirstSize()}
+	r := &c.results[i]
+	if !c.takeRoom(r, count, mayAlias) {
+		region := c.newStorage(i, count)
+		c.place = region.Place()
+		return &c.place
 	}
-	region := c.newStorage(result, count)
-	return arrayOf(&region)
+	whole := r.destination.Place()
+	if whole.Len == count {
+		return whole
+	}
+	c.place = *whole
+	c.place.Len = count
+	return &c.place
 }
 
 func (c *Call) newStorage(i, count int) engine.Region {
@@ -130,24 +146,25 @@ func (c *Call) newStorage(i, count int) engine.Region {
 
 // takeRoom reports whether count elements can be computed straight into r's destination.
 func (c *Call) takeRoom(r *result, count int, mayAlias uint64) bool {
-	if r.destination == nil || r.roomTaken || count < 0 || count > r.room.Len {
+	dst := r.destination
+	if dst == nil || r.roomTaken || count < 0 || count > dst.Room().Len {
 		return false
 	}
-	dst := r.room
-	dst.Len = count
-	if r.roomTaken = c.sparesInputs(&dst, mayAlias); r.roomTaken {
-		c.work.Touch(r.destination)
-	}
-	return r.roomTaken
-}
-
-func (c *Call) sparesInputs(dst *engine.Region, mayAlias uint64) bool {
-	for i := range c.inputs {
-		if in := &c.inputs[i].region; dst.Overlaps(in) && (mayAlias>>i&1 == 0 || !dst.Same(in)) {
+	for i, in := range c.inputs {
+		if !dst.Apart(in) && spoils(dst, count, in.Region(), mayAlias>>i&1 != 0) {
 			return false
 		}
 	}
+	r.roomTaken = true
+	c.work.Touch(dst)
 	return true
+}
+
+// spoils reports whether writing the first count elements of dst could change an input before it is read.
+func spoils(dst *engine.Array, count int, in *engine.Region, mayAlias bool) bool {
+	written := *dst.Room()
+	written.Len = count
+	return written.Overlaps(in) && !(mayAlias && written.Same(in))
 }
 
 // Fits reports whether count elements fit in a result's destination or, if it has none or result
@@ -157,7 +174,7 @@ func (c *Call) Fits(result, count, elemBytes int) bool {
 		return false
 	}
 	if result >= 0 && c.results[result].destination != nil {
-		return count <= c.results[result].room.Len
+		return count <= c.results[result].destination.Room().Len
 	}
 	_, bytes, err := engine.Planes(count, elemBytes)
 	if err != nil {
@@ -178,24 +195,25 @@ func (c *Call) returnArray(i int, a *Array, dims []int, sized bool) {
 	if c.err != nil {
 		return
 	}
-	if len(c.temporaries) > 0 {
-		c.temporaries = slices.DeleteFunc(c.temporaries, func(t temporary) bool { return t.holds(*a) })
-	}
 	r := &c.results[i]
-	if r.inPlace = r.roomTaken && r.isRoom(a) && r.accepts(dims); r.inPlace {
-		region, shape := r.destination.Contents()
-		r.value = *region
-		r.shape = *shape
-		return
+	if r.inPlace = r.roomTaken && r.isRoom(a) && r.accepts(dims); !r.inPlace {
+		c.returnElsewhere(i, a, dims, sized)
 	}
-	r.value.Layout, r.value.Base, r.value.Stride, r.value.Offset, r.value.Len = r.layout, a.Base, a.Stride, a.Offset, a.Len
+}
+
+// returnElsewhere returns a value that has yet to be delivered.
+func (c *Call) returnElsewhere(i int, a *Array, dims []int, sized bool) {
+	c.temporaries = slices.DeleteFunc(c.temporaries, func(t temporary) bool { return t.holds(*a) })
+	r := &c.results[i]
+	r.value = a.region(r.layout)
 	r.shape.Rank, r.sized = len(dims), sized
 	copy(r.shape.Dims[:], dims)
 	c.checkResult(i)
 }
 
 func (r *result) isRoom(a *Array) bool {
-	return a.Base == r.room.Base && a.Offset == r.room.Offset && a.Stride == r.room.Stride && a.Len == r.room.Len
+	room := r.destination.Room()
+	return a.Base == room.Base && a.Offset == room.Offset && a.Stride == room.Stride && a.Len == room.Len
 }
 
 func (c *Call) setResult(i int, value engine.Region, shape engine.Shape, sized bool) {

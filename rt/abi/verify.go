@@ -60,8 +60,8 @@ func (c *Call) verifyAgain() bool {
 	}
 	c.trial = &trial{c.device, c.results, c.err}
 	c.results = slices.Clone(c.results)
-	for i := range c.inputs {
-		c.inputs[i].region = c.hostInputs[i]
+	for i, in := range c.inputs {
+		in.SetContents(c.hostInputs[i], *in.Extents())
 	}
 	c.state = state{ctx: c.ctx, kernel: c.kernel, device: reference, trial: c.trial, host: true, ran: true}
 	return true
