@@ -58,7 +58,7 @@ func (w *Work) Refusal(a *Array) error {
 }
 
 // DeclareRead is [Work.Read] for an array that the work accepts, except that nothing happens
-// before [Work.Hold]. Several arrays then cost one lock.
+// before [Work.Hold]. On a GPU, several arrays then cost one lock.
 func (w *Work) DeclareRead(a *Array) {
 	w.accesses = append(w.accesses, access{a.buffer, a.region.Offset, a.region.Offset + a.region.Len, reading})
 }
@@ -78,10 +78,14 @@ func (w *Work) Hold() error {
 		w.recordAccesses()
 		return nil
 	}
-	w.device.users.Lock()
+	mu := w.accesses[w.held].buffer.mu
+	mu.Lock()
 	for w.held < len(w.accesses) {
 		h := &w.accesses[w.held]
 		s := h.buffer.storage
+		if s.mu != mu {
+			mu = s.relock(mu)
+		}
 		if s.freed.Load() {
 			break
 		}
@@ -90,7 +94,7 @@ func (w *Work) Hold() error {
 		}
 		w.holdNext(s, h.mode)
 	}
-	w.device.users.Unlock()
+	mu.Unlock()
 	var err error
 	if len(w.earlier) > 0 {
 		err = w.awaitEarlier()
@@ -179,13 +183,17 @@ func (w *Work) spareUntouched() (left bool) {
 	return left
 }
 
-// release ends held accesses at a point, and empties them. What they wrote now depends on result.
-func (d *Device) release(held []access, at point, result *outcome) error {
+// release ends one or more held accesses at a point, and empties them. What they wrote now depends on result.
+func release(held []access, at point, result *outcome) error {
 	lastOfFreed := false
-	d.users.Lock()
+	mu := held[0].buffer.mu
+	mu.Lock()
 	for i := range held {
 		h := &held[i]
 		s := h.buffer.storage
+		if s.mu != mu {
+			mu = s.relock(mu)
+		}
 		if at.lane != nil {
 			if len(s.uses) == 0 || s.uses[0].lane != at.lane {
 				s.putFirst(at.lane)
@@ -203,7 +211,7 @@ func (d *Device) release(held []access, at point, result *outcome) error {
 			h.buffer = nil
 		}
 	}
-	d.users.Unlock()
+	mu.Unlock()
 	if lastOfFreed {
 		return disposeAll(held)
 	}
@@ -233,5 +241,5 @@ func (w *Work) releaseLast() error {
 	w.held--
 	last := w.accesses[w.held:]
 	w.accesses = w.accesses[:w.held]
-	return w.device.release(last, w.lane.now(), nil)
+	return release(last, w.lane.now(), nil)
 }

@@ -177,6 +177,7 @@ func (d *Device) Wrap(ptr uint64, layout *Layout, shape Shape) (*Array, error) {
 	case ptr%uint64(layout.Bytes) != 0:
 		return nil, fmt.Errorf("the pointer %#x is not aligned to the element's %d bytes", ptr, layout.Bytes)
 	}
-	b := &buffer{storage: &storage{device: d, foreign: true}}
+	b := d.newBuffer(block{})
+	b.foreign = true
 	return b.array(Region{Layout: layout, Base: ptr, Stride: count, Len: count}, shape), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -21,9 +22,10 @@ type storage struct {
 	lent    bool  // it belongs to a call in progress
 	freed   atomic.Bool
 
-	// The rest is guarded by the device's lock of users.
-	holders int   // works in progress; the last one frees the memory if Free came first
-	uses    []use // the latest first
+	own     sync.Mutex
+	mu      *sync.Mutex // own, or the device's; it guards the rest, and nobody calls the driver or waits while holding it
+	holders int         // works in progress; the last one frees the memory if Free came first
+	uses    []use       // the latest first
 	marks   []mark
 }
 
@@ -42,8 +44,26 @@ type mark struct {
 // covers counts an empty range as one element, so that an empty result can carry a fault.
 func (m mark) covers(lo, hi int) bool { return m.lo < max(hi, lo+1) && lo < max(m.hi, m.lo+1) }
 
+// newStorage gives the storages of a GPU one lock, which a call then takes twice however many arrays
+// it has; the driver makes launches take turns anyway. Calls on the CPU run side by side, and would queue for it.
+func (d *Device) newStorage() *storage {
+	s := &storage{device: d, mu: &d.users}
+	if d.IsCPU() {
+		s.mu = &s.own
+	}
+	return s
+}
+
+// relock trades the lock that the caller has for that of s, and returns it.
+func (s *storage) relock(held *sync.Mutex) *sync.Mutex {
+	held.Unlock()
+	s.mu.Lock()
+	return s.mu
+}
+
 func (d *Device) newBuffer(b block) *buffer {
-	buf := &buffer{storage: &storage{device: d, block: b}}
+	buf := &buffer{storage: d.newStorage()}
+	buf.block = b
 	if b.ptr != 0 {
 		d.memory.track(buf)
 		// Nobody is left to hear of a failure; the block then waits among the orphans.
@@ -104,8 +124,8 @@ func (s *storage) overwrite(lo, hi int, o *outcome) {
 
 // unfinished returns the end of each lane's use that is not known to be done.
 func (s *storage) unfinished() []point {
-	s.device.users.Lock()
-	defer s.device.users.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var points []point
 	for _, u := range s.uses {
 		if p := (point{u.lane, u.last}); !p.reached() {
@@ -116,9 +136,9 @@ func (s *storage) unfinished() []point {
 }
 
 func (s *storage) free() error {
-	s.device.users.Lock()
+	s.mu.Lock()
 	now := !s.freed.Swap(true) && s.holders == 0
-	s.device.users.Unlock()
+	s.mu.Unlock()
 	if !now {
 		return nil
 	}
@@ -149,8 +169,8 @@ func (s *storage) dispose() error {
 // steal takes the block of an array that owns it and that only the caller holds, and leaves it freed.
 func (a *Array) steal() (block, bool) {
 	s := a.buffer.storage
-	s.device.users.Lock()
-	defer s.device.users.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if a.view || s.holders != 1 || s.block.ptr == 0 || s.freed.Swap(true) {
 		return block{}, false
 	}

@@ -25,10 +25,7 @@ type Device struct {
 
 	gate    gate
 	closing sync.Mutex
-
-	// users guards every storage's record of who uses it. One lock for all means that a call takes
-	// it twice, however many arrays it has. Nobody calls the driver or waits while holding it.
-	users sync.Mutex
+	users   sync.Mutex // the lock of every storage on a GPU
 
 	lanes   lanePool
 	service *lane // for short work of the runtime's own, which must not queue behind a user's
@@ -141,11 +138,15 @@ const gateClosed = 1 << 62
 func (g *gate) closed() bool { return g.state.Load()&gateClosed != 0 }
 
 func (g *gate) enter() bool {
-	if g.state.Add(1)&gateClosed != 0 {
-		g.leave()
-		return false
-	}
-	return true
+	return g.state.Add(1)&gateClosed == 0 || g.turnBack()
+}
+
+// turnBack undoes an entry through a closed gate. It is apart so that enter is inlined.
+//
+//go:noinline
+func (g *gate) turnBack() bool {
+	g.leave()
+	return false
 }
 
 // admit lets one more in on behalf of a caller that is inside, even once the gate is closed.

@@ -100,7 +100,8 @@ func (w *Work) InForeign() bool { return w.stream != nil && w.stream.foreign }
 
 // Lend returns an array on the work's own memory, for a foreign function to read.
 func (w *Work) Lend(r Region, shape Shape) *Array {
-	b := &buffer{storage: &storage{device: w.device, lent: true}}
+	b := w.device.newBuffer(block{})
+	b.lent = true
 	if !w.Recording() {
 		at := w.lane.now()
 		b.uses = []use{{lane: at.lane, last: at.tick, written: at.tick}}

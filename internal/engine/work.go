@@ -161,7 +161,7 @@ func (w *Work) End(failure error) error {
 		w.dropDeclared()
 	}
 	if w.held > 0 {
-		if failed := w.device.release(w.accesses, at, result); err == nil {
+		if failed := release(w.accesses, at, result); err == nil {
 			err = failed
 		}
 	}
