@@ -18,6 +18,7 @@ type lane struct {
 	handle   driver.Stream
 	issued   atomic.Uint64 // ticks queued
 	finished atomic.Uint64 // ticks known to be done
+	followed atomic.Bool   // another lane has had to wait for more of its work than it needed
 
 	mu      sync.Mutex
 	markers [32]marker // a ring: losing an old one only makes a wait longer
@@ -119,6 +120,9 @@ func (l *lane) await(p point) error {
 	}
 	if err := l.device.gpu.Await(l.handle, m.event); err != nil {
 		return err
+	}
+	if m.tick > p.tick {
+		p.lane.followed.Store(true)
 	}
 	for len(l.awaited) <= id {
 		l.awaited = append(l.awaited, 0)

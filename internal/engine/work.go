@@ -40,8 +40,8 @@ type workState struct {
 	large     bool   // it holds an array of eagerMarkerBytes or more
 }
 
-// eagerMarkerBytes is the array size from which a work records an event at its end. That is free
-// beside so much work, and spares another stream from waiting for whatever is queued next.
+// eagerMarkerBytes is the array size from which a work on a followed lane records an event at its end.
+// That idles the GPU for a few microseconds, but spares another stream from waiting for whatever is queued next.
 const eagerMarkerBytes = 16 << 20
 
 // Begin starts work on s. If it returns nil, End must follow.
@@ -145,7 +145,7 @@ func (w *Work) End(failure error) error {
 		}
 		if w.settled {
 			at = point{l, l.issued.Load()}
-		} else if at = l.now(); w.large {
+		} else if at = l.now(); w.large && l.followed.Load() {
 			_, failed := at.marker()
 			err = first(err, failed)
 		}
