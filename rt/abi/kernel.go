@@ -51,7 +51,7 @@ type Entry struct {
 	Threads, Items, Shared int    // for planners
 }
 
-// A FaultSite is a place that can fault. Format has up to four %d, and %% for a percent sign.
+// A FaultSite is a place that can fault. Format has up to four %d or, if unsigned, %u; %% is a percent sign.
 type FaultSite struct{ Pos, Format string }
 
 // A Size is a tunable size: Name, Default, and either Min and Max or Choices.
@@ -139,12 +139,18 @@ func (k *Kernel) fault(site int, values []int) *rt.KernelError {
 	if site < 0 || site >= len(k.Faults) {
 		return &rt.KernelError{Kernel: k.Name, Pos: k.Pos, Message: fmt.Sprintf("unknown fault %d", site)}
 	}
-	pieces := strings.Split(k.Faults[site].Format, "%%")
-	for i := range pieces {
-		for len(values) > 0 && strings.Contains(pieces[i], "%d") {
-			pieces[i] = strings.Replace(pieces[i], "%d", strconv.Itoa(values[0]), 1)
-			values = values[1:]
-		}
+	return &rt.KernelError{Kernel: k.Name, Pos: k.Faults[site].Pos, Message: fillIn(k.Faults[site].Format, values)}
+}
+
+func fillIn(format string, values []int) string {
+	before, after, _ := strings.Cut(format, "%")
+	switch {
+	case after == "":
+		return format
+	case after[0] == '%' || len(values) == 0:
+		return before + "%" + fillIn(strings.TrimPrefix(after, "%"), values)
+	case after[0] == 'u':
+		return before + strconv.FormatUint(uint64(values[0]), 10) + fillIn(after[1:], values[1:])
 	}
-	return &rt.KernelError{Kernel: k.Name, Pos: k.Faults[site].Pos, Message: strings.Join(pieces, "%")}
+	return before + strconv.Itoa(values[0]) + fillIn(after[1:], values[1:])
 }

@@ -95,7 +95,7 @@ func (e *explainer) listChecks() {
 		if in.Op != ir.Fault {
 			continue
 		}
-		check := e.place(in.Pos) + ": " + strings.NewReplacer("%%", "%", "%d", "_").Replace(in.Text)
+		check := e.place(in.Pos) + ": " + strings.NewReplacer("%%", "%", "%d", "_", "%u", "_").Replace(in.Text)
 		if where[check] == nil {
 			checks = append(checks, check)
 		}

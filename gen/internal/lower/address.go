@@ -54,14 +54,18 @@ func (l *lowerer) selectFields(address *value, t types.Type, path []int) (*value
 
 func (l *lowerer) elementAddress(e *ast.IndexExpr) *value {
 	address, t := l.follow(l.address(e.X), l.typeOf(e.X))
-	index := l.Convert(ir.I64, l.expr(e.Index).leaf)
+	written := l.expr(e.Index).leaf
+	index, format := l.Convert(ir.I64, written), "index out of range [%d] with length %d"
+	if written.Kind == ir.U64 {
+		format = "index out of range [%u] with length %d"
+	}
 	l.at(e.Lbrack)
 	length := l.lengthOf(t, func() *value { return l.load(address) })
 	inside := l.Binary(ir.Lt, l.Convert(ir.U64, index), l.Convert(ir.U64, l.Int(length)))
 	if inside.IsConst() && !inside.True() {
 		l.warnOutOfRange()
 	}
-	l.require(inside, "index out of range [%d] with length %d", index, l.Int(length))
+	l.require(inside, format, index, l.Int(length))
 	return l.descend(address, index, inArray)
 }
 

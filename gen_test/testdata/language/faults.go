@@ -14,6 +14,7 @@ const (
 	narrowQuotient
 	negativeShift
 	localRead
+	unsignedRead
 	localWrite
 	tableRead
 	arrayRead
@@ -42,6 +43,8 @@ func risk(h hazard, x int, xs arr.Vec[int]) int {
 		return 1 << x // fault: shift
 	case localRead:
 		return local[x] // fault: local read
+	case unsignedRead:
+		return local[uint64(x)] // fault: unsigned read
 	case localWrite:
 		local[x] = 9 // fault: local write
 		return local[0] + local[2]

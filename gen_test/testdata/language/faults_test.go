@@ -29,6 +29,7 @@ func TestFaults(t *testing.T) {
 		{negativeShift, 70, -1, line("shift"), "negative shift"},
 		{localRead, 2, 3, line("local read"), "[3] with length 3"},
 		{localRead, 0, 1 << 32, line("local read"), "[4294967296] with length 3"},
+		{unsignedRead, 2, -1, line("unsigned read"), "[18446744073709551615] with length 3"},
 		{localWrite, 2, -1, line("local write"), "[-1]"},
 		{tableRead, 7, 8, line("table read"), "[8] with length 8"},
 		{arrayRead, n - 1, n, line("array read"), "[700] with length 700"},
