@@ -92,13 +92,13 @@ template <class T> GG_INLINE T shuffle_down(const T& x, int delta) {
 namespace gg {
 
 // team_fold folds within each aligned group of size lanes, a power of two that is the same for
-// the whole warp. All lanes call it. The first lane of each team gets the result.
-template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op) {
+// the whole warp. The lanes of mask call it, in whole teams. The first lane of each team gets the result.
+template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op, u32 mask = all_lanes) {
   const int ahead = lesser(live, size) - (lane_id() & (size - 1));
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
     if (distance >= size) break;
-    const T right = shuffle_down(value, distance);
+    const T right = move_words(value, [=](u32 w) { return __shfl_down_sync(mask, w, distance, size); });
     if (distance < ahead) value = op(value, right);
   }
   return value;
@@ -263,7 +263,7 @@ enum class Tiles { whole, ragged, serial };
 // fold_range folds the tiles that start at begin, begin + stride and so on, up to end > begin.
 // Lane 0 gets the result.
 template <int V, int U, Tiles Kind, class P>
-GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, int stride) {
+GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 stride) {
   constexpr int tile = warp_size * V * U;
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
@@ -329,18 +329,19 @@ GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* p
   return block_fold(total, (count + share - 1) / share, Combiner<P>{p}, scratch);
 }
 
-// fold_span folds length > 0 elements with a whole block, at most share of them in each warp.
-// Thread 0 gets the result.
+// fold_part folds one block's part of the n elements from first. Thread 0 gets the result.
+//
+// Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
+// rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
 template <int Threads, int V, int U, bool Serial, class P>
-GG_INLINE typename P::Value fold_span(const P& p, i64 first, i64 length, i64 share, typename P::Value* scratch) {
+GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
   constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
-  // Warps take turns where order is free, so that the block reads one stream rather than many.
-  const i64 apart = P::commutes ? tile : share;
-  const i64 from = warp_id() * apart, to = P::commutes ? length : lesser(from + share, length);
+  const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
+  const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
   typename P::Value total{};
-  if (from < to) total = fold_range<V, U, kind>(p, first + from, first + to, P::commutes ? warps * tile : tile);
-  const int live = __popc(__ballot_sync(all_lanes, lane_id() < warps && lane_id() * apart < length));
+  if (from < to) total = fold_range<V, U, kind>(p, first + from, first + to, P::commutes ? i64(parts) * (warps * tile) : tile);
+  const int live = __popc(__ballot_sync(all_lanes, lane_id() < warps && start + lane_id() * apart < n));
   return fold_warp_totals(total, live, Combiner<P>{p}, scratch);
 }
 
@@ -358,8 +359,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  const i64 span = share * warps, from = (blockIdx.x - row * parts) * span;
-  Value total = fold_span<Threads, V, U, Serial>(p, row * n + from, lesser(span, n - from), share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -572,6 +572,12 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
+GG_INLINE f32 rsqrt_flushing(f32 x) {
+  asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
+  return x;
+}
+
 #if __CUDA_ARCH__ >= 800
 #define GG_NAN_MIN_MAX
 
@@ -680,17 +686,22 @@ struct Team {
 
   GG_INLINE int size() const { return lanes; }
   GG_INLINE int rank() const { return threadIdx.x & (lanes - 1); }
+  GG_INLINE Team team() const { return *this; }
+  GG_INLINE void sync() const { __syncwarp(mask); }
+
+  template <class T> GG_INLINE T from(int rank, const T& value) const {
+    return move_words(value, [&](u32 w) { return __shfl_sync(mask, w, rank, lanes); });
+  }
+
+  template <class T> GG_INLINE T from_below(int distance, const T& value) const {
+    return move_words(value, [&](u32 w) { return __shfl_up_sync(mask, w, distance, lanes); });
+  }
 
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8*) const {
-    const int ahead = live - rank();
-#pragma unroll
-    for (int distance = 1; distance < warp_size; distance *= 2) {
-      if (distance >= lanes) break;
-      const T right = move_words(value, [&](u32 w) { return __shfl_down_sync(mask, w, distance, lanes); });
-      if (distance < ahead) value = op(value, right);
-    }
-    return move_words(value, [&](u32 w) { return __shfl_sync(mask, w, 0, lanes); });
+    return from(0, team_fold(value, lanes, live, op, mask));
   }
+
+  template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(const T&, int, Op, u8*, Use) const {}
 };
 
 GG_INLINE Team whole_warp() { return {warp_size, all_lanes}; }
@@ -702,6 +713,8 @@ template <int Threads> struct Block {
     __builtin_assume(threadIdx.x < (Threads > 0 ? Threads : 1024));
     return threadIdx.x;
   }
+  GG_INLINE Team team() const { return whole_warp(); }
+  GG_INLINE void sync() const { __syncthreads(); }
 
   // scratch is shared memory for one value a warp. There are two barriers, the last of which frees it.
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8* scratch) const {
@@ -712,6 +725,16 @@ template <int Threads> struct Block {
     if (lane_id() < warps) value = ((T*)scratch)[lane_id()];
     __syncthreads();
     return warp_fold_all(value, warps, op);
+  }
+
+  // with_earlier_teams takes a total from each warp, and has each live warp but the first use the fold of
+  // those before it. The last live warp's total is not read. Scratch and barriers are those of fold.
+  template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(T total, int live, Op op, u8* scratch, Use use) const {
+    if (lane_id() == 0) ((T*)scratch)[warp_id()] = total;
+    __syncthreads();
+    if (lane_id() < warp_id()) total = ((T*)scratch)[lane_id()];
+    __syncthreads();
+    if (warp_id() > 0 && warp_id() * warp_size < live) use(warp_fold_all(total, warp_id(), op));
   }
 };
 
@@ -739,13 +762,23 @@ GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int byt
 }
 
 // fold_all folds n > 0 elements. Threads take turns if order is free, and otherwise a stretch each.
-template <bool Commutes, class Index, class Group, class Source, class Lift, class Step, class Combine>
+// A thread takes Batch elements between tests of its index, so their loads can go out together.
+template <bool Commutes, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
 GG_INLINE auto fold_all(const Group& group, Index n, u8* scratch, Source source, Lift lift, Step step, Combine combine) {
   const Index share = Commutes ? 1 : (n - 1) / group.size() + 1, stride = Commutes ? group.size() : 1;
   const Index first = group.rank() * share, end = Commutes ? n : lesser(first + share, n);
   decltype(lift(source(first))) total{};
   if (first < end) total = lift(source(first));
-  for (Index j = first + stride; j < end; j += stride) total = step(total, source(j));
+  Index j = first + stride;
+  if constexpr (Batch > 1) {
+#pragma unroll 1
+    for (; j < end - (Batch - 1) * stride; j += Batch * stride) {
+#pragma unroll
+      for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+    }
+  }
+#pragma unroll 1
+  for (; j < end; j += stride) total = step(total, source(j));
   return group.fold(total, int(lesser<Index>((n - 1) / share + 1, group.size())), combine, scratch);
 }
 

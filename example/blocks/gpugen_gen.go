@@ -287,7 +287,7 @@ var gpugenKernelSumByThreads = abi.Register(&abi.Kernel{
 
 var gpugenTable0OfSumByThreads = gpugenHostOp{Facts: []int{64}}
 
-var gpugenTable1OfSumByThreads = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0}}
+var gpugenTable1OfSumByThreads = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0, 1}}
 
 // SumByTrees runs the kernel sumByTrees on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -733,7 +733,7 @@ var gpugenKernelSumByTrees = abi.Register(&abi.Kernel{
 
 var gpugenTable0OfSumByTrees = gpugenHostOp{Facts: []int{1, 0}}
 
-var gpugenTable1OfSumByTrees = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0}}
+var gpugenTable1OfSumByTrees = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0, 1}}
 
 // SumByStrides runs the kernel sumByStrides on host data, and waits for it. It uses the device that
 // ctx names, or else the default one.
@@ -1176,7 +1176,7 @@ var gpugenKernelSumByStrides = abi.Register(&abi.Kernel{
 
 var gpugenTable0OfSumByStrides = gpugenHostOp{Facts: []int{1, 0}}
 
-var gpugenTable1OfSumByStrides = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0}}
+var gpugenTable1OfSumByStrides = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0, 1}}
 
 // SumByFold runs the kernel sumByFold on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -1380,7 +1380,7 @@ var gpugenKernelSumByFold = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumByFold = gpugenHostOp{Facts: []int{4, 0}}
+var gpugenTable0OfSumByFold = gpugenHostOp{Facts: []int{4, 0, 1}}
 
 // The rest of the file plans launches on a GPU.
 
@@ -1411,16 +1411,18 @@ func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
 }
 
 func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	// Each row that is split needs one of the stream's counters.
-	const counters = 1024
 	entry := c.Entry(op.Entry)
 	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
 	parts := 1
-	if n > c.Size(op.Size) && rows <= counters {
+	// Each row that is split needs one of the stream's counters.
+	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
 		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
 	}
 	turns := gpugenPlanCeilDiv(tiles, parts)
-	parts = gpugenPlanCeilDiv(tiles, turns)
+	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
+	if op.Facts[2] == 0 {
+		parts = gpugenPlanCeilDiv(tiles, turns)
+	}
 
 	var partials, arrivals uint64
 	if parts > 1 {
@@ -1458,6 +1460,8 @@ type gpugenHostOp struct {
 	Entry, Size int
 	Facts       []int
 }
+
+const gpugenPlanCounters = 1024
 
 func gpugenPlanLesser(a, b int) int {
 	if b < a {

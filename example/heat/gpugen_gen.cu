@@ -108,6 +108,12 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
+GG_INLINE f32 rsqrt_flushing(f32 x) {
+  asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
+  return x;
+}
+
 #if __CUDA_ARCH__ >= 800
 #define GG_NAN_MIN_MAX
 
@@ -233,6 +239,7 @@ GG_ALIAS(J0, j0) GG_ALIAS(Y0, y0) GG_ALIAS(Y1, y1)
 
 GG_INLINE f64 J1(f64 x) { return x == 0 || fabs(x) > 0x1.fffffffffffffp1023 ? 0 : j1(x); }  // Go's zeros have no sign.
 GG_INLINE f32 Rsqrt(f32 x) { return rsqrtf(x); }
+GG_INLINE f32 RsqrtOfNormal(f32 x) { return rsqrt_flushing(x); }
 
 template <class F> GG_INLINE Results<F> Sincos(F x) {
   Results<F> r;

@@ -108,6 +108,12 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
+GG_INLINE f32 rsqrt_flushing(f32 x) {
+  asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
+  return x;
+}
+
 #if __CUDA_ARCH__ >= 800
 #define GG_NAN_MIN_MAX
 
@@ -214,13 +220,13 @@ template <class T> GG_INLINE T shuffle_down(const T& x, int delta) {
 namespace gg {
 
 // team_fold folds within each aligned group of size lanes, a power of two that is the same for
-// the whole warp. All lanes call it. The first lane of each team gets the result.
-template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op) {
+// the whole warp. The lanes of mask call it, in whole teams. The first lane of each team gets the result.
+template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op, u32 mask = all_lanes) {
   const int ahead = lesser(live, size) - (lane_id() & (size - 1));
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
     if (distance >= size) break;
-    const T right = shuffle_down(value, distance);
+    const T right = move_words(value, [=](u32 w) { return __shfl_down_sync(mask, w, distance, size); });
     if (distance < ahead) value = op(value, right);
   }
   return value;
@@ -385,7 +391,7 @@ enum class Tiles { whole, ragged, serial };
 // fold_range folds the tiles that start at begin, begin + stride and so on, up to end > begin.
 // Lane 0 gets the result.
 template <int V, int U, Tiles Kind, class P>
-GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, int stride) {
+GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 stride) {
   constexpr int tile = warp_size * V * U;
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
@@ -451,18 +457,19 @@ GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* p
   return block_fold(total, (count + share - 1) / share, Combiner<P>{p}, scratch);
 }
 
-// fold_span folds length > 0 elements with a whole block, at most share of them in each warp.
-// Thread 0 gets the result.
+// fold_part folds one block's part of the n elements from first. Thread 0 gets the result.
+//
+// Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
+// rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
 template <int Threads, int V, int U, bool Serial, class P>
-GG_INLINE typename P::Value fold_span(const P& p, i64 first, i64 length, i64 share, typename P::Value* scratch) {
+GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
   constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
-  // Warps take turns where order is free, so that the block reads one stream rather than many.
-  const i64 apart = P::commutes ? tile : share;
-  const i64 from = warp_id() * apart, to = P::commutes ? length : lesser(from + share, length);
+  const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
+  const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
   typename P::Value total{};
-  if (from < to) total = fold_range<V, U, kind>(p, first + from, first + to, P::commutes ? warps * tile : tile);
-  const int live = __popc(__ballot_sync(all_lanes, lane_id() < warps && lane_id() * apart < length));
+  if (from < to) total = fold_range<V, U, kind>(p, first + from, first + to, P::commutes ? i64(parts) * (warps * tile) : tile);
+  const int live = __popc(__ballot_sync(all_lanes, lane_id() < warps && start + lane_id() * apart < n));
   return fold_warp_totals(total, live, Combiner<P>{p}, scratch);
 }
 
@@ -480,8 +487,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  const i64 span = share * warps, from = (blockIdx.x - row * parts) * span;
-  Value total = fold_span<Threads, V, U, Serial>(p, row * n + from, lesser(span, n - from), share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -780,6 +786,7 @@ GG_ALIAS(J0, j0) GG_ALIAS(Y0, y0) GG_ALIAS(Y1, y1)
 
 GG_INLINE f64 J1(f64 x) { return x == 0 || fabs(x) > 0x1.fffffffffffffp1023 ? 0 : j1(x); }  // Go's zeros have no sign.
 GG_INLINE f32 Rsqrt(f32 x) { return rsqrtf(x); }
+GG_INLINE f32 RsqrtOfNormal(f32 x) { return rsqrt_flushing(x); }
 
 template <class F> GG_INLINE Results<F> Sincos(F x) {
   Results<F> r;

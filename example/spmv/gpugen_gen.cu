@@ -108,6 +108,12 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
+GG_INLINE f32 rsqrt_flushing(f32 x) {
+  asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
+  return x;
+}
+
 #if __CUDA_ARCH__ >= 800
 #define GG_NAN_MIN_MAX
 
@@ -214,13 +220,13 @@ template <class T> GG_INLINE T shuffle_down(const T& x, int delta) {
 namespace gg {
 
 // team_fold folds within each aligned group of size lanes, a power of two that is the same for
-// the whole warp. All lanes call it. The first lane of each team gets the result.
-template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op) {
+// the whole warp. The lanes of mask call it, in whole teams. The first lane of each team gets the result.
+template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op, u32 mask = all_lanes) {
   const int ahead = lesser(live, size) - (lane_id() & (size - 1));
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
     if (distance >= size) break;
-    const T right = shuffle_down(value, distance);
+    const T right = move_words(value, [=](u32 w) { return __shfl_down_sync(mask, w, distance, size); });
     if (distance < ahead) value = op(value, right);
   }
   return value;
@@ -385,7 +391,7 @@ enum class Tiles { whole, ragged, serial };
 // fold_range folds the tiles that start at begin, begin + stride and so on, up to end > begin.
 // Lane 0 gets the result.
 template <int V, int U, Tiles Kind, class P>
-GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, int stride) {
+GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 stride) {
   constexpr int tile = warp_size * V * U;
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};

@@ -344,9 +344,9 @@ var gpugenKernelStandardize = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfStandardize = gpugenHostOp{Facts: []int{4, 0}}
+var gpugenTable0OfStandardize = gpugenHostOp{Facts: []int{4, 0, 1}}
 
-var gpugenTable1OfStandardize = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{4, 0}}
+var gpugenTable1OfStandardize = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{4, 0, 1}}
 
 var gpugenTable2OfStandardize = gpugenHostOp{Entry: 2, Size: 4, Facts: []int{64}}
 
@@ -735,7 +735,7 @@ var gpugenKernelAlarms = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfAlarms = gpugenHostOp{Facts: []int{8, 0}}
+var gpugenTable0OfAlarms = gpugenHostOp{Facts: []int{8, 0, 1}}
 
 var gpugenTable1OfAlarms = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{8, 4}}
 
@@ -1009,16 +1009,18 @@ func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
 }
 
 func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	// Each row that is split needs one of the stream's counters.
-	const counters = 1024
 	entry := c.Entry(op.Entry)
 	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
 	parts := 1
-	if n > c.Size(op.Size) && rows <= counters {
+	// Each row that is split needs one of the stream's counters.
+	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
 		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
 	}
 	turns := gpugenPlanCeilDiv(tiles, parts)
-	parts = gpugenPlanCeilDiv(tiles, turns)
+	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
+	if op.Facts[2] == 0 {
+		parts = gpugenPlanCeilDiv(tiles, turns)
+	}
 
 	var partials, arrivals uint64
 	if parts > 1 {
@@ -1056,6 +1058,8 @@ type gpugenHostOp struct {
 	Entry, Size int
 	Facts       []int
 }
+
+const gpugenPlanCounters = 1024
 
 func gpugenPlanLesser(a, b int) int {
 	if b < a {

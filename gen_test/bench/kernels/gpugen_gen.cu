@@ -171,6 +171,12 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
+GG_INLINE f32 rsqrt_flushing(f32 x) {
+  asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
+  return x;
+}
+
 #if __CUDA_ARCH__ >= 800
 #define GG_NAN_MIN_MAX
 
@@ -306,13 +312,13 @@ template <class T> GG_INLINE T shuffle_down(const T& x, int delta) {
 namespace gg {
 
 // team_fold folds within each aligned group of size lanes, a power of two that is the same for
-// the whole warp. All lanes call it. The first lane of each team gets the result.
-template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op) {
+// the whole warp. The lanes of mask call it, in whole teams. The first lane of each team gets the result.
+template <class T, class Op> GG_INLINE T team_fold(T value, int size, int live, Op op, u32 mask = all_lanes) {
   const int ahead = lesser(live, size) - (lane_id() & (size - 1));
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
     if (distance >= size) break;
-    const T right = shuffle_down(value, distance);
+    const T right = move_words(value, [=](u32 w) { return __shfl_down_sync(mask, w, distance, size); });
     if (distance < ahead) value = op(value, right);
   }
   return value;
@@ -1648,6 +1654,7 @@ GG_ALIAS(J0, j0) GG_ALIAS(Y0, y0) GG_ALIAS(Y1, y1)
 
 GG_INLINE f64 J1(f64 x) { return x == 0 || fabs(x) > 0x1.fffffffffffffp1023 ? 0 : j1(x); }  // Go's zeros have no sign.
 GG_INLINE f32 Rsqrt(f32 x) { return rsqrtf(x); }
+GG_INLINE f32 RsqrtOfNormal(f32 x) { return rsqrt_flushing(x); }
 
 template <class F> GG_INLINE Results<F> Sincos(F x) {
   Results<F> r;
@@ -2868,14 +2875,7 @@ struct Team {
   }
 
   template <class T, class Op> GG_INLINE T fold(T value, int live, Op op, u8*) const {
-    const int ahead = live - rank();
-#pragma unroll
-    for (int distance = 1; distance < warp_size; distance *= 2) {
-      if (distance >= lanes) break;
-      const T right = move_words(value, [&](u32 w) { return __shfl_down_sync(mask, w, distance, lanes); });
-      if (distance < ahead) value = op(value, right);
-    }
-    return from(0, value);
+    return from(0, team_fold(value, lanes, live, op, mask));
   }
 
   template <class T, class Op, class Use> GG_INLINE void with_earlier_teams(const T&, int, Op, u8*, Use) const {}
@@ -8753,781 +8753,851 @@ extern "C" __global__ void __launch_bounds__(256) blackScholes_map_map(u64 w0, u
 namespace gg::kernel_accelerations {
 
 struct pieces_program {
-  struct T0 { f32 m0; f32 m1; f32 m2; f32 m3; f32 m4; f32 m5; f32 m6; f32 m7; f32 m8; f32 m9; f32 m10; f32 m11; f32 m12; f32 m13; f32 m14; f32 m15; f32 m16; f32 m17; f32 m18; f32 m19; f32 m20; f32 m21; f32 m22; f32 m23; };
-  i64 v3038;
-  f32* a3039_0;
-  f32* a3039_1;
-  f32* a3039_2;
-  f32* a3039_3;
+  struct T0 { f32 m0; f32 m1; f32 m2; f32 m3; f32 m4; f32 m5; f32 m6; f32 m7; f32 m8; f32 m9; f32 m10; f32 m11; };
+  i64 v3104;
+  f32* a3105_0;
+  f32* a3105_1;
+  f32* a3105_2;
+  f32* a3105_3;
   f32 v3;
-  f32* a3040_0;
-  f32* a3040_1;
-  f32* a3040_2;
+  f32* a3106_0;
+  f32* a3106_1;
+  f32* a3106_2;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    v3038 = i64(w0);
-    a3039_0 = global<f32>(w1 + w2 * 0) + w3;
-    a3039_1 = global<f32>(w1 + w2 * 4) + w3;
-    a3039_2 = global<f32>(w1 + w2 * 8) + w3;
-    a3039_3 = global<f32>(w1 + w2 * 12) + w3;
+    v3104 = i64(w0);
+    a3105_0 = global<f32>(w1 + w2 * 0) + w3;
+    a3105_1 = global<f32>(w1 + w2 * 4) + w3;
+    a3105_2 = global<f32>(w1 + w2 * 8) + w3;
+    a3105_3 = global<f32>(w1 + w2 * 12) + w3;
     v3 = bit_cast<f32>(u32(w4));
-    a3040_0 = global<f32>(w5 + w6 * 0) + w7;
-    a3040_1 = global<f32>(w5 + w6 * 4) + w7;
-    a3040_2 = global<f32>(w5 + w6 * 8) + w7;
+    a3106_0 = global<f32>(w5 + w6 * 0) + w7;
+    a3106_1 = global<f32>(w5 + w6 * 4) + w7;
+    a3106_2 = global<f32>(w5 + w6 * 8) + w7;
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
 #line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    const i64 v3051 = u64(i) * u64(i64(8));
+    const i64 v3118 = u64(i) * u64(i64(4));
 #line 25
-    const i64 v3052 = u64(v3038) - u64(i64(1));
+    const i64 v3119 = u64(v3104) - u64(i64(1));
 #line 25
-    const i64 v3053 = lesser(v3051, v3052);
+    const i64 v3120 = lesser(v3118, v3119);
 #line 25
-    const f32 v3054 = read_only(&a3039_0[v3053]);
+    const f32 v3121 = read_only(&a3105_0[v3120]);
 #line 25
-    const f32 v3055 = read_only(&a3039_1[v3053]);
+    const f32 v3122 = read_only(&a3105_1[v3120]);
 #line 25
-    const f32 v3056 = read_only(&a3039_2[v3053]);
+    const f32 v3123 = read_only(&a3105_2[v3120]);
 #line 25
-    const i64 v3058 = u64(v3051) + u64(i64(1));
+    const i64 v3125 = u64(v3118) + u64(i64(1));
 #line 25
-    const i64 v3059 = lesser(v3052, v3058);
+    const i64 v3126 = lesser(v3119, v3125);
 #line 25
-    const f32 v3060 = read_only(&a3039_0[v3059]);
+    const f32 v3127 = read_only(&a3105_0[v3126]);
 #line 25
-    const f32 v3061 = read_only(&a3039_1[v3059]);
+    const f32 v3128 = read_only(&a3105_1[v3126]);
 #line 25
-    const f32 v3062 = read_only(&a3039_2[v3059]);
+    const f32 v3129 = read_only(&a3105_2[v3126]);
 #line 25
-    const i64 v3064 = u64(v3051) + u64(i64(2));
+    const i64 v3131 = u64(v3118) + u64(i64(2));
 #line 25
-    const i64 v3065 = lesser(v3052, v3064);
+    const i64 v3132 = lesser(v3119, v3131);
 #line 25
-    const f32 v3066 = read_only(&a3039_0[v3065]);
+    const f32 v3133 = read_only(&a3105_0[v3132]);
 #line 25
-    const f32 v3067 = read_only(&a3039_1[v3065]);
+    const f32 v3134 = read_only(&a3105_1[v3132]);
 #line 25
-    const f32 v3068 = read_only(&a3039_2[v3065]);
+    const f32 v3135 = read_only(&a3105_2[v3132]);
 #line 25
-    const i64 v3070 = u64(v3051) + u64(i64(3));
+    const i64 v3137 = u64(v3118) + u64(i64(3));
 #line 25
-    const i64 v3071 = lesser(v3052, v3070);
+    const i64 v3138 = lesser(v3119, v3137);
 #line 25
-    const f32 v3072 = read_only(&a3039_0[v3071]);
+    const f32 v3139 = read_only(&a3105_0[v3138]);
 #line 25
-    const f32 v3073 = read_only(&a3039_1[v3071]);
+    const f32 v3140 = read_only(&a3105_1[v3138]);
 #line 25
-    const f32 v3074 = read_only(&a3039_2[v3071]);
-#line 25
-    const i64 v3076 = u64(v3051) + u64(i64(4));
-#line 25
-    const i64 v3077 = lesser(v3052, v3076);
-#line 25
-    const f32 v3078 = read_only(&a3039_0[v3077]);
-#line 25
-    const f32 v3079 = read_only(&a3039_1[v3077]);
-#line 25
-    const f32 v3080 = read_only(&a3039_2[v3077]);
-#line 25
-    const i64 v3082 = u64(v3051) + u64(i64(5));
-#line 25
-    const i64 v3083 = lesser(v3052, v3082);
-#line 25
-    const f32 v3084 = read_only(&a3039_0[v3083]);
-#line 25
-    const f32 v3085 = read_only(&a3039_1[v3083]);
-#line 25
-    const f32 v3086 = read_only(&a3039_2[v3083]);
-#line 25
-    const i64 v3088 = u64(v3051) + u64(i64(6));
-#line 25
-    const i64 v3089 = lesser(v3052, v3088);
-#line 25
-    const f32 v3090 = read_only(&a3039_0[v3089]);
-#line 25
-    const f32 v3091 = read_only(&a3039_1[v3089]);
-#line 25
-    const f32 v3092 = read_only(&a3039_2[v3089]);
-#line 25
-    const i64 v3094 = u64(v3051) + u64(i64(7));
-#line 25
-    const i64 v3095 = lesser(v3052, v3094);
-#line 25
-    const f32 v3096 = read_only(&a3039_0[v3095]);
-#line 25
-    const f32 v3097 = read_only(&a3039_1[v3095]);
-#line 25
-    const f32 v3098 = read_only(&a3039_2[v3095]);
-    f32 v3449;
-    f32 v3450;
-    f32 v3451;
-    f32 v3452;
-    f32 v3453;
-    f32 v3454;
-    f32 v3455;
-    f32 v3456;
-    f32 v3457;
-    f32 v3458;
-    f32 v3459;
-    f32 v3460;
-    f32 v3461;
-    f32 v3462;
-    f32 v3463;
-    f32 v3464;
-    f32 v3465;
-    f32 v3466;
-    f32 v3467;
-    f32 v3468;
-    f32 v3469;
-    f32 v3470;
-    f32 v3471;
-    f32 v3472;
+    const f32 v3141 = read_only(&a3105_2[v3138]);
+    f32 v3320;
+    f32 v3321;
+    f32 v3322;
+    f32 v3323;
+    f32 v3324;
+    f32 v3325;
+    f32 v3326;
+    f32 v3327;
+    f32 v3328;
+    f32 v3329;
+    f32 v3330;
+    f32 v3331;
     {
-      const auto source = [&](i64 v3100, int turn = 0) -> T0 {
+      const auto source = [&](i64 v3143, int turn = 0) -> T0 {
 #line 26
-        const f32 v3101 = read_only(&a3039_0[v3100]);
+        const f32 v3144 = read_only(&a3105_0[v3143]);
 #line 26
-        const f32 v3102 = read_only(&a3039_1[v3100]);
+        const f32 v3145 = read_only(&a3105_1[v3143]);
 #line 26
-        const f32 v3103 = read_only(&a3039_2[v3100]);
+        const f32 v3146 = read_only(&a3105_2[v3143]);
 #line 26
-        const f32 v3104 = read_only(&a3039_3[v3100]);
+        const f32 v3147 = read_only(&a3105_3[v3143]);
 #line 27
-        const f32 v3105 = v3101 - v3054;
+        const f32 v3148 = v3144 - v3121;
 #line 27
-        const f32 v3106 = v3102 - v3055;
+        const f32 v3149 = v3145 - v3122;
 #line 27
-        const f32 v3107 = v3103 - v3056;
+        const f32 v3150 = v3146 - v3123;
 #line 28
-        const f32 v3108 = v3105 * v3105;
+        const f32 v3151 = v3148 * v3148;
 #line 28
-        const f32 v3109 = v3106 * v3106;
+        const f32 v3152 = v3149 * v3149;
 #line 28
-        const f32 v3110 = v3108 + v3109;
+        const f32 v3153 = v3151 + v3152;
 #line 28
-        const f32 v3111 = v3107 * v3107;
+        const f32 v3154 = v3150 * v3150;
 #line 28
-        const f32 v3112 = v3110 + v3111;
+        const f32 v3155 = v3153 + v3154;
 #line 28
-        const f32 v3113 = v3 + v3112;
+        const f32 v3156 = v3 + v3155;
 #line 28
-        const f32 v3114 = intrinsic::Rsqrt(v3113);
+        const f32 v3157 = intrinsic::RsqrtOfNormal(v3156);
 #line 29
-        const f32 v3115 = v3104 * v3114;
+        const f32 v3158 = v3147 * v3157;
 #line 29
-        const f32 v3116 = v3114 * v3115;
+        const f32 v3159 = v3157 * v3158;
 #line 29
-        const f32 v3117 = v3114 * v3116;
+        const f32 v3160 = v3157 * v3159;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3118 = v3105 * v3117;
+        const f32 v3161 = v3148 * v3160;
 #line 9
-        const f32 v3119 = v3106 * v3117;
+        const f32 v3162 = v3149 * v3160;
 #line 9
-        const f32 v3120 = v3107 * v3117;
+        const f32 v3163 = v3150 * v3160;
 #line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3121 = v3101 - v3060;
+        const f32 v3164 = v3144 - v3127;
 #line 27
-        const f32 v3122 = v3102 - v3061;
+        const f32 v3165 = v3145 - v3128;
 #line 27
-        const f32 v3123 = v3103 - v3062;
+        const f32 v3166 = v3146 - v3129;
 #line 28
-        const f32 v3124 = v3121 * v3121;
+        const f32 v3167 = v3164 * v3164;
 #line 28
-        const f32 v3125 = v3122 * v3122;
+        const f32 v3168 = v3165 * v3165;
 #line 28
-        const f32 v3126 = v3124 + v3125;
+        const f32 v3169 = v3167 + v3168;
 #line 28
-        const f32 v3127 = v3123 * v3123;
+        const f32 v3170 = v3166 * v3166;
 #line 28
-        const f32 v3128 = v3126 + v3127;
+        const f32 v3171 = v3169 + v3170;
 #line 28
-        const f32 v3129 = v3 + v3128;
+        const f32 v3172 = v3 + v3171;
 #line 28
-        const f32 v3130 = intrinsic::Rsqrt(v3129);
+        const f32 v3173 = intrinsic::RsqrtOfNormal(v3172);
 #line 29
-        const f32 v3131 = v3104 * v3130;
+        const f32 v3174 = v3147 * v3173;
 #line 29
-        const f32 v3132 = v3130 * v3131;
+        const f32 v3175 = v3173 * v3174;
 #line 29
-        const f32 v3133 = v3130 * v3132;
+        const f32 v3176 = v3173 * v3175;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3134 = v3121 * v3133;
+        const f32 v3177 = v3164 * v3176;
 #line 9
-        const f32 v3135 = v3122 * v3133;
+        const f32 v3178 = v3165 * v3176;
 #line 9
-        const f32 v3136 = v3123 * v3133;
+        const f32 v3179 = v3166 * v3176;
 #line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3137 = v3101 - v3066;
+        const f32 v3180 = v3144 - v3133;
 #line 27
-        const f32 v3138 = v3102 - v3067;
+        const f32 v3181 = v3145 - v3134;
 #line 27
-        const f32 v3139 = v3103 - v3068;
+        const f32 v3182 = v3146 - v3135;
 #line 28
-        const f32 v3140 = v3137 * v3137;
+        const f32 v3183 = v3180 * v3180;
 #line 28
-        const f32 v3141 = v3138 * v3138;
+        const f32 v3184 = v3181 * v3181;
 #line 28
-        const f32 v3142 = v3140 + v3141;
+        const f32 v3185 = v3183 + v3184;
 #line 28
-        const f32 v3143 = v3139 * v3139;
+        const f32 v3186 = v3182 * v3182;
 #line 28
-        const f32 v3144 = v3142 + v3143;
+        const f32 v3187 = v3185 + v3186;
 #line 28
-        const f32 v3145 = v3 + v3144;
+        const f32 v3188 = v3 + v3187;
 #line 28
-        const f32 v3146 = intrinsic::Rsqrt(v3145);
+        const f32 v3189 = intrinsic::RsqrtOfNormal(v3188);
 #line 29
-        const f32 v3147 = v3104 * v3146;
+        const f32 v3190 = v3147 * v3189;
 #line 29
-        const f32 v3148 = v3146 * v3147;
+        const f32 v3191 = v3189 * v3190;
 #line 29
-        const f32 v3149 = v3146 * v3148;
+        const f32 v3192 = v3189 * v3191;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3150 = v3137 * v3149;
+        const f32 v3193 = v3180 * v3192;
 #line 9
-        const f32 v3151 = v3138 * v3149;
+        const f32 v3194 = v3181 * v3192;
 #line 9
-        const f32 v3152 = v3139 * v3149;
+        const f32 v3195 = v3182 * v3192;
 #line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3153 = v3101 - v3072;
+        const f32 v3196 = v3144 - v3139;
 #line 27
-        const f32 v3154 = v3102 - v3073;
+        const f32 v3197 = v3145 - v3140;
 #line 27
-        const f32 v3155 = v3103 - v3074;
+        const f32 v3198 = v3146 - v3141;
 #line 28
-        const f32 v3156 = v3153 * v3153;
+        const f32 v3199 = v3196 * v3196;
 #line 28
-        const f32 v3157 = v3154 * v3154;
+        const f32 v3200 = v3197 * v3197;
 #line 28
-        const f32 v3158 = v3156 + v3157;
+        const f32 v3201 = v3199 + v3200;
 #line 28
-        const f32 v3159 = v3155 * v3155;
+        const f32 v3202 = v3198 * v3198;
 #line 28
-        const f32 v3160 = v3158 + v3159;
+        const f32 v3203 = v3201 + v3202;
 #line 28
-        const f32 v3161 = v3 + v3160;
+        const f32 v3204 = v3 + v3203;
 #line 28
-        const f32 v3162 = intrinsic::Rsqrt(v3161);
+        const f32 v3205 = intrinsic::RsqrtOfNormal(v3204);
 #line 29
-        const f32 v3163 = v3104 * v3162;
+        const f32 v3206 = v3147 * v3205;
 #line 29
-        const f32 v3164 = v3162 * v3163;
+        const f32 v3207 = v3205 * v3206;
 #line 29
-        const f32 v3165 = v3162 * v3164;
+        const f32 v3208 = v3205 * v3207;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3166 = v3153 * v3165;
+        const f32 v3209 = v3196 * v3208;
 #line 9
-        const f32 v3167 = v3154 * v3165;
+        const f32 v3210 = v3197 * v3208;
 #line 9
-        const f32 v3168 = v3155 * v3165;
-#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3169 = v3101 - v3078;
-#line 27
-        const f32 v3170 = v3102 - v3079;
-#line 27
-        const f32 v3171 = v3103 - v3080;
-#line 28
-        const f32 v3172 = v3169 * v3169;
-#line 28
-        const f32 v3173 = v3170 * v3170;
-#line 28
-        const f32 v3174 = v3172 + v3173;
-#line 28
-        const f32 v3175 = v3171 * v3171;
-#line 28
-        const f32 v3176 = v3174 + v3175;
-#line 28
-        const f32 v3177 = v3 + v3176;
-#line 28
-        const f32 v3178 = intrinsic::Rsqrt(v3177);
-#line 29
-        const f32 v3179 = v3104 * v3178;
-#line 29
-        const f32 v3180 = v3178 * v3179;
-#line 29
-        const f32 v3181 = v3178 * v3180;
-#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3182 = v3169 * v3181;
-#line 9
-        const f32 v3183 = v3170 * v3181;
-#line 9
-        const f32 v3184 = v3171 * v3181;
-#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3185 = v3101 - v3084;
-#line 27
-        const f32 v3186 = v3102 - v3085;
-#line 27
-        const f32 v3187 = v3103 - v3086;
-#line 28
-        const f32 v3188 = v3185 * v3185;
-#line 28
-        const f32 v3189 = v3186 * v3186;
-#line 28
-        const f32 v3190 = v3188 + v3189;
-#line 28
-        const f32 v3191 = v3187 * v3187;
-#line 28
-        const f32 v3192 = v3190 + v3191;
-#line 28
-        const f32 v3193 = v3 + v3192;
-#line 28
-        const f32 v3194 = intrinsic::Rsqrt(v3193);
-#line 29
-        const f32 v3195 = v3104 * v3194;
-#line 29
-        const f32 v3196 = v3194 * v3195;
-#line 29
-        const f32 v3197 = v3194 * v3196;
-#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3198 = v3185 * v3197;
-#line 9
-        const f32 v3199 = v3186 * v3197;
-#line 9
-        const f32 v3200 = v3187 * v3197;
-#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3201 = v3101 - v3090;
-#line 27
-        const f32 v3202 = v3102 - v3091;
-#line 27
-        const f32 v3203 = v3103 - v3092;
-#line 28
-        const f32 v3204 = v3201 * v3201;
-#line 28
-        const f32 v3205 = v3202 * v3202;
-#line 28
-        const f32 v3206 = v3204 + v3205;
-#line 28
-        const f32 v3207 = v3203 * v3203;
-#line 28
-        const f32 v3208 = v3206 + v3207;
-#line 28
-        const f32 v3209 = v3 + v3208;
-#line 28
-        const f32 v3210 = intrinsic::Rsqrt(v3209);
-#line 29
-        const f32 v3211 = v3104 * v3210;
-#line 29
-        const f32 v3212 = v3210 * v3211;
-#line 29
-        const f32 v3213 = v3210 * v3212;
-#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3214 = v3201 * v3213;
-#line 9
-        const f32 v3215 = v3202 * v3213;
-#line 9
-        const f32 v3216 = v3203 * v3213;
-#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        const f32 v3217 = v3101 - v3096;
-#line 27
-        const f32 v3218 = v3102 - v3097;
-#line 27
-        const f32 v3219 = v3103 - v3098;
-#line 28
-        const f32 v3220 = v3217 * v3217;
-#line 28
-        const f32 v3221 = v3218 * v3218;
-#line 28
-        const f32 v3222 = v3220 + v3221;
-#line 28
-        const f32 v3223 = v3219 * v3219;
-#line 28
-        const f32 v3224 = v3222 + v3223;
-#line 28
-        const f32 v3225 = v3 + v3224;
-#line 28
-        const f32 v3226 = intrinsic::Rsqrt(v3225);
-#line 29
-        const f32 v3227 = v3104 * v3226;
-#line 29
-        const f32 v3228 = v3226 * v3227;
-#line 29
-        const f32 v3229 = v3226 * v3228;
-#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3230 = v3217 * v3229;
-#line 9
-        const f32 v3231 = v3218 * v3229;
-#line 9
-        const f32 v3232 = v3219 * v3229;
+        const f32 v3211 = v3198 * v3208;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        return {v3118, v3119, v3120, v3134, v3135, v3136, v3150, v3151, v3152, v3166, v3167, v3168, v3182, v3183, v3184, v3198, v3199, v3200, v3214, v3215, v3216, v3230, v3231, v3232};
+        return {v3161, v3162, v3163, v3177, v3178, v3179, v3193, v3194, v3195, v3209, v3210, v3211};
       };
       const auto lift = [&](const T0& x) -> T0 {
 #line 31
-        return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5, x.m6, x.m7, x.m8, x.m9, x.m10, x.m11, x.m12, x.m13, x.m14, x.m15, x.m16, x.m17, x.m18, x.m19, x.m20, x.m21, x.m22, x.m23};
+        return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5, x.m6, x.m7, x.m8, x.m9, x.m10, x.m11};
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3305 = x.m0 + y.m0;
+        const f32 v3248 = x.m0 + y.m0;
 #line 7
-        const f32 v3306 = x.m1 + y.m1;
+        const f32 v3249 = x.m1 + y.m1;
 #line 7
-        const f32 v3307 = x.m2 + y.m2;
+        const f32 v3250 = x.m2 + y.m2;
 #line 7
-        const f32 v3308 = x.m3 + y.m3;
+        const f32 v3251 = x.m3 + y.m3;
 #line 7
-        const f32 v3309 = x.m4 + y.m4;
+        const f32 v3252 = x.m4 + y.m4;
 #line 7
-        const f32 v3310 = x.m5 + y.m5;
+        const f32 v3253 = x.m5 + y.m5;
 #line 7
-        const f32 v3311 = x.m6 + y.m6;
+        const f32 v3254 = x.m6 + y.m6;
 #line 7
-        const f32 v3312 = x.m7 + y.m7;
+        const f32 v3255 = x.m7 + y.m7;
 #line 7
-        const f32 v3313 = x.m8 + y.m8;
+        const f32 v3256 = x.m8 + y.m8;
 #line 7
-        const f32 v3314 = x.m9 + y.m9;
+        const f32 v3257 = x.m9 + y.m9;
 #line 7
-        const f32 v3315 = x.m10 + y.m10;
+        const f32 v3258 = x.m10 + y.m10;
 #line 7
-        const f32 v3316 = x.m11 + y.m11;
-#line 7
-        const f32 v3317 = x.m12 + y.m12;
-#line 7
-        const f32 v3318 = x.m13 + y.m13;
-#line 7
-        const f32 v3319 = x.m14 + y.m14;
-#line 7
-        const f32 v3320 = x.m15 + y.m15;
-#line 7
-        const f32 v3321 = x.m16 + y.m16;
-#line 7
-        const f32 v3322 = x.m17 + y.m17;
-#line 7
-        const f32 v3323 = x.m18 + y.m18;
-#line 7
-        const f32 v3324 = x.m19 + y.m19;
-#line 7
-        const f32 v3325 = x.m20 + y.m20;
-#line 7
-        const f32 v3326 = x.m21 + y.m21;
-#line 7
-        const f32 v3327 = x.m22 + y.m22;
-#line 7
-        const f32 v3328 = x.m23 + y.m23;
+        const f32 v3259 = x.m11 + y.m11;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        return {v3305, v3306, v3307, v3308, v3309, v3310, v3311, v3312, v3313, v3314, v3315, v3316, v3317, v3318, v3319, v3320, v3321, v3322, v3323, v3324, v3325, v3326, v3327, v3328};
+        return {v3248, v3249, v3250, v3251, v3252, v3253, v3254, v3255, v3256, v3257, v3258, v3259};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3377 = x.m0 + y.m0;
+        const f32 v3284 = x.m0 + y.m0;
 #line 7
-        const f32 v3378 = x.m1 + y.m1;
+        const f32 v3285 = x.m1 + y.m1;
 #line 7
-        const f32 v3379 = x.m2 + y.m2;
+        const f32 v3286 = x.m2 + y.m2;
 #line 7
-        const f32 v3380 = x.m3 + y.m3;
+        const f32 v3287 = x.m3 + y.m3;
 #line 7
-        const f32 v3381 = x.m4 + y.m4;
+        const f32 v3288 = x.m4 + y.m4;
 #line 7
-        const f32 v3382 = x.m5 + y.m5;
+        const f32 v3289 = x.m5 + y.m5;
 #line 7
-        const f32 v3383 = x.m6 + y.m6;
+        const f32 v3290 = x.m6 + y.m6;
 #line 7
-        const f32 v3384 = x.m7 + y.m7;
+        const f32 v3291 = x.m7 + y.m7;
 #line 7
-        const f32 v3385 = x.m8 + y.m8;
+        const f32 v3292 = x.m8 + y.m8;
 #line 7
-        const f32 v3386 = x.m9 + y.m9;
+        const f32 v3293 = x.m9 + y.m9;
 #line 7
-        const f32 v3387 = x.m10 + y.m10;
+        const f32 v3294 = x.m10 + y.m10;
 #line 7
-        const f32 v3388 = x.m11 + y.m11;
-#line 7
-        const f32 v3389 = x.m12 + y.m12;
-#line 7
-        const f32 v3390 = x.m13 + y.m13;
-#line 7
-        const f32 v3391 = x.m14 + y.m14;
-#line 7
-        const f32 v3392 = x.m15 + y.m15;
-#line 7
-        const f32 v3393 = x.m16 + y.m16;
-#line 7
-        const f32 v3394 = x.m17 + y.m17;
-#line 7
-        const f32 v3395 = x.m18 + y.m18;
-#line 7
-        const f32 v3396 = x.m19 + y.m19;
-#line 7
-        const f32 v3397 = x.m20 + y.m20;
-#line 7
-        const f32 v3398 = x.m21 + y.m21;
-#line 7
-        const f32 v3399 = x.m22 + y.m22;
-#line 7
-        const f32 v3400 = x.m23 + y.m23;
+        const f32 v3295 = x.m11 + y.m11;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        return {v3377, v3378, v3379, v3380, v3381, v3382, v3383, v3384, v3385, v3386, v3387, v3388, v3389, v3390, v3391, v3392, v3393, v3394, v3395, v3396, v3397, v3398, v3399, v3400};
+        return {v3284, v3285, v3286, v3287, v3288, v3289, v3290, v3291, v3292, v3293, v3294, v3295};
       };
       const auto sink = [&](const T0& x) -> T0 {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-        const f32 v3425 = x.m0 + 0.0f;
+        const f32 v3308 = x.m0 + 0.0f;
 #line 7
-        const f32 v3426 = x.m1 + 0.0f;
+        const f32 v3309 = x.m1 + 0.0f;
 #line 7
-        const f32 v3427 = x.m2 + 0.0f;
+        const f32 v3310 = x.m2 + 0.0f;
 #line 7
-        const f32 v3428 = x.m3 + 0.0f;
+        const f32 v3311 = x.m3 + 0.0f;
 #line 7
-        const f32 v3429 = x.m4 + 0.0f;
+        const f32 v3312 = x.m4 + 0.0f;
 #line 7
-        const f32 v3430 = x.m5 + 0.0f;
+        const f32 v3313 = x.m5 + 0.0f;
 #line 7
-        const f32 v3431 = x.m6 + 0.0f;
+        const f32 v3314 = x.m6 + 0.0f;
 #line 7
-        const f32 v3432 = x.m7 + 0.0f;
+        const f32 v3315 = x.m7 + 0.0f;
 #line 7
-        const f32 v3433 = x.m8 + 0.0f;
+        const f32 v3316 = x.m8 + 0.0f;
 #line 7
-        const f32 v3434 = x.m9 + 0.0f;
+        const f32 v3317 = x.m9 + 0.0f;
 #line 7
-        const f32 v3435 = x.m10 + 0.0f;
+        const f32 v3318 = x.m10 + 0.0f;
 #line 7
-        const f32 v3436 = x.m11 + 0.0f;
-#line 7
-        const f32 v3437 = x.m12 + 0.0f;
-#line 7
-        const f32 v3438 = x.m13 + 0.0f;
-#line 7
-        const f32 v3439 = x.m14 + 0.0f;
-#line 7
-        const f32 v3440 = x.m15 + 0.0f;
-#line 7
-        const f32 v3441 = x.m16 + 0.0f;
-#line 7
-        const f32 v3442 = x.m17 + 0.0f;
-#line 7
-        const f32 v3443 = x.m18 + 0.0f;
-#line 7
-        const f32 v3444 = x.m19 + 0.0f;
-#line 7
-        const f32 v3445 = x.m20 + 0.0f;
-#line 7
-        const f32 v3446 = x.m21 + 0.0f;
-#line 7
-        const f32 v3447 = x.m22 + 0.0f;
-#line 7
-        const f32 v3448 = x.m23 + 0.0f;
+        const f32 v3319 = x.m11 + 0.0f;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-        return {v3425, v3426, v3427, v3428, v3429, v3430, v3431, v3432, v3433, v3434, v3435, v3436, v3437, v3438, v3439, v3440, v3441, v3442, v3443, v3444, v3445, v3446, v3447, v3448};
+        return {v3308, v3309, v3310, v3311, v3312, v3313, v3314, v3315, v3316, v3317, v3318, v3319};
       };
       const auto empty = [&]() -> T0 {
 #line 31
-        return {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+        return {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
       };
 #line 31
-      const T0 total = v3038 > 0 ? sink(fold_all<true, 4, i64>(group, v3038, shared + 0, source, lift, step, combine)) : empty();
-      v3449 = total.m0;
-      v3450 = total.m1;
-      v3451 = total.m2;
-      v3452 = total.m3;
-      v3453 = total.m4;
-      v3454 = total.m5;
-      v3455 = total.m6;
-      v3456 = total.m7;
-      v3457 = total.m8;
-      v3458 = total.m9;
-      v3459 = total.m10;
-      v3460 = total.m11;
-      v3461 = total.m12;
-      v3462 = total.m13;
-      v3463 = total.m14;
-      v3464 = total.m15;
-      v3465 = total.m16;
-      v3466 = total.m17;
-      v3467 = total.m18;
-      v3468 = total.m19;
-      v3469 = total.m20;
-      v3470 = total.m21;
-      v3471 = total.m22;
-      v3472 = total.m23;
+      const T0 total = v3104 > 0 ? sink(fold_all<true, 8, i64>(group, v3104, shared + 0, source, lift, step, combine)) : empty();
+      v3320 = total.m0;
+      v3321 = total.m1;
+      v3322 = total.m2;
+      v3323 = total.m3;
+      v3324 = total.m4;
+      v3325 = total.m5;
+      v3326 = total.m6;
+      v3327 = total.m7;
+      v3328 = total.m8;
+      v3329 = total.m9;
+      v3330 = total.m10;
+      v3331 = total.m11;
     }
 #line 25
-    if (group.rank() == 0) a3040_0[v3053] = v3449;
+    if (group.rank() == 0) a3106_0[v3120] = v3320;
 #line 25
-    if (group.rank() == 0) a3040_1[v3053] = v3450;
+    if (group.rank() == 0) a3106_1[v3120] = v3321;
 #line 25
-    if (group.rank() == 0) a3040_2[v3053] = v3451;
+    if (group.rank() == 0) a3106_2[v3120] = v3322;
 #line 25
-    if (group.rank() == 0) a3040_0[v3059] = v3452;
+    if (group.rank() == 0) a3106_0[v3126] = v3323;
 #line 25
-    if (group.rank() == 0) a3040_1[v3059] = v3453;
+    if (group.rank() == 0) a3106_1[v3126] = v3324;
 #line 25
-    if (group.rank() == 0) a3040_2[v3059] = v3454;
+    if (group.rank() == 0) a3106_2[v3126] = v3325;
 #line 25
-    if (group.rank() == 0) a3040_0[v3065] = v3455;
+    if (group.rank() == 0) a3106_0[v3132] = v3326;
 #line 25
-    if (group.rank() == 0) a3040_1[v3065] = v3456;
+    if (group.rank() == 0) a3106_1[v3132] = v3327;
 #line 25
-    if (group.rank() == 0) a3040_2[v3065] = v3457;
+    if (group.rank() == 0) a3106_2[v3132] = v3328;
 #line 25
-    if (group.rank() == 0) a3040_0[v3071] = v3458;
+    if (group.rank() == 0) a3106_0[v3138] = v3329;
 #line 25
-    if (group.rank() == 0) a3040_1[v3071] = v3459;
+    if (group.rank() == 0) a3106_1[v3138] = v3330;
 #line 25
-    if (group.rank() == 0) a3040_2[v3071] = v3460;
-#line 25
-    if (group.rank() == 0) a3040_0[v3077] = v3461;
-#line 25
-    if (group.rank() == 0) a3040_1[v3077] = v3462;
-#line 25
-    if (group.rank() == 0) a3040_2[v3077] = v3463;
-#line 25
-    if (group.rank() == 0) a3040_0[v3083] = v3464;
-#line 25
-    if (group.rank() == 0) a3040_1[v3083] = v3465;
-#line 25
-    if (group.rank() == 0) a3040_2[v3083] = v3466;
-#line 25
-    if (group.rank() == 0) a3040_0[v3089] = v3467;
-#line 25
-    if (group.rank() == 0) a3040_1[v3089] = v3468;
-#line 25
-    if (group.rank() == 0) a3040_2[v3089] = v3469;
-#line 25
-    if (group.rank() == 0) a3040_0[v3095] = v3470;
-#line 25
-    if (group.rank() == 0) a3040_1[v3095] = v3471;
-#line 25
-    if (group.rank() == 0) a3040_2[v3095] = v3472;
+    if (group.rank() == 0) a3106_2[v3138] = v3331;
   }
 };
 
 #line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-extern "C" __global__ void __launch_bounds__(128) accelerations_pieces_warps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {
+extern "C" __global__ void __launch_bounds__(128, 1) accelerations_pieces_warps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {
 #line 25
   gg::warp_pieces<128, 0, false>(pieces_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0);
+}
+
+struct pieces2_program {
+  struct T0 { f32 m0; f32 m1; f32 m2; f32 m3; f32 m4; f32 m5; f32 m6; f32 m7; f32 m8; f32 m9; f32 m10; f32 m11; };
+  i64 v3104;
+  f32* a3105_0;
+  f32* a3105_1;
+  f32* a3105_2;
+  f32* a3105_3;
+  f32 v3;
+  f32* a3106_0;
+  f32* a3106_1;
+  f32* a3106_2;
+  GG_INLINE pieces2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
+    v3104 = i64(w0);
+    a3105_0 = global<f32>(w1 + w2 * 0) + w3;
+    a3105_1 = global<f32>(w1 + w2 * 4) + w3;
+    a3105_2 = global<f32>(w1 + w2 * 8) + w3;
+    a3105_3 = global<f32>(w1 + w2 * 12) + w3;
+    v3 = bit_cast<f32>(u32(w4));
+    a3106_0 = global<f32>(w5 + w6 * 0) + w7;
+    a3106_1 = global<f32>(w5 + w6 * 4) + w7;
+    a3106_2 = global<f32>(w5 + w6 * 8) + w7;
+  }
+  template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
+#line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+    const i64 v3337 = u64(i) * u64(i64(4));
+#line 25
+    const i64 v3338 = u64(v3104) - u64(i64(1));
+#line 25
+    const i64 v3339 = lesser(v3337, v3338);
+#line 25
+    const f32 v3340 = read_only(&a3105_0[v3339]);
+#line 25
+    const f32 v3341 = read_only(&a3105_1[v3339]);
+#line 25
+    const f32 v3342 = read_only(&a3105_2[v3339]);
+#line 25
+    const i64 v3344 = u64(v3337) + u64(i64(1));
+#line 25
+    const i64 v3345 = lesser(v3338, v3344);
+#line 25
+    const f32 v3346 = read_only(&a3105_0[v3345]);
+#line 25
+    const f32 v3347 = read_only(&a3105_1[v3345]);
+#line 25
+    const f32 v3348 = read_only(&a3105_2[v3345]);
+#line 25
+    const i64 v3350 = u64(v3337) + u64(i64(2));
+#line 25
+    const i64 v3351 = lesser(v3338, v3350);
+#line 25
+    const f32 v3352 = read_only(&a3105_0[v3351]);
+#line 25
+    const f32 v3353 = read_only(&a3105_1[v3351]);
+#line 25
+    const f32 v3354 = read_only(&a3105_2[v3351]);
+#line 25
+    const i64 v3356 = u64(v3337) + u64(i64(3));
+#line 25
+    const i64 v3357 = lesser(v3338, v3356);
+#line 25
+    const f32 v3358 = read_only(&a3105_0[v3357]);
+#line 25
+    const f32 v3359 = read_only(&a3105_1[v3357]);
+#line 25
+    const f32 v3360 = read_only(&a3105_2[v3357]);
+    f32 v3539;
+    f32 v3540;
+    f32 v3541;
+    f32 v3542;
+    f32 v3543;
+    f32 v3544;
+    f32 v3545;
+    f32 v3546;
+    f32 v3547;
+    f32 v3548;
+    f32 v3549;
+    f32 v3550;
+    {
+      const auto source = [&](i64 v3362, int turn = 0) -> T0 {
+#line 26
+        const f32 v3363 = read_only(&a3105_0[v3362]);
+#line 26
+        const f32 v3364 = read_only(&a3105_1[v3362]);
+#line 26
+        const f32 v3365 = read_only(&a3105_2[v3362]);
+#line 26
+        const f32 v3366 = read_only(&a3105_3[v3362]);
+#line 27
+        const f32 v3367 = v3363 - v3340;
+#line 27
+        const f32 v3368 = v3364 - v3341;
+#line 27
+        const f32 v3369 = v3365 - v3342;
+#line 28
+        const f32 v3370 = v3367 * v3367;
+#line 28
+        const f32 v3371 = v3368 * v3368;
+#line 28
+        const f32 v3372 = v3370 + v3371;
+#line 28
+        const f32 v3373 = v3369 * v3369;
+#line 28
+        const f32 v3374 = v3372 + v3373;
+#line 28
+        const f32 v3375 = v3 + v3374;
+#line 28
+        const f32 v3376 = intrinsic::Rsqrt(v3375);
+#line 29
+        const f32 v3377 = v3366 * v3376;
+#line 29
+        const f32 v3378 = v3376 * v3377;
+#line 29
+        const f32 v3379 = v3376 * v3378;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3380 = v3367 * v3379;
+#line 9
+        const f32 v3381 = v3368 * v3379;
+#line 9
+        const f32 v3382 = v3369 * v3379;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3383 = v3363 - v3346;
+#line 27
+        const f32 v3384 = v3364 - v3347;
+#line 27
+        const f32 v3385 = v3365 - v3348;
+#line 28
+        const f32 v3386 = v3383 * v3383;
+#line 28
+        const f32 v3387 = v3384 * v3384;
+#line 28
+        const f32 v3388 = v3386 + v3387;
+#line 28
+        const f32 v3389 = v3385 * v3385;
+#line 28
+        const f32 v3390 = v3388 + v3389;
+#line 28
+        const f32 v3391 = v3 + v3390;
+#line 28
+        const f32 v3392 = intrinsic::Rsqrt(v3391);
+#line 29
+        const f32 v3393 = v3366 * v3392;
+#line 29
+        const f32 v3394 = v3392 * v3393;
+#line 29
+        const f32 v3395 = v3392 * v3394;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3396 = v3383 * v3395;
+#line 9
+        const f32 v3397 = v3384 * v3395;
+#line 9
+        const f32 v3398 = v3385 * v3395;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3399 = v3363 - v3352;
+#line 27
+        const f32 v3400 = v3364 - v3353;
+#line 27
+        const f32 v3401 = v3365 - v3354;
+#line 28
+        const f32 v3402 = v3399 * v3399;
+#line 28
+        const f32 v3403 = v3400 * v3400;
+#line 28
+        const f32 v3404 = v3402 + v3403;
+#line 28
+        const f32 v3405 = v3401 * v3401;
+#line 28
+        const f32 v3406 = v3404 + v3405;
+#line 28
+        const f32 v3407 = v3 + v3406;
+#line 28
+        const f32 v3408 = intrinsic::Rsqrt(v3407);
+#line 29
+        const f32 v3409 = v3366 * v3408;
+#line 29
+        const f32 v3410 = v3408 * v3409;
+#line 29
+        const f32 v3411 = v3408 * v3410;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3412 = v3399 * v3411;
+#line 9
+        const f32 v3413 = v3400 * v3411;
+#line 9
+        const f32 v3414 = v3401 * v3411;
+#line 27 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        const f32 v3415 = v3363 - v3358;
+#line 27
+        const f32 v3416 = v3364 - v3359;
+#line 27
+        const f32 v3417 = v3365 - v3360;
+#line 28
+        const f32 v3418 = v3415 * v3415;
+#line 28
+        const f32 v3419 = v3416 * v3416;
+#line 28
+        const f32 v3420 = v3418 + v3419;
+#line 28
+        const f32 v3421 = v3417 * v3417;
+#line 28
+        const f32 v3422 = v3420 + v3421;
+#line 28
+        const f32 v3423 = v3 + v3422;
+#line 28
+        const f32 v3424 = intrinsic::Rsqrt(v3423);
+#line 29
+        const f32 v3425 = v3366 * v3424;
+#line 29
+        const f32 v3426 = v3424 * v3425;
+#line 29
+        const f32 v3427 = v3424 * v3426;
+#line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3428 = v3415 * v3427;
+#line 9
+        const f32 v3429 = v3416 * v3427;
+#line 9
+        const f32 v3430 = v3417 * v3427;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3380, v3381, v3382, v3396, v3397, v3398, v3412, v3413, v3414, v3428, v3429, v3430};
+      };
+      const auto lift = [&](const T0& x) -> T0 {
+#line 31
+        return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5, x.m6, x.m7, x.m8, x.m9, x.m10, x.m11};
+      };
+      const auto step = [&](const T0& x, const T0& y) -> T0 {
+#line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3467 = x.m0 + y.m0;
+#line 7
+        const f32 v3468 = x.m1 + y.m1;
+#line 7
+        const f32 v3469 = x.m2 + y.m2;
+#line 7
+        const f32 v3470 = x.m3 + y.m3;
+#line 7
+        const f32 v3471 = x.m4 + y.m4;
+#line 7
+        const f32 v3472 = x.m5 + y.m5;
+#line 7
+        const f32 v3473 = x.m6 + y.m6;
+#line 7
+        const f32 v3474 = x.m7 + y.m7;
+#line 7
+        const f32 v3475 = x.m8 + y.m8;
+#line 7
+        const f32 v3476 = x.m9 + y.m9;
+#line 7
+        const f32 v3477 = x.m10 + y.m10;
+#line 7
+        const f32 v3478 = x.m11 + y.m11;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3467, v3468, v3469, v3470, v3471, v3472, v3473, v3474, v3475, v3476, v3477, v3478};
+      };
+      const auto combine = [&](const T0& x, const T0& y) -> T0 {
+#line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3503 = x.m0 + y.m0;
+#line 7
+        const f32 v3504 = x.m1 + y.m1;
+#line 7
+        const f32 v3505 = x.m2 + y.m2;
+#line 7
+        const f32 v3506 = x.m3 + y.m3;
+#line 7
+        const f32 v3507 = x.m4 + y.m4;
+#line 7
+        const f32 v3508 = x.m5 + y.m5;
+#line 7
+        const f32 v3509 = x.m6 + y.m6;
+#line 7
+        const f32 v3510 = x.m7 + y.m7;
+#line 7
+        const f32 v3511 = x.m8 + y.m8;
+#line 7
+        const f32 v3512 = x.m9 + y.m9;
+#line 7
+        const f32 v3513 = x.m10 + y.m10;
+#line 7
+        const f32 v3514 = x.m11 + y.m11;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3503, v3504, v3505, v3506, v3507, v3508, v3509, v3510, v3511, v3512, v3513, v3514};
+      };
+      const auto sink = [&](const T0& x) -> T0 {
+#line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
+        const f32 v3527 = x.m0 + 0.0f;
+#line 7
+        const f32 v3528 = x.m1 + 0.0f;
+#line 7
+        const f32 v3529 = x.m2 + 0.0f;
+#line 7
+        const f32 v3530 = x.m3 + 0.0f;
+#line 7
+        const f32 v3531 = x.m4 + 0.0f;
+#line 7
+        const f32 v3532 = x.m5 + 0.0f;
+#line 7
+        const f32 v3533 = x.m6 + 0.0f;
+#line 7
+        const f32 v3534 = x.m7 + 0.0f;
+#line 7
+        const f32 v3535 = x.m8 + 0.0f;
+#line 7
+        const f32 v3536 = x.m9 + 0.0f;
+#line 7
+        const f32 v3537 = x.m10 + 0.0f;
+#line 7
+        const f32 v3538 = x.m11 + 0.0f;
+#line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+        return {v3527, v3528, v3529, v3530, v3531, v3532, v3533, v3534, v3535, v3536, v3537, v3538};
+      };
+      const auto empty = [&]() -> T0 {
+#line 31
+        return {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+      };
+#line 31
+      const T0 total = v3104 > 0 ? sink(fold_all<true, 8, i64>(group, v3104, shared + 0, source, lift, step, combine)) : empty();
+      v3539 = total.m0;
+      v3540 = total.m1;
+      v3541 = total.m2;
+      v3542 = total.m3;
+      v3543 = total.m4;
+      v3544 = total.m5;
+      v3545 = total.m6;
+      v3546 = total.m7;
+      v3547 = total.m8;
+      v3548 = total.m9;
+      v3549 = total.m10;
+      v3550 = total.m11;
+    }
+#line 25
+    if (group.rank() == 0) a3106_0[v3339] = v3539;
+#line 25
+    if (group.rank() == 0) a3106_1[v3339] = v3540;
+#line 25
+    if (group.rank() == 0) a3106_2[v3339] = v3541;
+#line 25
+    if (group.rank() == 0) a3106_0[v3345] = v3542;
+#line 25
+    if (group.rank() == 0) a3106_1[v3345] = v3543;
+#line 25
+    if (group.rank() == 0) a3106_2[v3345] = v3544;
+#line 25
+    if (group.rank() == 0) a3106_0[v3351] = v3545;
+#line 25
+    if (group.rank() == 0) a3106_1[v3351] = v3546;
+#line 25
+    if (group.rank() == 0) a3106_2[v3351] = v3547;
+#line 25
+    if (group.rank() == 0) a3106_0[v3357] = v3548;
+#line 25
+    if (group.rank() == 0) a3106_1[v3357] = v3549;
+#line 25
+    if (group.rank() == 0) a3106_2[v3357] = v3550;
+  }
+};
+
+#line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
+extern "C" __global__ void __launch_bounds__(128, 1) accelerations_pieces2_warps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {
+#line 25
+  gg::warp_pieces<128, 0, false>(pieces2_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0);
 }
 
 struct map_program {
   struct T0 { f32 m0; f32 m1; f32 m2; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v3482; f32 v3483; f32 v3484; };
+  struct In { f32 v3562; f32 v3563; f32 v3564; };
   struct Out { f32 stored0_0; f32 stored0_1; f32 stored0_2; };
-  f32* a3039_0;
-  f32* a3039_1;
-  f32* a3039_2;
-  f32* a3039_3;
-  i64 v3038;
+  f32* a3105_0;
+  f32* a3105_1;
+  f32* a3105_2;
+  f32* a3105_3;
+  i64 v3104;
   f32 v3;
-  f32* a3040_0;
-  f32* a3040_1;
-  f32* a3040_2;
+  f32* a3106_0;
+  f32* a3106_1;
+  f32* a3106_2;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    a3039_0 = global<f32>(w0 + w1 * 0) + w2;
-    a3039_1 = global<f32>(w0 + w1 * 4) + w2;
-    a3039_2 = global<f32>(w0 + w1 * 8) + w2;
-    a3039_3 = global<f32>(w0 + w1 * 12) + w2;
-    v3038 = i64(w3);
+    a3105_0 = global<f32>(w0 + w1 * 0) + w2;
+    a3105_1 = global<f32>(w0 + w1 * 4) + w2;
+    a3105_2 = global<f32>(w0 + w1 * 8) + w2;
+    a3105_3 = global<f32>(w0 + w1 * 12) + w2;
+    v3104 = i64(w3);
     v3 = bit_cast<f32>(u32(w4));
-    a3040_0 = global<f32>(w5 + w6 * 0) + w7;
-    a3040_1 = global<f32>(w5 + w6 * 4) + w7;
-    a3040_2 = global<f32>(w5 + w6 * 8) + w7;
+    a3106_0 = global<f32>(w5 + w6 * 0) + w7;
+    a3106_1 = global<f32>(w5 + w6 * 4) + w7;
+    a3106_2 = global<f32>(w5 + w6 * 8) + w7;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a3039_0, i64(0)) && starts_pack(a3039_1, i64(0)) && starts_pack(a3039_2, i64(0));
+    return starts_pack(a3105_0, i64(0)) && starts_pack(a3105_1, i64(0)) && starts_pack(a3105_2, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    in.v3482 = a3039_0[k];
+    in.v3562 = a3105_0[k];
 #line 25
-    in.v3483 = a3039_1[k];
+    in.v3563 = a3105_1[k];
 #line 25
-    in.v3484 = a3039_2[k];
+    in.v3564 = a3105_2[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 25
-    load_field<V, 1>(a3039_0 + k, in, &In::v3482);
+    load_field<V, 1>(a3105_0 + k, in, &In::v3562);
 #line 25
-    load_field<V, 1>(a3039_1 + k, in, &In::v3483);
+    load_field<V, 1>(a3105_1 + k, in, &In::v3563);
 #line 25
-    load_field<V, 1>(a3039_2 + k, in, &In::v3484);
+    load_field<V, 1>(a3105_2 + k, in, &In::v3564);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    f32 v3517;
-    f32 v3518;
-    f32 v3519;
+    f32 v3597;
+    f32 v3598;
+    f32 v3599;
     {
-      i64 v3486 = i64(0);
-      f32 v3487 = 0.0f;
-      f32 v3488 = 0.0f;
-      f32 v3489 = 0.0f;
-      if (v3486 < v3038 && starts_pack(a3039_0, i64(0) + v3486) && starts_pack(a3039_1, i64(0) + v3486) && starts_pack(a3039_2, i64(0) + v3486) && starts_pack(a3039_3, i64(0) + v3486)) {
+      i64 v3566 = i64(0);
+      f32 v3567 = 0.0f;
+      f32 v3568 = 0.0f;
+      f32 v3569 = 0.0f;
+      if (v3566 < v3104 && starts_pack(a3105_0, i64(0) + v3566) && starts_pack(a3105_1, i64(0) + v3566) && starts_pack(a3105_2, i64(0) + v3566) && starts_pack(a3105_3, i64(0) + v3566)) {
 #line 26
-        const f32* next_v3493 = a3039_0 + i64(0) + v3486;
+        const f32* next_v3573 = a3105_0 + i64(0) + v3566;
 #line 26
-        const f32* next_v3494 = a3039_1 + i64(0) + v3486;
+        const f32* next_v3574 = a3105_1 + i64(0) + v3566;
 #line 26
-        const f32* next_v3495 = a3039_2 + i64(0) + v3486;
+        const f32* next_v3575 = a3105_2 + i64(0) + v3566;
 #line 26
-        const f32* next_v3496 = a3039_3 + i64(0) + v3486;
+        const f32* next_v3576 = a3105_3 + i64(0) + v3566;
 #pragma unroll 4
-        for (int packs = lesser<u64>((u64(v3038) - u64(v3486)) / 4, 1 << 30); packs > 0; packs--) {
+        for (int packs = lesser<u64>((u64(v3104) - u64(v3566)) / 4, 1 << 30); packs > 0; packs--) {
 #line 26
-          const auto pack_v3493 = load_pack<4>(next_v3493);
-          next_v3493 += 4;
+          const auto pack_v3573 = load_pack<4>(next_v3573);
+          next_v3573 += 4;
 #line 26
-          const auto pack_v3494 = load_pack<4>(next_v3494);
-          next_v3494 += 4;
+          const auto pack_v3574 = load_pack<4>(next_v3574);
+          next_v3574 += 4;
 #line 26
-          const auto pack_v3495 = load_pack<4>(next_v3495);
-          next_v3495 += 4;
+          const auto pack_v3575 = load_pack<4>(next_v3575);
+          next_v3575 += 4;
 #line 26
-          const auto pack_v3496 = load_pack<4>(next_v3496);
-          next_v3496 += 4;
+          const auto pack_v3576 = load_pack<4>(next_v3576);
+          next_v3576 += 4;
 #pragma unroll
           for (int place = 0; place < 4; place++) {
             {
 #line 31
-              const bool v3490 = v3486 < v3038;
+              const bool v3570 = v3566 < v3104;
 #line 31
-              const bool v3491 = !v3490;
+              const bool v3571 = !v3570;
 #line 27
-              const f32 v3497 = pack_v3493.at[place] - in.v3482;
+              const f32 v3577 = pack_v3573.at[place] - in.v3562;
 #line 27
-              const f32 v3498 = pack_v3494.at[place] - in.v3483;
+              const f32 v3578 = pack_v3574.at[place] - in.v3563;
 #line 27
-              const f32 v3499 = pack_v3495.at[place] - in.v3484;
+              const f32 v3579 = pack_v3575.at[place] - in.v3564;
 #line 28
-              const f32 v3500 = v3497 * v3497;
+              const f32 v3580 = v3577 * v3577;
 #line 28
-              const f32 v3501 = v3498 * v3498;
+              const f32 v3581 = v3578 * v3578;
 #line 28
-              const f32 v3502 = v3500 + v3501;
+              const f32 v3582 = v3580 + v3581;
 #line 28
-              const f32 v3503 = v3499 * v3499;
+              const f32 v3583 = v3579 * v3579;
 #line 28
-              const f32 v3504 = v3502 + v3503;
+              const f32 v3584 = v3582 + v3583;
 #line 28
-              const f32 v3505 = v3 + v3504;
+              const f32 v3585 = v3 + v3584;
 #line 28
-              const f32 v3506 = intrinsic::Rsqrt(v3505);
+              const f32 v3586 = intrinsic::Rsqrt(v3585);
 #line 29
-              const f32 v3507 = pack_v3496.at[place] * v3506;
+              const f32 v3587 = pack_v3576.at[place] * v3586;
 #line 29
-              const f32 v3508 = v3506 * v3507;
+              const f32 v3588 = v3586 * v3587;
 #line 29
-              const f32 v3509 = v3506 * v3508;
+              const f32 v3589 = v3586 * v3588;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-              const f32 v3510 = v3497 * v3509;
+              const f32 v3590 = v3577 * v3589;
 #line 9
-              const f32 v3511 = v3498 * v3509;
+              const f32 v3591 = v3578 * v3589;
 #line 9
-              const f32 v3512 = v3499 * v3509;
+              const f32 v3592 = v3579 * v3589;
 #line 7
-              const f32 v3513 = v3487 + v3510;
+              const f32 v3593 = v3567 + v3590;
 #line 7
-              const f32 v3514 = v3488 + v3511;
+              const f32 v3594 = v3568 + v3591;
 #line 7
-              const f32 v3515 = v3489 + v3512;
+              const f32 v3595 = v3569 + v3592;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-              const i64 v3516 = u64(v3486) + u64(i64(1));
-              v3486 = v3516;
-              v3487 = v3513;
-              v3488 = v3514;
-              v3489 = v3515;
+              const i64 v3596 = u64(v3566) + u64(i64(1));
+              v3566 = v3596;
+              v3567 = v3593;
+              v3568 = v3594;
+              v3569 = v3595;
 #line 31
               goto again1;
             }
@@ -9538,69 +9608,69 @@ struct map_program {
       for (;;) {
         {
 #line 31
-          const bool v3490 = v3486 < v3038;
+          const bool v3570 = v3566 < v3104;
 #line 31
-          const bool v3491 = !v3490;
+          const bool v3571 = !v3570;
 #line 31
-          if (v3491) {
-            v3517 = v3487;
-            v3518 = v3488;
-            v3519 = v3489;
+          if (v3571) {
+            v3597 = v3567;
+            v3598 = v3568;
+            v3599 = v3569;
 #line 31
             goto done2;
           }
 #line 26
-          const f32 v3493 = read_only(&a3039_0[v3486]);
+          const f32 v3573 = read_only(&a3105_0[v3566]);
 #line 26
-          const f32 v3494 = read_only(&a3039_1[v3486]);
+          const f32 v3574 = read_only(&a3105_1[v3566]);
 #line 26
-          const f32 v3495 = read_only(&a3039_2[v3486]);
+          const f32 v3575 = read_only(&a3105_2[v3566]);
 #line 26
-          const f32 v3496 = read_only(&a3039_3[v3486]);
+          const f32 v3576 = read_only(&a3105_3[v3566]);
 #line 27
-          const f32 v3497 = v3493 - in.v3482;
+          const f32 v3577 = v3573 - in.v3562;
 #line 27
-          const f32 v3498 = v3494 - in.v3483;
+          const f32 v3578 = v3574 - in.v3563;
 #line 27
-          const f32 v3499 = v3495 - in.v3484;
+          const f32 v3579 = v3575 - in.v3564;
 #line 28
-          const f32 v3500 = v3497 * v3497;
+          const f32 v3580 = v3577 * v3577;
 #line 28
-          const f32 v3501 = v3498 * v3498;
+          const f32 v3581 = v3578 * v3578;
 #line 28
-          const f32 v3502 = v3500 + v3501;
+          const f32 v3582 = v3580 + v3581;
 #line 28
-          const f32 v3503 = v3499 * v3499;
+          const f32 v3583 = v3579 * v3579;
 #line 28
-          const f32 v3504 = v3502 + v3503;
+          const f32 v3584 = v3582 + v3583;
 #line 28
-          const f32 v3505 = v3 + v3504;
+          const f32 v3585 = v3 + v3584;
 #line 28
-          const f32 v3506 = intrinsic::Rsqrt(v3505);
+          const f32 v3586 = intrinsic::Rsqrt(v3585);
 #line 29
-          const f32 v3507 = v3496 * v3506;
+          const f32 v3587 = v3576 * v3586;
 #line 29
-          const f32 v3508 = v3506 * v3507;
+          const f32 v3588 = v3586 * v3587;
 #line 29
-          const f32 v3509 = v3506 * v3508;
+          const f32 v3589 = v3586 * v3588;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-          const f32 v3510 = v3497 * v3509;
+          const f32 v3590 = v3577 * v3589;
 #line 9
-          const f32 v3511 = v3498 * v3509;
+          const f32 v3591 = v3578 * v3589;
 #line 9
-          const f32 v3512 = v3499 * v3509;
+          const f32 v3592 = v3579 * v3589;
 #line 7
-          const f32 v3513 = v3487 + v3510;
+          const f32 v3593 = v3567 + v3590;
 #line 7
-          const f32 v3514 = v3488 + v3511;
+          const f32 v3594 = v3568 + v3591;
 #line 7
-          const f32 v3515 = v3489 + v3512;
+          const f32 v3595 = v3569 + v3592;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-          const i64 v3516 = u64(v3486) + u64(i64(1));
-          v3486 = v3516;
-          v3487 = v3513;
-          v3488 = v3514;
-          v3489 = v3515;
+          const i64 v3596 = u64(v3566) + u64(i64(1));
+          v3566 = v3596;
+          v3567 = v3593;
+          v3568 = v3594;
+          v3569 = v3595;
 #line 31
           goto again3;
         }
@@ -9609,10 +9679,10 @@ struct map_program {
     }
     done2:;
 #line 25
-    return {v3517, v3518, v3519};
+    return {v3597, v3598, v3599};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a3040_0, i64(0)) && starts_pack(a3040_1, i64(0)) && starts_pack(a3040_2, i64(0));
+    return starts_pack(a3106_0, i64(0)) && starts_pack(a3106_1, i64(0)) && starts_pack(a3106_2, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -9625,22 +9695,22 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 25
-    a3040_0[k] = out.stored0_0;
+    a3106_0[k] = out.stored0_0;
 #line 25
-    a3040_1[k] = out.stored0_1;
+    a3106_1[k] = out.stored0_1;
 #line 25
-    a3040_2[k] = out.stored0_2;
+    a3106_2[k] = out.stored0_2;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 25
-    save_field<V, 1>(a3040_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a3106_0 + k, out, &Out::stored0_0);
 #line 25
-    save_field<V, 1>(a3040_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a3106_1 + k, out, &Out::stored0_1);
 #line 25
-    save_field<V, 1>(a3040_2 + k, out, &Out::stored0_2);
+    save_field<V, 1>(a3106_2 + k, out, &Out::stored0_2);
   }
 };
 
@@ -9656,25 +9726,25 @@ struct fold_program {
   typedef T0 Item;
   struct In { };
   static constexpr bool commutes = true;
-  f32* a3039_0;
-  f32* a3039_1;
-  f32* a3039_2;
-  f32* a3039_3;
+  f32* a3105_0;
+  f32* a3105_1;
+  f32* a3105_2;
+  f32* a3105_3;
   f32 v3;
-  f32* a3040_0;
-  f32* a3040_1;
-  f32* a3040_2;
-  Divisor by3038;
+  f32* a3106_0;
+  f32* a3106_1;
+  f32* a3106_2;
+  Divisor by3104;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    a3039_0 = global<f32>(w0 + w1 * 0) + w2;
-    a3039_1 = global<f32>(w0 + w1 * 4) + w2;
-    a3039_2 = global<f32>(w0 + w1 * 8) + w2;
-    a3039_3 = global<f32>(w0 + w1 * 12) + w2;
+    a3105_0 = global<f32>(w0 + w1 * 0) + w2;
+    a3105_1 = global<f32>(w0 + w1 * 4) + w2;
+    a3105_2 = global<f32>(w0 + w1 * 8) + w2;
+    a3105_3 = global<f32>(w0 + w1 * 12) + w2;
     v3 = bit_cast<f32>(u32(w3));
-    a3040_0 = global<f32>(w4 + w5 * 0) + w6;
-    a3040_1 = global<f32>(w4 + w5 * 4) + w6;
-    a3040_2 = global<f32>(w4 + w5 * 8) + w6;
-    by3038 = {w7, w8, u32(w9)};
+    a3106_0 = global<f32>(w4 + w5 * 0) + w6;
+    a3106_1 = global<f32>(w4 + w5 * 4) + w6;
+    a3106_2 = global<f32>(w4 + w5 * 8) + w6;
+    by3104 = {w7, w8, u32(w9)};
   }
   GG_INLINE bool contiguous() const {
     return true;
@@ -9687,57 +9757,57 @@ struct fold_program {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    const i64 v3527 = by3038.quotient(k);
+    const i64 v3607 = by3104.quotient(k);
 #line 25
-    const f32 v3528 = read_only(&a3039_0[v3527]);
+    const f32 v3608 = read_only(&a3105_0[v3607]);
 #line 25
-    const f32 v3529 = read_only(&a3039_1[v3527]);
+    const f32 v3609 = read_only(&a3105_1[v3607]);
 #line 25
-    const f32 v3530 = read_only(&a3039_2[v3527]);
+    const f32 v3610 = read_only(&a3105_2[v3607]);
 #line 25
-    const i64 v3532 = by3038.remainder(k);
+    const i64 v3612 = by3104.remainder(k);
 #line 26
-    const f32 v3533 = read_only(&a3039_0[v3532]);
+    const f32 v3613 = read_only(&a3105_0[v3612]);
 #line 26
-    const f32 v3534 = read_only(&a3039_1[v3532]);
+    const f32 v3614 = read_only(&a3105_1[v3612]);
 #line 26
-    const f32 v3535 = read_only(&a3039_2[v3532]);
+    const f32 v3615 = read_only(&a3105_2[v3612]);
 #line 26
-    const f32 v3536 = read_only(&a3039_3[v3532]);
+    const f32 v3616 = read_only(&a3105_3[v3612]);
 #line 27
-    const f32 v3537 = v3533 - v3528;
+    const f32 v3617 = v3613 - v3608;
 #line 27
-    const f32 v3538 = v3534 - v3529;
+    const f32 v3618 = v3614 - v3609;
 #line 27
-    const f32 v3539 = v3535 - v3530;
+    const f32 v3619 = v3615 - v3610;
 #line 28
-    const f32 v3540 = v3537 * v3537;
+    const f32 v3620 = v3617 * v3617;
 #line 28
-    const f32 v3541 = v3538 * v3538;
+    const f32 v3621 = v3618 * v3618;
 #line 28
-    const f32 v3542 = v3540 + v3541;
+    const f32 v3622 = v3620 + v3621;
 #line 28
-    const f32 v3543 = v3539 * v3539;
+    const f32 v3623 = v3619 * v3619;
 #line 28
-    const f32 v3544 = v3542 + v3543;
+    const f32 v3624 = v3622 + v3623;
 #line 28
-    const f32 v3545 = v3 + v3544;
+    const f32 v3625 = v3 + v3624;
 #line 28
-    const f32 v3546 = intrinsic::Rsqrt(v3545);
+    const f32 v3626 = intrinsic::Rsqrt(v3625);
 #line 29
-    const f32 v3547 = v3536 * v3546;
+    const f32 v3627 = v3616 * v3626;
 #line 29
-    const f32 v3548 = v3546 * v3547;
+    const f32 v3628 = v3626 * v3627;
 #line 29
-    const f32 v3549 = v3546 * v3548;
+    const f32 v3629 = v3626 * v3628;
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v3550 = v3537 * v3549;
+    const f32 v3630 = v3617 * v3629;
 #line 9
-    const f32 v3551 = v3538 * v3549;
+    const f32 v3631 = v3618 * v3629;
 #line 9
-    const f32 v3552 = v3539 * v3549;
+    const f32 v3632 = v3619 * v3629;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    return {v3550, v3551, v3552};
+    return {v3630, v3631, v3632};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 31
@@ -9745,45 +9815,45 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v3562 = x.m0 + y.m0;
+    const f32 v3642 = x.m0 + y.m0;
 #line 7
-    const f32 v3563 = x.m1 + y.m1;
+    const f32 v3643 = x.m1 + y.m1;
 #line 7
-    const f32 v3564 = x.m2 + y.m2;
+    const f32 v3644 = x.m2 + y.m2;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    return {v3562, v3563, v3564};
+    return {v3642, v3643, v3644};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v3571 = x.m0 + y.m0;
+    const f32 v3651 = x.m0 + y.m0;
 #line 7
-    const f32 v3572 = x.m1 + y.m1;
+    const f32 v3652 = x.m1 + y.m1;
 #line 7
-    const f32 v3573 = x.m2 + y.m2;
+    const f32 v3653 = x.m2 + y.m2;
 #line 31 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    return {v3571, v3572, v3573};
+    return {v3651, v3652, v3653};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 7 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/elements.go"
-    const f32 v3578 = x.m0 + 0.0f;
+    const f32 v3658 = x.m0 + 0.0f;
 #line 7
-    const f32 v3579 = x.m1 + 0.0f;
+    const f32 v3659 = x.m1 + 0.0f;
 #line 7
-    const f32 v3580 = x.m2 + 0.0f;
+    const f32 v3660 = x.m2 + 0.0f;
 #line 25 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/programs.go"
-    a3040_0[k] = v3578;
+    a3106_0[k] = v3658;
 #line 25
-    a3040_1[k] = v3579;
+    a3106_1[k] = v3659;
 #line 25
-    a3040_2[k] = v3580;
+    a3106_2[k] = v3660;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 25
-    a3040_0[k] = 0.0f;
+    a3106_0[k] = 0.0f;
 #line 25
-    a3040_1[k] = 0.0f;
+    a3106_1[k] = 0.0f;
 #line 25
-    a3040_2[k] = 0.0f;
+    a3106_2[k] = 0.0f;
   }
 };
 

@@ -347,7 +347,7 @@ var gpugenKernelDot = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfDot = gpugenHostOp{Facts: []int{4, 0}}
+var gpugenTable0OfDot = gpugenHostOp{Facts: []int{4, 0, 1}}
 
 // Sum runs the kernel sum on host data, and waits for it. It uses the device that ctx names, or
 // else the default one.
@@ -535,7 +535,7 @@ var gpugenKernelSum = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSum = gpugenHostOp{Facts: []int{4, 0}}
+var gpugenTable0OfSum = gpugenHostOp{Facts: []int{4, 0, 1}}
 
 // Statistics runs the kernel statistics on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -803,7 +803,7 @@ var gpugenKernelStatistics = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfStatistics = gpugenHostOp{Facts: []int{16, 0}}
+var gpugenTable0OfStatistics = gpugenHostOp{Facts: []int{16, 0, 1}}
 
 type gpugenElement0 struct {
 	f0 float32
@@ -1028,7 +1028,7 @@ var gpugenKernelRowSums = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfRowSums = gpugenHostOp{Facts: []int{4, 4}}
+var gpugenTable0OfRowSums = gpugenHostOp{Facts: []int{4, 4, 1}}
 
 // ColumnSums runs the kernel columnSums on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -1243,7 +1243,7 @@ var gpugenKernelColumnSums = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfColumnSums = gpugenHostOp{Facts: []int{4, 4}}
+var gpugenTable0OfColumnSums = gpugenHostOp{Facts: []int{4, 4, 1}}
 
 // SegmentSums runs the kernel segmentSums on host data, and waits for it. It uses the device that
 // ctx names, or else the default one.
@@ -2773,7 +2773,7 @@ var gpugenKernelLowerHalf = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfLowerHalf = gpugenHostOp{Facts: []int{8, 0}}
+var gpugenTable0OfLowerHalf = gpugenHostOp{Facts: []int{8, 0, 1}}
 
 var gpugenTable1OfLowerHalf = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{4, 4}}
 
@@ -5711,7 +5711,7 @@ var gpugenKernelSumInt8 = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumInt8 = gpugenHostOp{Facts: []int{1, 0}}
+var gpugenTable0OfSumInt8 = gpugenHostOp{Facts: []int{1, 0, 1}}
 
 // ScanInt8 runs the kernel scanInt8 on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -6293,7 +6293,7 @@ var gpugenKernelSumFloat64 = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumFloat64 = gpugenHostOp{Facts: []int{8, 0}}
+var gpugenTable0OfSumFloat64 = gpugenHostOp{Facts: []int{8, 0, 1}}
 
 // ScanFloat64 runs the kernel scanFloat64 on host data, and waits for it. It uses the device that
 // ctx names, or else the default one.
@@ -6968,7 +6968,7 @@ var gpugenKernelSumVec3 = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumVec3 = gpugenHostOp{Facts: []int{12, 0}}
+var gpugenTable0OfSumVec3 = gpugenHostOp{Facts: []int{12, 0, 1}}
 
 // ScanVec3 runs the kernel scanVec3 on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -8019,9 +8019,9 @@ var gpugenTable1OfSoftmax = gpugenHostOp{Entry: 1, Size: 5}
 
 var gpugenTable2OfSoftmax = gpugenHostOp{Entry: 3, Size: 6, Facts: []int{0}}
 
-var gpugenTable3OfSoftmax = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4}}
+var gpugenTable3OfSoftmax = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4, 1}}
 
-var gpugenTable4OfSoftmax = gpugenHostOp{Entry: 6, Size: 10, Facts: []int{4, 4}}
+var gpugenTable4OfSoftmax = gpugenHostOp{Entry: 6, Size: 10, Facts: []int{4, 4, 1}}
 
 var gpugenTable5OfSoftmax = gpugenHostOp{Entry: 8, Size: 14, Facts: []int{64}}
 
@@ -8290,7 +8290,7 @@ var gpugenTable1OfDistribution = gpugenHostOp{Entry: 1, Size: 5}
 
 var gpugenTable2OfDistribution = gpugenHostOp{Entry: 3, Size: 6, Facts: []int{0}}
 
-var gpugenTable3OfDistribution = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4}}
+var gpugenTable3OfDistribution = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4, 1}}
 
 var gpugenTable4OfDistribution = gpugenHostOp{Entry: 6, Size: 10, Facts: []int{4, 4}}
 
@@ -8532,31 +8532,42 @@ func gpugenGPUAccelerations(c *abi.Call, p1 float32) {
 	v9 := c.Result(0, int(v2), 0)
 	var v10 abi.Array
 	if v8 {
-		// programs.go:25: pieces
-		c.Args(uint64(v2), v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
-		gpugenHostPieces(c, gpugenTable0OfAccelerations, int(int64(uint64(v2+7)/8)))
-		c.Keep(v9)
-		v10 = v9
+		v11 := 1.1754944e-38 < v1
+		var v12 abi.Array
+		if v11 {
+			// programs.go:25: pieces
+			c.Args(uint64(v2), v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
+			gpugenHostPieces(c, gpugenTable0OfAccelerations, int(int64(uint64(v2+3)/4)))
+			c.Keep(v9)
+			v12 = v9
+		} else {
+			// programs.go:25: pieces2
+			c.Args(uint64(v2), v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
+			gpugenHostPieces(c, gpugenTable1OfAccelerations, int(int64(uint64(v2+3)/4)))
+			c.Keep(v9)
+			v12 = v9
+		}
+		v10 = v12
 	} else {
-		v11 := int64(c.Size(2))
-		v12 := v2 < v11
-		v13 := int64(c.Size(3))
-		v14 := !(v2 < v13)
-		v15 := v12 || v14
-		var v16 abi.Array
-		if v15 {
+		v13 := int64(c.Size(2))
+		v14 := v2 < v13
+		v15 := int64(c.Size(3))
+		v16 := !(v2 < v15)
+		v17 := v14 || v16
+		var v18 abi.Array
+		if v17 {
 			// programs.go:25: map
 			c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(v2), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset))
-			gpugenHostMap(c, gpugenTable1OfAccelerations, int(v2))
+			gpugenHostMap(c, gpugenTable2OfAccelerations, int(v2))
 			c.Keep(v9)
-			v16 = v9
+			v18 = v9
 		} else {
 			// programs.go:31: fold
 			c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), uint64(math.Float32bits(v1)), v9.Base, uint64(v9.Stride), uint64(v9.Offset), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
-			gpugenHostFold(c, gpugenTable2OfAccelerations, int(v2), int(v2))
-			v16 = v9
+			gpugenHostFold(c, gpugenTable3OfAccelerations, int(v2), int(v2))
+			v18 = v9
 		}
-		v10 = v16
+		v10 = v18
 	}
 	c.Return(0, v10, int(v2))
 }
@@ -8631,6 +8642,7 @@ var gpugenKernelAccelerations = abi.Register(&abi.Kernel{
 	Pos:     "programs.go:24",
 	Entries: []abi.Entry{
 		{Name: "accelerations_pieces_warps", Version: "warps", Pos: "programs.go:25", Threads: 128, Items: 1},
+		{Name: "accelerations_pieces2_warps", Version: "warps", Pos: "programs.go:25", Threads: 128, Items: 1},
 		{Name: "accelerations_map_map", Version: "map", Pos: "programs.go:25", Threads: 256, Items: 1},
 		{Name: "accelerations_fold_blocks", Version: "blocks", Pos: "programs.go:31", Threads: 256, Items: 4},
 		{Name: "accelerations_fold_teams", Version: "teams", Pos: "programs.go:31", Threads: 256, Items: 4},
@@ -8641,6 +8653,7 @@ var gpugenKernelAccelerations = abi.Register(&abi.Kernel{
 		{Name: "kernels.accelerations.nest0.thread_length", Default: 33, Max: 2147483647},
 		{Name: "kernels.accelerations.nest0.thread_rows", Default: 8192, Max: 2147483647},
 		{Name: "kernels.accelerations.pieces.blocks", Default: 1048576, Min: 1, Max: 2147483647},
+		{Name: "kernels.accelerations.pieces2.blocks", Default: 1048576, Min: 1, Max: 2147483647},
 		{Name: "kernels.accelerations.map.threads", Default: 256, Choices: []int{64, 128, 256}},
 		{Name: "kernels.accelerations.fold.one_block", Default: 4096, Max: 1073741824},
 		{Name: "kernels.accelerations.fold.waves", Default: 2, Min: 1, Max: 64},
@@ -8651,9 +8664,11 @@ var gpugenKernelAccelerations = abi.Register(&abi.Kernel{
 
 var gpugenTable0OfAccelerations = gpugenHostOp{Size: 4, Facts: []int{4, 0}}
 
-var gpugenTable1OfAccelerations = gpugenHostOp{Entry: 1, Size: 5, Facts: []int{64}}
+var gpugenTable1OfAccelerations = gpugenHostOp{Entry: 1, Size: 5, Facts: []int{4, 0}}
 
-var gpugenTable2OfAccelerations = gpugenHostOp{Entry: 2, Size: 6, Facts: []int{12, 4}}
+var gpugenTable2OfAccelerations = gpugenHostOp{Entry: 2, Size: 6, Facts: []int{64}}
+
+var gpugenTable3OfAccelerations = gpugenHostOp{Entry: 3, Size: 7, Facts: []int{12, 4, 1}}
 
 // Mandelbrot runs the kernel mandelbrot on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -10012,7 +10027,7 @@ var gpugenTable0OfMaxDrawdown = gpugenHostOp{Facts: []int{4, 4}}
 
 var gpugenTable1OfMaxDrawdown = gpugenHostOp{Entry: 1, Size: 3, Facts: []int{4, 4}}
 
-var gpugenTable2OfMaxDrawdown = gpugenHostOp{Entry: 2, Size: 6, Facts: []int{4, 0}}
+var gpugenTable2OfMaxDrawdown = gpugenHostOp{Entry: 2, Size: 6, Facts: []int{4, 0, 1}}
 
 // Stencil5 runs the kernel stencil5 on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -11041,16 +11056,18 @@ func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
 }
 
 func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	// Each row that is split needs one of the stream's counters.
-	const counters = 1024
 	entry := c.Entry(op.Entry)
 	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
 	parts := 1
-	if n > c.Size(op.Size) && rows <= counters {
+	// Each row that is split needs one of the stream's counters.
+	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
 		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
 	}
 	turns := gpugenPlanCeilDiv(tiles, parts)
-	parts = gpugenPlanCeilDiv(tiles, turns)
+	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
+	if op.Facts[2] == 0 {
+		parts = gpugenPlanCeilDiv(tiles, turns)
+	}
 
 	var partials, arrivals uint64
 	if parts > 1 {
@@ -11069,7 +11086,7 @@ func gpugenPlanStreamingBlocks(c *abi.Call, entry, tiles, waves int) int {
 
 func gpugenHostFoldColumns(c *abi.Call, op gpugenHostOp, rows, n int) {
 	// A thread's share should outweigh the combining, and the last block must not have many parts to add.
-	const leastShare, mostParts, counters = 32, 512, 1024
+	const leastShare, mostParts = 32, 512
 	if n == 0 || rows < c.Size(op.Size+4) {
 		gpugenHostFold(c, op, rows, n)
 		return
@@ -11081,7 +11098,7 @@ func gpugenHostFoldColumns(c *abi.Call, op gpugenHostOp, rows, n int) {
 	}
 	width := threads >> splitBits
 	groups, parts := gpugenPlanCeilDiv(rows, width), 1
-	if groups <= counters {
+	if groups <= gpugenPlanCounters {
 		parts = gpugenPlanCeilDiv(c.Size(op.Size+1)*c.Resident(entry, threads, 0), groups)
 		parts = gpugenPlanLesser(gpugenPlanLesser(parts, mostParts), gpugenPlanCeilDiv(n, leastShare<<splitBits))
 	}
@@ -11158,6 +11175,8 @@ type gpugenHostOp struct {
 	Entry, Size int
 	Facts       []int
 }
+
+const gpugenPlanCounters = 1024
 
 func gpugenPlanLesser(a, b int) int {
 	if b < a {
@@ -11253,12 +11272,12 @@ func gpugenPlanPermuteSpan(n, blocks, tile int) int {
 }
 
 func gpugenPlanPermuteLocks(c *abi.Call, op gpugenHostOp, slots int) (address, mask uint64) {
-	const lockBytes, counterLocks, mostLocks = 4, 1024, 1 << 20
+	const lockBytes, mostLocks = 4, 1 << 20
 	if op.Facts[gpugenPlanPermuteLocked] == 0 {
 		return 0, 0
 	}
-	if slots <= counterLocks {
-		return c.Counters(), counterLocks - 1
+	if slots <= gpugenPlanCounters {
+		return c.Counters(), gpugenPlanCounters - 1
 	}
 	count := 1 << gpugenPlanCoveringShift(gpugenPlanLesser(slots, mostLocks))
 	address = c.Scratch(count * lockBytes)

@@ -108,6 +108,12 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
+GG_INLINE f32 rsqrt_flushing(f32 x) {
+  asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
+  return x;
+}
+
 #if __CUDA_ARCH__ >= 800
 #define GG_NAN_MIN_MAX
 
