@@ -153,9 +153,10 @@ func (w *Work) End(failure error) error {
 	var result *outcome
 	if w.Recording() {
 		w.recording.fail(w.Name, err)
+		w.dropParents()
 	} else if failure != nil || w.record.page != 0 || len(w.parents) > 0 {
 		result = w.judge(failure)
-		w.parents = slices.Delete(w.parents, 0, len(w.parents))
+		w.dropParents()
 	}
 	if w.held < len(w.accesses) {
 		w.dropDeclared()
@@ -175,6 +176,9 @@ func (w *Work) End(failure error) error {
 	w.workState = workState{}
 	return err
 }
+
+// dropParents keeps the work's next use, which may be another caller's, from inheriting its faults.
+func (w *Work) dropParents() { w.parents = slices.Delete(w.parents, 0, len(w.parents)) }
 
 // releaseLane gives back the memory that the work took for itself.
 func (w *Work) releaseLane() (err error) {

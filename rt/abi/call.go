@@ -155,6 +155,7 @@ func (c *Call) Defers() bool { return c.err == nil && c.work.Recording() && c.de
 // Defer records again, which makes the same call on another stream, in place of running the body.
 func (c *Call) Defer(again func(context.Context, *rt.Stream) error) {
 	c.work.RecordStep(func(ctx context.Context, s *engine.Stream) error { return again(ctx, (*rt.Stream)(s)) })
+	clear(c.results) // End will not see them
 	c.ran, c.results = true, c.results[:0]
 }
 
