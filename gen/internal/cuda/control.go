@@ -55,6 +55,9 @@ func (f *function) abandon() {
 }
 
 func (f *function) nested(in *ir.Instr, head string) {
+	if f.row != nil {
+		defer f.scopeRow()()
+	}
 	f.out.open(head)
 	f.instrs(in.Blocks[0].Instrs)
 	f.out.close("")

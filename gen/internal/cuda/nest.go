@@ -70,15 +70,15 @@ func (f *function) rowStart(s stream, plane int) string {
 	return f.parts(s.array())[plane] + " + " + f.value(s.Offset)
 }
 
-// loadRow loads what a pass streams, unless an earlier pass has. Call done after the pass.
-func (f *function) loadRow(pass *ir.Instr) (done func()) {
-	done = func() {}
-	if pass.Parent.Parent != f.launch {
-		// What a loop or a branch declares is gone after it.
-		kept, computed := f.row.kept, f.computed
-		f.row.kept, f.computed = maps.Clone(kept), maps.Clone(computed)
-		done = func() { f.row.kept, f.computed = kept, computed }
-	}
+// scopeRow returns what forgets the registers and offsets that passes declare from now on, when their C++ block ends.
+func (f *function) scopeRow() (end func()) {
+	kept, computed := f.row.kept, f.computed
+	f.row.kept, f.computed = maps.Clone(kept), maps.Clone(computed)
+	return func() { f.row.kept, f.computed = kept, computed }
+}
+
+// loadRow loads what a pass streams, unless an earlier pass has.
+func (f *function) loadRow(pass *ir.Instr) {
 	for _, s := range f.rowStreams(pass, ir.Load) {
 		for _, plane := range s.planes {
 			key, kind := rowPlane{s.array(), s.Offset, pass.Args[0], plane}, s.array().Fields[plane]
@@ -92,7 +92,6 @@ func (f *function) loadRow(pass *ir.Instr) (done func()) {
 		}
 		f.instead[s.access] = func() {}
 	}
-	return done
 }
 
 // storeRow emits a pass that stores. What it streams waits in registers, and leaves in packs.

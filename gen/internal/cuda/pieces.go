@@ -27,7 +27,7 @@ func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 func (f *function) cooperate(in *ir.Instr) {
 	overRow := f.row != nil && in.Slots > 0
 	if overRow {
-		defer f.loadRow(in)()
+		f.loadRow(in)
 	}
 	if in.Op == ir.Scan {
 		f.scanRow(in)

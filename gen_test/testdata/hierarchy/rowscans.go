@@ -43,14 +43,16 @@ func trim(m arr.Mat[uint32]) arr.Mat[uint32] {
 	}))
 }
 
-// sumOfNext has its only fold under a branch, which guards the row that it reads.
+// sumOfNext has its only folds under a branch, which guards the row that they read.
 //
 //gpugen:kernel
 func sumOfNext(m arr.Mat[int32]) arr.Vec[int32] {
 	rows := arr.Rows(m)
 	return arr.Generate(rows.Len(), func(i int) int32 {
 		if i%3 == 0 && i+1 < rows.Len() {
-			return arr.Fold(rows.At(i+1), 0, arr.Add)
+			next := rows.At(i + 1)
+			top := arr.Fold1(next, arr.Max)
+			return arr.Fold(arr.Map(next, func(x int32) int32 { return x - top }), 0, arr.Add)
 		}
 		return -1
 	})

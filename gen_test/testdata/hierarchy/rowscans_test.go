@@ -65,7 +65,7 @@ func TestLoopsAroundAndAlongARow(t *testing.T) {
 	})
 }
 
-func TestAFoldUnderABranch(t *testing.T) {
+func TestFoldsUnderABranch(t *testing.T) {
 	eachVersion(t, func(t *testing.T, shape arr.Ix2) {
 		m := check.Array(shape, check.Small[int32])
 		got, err := SumOfNext(t.Context(), m)
@@ -74,7 +74,8 @@ func TestAFoldUnderABranch(t *testing.T) {
 			if i%3 != 0 || i+1 == shape[0] {
 				return -1
 			}
-			return check.FoldLeft(m.Data[(i+1)*shape[1]:][:shape[1]], 0, arr.Add)
+			next := m.Data[(i+1)*shape[1]:][:shape[1]]
+			return check.FoldLeft(next, 0, arr.Add) - slices.Max(next)*int32(len(next))
 		}))
 	})
 }
