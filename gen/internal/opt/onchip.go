@@ -91,10 +91,13 @@ func (c *chip) readElsewhere(scan *ir.Instr) bool {
 	})
 }
 
+// longest returns the length that the group must suit. It counts walks that are not kept, which a smaller group would crawl through.
 func (c *chip) longest() *ir.Value {
 	longest := c.kept[0]
-	for _, length := range c.kept[1:] {
-		longest = c.Binary(ir.Max, longest, length)
+	for _, in := range c.passes() {
+		if c.keeps(in) || c.walksRow(in) {
+			longest = c.Binary(ir.Max, longest, c.lengths[in])
+		}
 	}
 	return longest
 }

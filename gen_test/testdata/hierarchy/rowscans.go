@@ -57,3 +57,13 @@ func sumOfNext(m arr.Mat[int32]) arr.Vec[int32] {
 		return -1
 	})
 }
+
+// lessHeader scans a few elements of each row, and then walks all of it.
+//
+//gpugen:kernel
+func lessHeader(m arr.Mat[int32], header int) arr.Mat[int32] {
+	return arr.FromRows(arr.Map(arr.Rows(m), func(row arr.Vec[int32]) arr.Vec[int32] {
+		peak := arr.Fold1(arr.ScanL1(arr.Take(row, header), arr.Add), arr.Max)
+		return arr.Map(row, func(x int32) int32 { return x - peak })
+	}))
+}

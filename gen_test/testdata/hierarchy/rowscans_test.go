@@ -79,3 +79,19 @@ func TestFoldsUnderABranch(t *testing.T) {
 		}))
 	})
 }
+
+func TestTheLongestWalkPicksTheGroup(t *testing.T) {
+	for width, version := range map[int]string{9: "short", 300: "teams", 1500: "blocks"} {
+		t.Run(version, func(t *testing.T) {
+			check.MustLaunch(t, version)
+			m := check.Array(arr.Ix2{3, width}, check.Small[int32])
+			got, err := LessHeader(t.Context(), m, 3)
+			check.OK(t, err)
+			check.Equal(t, got.Data, check.PerRow(m.Data, 3, func(row []int32) []int32 {
+				return check.Table(width, func(j int) int32 { return row[j] - peakOfSums(row[:3]) })
+			}))
+		})
+	}
+}
+
+func peakOfSums(xs []int32) int32 { return slices.Max(check.ScanLeft(xs, 0, arr.Add)[1:]) }
