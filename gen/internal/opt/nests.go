@@ -1,7 +1,9 @@
 package opt
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -13,6 +15,8 @@ type nest struct {
 	*ir.Builder
 	name   string
 	launch *ir.Instr
+	// earlier is the host code whose values the launch can use.
+	earlier []*ir.Instr
 	// sharedBytes is the most shared memory in a block.
 	sharedBytes int
 	// row is the element function, and inner its regular folds, scans and loop of stores.
@@ -38,6 +42,9 @@ func versionNests(u *Unit) {
 		}
 		n.name = fmt.Sprint("nest", count)
 		count++
+		for at := launch; at != nil; at = at.Parent.Parent {
+			n.earlier = append(n.earlier, at.Parent.Instrs[:slices.Index(at.Parent.Instrs, at)]...)
+		}
 		var results []*ir.Value
 		u.InsertBefore(launch, func(b *ir.Builder) {
 			n.Builder = b
@@ -139,7 +146,8 @@ func (n *nest) versions() []*ir.Value {
 		return n.split()
 	}
 	if height := n.tileHeight(); height > 0 {
-		return n.Choose(n.suitsTiles(), func() []*ir.Value { return n.inTiles(height) }, func() []*ir.Value { return n.rowByRow(longest) })
+		suits := n.Binary(ir.And, n.suitsTiles(), n.Unary(ir.Not, n.tooManyRows()))
+		return n.Choose(suits, func() []*ir.Value { return n.inTiles(height) }, func() []*ir.Value { return n.rowByRow(longest) })
 	}
 	return n.rowByRow(longest)
 }
@@ -173,7 +181,7 @@ func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
 	if chip == nil && len(n.inner) == 0 {
 		return n.perThread()
 	}
-	suitsThreads := n.suitsThreads(longest)
+	suitsThreads := n.Binary(ir.Or, n.suitsThreads(longest), n.tooManyRows())
 	if chip == nil {
 		return n.Choose(n.Binary(ir.Or, suitsThreads, n.cannotSplit()), n.perThread, n.split)
 	}
@@ -205,15 +213,39 @@ func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 func (n *nest) cannotSplit() *ir.Value {
 	cannot := n.Boolean(len(n.inner) == 0)
 	for _, in := range n.inner {
-		inMemory := func(other *ir.Instr) bool { return n.lengths[other] == n.lengths[in] && n.walksRow(other) }
-		if in.Op == ir.Scan && !slices.ContainsFunc(n.inner, inMemory) {
-			// The split version stores the scan of every row, which no array in memory bounds.
-			const mostScanned = 1 << 24
-			room := n.Binary(ir.Div, n.Int(mostScanned), n.Binary(ir.Max, n.rows, n.Int(1)))
-			cannot = n.Binary(ir.Or, cannot, n.Binary(ir.Lt, room, n.lengths[in]))
+		if in.Op == ir.Scan {
+			// The split version stores the scan of every row.
+			each := n.Binary(ir.Div, n.room(), n.Binary(ir.Max, n.rows, n.Int(1)))
+			cannot = n.Binary(ir.Or, cannot, n.Binary(ir.Lt, each, n.lengths[in]))
 		}
 	}
 	return cannot
+}
+
+// tooManyRows returns the condition under which a value for each row needs too much memory, as in a fold over all pairs.
+func (n *nest) tooManyRows() *ir.Value {
+	if n.launch.Op == ir.ForAll || n.launch.Op == ir.Map {
+		return n.Boolean(false)
+	}
+	return n.Binary(ir.Lt, n.room(), n.rows)
+}
+
+// room returns how many elements a version may store: twice the largest array that exists anyway, and some to spare.
+func (n *nest) room() *ir.Value {
+	largest, inputs := n.Int(0), map[int]*ir.Value{}
+	for _, in := range n.earlier {
+		switch in.Op {
+		case ir.Alloc:
+			largest = n.Binary(ir.Max, largest, in.Args[0])
+		case ir.Dim:
+			inputs[in.Index] = n.Binary(ir.Mul, cmp.Or(inputs[in.Index], n.Int(1)), in.Results[0])
+		}
+	}
+	for _, index := range slices.Sorted(maps.Keys(inputs)) {
+		largest = n.Binary(ir.Max, largest, inputs[index])
+	}
+	const spare = 1 << 24
+	return n.Binary(ir.Add, n.Binary(ir.Add, largest, largest), n.threshold("spare_elements", spare, spare))
 }
 
 // walksRow reports whether an inner operation reads or writes neighbouring elements of its own row.

@@ -67,3 +67,23 @@ func lessHeader(m arr.Mat[int32], header int) arr.Mat[int32] {
 		return arr.Map(row, func(x int32) int32 { return x - peak })
 	}))
 }
+
+// mostAlike has a row for each pair of rows.
+//
+//gpugen:kernel
+func mostAlike(m arr.Mat[int32]) int32 {
+	rows := arr.Rows(m)
+	return arr.Fold1(arr.Generate(arr.Ix2{rows.Len(), rows.Len()}, func(i arr.Ix2) int32 {
+		return arr.Fold(arr.ZipWith(rows.At(i[0]), rows.At(i[1]), arr.Mul), 0, arr.Add)
+	}), arr.Max)
+}
+
+// windowPeaks scans rows that overlap.
+//
+//gpugen:kernel
+func windowPeaks(xs arr.Vec[int32], width int) arr.Vec[int32] {
+	return arr.Generate(xs.Len()-width, func(i int) int32 {
+		window := arr.Generate(width, func(j int) int32 { return xs.At(i + j) })
+		return arr.Fold1(arr.ScanL1(window, arr.Add), arr.Max)
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/suites/algebra"
 	"github.com/gpugen/gpugen/suites/check"
@@ -95,3 +96,29 @@ func TestTheLongestWalkPicksTheGroup(t *testing.T) {
 }
 
 func peakOfSums(xs []int32) int32 { return slices.Max(check.ScanLeft(xs, 0, arr.Add)[1:]) }
+
+// With no room to spare, only a thread for each row is left, which takes one launch.
+func TestNoVersionStoresFarMoreThanTheKernelHolds(t *testing.T) {
+	check.Versions(t, []check.Sizes{{"spare_elements": 0, "warp_length": 0, "block_length": 0}}, func(t *testing.T) {
+		launches := 0
+		defer rt.Trace(func(e rt.Event) {
+			if e.Kind == rt.Launch || e.Kind == rt.RunOnCPU {
+				launches++
+			}
+		})()
+		const rows, width = 30, 8
+		xs := check.Table(rows*width, check.Small[int32])
+		most, err := MostAlike(t.Context(), arr.Dense[arr.Ix2, int32]{Shape: arr.Ix2{rows, width}, Data: xs})
+		check.OK(t, err)
+		// No product of two rows exceeds both their squares.
+		check.Same(t, most, slices.Max(check.PerRow(xs, rows, func(row []int32) []int32 {
+			return []int32{check.FoldLeft(row, 0, func(sum, x int32) int32 { return sum + x*x })}
+		})))
+		check.Same(t, launches, 1)
+
+		peaks, err := WindowPeaks(t.Context(), xs, 40)
+		check.OK(t, err)
+		check.Equal(t, peaks, check.Table(len(xs)-40, func(i int) int32 { return peakOfSums(xs[i:][:40]) }))
+		check.Same(t, launches, 2)
+	})
+}
