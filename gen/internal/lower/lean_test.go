@@ -2,6 +2,7 @@ package lower_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -88,7 +89,11 @@ func TestNoVersionRepeatsARowsLoopForEachElement(t *testing.T) {
 	kernel := optimised(t, program, program.Kernels[0])
 	for _, launch := range kernel.Launches() {
 		threadPerRow := launch.Op == ir.Map && launch.Extents()[0].Is(ir.Dim)
-		if !threadPerRow && ir.Any(launch.All(), func(in *ir.Instr) bool { return in.Op == ir.Loop }) {
+		// A group that keeps a row runs the loop between its passes, not inside them.
+		perElement := func(in *ir.Instr) bool {
+			return in.Op == ir.Loop && (launch.Op != ir.Nest || !slices.Contains(launch.Block(ir.Body).HostBlocks(), in.Parent))
+		}
+		if !threadPerRow && ir.Any(launch.All(), perElement) {
 			t.Fatalf("a %v has a loop:\n%s", launch.Op, ir.Print(kernel))
 		}
 	}
