@@ -114,3 +114,21 @@ func TestKernelsAreLean(t *testing.T) {
 		})
 	}
 }
+
+func TestFoldsUnderBranchesReuseTheirSharedMemory(t *testing.T) {
+	program := loadSource(t, `//gpugen:kernel
+		func refine(m arr.Mat[int32]) arr.Vec[int32] {
+			return arr.Map(arr.Rows(m), func(row arr.Vec[int32]) (total int32) {
+				if row.At(0) > 0 { total = arr.Fold(row, 0, arr.Add) }
+				if total > 5 { total += arr.Fold(row, 0, arr.Max) }
+				return total + arr.Fold(row, 0, arr.Min)
+			})
+		}`)
+	most := 0
+	for _, launch := range optimised(t, program, program.Kernels[0]).Launches() {
+		most = max(most, launch.Shared)
+	}
+	if want := 4 * 32; most != want {
+		t.Errorf("%d bytes of shared memory, want %d: one value for each warp", most, want)
+	}
+}

@@ -7,7 +7,11 @@ import (
 )
 
 // A span is shared memory that is in use up to the first barrier after the instruction at index last.
-type span struct{ from, to, last int }
+type span struct {
+	from, to, last int
+	// scratch marks the room of a fold or a scan. Both end with a barrier, so it is free at once.
+	scratch bool
+}
 
 func arrayBytes(alloc *ir.Instr) int {
 	bytes := 0
@@ -53,15 +57,17 @@ func layOutBlock(block *ir.Block, taken []span, threads int) (used []span) {
 			in.Shared = layOut(in.Blocks[0], threads)
 			spans = claim(in.Shared * (threads / warpSize))
 		case (in.Op == ir.Fold || in.Op == ir.Scan) && in.Level == ir.BlockLevel:
-			// Both end with a barrier, so their scratch memory is free at once.
-			used = append(used, claim(scratchBytes(in, threads))...)
+			spans = claim(scratchBytes(in, threads))
+			spans[0].scratch = true
 		case len(in.Blocks) > 0 && !in.Op.IsParallel():
-			// Control may leave before any barrier inside, so all that was used there stays in use.
+			// Control may leave before any barrier inside, so every array there stays in use.
 			spans = layOutBlock(in.Blocks[0], slices.Concat(taken, own), threads)
 		}
 		for _, s := range spans {
 			s.last = lastUse(block, at)
-			own, used = append(own, s), append(used, s)
+			if used = append(used, s); !s.scratch {
+				own = append(own, s)
+			}
 		}
 	}
 	return used
