@@ -8083,13 +8083,13 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { };
-  i64 v1005;
-  f32* a1006_0;
-  f32* a1019_0;
+  i64 v1054;
+  f32* a1055_0;
+  f32* a1068_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2) {
-    v1005 = i64(w0);
-    a1006_0 = global<f32>(w1);
-    a1019_0 = global<f32>(w2);
+    v1054 = i64(w0);
+    a1055_0 = global<f32>(w1);
+    a1068_0 = global<f32>(w2);
   }
   GG_INLINE bool contiguous() const {
     return true;
@@ -8101,36 +8101,36 @@ struct map_program {
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    i64 a1045_0[1];
-    f32 a1045_1[1];
-    f32 v1044;
+    i64 a1104_0[1];
+    f32 a1104_1[1];
+    f32 v1103;
     {
-      i64 v1034 = i64(0);
-      f32 v1035 = 0.0f;
+      i64 v1093 = i64(0);
+      f32 v1094 = 0.0f;
       for (;;) {
         {
 #line 21 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-          const bool v1036 = v1034 < v1005;
+          const bool v1095 = v1093 < v1054;
 #line 21
-          const bool v1037 = !v1036;
+          const bool v1096 = !v1095;
 #line 21
-          if (v1037) {
-            v1044 = v1035;
+          if (v1096) {
+            v1103 = v1094;
 #line 21
             goto done1;
           }
 #line 20
-          const i64 v1039 = u64(v1005) * u64(k);
+          const i64 v1098 = u64(v1054) * u64(k);
 #line 20
-          const i64 v1040 = u64(v1034) + u64(v1039);
+          const i64 v1099 = u64(v1093) + u64(v1098);
 #line 20
-          const f32 v1041 = read_only(&a1006_0[v1040]);
+          const f32 v1100 = read_only(&a1055_0[v1099]);
 #line 21
-          const f32 v1042 = v1035 + v1041;
+          const f32 v1101 = v1094 + v1100;
 #line 21
-          const i64 v1043 = u64(v1034) + u64(i64(1));
-          v1034 = v1043;
-          v1035 = v1042;
+          const i64 v1102 = u64(v1093) + u64(i64(1));
+          v1093 = v1102;
+          v1094 = v1101;
 #line 21
           goto again2;
         }
@@ -8139,70 +8139,70 @@ struct map_program {
     }
     done1:;
 #line 22
-    a1045_0[i64(0)] = i64(0);
+    a1104_0[i64(0)] = i64(0);
 #line 22
-    a1045_1[i64(0)] = 0.0f;
+    a1104_1[i64(0)] = 0.0f;
     {
-      i64 v1046 = i64(0);
+      i64 v1105 = i64(0);
       for (;;) {
         {
 #line 20
-          const bool v1047 = v1046 < v1005;
+          const bool v1106 = v1105 < v1054;
 #line 20
-          const bool v1048 = !v1047;
+          const bool v1107 = !v1106;
 #line 20
-          if (v1048) {
+          if (v1107) {
 #line 20
             goto done3;
           }
 #line 20
-          const i64 v1050 = u64(v1005) * u64(k);
+          const i64 v1109 = u64(v1054) * u64(k);
 #line 20
-          const i64 v1051 = u64(v1046) + u64(v1050);
+          const i64 v1110 = u64(v1105) + u64(v1109);
 #line 22
-          const i64 v1052 = u64(v1046) + u64(i64(1));
+          const i64 v1111 = u64(v1105) + u64(i64(1));
 #line 22
-          const i64 v1053 = a1045_0[i64(0)];
+          const i64 v1112 = a1104_0[i64(0)];
 #line 22
-          const f32 v1054 = a1045_1[i64(0)];
+          const f32 v1113 = a1104_1[i64(0)];
 #line 22
-          const bool v1055 = v1052 < v1053;
+          const bool v1114 = v1111 < v1112;
 #line 22
-          const i64 v1056 = v1055 ? i64(0) : v1053;
+          const i64 v1115 = v1114 ? i64(0) : v1112;
 #line 22
-          const i64 v1057 = u64(v1052) - u64(v1056);
-          f32 v1070;
+          const i64 v1116 = u64(v1111) - u64(v1115);
+          f32 v1129;
           {
-            i64 v1058 = i64(0);
-            f32 v1059 = v1054;
+            i64 v1117 = i64(0);
+            f32 v1118 = v1113;
             for (;;) {
               {
 #line 22
-                const bool v1060 = v1058 < v1057;
+                const bool v1119 = v1117 < v1116;
 #line 22
-                const bool v1061 = !v1060;
+                const bool v1120 = !v1119;
 #line 22
-                if (v1061) {
-                  v1070 = v1059;
+                if (v1120) {
+                  v1129 = v1118;
 #line 22
                   goto done4;
                 }
 #line 22
-                const i64 v1063 = u64(v1056) + u64(v1058);
+                const i64 v1122 = u64(v1115) + u64(v1117);
 #line 20
-                const i64 v1064 = u64(v1050) + u64(v1063);
+                const i64 v1123 = u64(v1109) + u64(v1122);
 #line 20
-                const f32 v1065 = read_only(&a1006_0[v1064]);
+                const f32 v1124 = read_only(&a1055_0[v1123]);
 #line 22
-                const bool v1066 = v1063 == i64(0);
+                const bool v1125 = v1122 == i64(0);
 #line 22
-                const f32 v1067 = v1059 + v1065;
+                const f32 v1126 = v1118 + v1124;
 #line 22
-                const f32 v1068 = v1066 ? v1065 : v1067;
+                const f32 v1127 = v1125 ? v1124 : v1126;
 #line 22
-                const i64 v1069 = u64(v1058) + u64(i64(1));
-                v1058 = v1069;
-                v1059 = v1068;
+                const i64 v1128 = u64(v1117) + u64(i64(1));
+                v1117 = v1128;
+                v1118 = v1127;
 #line 22
                 goto again5;
               }
@@ -8211,14 +8211,14 @@ struct map_program {
           }
           done4:;
 #line 22
-          a1045_0[i64(0)] = v1052;
+          a1104_0[i64(0)] = v1111;
 #line 22
-          a1045_1[i64(0)] = v1070;
+          a1104_1[i64(0)] = v1129;
 #line 22
-          const f32 v1071 = v1070 / v1044;
+          const f32 v1130 = v1129 / v1103;
 #line 20
-          a1019_0[v1051] = v1071;
-          v1046 = v1052;
+          a1068_0[v1110] = v1130;
+          v1105 = v1111;
 #line 20
           goto again6;
         }
@@ -8255,28 +8255,28 @@ extern "C" __global__ void __launch_bounds__(256) distribution_map_map(u64 w0, u
 
 struct rows_program {
   struct T0 { f32 m0; };
-  i64 v1005;
-  f32* a1006_0;
-  f32* a1019_0;
+  i64 v1054;
+  f32* a1055_0;
+  f32* a1068_0;
   GG_INLINE rows_program(u64 w0, u64 w1, u64 w2) {
-    v1005 = i64(w0);
-    a1006_0 = global<f32>(w1);
-    a1019_0 = global<f32>(w2);
+    v1054 = i64(w0);
+    a1055_0 = global<f32>(w1);
+    a1068_0 = global<f32>(w2);
   }
   template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
-    const Row share0(group, int(v1005));
+    const Row share0(group, int(v1054));
 #line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    const i64 v1165 = u64(v1005) * u64(i);
+    const i64 v1224 = u64(v1054) * u64(i);
     f32 kept0[Row::slots];
 #line 20
-    share0.load(a1006_0 + v1165, kept0);
-    f32 v1088;
+    share0.load(a1055_0 + v1224, kept0);
+    f32 v1147;
     {
-      const auto source = [&](i64 v1075, int turn = 0) -> T0 {
+      const auto source = [&](i64 v1134, int turn = 0) -> T0 {
 #line 20
-        const i64 v1076 = u64(v1005) * u64(i);
+        const i64 v1135 = u64(v1054) * u64(i);
 #line 20
-        const i64 v1077 = u64(v1075) + u64(v1076);
+        const i64 v1136 = u64(v1134) + u64(v1135);
 #line 21
         return {kept0[turn]};
       };
@@ -8286,62 +8286,62 @@ struct rows_program {
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 21
-        const f32 v1082 = x.m0 + y.m0;
+        const f32 v1141 = x.m0 + y.m0;
 #line 21
-        return {v1082};
+        return {v1141};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 21
-        const f32 v1085 = x.m0 + y.m0;
+        const f32 v1144 = x.m0 + y.m0;
 #line 21
-        return {v1085};
+        return {v1144};
       };
       const auto sink = [&](const T0& x) -> T0 {
 #line 21
-        const f32 v1087 = x.m0 + 0.0f;
+        const f32 v1146 = x.m0 + 0.0f;
 #line 21
-        return {v1087};
+        return {v1146};
       };
 #line 21
       const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
-      v1088 = total.m0;
+      v1147 = total.m0;
     }
-    T0 scanned1096[Row::slots] = {};
+    T0 scanned1155[Row::slots] = {};
     {
-      const auto source = [&](i64 v1089, int turn) -> T0 {
+      const auto source = [&](i64 v1148, int turn) -> T0 {
 #line 20
-        const i64 v1090 = u64(v1005) * u64(i);
+        const i64 v1149 = u64(v1054) * u64(i);
 #line 20
-        const i64 v1091 = u64(v1089) + u64(v1090);
+        const i64 v1150 = u64(v1148) + u64(v1149);
 #line 22
         return {kept0[turn]};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 22
-        const f32 v1095 = x.m0 + y.m0;
+        const f32 v1154 = x.m0 + y.m0;
 #line 22
-        return {v1095};
+        return {v1154};
       };
 #line 22
-      share0.template scan<false>(group, shared + 0, scanned1096, source, combine);
+      share0.template scan<false>(group, shared + 0, scanned1155, source, combine);
     }
     if (writes) {
       f32 stored0_0[Row::slots] = {};
-      const auto body = [&](i64 v1097, int turn) {
+      const auto body = [&](i64 v1156, int turn) {
 #line 20
-        const i64 v1098 = u64(v1005) * u64(i);
+        const i64 v1157 = u64(v1054) * u64(i);
 #line 20
-        const i64 v1099 = u64(v1097) + u64(v1098);
+        const i64 v1158 = u64(v1156) + u64(v1157);
 #line 22
-        const f32 v1100 = scanned1096[turn].m0;
+        const f32 v1159 = scanned1155[turn].m0;
 #line 22
-        const f32 v1101 = v1100 / v1088;
-        stored0_0[turn] = v1101;
+        const f32 v1160 = v1159 / v1147;
+        stored0_0[turn] = v1160;
       };
 #line 20
       share0.template each<true>(body);
 #line 20
-      share0.save(a1019_0 + v1165, stored0_0);
+      share0.save(a1068_0 + v1224, stored0_0);
     }
   }
 };
@@ -8360,28 +8360,28 @@ extern "C" __global__ void __launch_bounds__(128) distribution_rows_teams(u64 w0
 
 struct rows2_program {
   struct T0 { f32 m0; };
-  i64 v1005;
-  f32* a1006_0;
-  f32* a1019_0;
+  i64 v1054;
+  f32* a1055_0;
+  f32* a1068_0;
   GG_INLINE rows2_program(u64 w0, u64 w1, u64 w2) {
-    v1005 = i64(w0);
-    a1006_0 = global<f32>(w1);
-    a1019_0 = global<f32>(w2);
+    v1054 = i64(w0);
+    a1055_0 = global<f32>(w1);
+    a1068_0 = global<f32>(w2);
   }
   template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
-    const Row share0(group, int(v1005));
+    const Row share0(group, int(v1054));
 #line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    const i64 v1172 = u64(v1005) * u64(i);
+    const i64 v1231 = u64(v1054) * u64(i);
     f32 kept0[Row::slots];
 #line 20
-    share0.load(a1006_0 + v1172, kept0);
-    f32 v1117;
+    share0.load(a1055_0 + v1231, kept0);
+    f32 v1176;
     {
-      const auto source = [&](i64 v1104, int turn = 0) -> T0 {
+      const auto source = [&](i64 v1163, int turn = 0) -> T0 {
 #line 20
-        const i64 v1105 = u64(v1005) * u64(i);
+        const i64 v1164 = u64(v1054) * u64(i);
 #line 20
-        const i64 v1106 = u64(v1104) + u64(v1105);
+        const i64 v1165 = u64(v1163) + u64(v1164);
 #line 21
         return {kept0[turn]};
       };
@@ -8391,62 +8391,62 @@ struct rows2_program {
       };
       const auto step = [&](const T0& x, const T0& y) -> T0 {
 #line 21
-        const f32 v1111 = x.m0 + y.m0;
+        const f32 v1170 = x.m0 + y.m0;
 #line 21
-        return {v1111};
+        return {v1170};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 21
-        const f32 v1114 = x.m0 + y.m0;
+        const f32 v1173 = x.m0 + y.m0;
 #line 21
-        return {v1114};
+        return {v1173};
       };
       const auto sink = [&](const T0& x) -> T0 {
 #line 21
-        const f32 v1116 = x.m0 + 0.0f;
+        const f32 v1175 = x.m0 + 0.0f;
 #line 21
-        return {v1116};
+        return {v1175};
       };
 #line 21
       const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));
-      v1117 = total.m0;
+      v1176 = total.m0;
     }
-    T0 scanned1125[Row::slots] = {};
+    T0 scanned1184[Row::slots] = {};
     {
-      const auto source = [&](i64 v1118, int turn) -> T0 {
+      const auto source = [&](i64 v1177, int turn) -> T0 {
 #line 20
-        const i64 v1119 = u64(v1005) * u64(i);
+        const i64 v1178 = u64(v1054) * u64(i);
 #line 20
-        const i64 v1120 = u64(v1118) + u64(v1119);
+        const i64 v1179 = u64(v1177) + u64(v1178);
 #line 22
         return {kept0[turn]};
       };
       const auto combine = [&](const T0& x, const T0& y) -> T0 {
 #line 22
-        const f32 v1124 = x.m0 + y.m0;
+        const f32 v1183 = x.m0 + y.m0;
 #line 22
-        return {v1124};
+        return {v1183};
       };
 #line 22
-      share0.template scan<false>(group, shared + 0, scanned1125, source, combine);
+      share0.template scan<false>(group, shared + 0, scanned1184, source, combine);
     }
     if (writes) {
       f32 stored0_0[Row::slots] = {};
-      const auto body = [&](i64 v1126, int turn) {
+      const auto body = [&](i64 v1185, int turn) {
 #line 20
-        const i64 v1127 = u64(v1005) * u64(i);
+        const i64 v1186 = u64(v1054) * u64(i);
 #line 20
-        const i64 v1128 = u64(v1126) + u64(v1127);
+        const i64 v1187 = u64(v1185) + u64(v1186);
 #line 22
-        const f32 v1129 = scanned1125[turn].m0;
+        const f32 v1188 = scanned1184[turn].m0;
 #line 22
-        const f32 v1130 = v1129 / v1117;
-        stored0_0[turn] = v1130;
+        const f32 v1189 = v1188 / v1176;
+        stored0_0[turn] = v1189;
       };
 #line 20
       share0.template each<true>(body);
 #line 20
-      share0.save(a1019_0 + v1172, stored0_0);
+      share0.save(a1068_0 + v1231, stored0_0);
     }
   }
 };
@@ -8461,30 +8461,30 @@ struct fold_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v1134; };
+  struct In { f32 v1193; };
   static constexpr bool commutes = true;
-  f32* a1006_0;
-  f32* a1132_0;
+  f32* a1055_0;
+  f32* a1191_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1006_0 = global<f32>(w0);
-    a1132_0 = global<f32>(w1);
+    a1055_0 = global<f32>(w0);
+    a1191_0 = global<f32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1006_0, i64(0));
+    return starts_pack(a1055_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    in.v1134 = a1006_0[k];
+    in.v1193 = a1055_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 20
-    load_field<V, 1>(a1006_0 + k, in, &In::v1134);
+    load_field<V, 1>(a1055_0 + k, in, &In::v1193);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 21
-    return {in.v1134};
+    return {in.v1193};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 21
@@ -8492,25 +8492,25 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 21
-    const f32 v1138 = x.m0 + y.m0;
+    const f32 v1197 = x.m0 + y.m0;
 #line 21
-    return {v1138};
+    return {v1197};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 21
-    const f32 v1141 = x.m0 + y.m0;
+    const f32 v1200 = x.m0 + y.m0;
 #line 21
-    return {v1141};
+    return {v1200};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 21
-    const f32 v1144 = x.m0 + 0.0f;
+    const f32 v1203 = x.m0 + 0.0f;
 #line 21
-    a1132_0[k] = v1144;
+    a1191_0[k] = v1203;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 21
-    a1132_0[k] = 0.0f;
+    a1191_0[k] = 0.0f;
   }
 };
 
@@ -8530,72 +8530,72 @@ struct scan_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v1148; };
+  struct In { f32 v1207; };
   struct Out { f32 stored0_0; };
   static constexpr bool exclusive = false;
-  f32* a1006_0;
-  f32* a1019_0;
-  f32* a1146_0;
-  Divisor by1005;
+  f32* a1055_0;
+  f32* a1068_0;
+  f32* a1205_0;
+  Divisor by1054;
   GG_INLINE scan_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    a1006_0 = global<f32>(w0);
-    a1019_0 = global<f32>(w1);
-    a1146_0 = global<f32>(w2);
-    by1005 = {w3, w4, u32(w5)};
+    a1055_0 = global<f32>(w0);
+    a1068_0 = global<f32>(w1);
+    a1205_0 = global<f32>(w2);
+    by1054 = {w3, w4, u32(w5)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1006_0, i64(0));
+    return starts_pack(a1055_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 20 "/_/github.com/gpugen/gpugen/gen_test/bench/kernels/nested.go"
-    in.v1148 = a1006_0[k];
+    in.v1207 = a1055_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 20
-    load_field<V, 1>(a1006_0 + k, in, &In::v1148);
+    load_field<V, 1>(a1055_0 + k, in, &In::v1207);
   }
   GG_INLINE void prefetch(i64 k, int count) const {
 #line 20
-    gg::prefetch(a1006_0 + k, count);
+    gg::prefetch(a1055_0 + k, count);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 22
-    return {in.v1148};
+    return {in.v1207};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a1019_0, i64(0));
+    return starts_pack(a1068_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
 #line 20
-    const i64 v1154 = by1005.quotient(k);
+    const i64 v1213 = by1054.quotient(k);
 #line 21
-    const f32 v1155 = read_only(&a1146_0[v1154]);
+    const f32 v1214 = read_only(&a1205_0[v1213]);
 #line 22
-    const f32 v1156 = x.m0 / v1155;
-    out.stored0_0 = v1156;
+    const f32 v1215 = x.m0 / v1214;
+    out.stored0_0 = v1215;
 #line 22
     return out;
   }
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 20
-    a1019_0[k] = out.stored0_0;
+    a1068_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 20
-    save_field<V, 1>(a1019_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a1068_0 + k, out, &Out::stored0_0);
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 22
-    const f32 v1151 = x.m0 + y.m0;
+    const f32 v1210 = x.m0 + y.m0;
 #line 22
-    return {v1151};
+    return {v1210};
   }
 };
 

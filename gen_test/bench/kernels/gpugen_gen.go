@@ -8100,50 +8100,56 @@ func gpugenGPUDistribution(c *abi.Call) {
 		c.Fault(0, int(v1), int(v2))
 		return
 	}
-	v11 := int64(c.Size(0))
-	v12 := v2 < v11
-	v13 := int64(c.Size(1))
-	v14 := !(v1 < v13)
-	v15 := v12 || v14
-	v16 := int64(c.Size(2))
-	v17 := v2 < v16
-	v18 := 0 < v2
-	v19 := v17 && v18
-	v20 := int64(c.Size(3))
-	v21 := v2 < v20
-	v22 := v18 && v21
+	v11 := max(v1*v2, 0)
+	v12 := int64(c.Size(0))
+	v13 := v2 < v12
+	v14 := int64(c.Size(1))
+	v15 := !(v1 < v14)
+	v16 := v13 || v15
+	v17 := int64(c.Size(2))
+	v18 := v2 < v17
+	v19 := 0 < v2
+	v20 := v18 && v19
+	v21 := int64(c.Size(3))
+	v22 := v2 < v21
+	v23 := v19 && v22
+	v24 := int64(c.Size(4))
+	v25 := (((v11 + v11) + v24) / max(v1, 1)) < v2
+	v26 := !(v20 || v23)
+	v27 := v25 && v26
+	v28 := v16 || v27
 	c.Expect(0, int(v1), int(v4))
-	v23 := c.Result(0, int(max(v1*v2, 0)), 0)
-	if v15 {
+	v29 := c.Result(0, int(v11), 0)
+	if v28 {
 		// nested.go:20: map
-		c.Args(uint64(v2), v3.Ptr(), v23.Ptr())
+		c.Args(uint64(v2), v3.Ptr(), v29.Ptr())
 		gpugenHostMap(c, gpugenTable0OfDistribution, int(v1))
-		c.Keep(v23)
+		c.Keep(v29)
 	} else {
-		if v19 {
+		if v20 {
 			// nested.go:20: rows
-			c.Args(uint64(v2), v3.Ptr(), v23.Ptr())
+			c.Args(uint64(v2), v3.Ptr(), v29.Ptr())
 			gpugenHostNestTeams(c, gpugenTable1OfDistribution, int(v1), int(v2))
-			c.Keep(v23)
+			c.Keep(v29)
 		} else {
-			if v22 {
+			if v23 {
 				// nested.go:20: rows2
-				c.Args(uint64(v2), v3.Ptr(), v23.Ptr())
+				c.Args(uint64(v2), v3.Ptr(), v29.Ptr())
 				gpugenHostNestBlocks(c, gpugenTable2OfDistribution, int(v1), int(v2))
-				c.Keep(v23)
+				c.Keep(v29)
 			} else {
-				v24 := c.Alloc(int(v1), 4)
+				v30 := c.Alloc(int(v1), 4)
 				// nested.go:21: fold
-				c.Args(v3.Ptr(), v24.Ptr())
+				c.Args(v3.Ptr(), v30.Ptr())
 				gpugenHostFold(c, gpugenTable3OfDistribution, int(v1), int(v2))
-				c.Keep(v23, v24)
+				c.Keep(v29, v30)
 				// nested.go:22: scan
-				c.Args(v3.Ptr(), v23.Ptr(), v24.Ptr(), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
+				c.Args(v3.Ptr(), v29.Ptr(), v30.Ptr(), uint64(v2), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
 				gpugenHostScan(c, gpugenTable4OfDistribution, int(v1), int(v2))
 			}
 		}
 	}
-	c.Return(0, v23, int(v1), int(v4))
+	c.Return(0, v29, int(v1), int(v4))
 }
 
 func gpugenCPUDistribution(c *abi.Call) {
@@ -8272,6 +8278,7 @@ var gpugenKernelDistribution = abi.Register(&abi.Kernel{
 		{Name: "kernels.distribution.nest0.thread_rows", Default: 2147483647, Max: 2147483647},
 		{Name: "kernels.distribution.nest0.warp_length", Default: 513, Max: 513},
 		{Name: "kernels.distribution.nest0.block_length", Default: 16385, Max: 16385},
+		{Name: "kernels.distribution.nest0.spare_elements", Default: 16777216, Max: 16777216},
 		{Name: "kernels.distribution.map.threads", Default: 256, Choices: []int{64, 128, 256}},
 		{Name: "kernels.distribution.rows.short_row", Default: 16, Max: 128},
 		{Name: "kernels.distribution.fold.one_block", Default: 16384, Max: 1073741824},
@@ -8284,15 +8291,15 @@ var gpugenKernelDistribution = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfDistribution = gpugenHostOp{Size: 4, Facts: []int{64}}
+var gpugenTable0OfDistribution = gpugenHostOp{Size: 5, Facts: []int{64}}
 
-var gpugenTable1OfDistribution = gpugenHostOp{Entry: 1, Size: 5}
+var gpugenTable1OfDistribution = gpugenHostOp{Entry: 1, Size: 6}
 
-var gpugenTable2OfDistribution = gpugenHostOp{Entry: 3, Size: 6, Facts: []int{0}}
+var gpugenTable2OfDistribution = gpugenHostOp{Entry: 3, Size: 7, Facts: []int{0}}
 
-var gpugenTable3OfDistribution = gpugenHostOp{Entry: 4, Size: 6, Facts: []int{4, 4, 1}}
+var gpugenTable3OfDistribution = gpugenHostOp{Entry: 4, Size: 7, Facts: []int{4, 4, 1}}
 
-var gpugenTable4OfDistribution = gpugenHostOp{Entry: 6, Size: 10, Facts: []int{4, 4}}
+var gpugenTable4OfDistribution = gpugenHostOp{Entry: 6, Size: 11, Facts: []int{4, 4}}
 
 type gpugenElement5 struct {
 	f0 int64
