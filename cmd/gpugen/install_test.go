@@ -26,6 +26,12 @@ func TestInstallFromAClone(t *testing.T) {
 		t.Skip(err)
 	}
 	u := newUser(t)
+	// A user's tidy reads what the tests of our dependencies import, which no build puts in the module cache.
+	fetch := exec.Command("go", "mod", "tidy")
+	fetch.Dir = u.published
+	if output, err := fetch.CombinedOutput(); err != nil {
+		t.Skipf("cannot download the modules that go mod tidy needs: %v\n%s", err, output)
+	}
 	u.run(u.published, "git", "init", "--quiet")
 	u.run(u.published, "git", "add", ".")
 	u.run(u.published, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message=Publish")
