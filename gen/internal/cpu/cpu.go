@@ -24,7 +24,7 @@ const Workers = "workers"
 
 // Compile returns the CPU's version of k, which has been through opt.Portable and is left as it is.
 func Compile(k *ir.Kernel) *ir.Kernel {
-	unit := &opt.Unit{Kernel: clone(k)}
+	unit := &opt.Unit{Kernel: clone(k), ThreadsAllocate: true}
 	runPiecesInThread(unit.Kernel)
 	opt.Run(unit, passes("sequential", "copies", "divisors", "results", "lifetimes")...)
 	var w *weaver

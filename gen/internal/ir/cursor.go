@@ -4,7 +4,10 @@ package ir
 // so reading in rising order costs one step for each element; reading an earlier one starts again.
 type Cursor struct {
 	// State is a thread's array of one element: how many elements are combined, then the result.
-	State   *Value
+	State *Value
+	// Memo, if set, is a thread's array in which the first Room results are kept.
+	Memo, Room *Value
+
 	Source  func(j *Value) []*Value
 	Combine func(left, right []*Value) []*Value
 }
@@ -22,6 +25,14 @@ func (b *Builder) CursorState(fields []Kind) *Value {
 
 // ScanAt returns result j of the scan.
 func (b *Builder) ScanAt(c Cursor, j *Value) []*Value {
+	if c.Memo == nil {
+		return b.advance(c, j)
+	}
+	kept := b.Binary(Min, b.Peek(c.State, b.Int(0))[0], c.Room)
+	return b.Choose(b.Binary(Lt, j, kept), func() []*Value { return b.Peek(c.Memo, j) }, func() []*Value { return b.advance(c, j) })
+}
+
+func (b *Builder) advance(c Cursor, j *Value) []*Value {
 	zero, count := b.Int(0), b.Binary(Add, j, b.Int(1))
 	state := b.Peek(c.State, zero)
 	start := b.Select(b.Binary(Lt, count, state[0]), zero, state[0])
@@ -32,7 +43,14 @@ func (b *Builder) ScanAt(c Cursor, j *Value) []*Value {
 		if b.Ended() {
 			return nil
 		}
-		return b.Choose(b.Binary(Eq, at, zero), func() []*Value { return x }, func() []*Value { return c.Combine(total, x) })
+		total = b.Choose(b.Binary(Eq, at, zero), func() []*Value { return x }, func() []*Value { return c.Combine(total, x) })
+		if c.Memo != nil && !b.Ended() {
+			b.Choose(b.Binary(Lt, at, c.Room), func() []*Value {
+				b.Store(c.Memo, at, total)
+				return nil
+			}, func() []*Value { return nil })
+		}
+		return total
 	})
 	if !b.Ended() {
 		b.Store(c.State, zero, append([]*Value{count}, total...))

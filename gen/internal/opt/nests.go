@@ -203,6 +203,8 @@ func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	short, many := 32, 1<<13
 	if slices.ContainsFunc(n.passes(), n.walksRow) {
 		short, many = 3, math.MaxInt32
+	} else if slices.ContainsFunc(n.inner, func(in *ir.Instr) bool { return in.Op == ir.Scan && restarts(n.Kernel, in) }) {
+		many = math.MaxInt32
 	}
 	return n.Binary(ir.Or,
 		n.Binary(ir.Lt, longest, n.threshold("thread_length", short+1, math.MaxInt32)),

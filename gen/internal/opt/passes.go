@@ -16,6 +16,8 @@ import (
 type Unit struct {
 	*ir.Kernel
 	MaxBlockSize, MaxSharedBytes int
+	// ThreadsAllocate is set if a thread may have an array whose length is not static.
+	ThreadsAllocate bool
 	// After, if set, is called once each pass is done.
 	After func(pass string)
 

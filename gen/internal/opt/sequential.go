@@ -9,18 +9,26 @@ func runInThread(u *Unit) {
 	if !ir.Any(u.Body.All(), isSequential) {
 		return
 	}
+	cursors := map[*ir.Instr]ir.Cursor{}
 	ir.Rebuild(u.Kernel, func(c *ir.Copier, in *ir.Instr) bool {
 		switch {
 		case in.Op == ir.Load && in.Args[0].Def != nil && isSequential(in.Args[0].Def):
-			c.Bind(in.Results, scanAt(c, in.Args[0].Def, c.Value(in.Args[1])))
+			c.Bind(in.Results, c.ScanAt(cursors[in.Args[0].Def], c.Value(in.Args[1])))
 		case !isSequential(in):
 			return false
 		case in.Op == ir.Scan:
-			c.Bind(in.Results, []*ir.Value{c.CursorState(in.Results[0].Fields)})
+			cursors[in] = newCursor(c, in, u.ThreadsAllocate && restarts(u.Kernel, in))
 		case in.Op == ir.Fold:
 			c.Bind(in.Results, foldInThread(c, in))
 		default:
-			c.Repeat(c.Value(in.Args[0]), nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value { return c.Inline(in.Blocks[0], i) })
+			n, backward := c.Value(in.Args[0]), runsBackward(u.Kernel, in)
+			c.Repeat(n, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
+				if backward {
+					i = c.Binary(ir.Sub, c.Binary(ir.Sub, n, c.Int(1)), i)
+					c.AssumeIndex(i, n)
+				}
+				return c.Inline(in.Blocks[0], i)
+			})
 		}
 		return true
 	})
@@ -36,12 +44,19 @@ func apply(c *ir.Copier, function *ir.Block, left, right []*ir.Value) []*ir.Valu
 	return c.Inline(function, append(left[:len(left):len(left)], right...)...)
 }
 
-func scanAt(c *ir.Copier, scan *ir.Instr, j *ir.Value) []*ir.Value {
-	return c.ScanAt(ir.Cursor{
-		State:   c.Value(scan.Results[0]),
+func newCursor(c *ir.Copier, scan *ir.Instr, remembers bool) ir.Cursor {
+	const mostMemoBytes = 64 << 20
+	fields := scan.Results[0].Fields
+	cursor := ir.Cursor{
+		State:   c.CursorState(fields),
 		Source:  func(j *ir.Value) []*ir.Value { return c.Inline(scan.Block(ir.Source), j) },
 		Combine: func(left, right []*ir.Value) []*ir.Value { return apply(c, scan.Block(ir.Combine), left, right) },
-	}, j)
+	}
+	if remembers && len(fields) > 0 {
+		cursor.Room = c.Binary(ir.Min, c.Binary(ir.Max, c.Value(scan.Args[0]), c.Int(0)), c.Int(mostMemoBytes/ir.StructSize(fields)))
+		cursor.Memo = c.Alloc(ir.Thread, fields, cursor.Room)
+	}
+	return cursor
 }
 
 func foldInThread(c *ir.Copier, fold *ir.Instr) []*ir.Value {

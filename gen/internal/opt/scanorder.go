@@ -1,0 +1,57 @@
+package opt
+
+import "github.com/gpugen/gpugen/gen/internal/ir"
+
+// A scanRead is a load from the scan of one thread, which costs a step if reads come in rising order, and a whole scan if not.
+type scanRead struct {
+	// repeater is the nearest loop or inner operation that repeats the load, or nil.
+	repeater *ir.Instr
+	// follows is set if the index moves with the operation's own, and backward if it does so in reverse.
+	follows, backward bool
+}
+
+func asScanRead(k *ir.Kernel, load *ir.Instr) (read scanRead, ok bool) {
+	if load.Op != ir.Load || !load.Args[0].Is(ir.Scan) || !isSequential(load.Args[0].Def) {
+		return read, false
+	}
+	for block := load.Parent; block != load.Args[0].Home(); block = block.Parent.Parent {
+		owner := block.Parent
+		if owner.Op == ir.Loop {
+			return scanRead{repeater: owner}, true
+		}
+		if owner.Op.IsParallel() {
+			if read.repeater = owner; block == owner.Blocks[0] {
+				stream, follows := ir.StreamOf(k.Scratch(), block, load.Args[1])
+				read.follows, read.backward = follows, stream.Backward
+			}
+			break
+		}
+	}
+	return read, true
+}
+
+// runsBackward reports whether an inner operation is free to take its turns in reverse, and then reads scans in order.
+func runsBackward(k *ir.Kernel, op *ir.Instr) (backward bool) {
+	for in := range op.All() {
+		if read, ok := asScanRead(k, in); ok && read.repeater == op {
+			if backward = read.backward; !backward {
+				break
+			}
+		}
+	}
+	return backward && op.Op == ir.ForAll
+}
+
+// restarts reports whether a thread may have to start a scan again for each result that it reads.
+func restarts(k *ir.Kernel, scan *ir.Instr) bool {
+	readers := map[*ir.Instr]bool{}
+	return ir.Any(scan.Parent.All(), func(in *ir.Instr) bool {
+		read, ok := asScanRead(k, in)
+		if !ok || in.Args[0].Def != scan || read.repeater == nil {
+			return false
+		}
+		again := readers[read.repeater]
+		readers[read.repeater] = true
+		return again || !read.follows || read.backward != runsBackward(k, read.repeater)
+	})
+}
