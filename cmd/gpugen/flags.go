@@ -13,7 +13,7 @@ import (
 func sourceFlags(flags *flag.FlagSet) *gen.Config {
 	config := new(gen.Config)
 	flags.StringVar(&config.Tags, "tags", "", "build `tags`, separated by commas")
-	positiveFlag(flags, &config.MaxBlockSize, "max-block", "the most `threads` in a block, and the value of arr.MaxBlockSize", gen.DefaultMaxBlockSize)
+	positiveFlag(flags, &config.MaxBlockSize, "max-block", "the most `threads` in a block of a push program, and the value of arr.MaxBlockSize", gen.DefaultMaxBlockSize)
 	positiveFlag(flags, &config.MaxSharedBytes, "max-shared", "the most `bytes` of shared memory in a block, and the value of arr.MaxSharedBytes", gen.DefaultMaxSharedBytes)
 	return config
 }
