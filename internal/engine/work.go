@@ -41,7 +41,7 @@ type workState struct {
 }
 
 // eagerMarkerBytes is the array size from which a work on a followed lane records an event at its end.
-// That idles the GPU for a few microseconds, but spares another stream from waiting for whatever is queued next.
+// That idles the GPU for a microsecond or two, but spares another stream from waiting for whatever is queued next.
 const eagerMarkerBytes = 16 << 20
 
 // Begin starts work on s. If it returns nil, End must follow.
