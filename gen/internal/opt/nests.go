@@ -1,10 +1,7 @@
 package opt
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -128,126 +125,6 @@ func (n *nest) isRegular(in *ir.Instr) bool {
 	}
 	_, ok := ir.Slice(uniform, n.outside, func(in *ir.Instr) bool { return in.Op.IsPure() && in.Op != ir.Load && in.Op != ir.Pick })
 	return ok
-}
-
-func (n *nest) threshold(name string, def, most int) *ir.Value {
-	return n.Size(ir.TunableSize{Name: n.name + "." + name, Default: def, Max: most})
-}
-
-// versions builds every version and returns the launch's results.
-func (n *nest) versions() []*ir.Value {
-	n.rows = n.Count(n.launch)
-	longest := n.Int(0)
-	for _, in := range n.passes() {
-		n.lengths[in] = n.Binary(ir.Max, ir.Hoist(n.Builder, in.Args[0], n.outside), n.Int(0))
-		longest = n.Binary(ir.Max, longest, n.lengths[in])
-	}
-	if len(n.inner) == 1 && n.inner[0].Op == ir.ForAll && ir.Cost(n.row.All())-ir.Cost(n.inner[0].All()) < ir.LoopCost {
-		return n.split()
-	}
-	if height := n.tileHeight(); height > 0 {
-		suits := n.Binary(ir.And, n.suitsTiles(), n.Unary(ir.Not, n.tooManyRows()))
-		return n.Choose(suits, func() []*ir.Value { return n.inTiles(height) }, func() []*ir.Value { return n.rowByRow(longest) })
-	}
-	return n.rowByRow(longest)
-}
-
-func (n *nest) perThread() []*ir.Value {
-	c := ir.NewCopier(n.Builder)
-	c.Pos = n.launch.Pos
-	c.Instr(n.launch)
-	return c.Values(n.launch.Results)
-}
-
-// byRows returns the launch's results, given a way to run the rows and pass their values to a sink, which may be nil.
-func (n *nest) byRows(run func(outputs []*ir.Value, sink *ir.Block) []*ir.Value) []*ir.Value {
-	if n.launch.Op == ir.ForAll || n.launch.Op == ir.Map {
-		return run(n.launch.Outputs(), n.launch.Block(ir.Sink))
-	}
-	// Any other operation combines rows, so it reads their values from memory.
-	out := n.Alloc(ir.Grid, n.row.Gives, n.rows)
-	values := run([]*ir.Value{out}, n.StoringSink(ir.Sink, out))[0]
-	values.Def.Guards = ir.CanFault(n.row.All())
-	row := n.Ranged(ir.Indices)
-	source := n.Function(ir.Source, []*ir.Value{row}, func() []*ir.Value { return n.Load(values, row) })
-	results := n.perThread()
-	n.Current().Last().SetBlock(source)
-	return results
-}
-
-// rowByRow builds the versions that do not group rows.
-func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
-	chip := n.planChip()
-	if chip == nil && len(n.inner) == 0 {
-		return n.perThread()
-	}
-	suitsThreads := n.Binary(ir.Or, n.suitsThreads(longest), n.tooManyRows())
-	if chip == nil {
-		return n.Choose(n.Binary(ir.Or, suitsThreads, n.cannotSplit()), n.perThread, n.split)
-	}
-	inWarp, inBlock := chip.fits(ir.Warp), chip.fits(ir.BlockLevel)
-	nothingElse := n.Binary(ir.And, n.cannotSplit(), n.Unary(ir.Not, n.Binary(ir.Or, inWarp, inBlock)))
-	return n.Choose(n.Binary(ir.Or, suitsThreads, nothingElse), n.perThread, func() []*ir.Value {
-		return n.Choose(inWarp, chip.version(ir.Warp), func() []*ir.Value {
-			if len(n.inner) == 0 {
-				return chip.version(ir.BlockLevel)()
-			}
-			return n.Choose(inBlock, chip.version(ir.BlockLevel), n.split)
-		})
-	})
-}
-
-// suitsThreads returns the condition under which one thread to each row is fastest.
-func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
-	// Threads that walk along their own rows read memory far apart, however many there are.
-	short, many := 32, 1<<13
-	if slices.ContainsFunc(n.passes(), n.walksRow) {
-		short, many = 3, math.MaxInt32
-	} else if slices.ContainsFunc(n.inner, func(in *ir.Instr) bool { return in.Op == ir.Scan && restarts(n.Kernel, in) }) {
-		many = math.MaxInt32
-	}
-	return n.Binary(ir.Or,
-		n.Binary(ir.Lt, longest, n.threshold("thread_length", short+1, math.MaxInt32)),
-		n.Binary(ir.Le, n.threshold("thread_rows", many, math.MaxInt32), n.rows))
-}
-
-// cannotSplit returns the condition under which whole-array passes have nothing to do, or need too much memory.
-func (n *nest) cannotSplit() *ir.Value {
-	cannot := n.Boolean(len(n.inner) == 0)
-	for _, in := range n.inner {
-		if in.Op == ir.Scan {
-			// The split version stores the scan of every row.
-			each := n.Binary(ir.Div, n.room(), n.Binary(ir.Max, n.rows, n.Int(1)))
-			cannot = n.Binary(ir.Or, cannot, n.Binary(ir.Lt, each, n.lengths[in]))
-		}
-	}
-	return cannot
-}
-
-// tooManyRows returns the condition under which a value for each row needs too much memory, as in a fold over all pairs.
-func (n *nest) tooManyRows() *ir.Value {
-	if n.launch.Op == ir.ForAll || n.launch.Op == ir.Map {
-		return n.Boolean(false)
-	}
-	return n.Binary(ir.Lt, n.room(), n.rows)
-}
-
-// room returns how many elements a version may store: twice the largest array that exists anyway, and some to spare.
-func (n *nest) room() *ir.Value {
-	largest, inputs := n.Int(0), map[int]*ir.Value{}
-	for _, in := range n.earlier {
-		switch in.Op {
-		case ir.Alloc:
-			largest = n.Binary(ir.Max, largest, in.Args[0])
-		case ir.Dim:
-			inputs[in.Index] = n.Binary(ir.Mul, cmp.Or(inputs[in.Index], n.Int(1)), in.Results[0])
-		}
-	}
-	for _, index := range slices.Sorted(maps.Keys(inputs)) {
-		largest = n.Binary(ir.Max, largest, inputs[index])
-	}
-	const spare = 1 << 24
-	return n.Binary(ir.Add, n.Binary(ir.Add, largest, largest), n.threshold("spare_elements", spare, spare))
 }
 
 // walksRow reports whether an inner operation reads or writes neighbouring elements of its own row.
