@@ -49,12 +49,16 @@ func loadSource(t testing.TB, declarations string) *load.Program {
 
 // optimised lowers a kernel and runs every pass for a GPU.
 func optimised(t testing.TB, program *load.Program, k analysis.Kernel) *ir.Kernel {
+	return afterPasses(t, program, k, slices.Concat(opt.Portable, opt.GPU))
+}
+
+func afterPasses(t testing.TB, program *load.Program, k analysis.Kernel, passes []opt.Pass) *ir.Kernel {
 	target := lower.Target{MaxBlockSize: 1024, MaxSharedBytes: 48 << 10}
 	lowered, diagnostics := lower.New(program, target).Kernel(k)
 	if lowered == nil {
 		t.Fatal(diagnostics)
 	}
 	unit := &opt.Unit{Kernel: lowered.IR, MaxBlockSize: target.MaxBlockSize, MaxSharedBytes: target.MaxSharedBytes}
-	opt.Run(unit, slices.Concat(opt.Portable, opt.GPU)...)
+	opt.Run(unit, passes...)
 	return unit.Kernel
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gpugen/gpugen/gen/internal/cpu"
 	"github.com/gpugen/gpugen/gen/internal/ir"
-	"github.com/gpugen/gpugen/gen/internal/lower"
 	"github.com/gpugen/gpugen/gen/internal/opt"
 )
 
@@ -38,12 +37,7 @@ func TestTheCPUKeepsTheResultsOfScansThatItReadsOutOfOrder(t *testing.T) {
 	}
 	program := loadSource(t, source)
 	for i, row := range rows {
-		lowered, diagnostics := lower.New(program, lower.Target{MaxBlockSize: 1024, MaxSharedBytes: 48 << 10}).Kernel(program.Kernels[i])
-		if lowered == nil {
-			t.Fatal(diagnostics)
-		}
-		opt.Run(&opt.Unit{Kernel: lowered.IR}, opt.Portable...)
-		kernel, memos := cpu.Compile(lowered.IR), 0
+		kernel, memos := cpu.Compile(afterPasses(t, program, program.Kernels[i], opt.Portable)), 0
 		for in := range kernel.Body.All() {
 			if in.Op == ir.Alloc && in.Level == ir.Thread && !in.Args[0].IsConst() {
 				memos++

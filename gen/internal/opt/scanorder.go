@@ -11,7 +11,7 @@ type scanRead struct {
 }
 
 func asScanRead(k *ir.Kernel, load *ir.Instr) (read scanRead, ok bool) {
-	if load.Op != ir.Load || !load.Args[0].Is(ir.Scan) || !isSequential(load.Args[0].Def) {
+	if !readsThreadsScan(load) {
 		return read, false
 	}
 	for block := load.Parent; block != load.Args[0].Home(); block = block.Parent.Parent {

@@ -12,7 +12,7 @@ func runInThread(u *Unit) {
 	cursors := map[*ir.Instr]ir.Cursor{}
 	ir.Rebuild(u.Kernel, func(c *ir.Copier, in *ir.Instr) bool {
 		switch {
-		case in.Op == ir.Load && in.Args[0].Def != nil && isSequential(in.Args[0].Def):
+		case readsThreadsScan(in):
 			c.Bind(in.Results, c.ScanAt(cursors[in.Args[0].Def], c.Value(in.Args[1])))
 		case !isSequential(in):
 			return false
@@ -36,6 +36,10 @@ func runInThread(u *Unit) {
 }
 
 func isSequential(in *ir.Instr) bool { return in.Op.IsParallel() && in.Level == ir.Thread }
+
+func readsThreadsScan(in *ir.Instr) bool {
+	return in.Op == ir.Load && in.Args[0].Is(ir.Scan) && isSequential(in.Args[0].Def)
+}
 
 func apply(c *ir.Copier, function *ir.Block, left, right []*ir.Value) []*ir.Value {
 	if c.Ended() {

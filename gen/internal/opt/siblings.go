@@ -87,36 +87,9 @@ func mergeSiblings(u *Unit, first, second *ir.Instr) {
 	}
 }
 
-// operands splits a function block's parameters into a flat index, if it has one, and its operands.
-func operands(function *ir.Block) (index []*ir.Value, groups [][]*ir.Value) {
-	params := function.Params
-	switch function.Role {
-	case ir.Lift:
-		return nil, [][]*ir.Value{params}
-	case ir.Step, ir.Combine:
-		return nil, [][]*ir.Value{params[:len(function.Gives)], params[len(function.Gives):]}
-	}
-	return params[:1], [][]*ir.Value{params[1:]}
-}
-
-// mergeFunctions returns the function that does what both do, on operands that hold the fields of both.
+// mergeFunctions returns the function that does what both do.
 func mergeFunctions(u *Unit, first, second *ir.Block) *ir.Block {
 	c := ir.NewCopier(u.Scratch())
 	c.Pos = first.Parent.Pos
-	index, firstGroups := operands(first)
-	secondIndex, secondGroups := operands(second)
-	params := c.Fresh(index)
-	c.Bind(secondIndex, params)
-	for i := range firstGroups {
-		params = slices.Concat(params, c.Fresh(firstGroups[i]), c.Fresh(secondGroups[i]))
-	}
-	merged := c.Function(first.Role, params, func() []*ir.Value {
-		results := c.Inline(first, c.Values(first.Params)...)
-		if c.Ended() {
-			return nil
-		}
-		return append(results, c.Inline(second, c.Values(second.Params)...)...)
-	})
-	merged.Gives = slices.Concat(first.Gives, second.Gives)
-	return merged
+	return sideBySide([]*ir.Copier{c, c}, []*ir.Block{first, second})
 }

@@ -1,8 +1,7 @@
 package opt
 
 import (
-	"strings"
-
+	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -12,7 +11,7 @@ func (n *nest) softenedRoots(function *ir.Block) (roots []*ir.Instr, normal *ir.
 	const leastNormal = 0x1p-126
 	normal = n.Boolean(true)
 	for in := range function.All() {
-		if in.Op != ir.Call || !strings.HasSuffix(in.Text, "/rt/f32.Rsqrt") || !ir.DependsOn(in.Args, function.Params[0]) {
+		if in.Op != ir.Call || in.Text != analysis.F32Path+".Rsqrt" || !ir.DependsOn(in.Args, function.Params[0]) {
 			continue
 		}
 		if terms, ok := n.besideSquares(in.Args[0]); ok && len(terms) == 1 {

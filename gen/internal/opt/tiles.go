@@ -111,9 +111,11 @@ func (n *nest) runTile(t tile, first *ir.Value, sink *ir.Block) {
 	shared := &ir.Instr{Op: ir.Fold, Pos: fold.Pos, Attrs: fold.Attrs, Args: []*ir.Value{n.lengths[fold]}}
 	shared.Level = ir.Warp
 	for _, function := range fold.Blocks {
-		shared.Blocks = append(shared.Blocks, t.sideBySide(function))
+		shared.Blocks = append(shared.Blocks, sideBySide(t, slices.Repeat([]*ir.Block{function}, len(t))))
 	}
-	shared.Results = t.fresh(fold.Results)
+	for _, c := range t {
+		shared.Results = append(shared.Results, c.Fresh(fold.Results)...)
+	}
 	n.Append(shared)
 	for _, c := range t {
 		if c.Instrs(n.row.Instrs[at+1 : len(n.row.Instrs)-1]); n.Ended() {
@@ -125,37 +127,4 @@ func (n *nest) runTile(t tile, first *ir.Value, sink *ir.Block) {
 		}
 		c.Inline(sink, c.Values(slices.Concat(n.row.Params, n.row.Yields()))...)
 	}
-}
-
-func (t tile) fresh(values []*ir.Value) (all []*ir.Value) {
-	for _, c := range t {
-		all = append(all, c.Fresh(values)...)
-	}
-	return all
-}
-
-// sideBySide returns the function that does one of a fold's for each row, on operands that hold the fields of all.
-func (t tile) sideBySide(function *ir.Block) *ir.Block {
-	var params []*ir.Value
-	switch function.Role {
-	case ir.Source:
-		params = t[0].Fresh(function.Params)
-		for _, c := range t {
-			c.Bind(function.Params, params)
-		}
-	case ir.Step, ir.Combine:
-		params = append(t.fresh(function.Params[:len(function.Gives)]), t.fresh(function.Params[len(function.Gives):])...)
-	default:
-		params = t.fresh(function.Params)
-	}
-	merged := t[0].Function(function.Role, params, func() (results []*ir.Value) {
-		for _, c := range t {
-			if results = append(results, c.Inline(function, c.Values(function.Params)...)...); c.Ended() {
-				return nil
-			}
-		}
-		return results
-	})
-	merged.Gives = slices.Repeat(function.Gives, len(t))
-	return merged
 }

@@ -38,12 +38,14 @@ func (n *nest) perThread() []*ir.Value {
 	return c.Values(n.launch.Results)
 }
 
+// combinesRows reports whether the launch is more than a map. Versions that share a row then store a value for each.
+func (n *nest) combinesRows() bool { return n.launch.Op != ir.ForAll && n.launch.Op != ir.Map }
+
 // byRows returns the launch's results, given a way to run the rows and pass their values to a sink, which may be nil.
 func (n *nest) byRows(run func(outputs []*ir.Value, sink *ir.Block) []*ir.Value) []*ir.Value {
-	if n.launch.Op == ir.ForAll || n.launch.Op == ir.Map {
+	if !n.combinesRows() {
 		return run(n.launch.Outputs(), n.launch.Block(ir.Sink))
 	}
-	// Any other operation combines rows, so it reads their values from memory.
 	out := n.Alloc(ir.Grid, n.row.Gives, n.rows)
 	values := run([]*ir.Value{out}, n.StoringSink(ir.Sink, out))[0]
 	values.Def.Guards = ir.CanFault(n.row.All())
@@ -105,7 +107,7 @@ func (n *nest) cannotSplit() *ir.Value {
 
 // tooManyRows returns the condition under which a value for each row needs too much memory, as in a fold over all pairs.
 func (n *nest) tooManyRows() *ir.Value {
-	if n.launch.Op == ir.ForAll || n.launch.Op == ir.Map {
+	if !n.combinesRows() {
 		return n.Boolean(false)
 	}
 	return n.Binary(ir.Lt, n.room(), n.rows)

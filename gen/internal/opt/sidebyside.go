@@ -1,0 +1,46 @@
+package opt
+
+import "github.com/gpugen/gpugen/gen/internal/ir"
+
+// operands splits a function block's parameters into an index, if it has one, and its operands.
+func operands(function *ir.Block) (index []*ir.Value, groups [][]*ir.Value) {
+	params := function.Params
+	switch {
+	case function.Role == ir.Step || function.Role == ir.Combine:
+		return nil, [][]*ir.Value{params[:len(function.Gives)], params[len(function.Gives):]}
+	case function.Role == ir.Lift || function.Role != ir.Source && !function.Parent.IsLaunch():
+		return nil, [][]*ir.Value{params}
+	}
+	return params[:1], [][]*ir.Value{params[1:]}
+}
+
+// sideBySide returns the function that does what all of functions do, at one index, on operands that hold
+// the fields of all. They have one role, and each is copied by the copier at its place. The copiers share a builder.
+func sideBySide(copiers []*ir.Copier, functions []*ir.Block) *ir.Block {
+	firstIndex, firstGroups := operands(functions[0])
+	params := copiers[0].Fresh(firstIndex)
+	for i, function := range functions {
+		index, _ := operands(function)
+		copiers[i].Bind(index, params)
+	}
+	for group := range firstGroups {
+		for i, function := range functions {
+			_, groups := operands(function)
+			params = append(params, copiers[i].Fresh(groups[group])...)
+		}
+	}
+	merged := copiers[0].Function(functions[0].Role, params, func() (results []*ir.Value) {
+		for i, function := range functions {
+			c := copiers[i]
+			if results = append(results, c.Inline(function, c.Values(function.Params)...)...); c.Ended() {
+				return nil
+			}
+		}
+		return results
+	})
+	merged.Gives = nil
+	for _, function := range functions {
+		merged.Gives = append(merged.Gives, function.Gives...)
+	}
+	return merged
+}
