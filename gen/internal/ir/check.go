@@ -78,6 +78,8 @@ func (c *checker) instr(in *Instr, ctx context) error {
 		return fmt.Errorf("ill-typed: %v gives %v", Kinds(in.Args), Kinds(in.Results))
 	case in.Op.IsParallel():
 		return c.parallel(in, ctx)
+	case in.Op == Delay:
+		return c.block(in.Blocks[0], context{level: Thread})
 	case (in.Op == Barrier || in.Op == Alloc || in.Op == Seal) && in.Level > ctx.level:
 		return fmt.Errorf("%v work inside a %v", in.Level, ctx.level)
 	case len(in.Blocks) > 0:
@@ -132,6 +134,8 @@ func wellTyped(in *Instr) bool {
 		return args[0].Kind == I64 && !slices.ContainsFunc(args[1:], func(v *Value) bool { return !sameType(v, results[0]) })
 	case Load, Peek:
 		return args[1].Kind == I64 && slices.Equal(args[0].Fields, Kinds(results))
+	case Read:
+		return args[0].Is(Delay) && len(args) == 1+len(args[0].Def.Args) && slices.Equal(args[0].Fields, Kinds(results))
 	case Store:
 		return args[1].Kind == I64 && slices.Equal(args[0].Fields, Kinds(args[2:]))
 	case If:

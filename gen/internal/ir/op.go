@@ -38,6 +38,11 @@ const (
 	Size               // size #Index; one of Kernel.Sizes
 	Load               // load array, i; one result for each field of a complete array
 
+	// Lazy arrays. They exist only from lowering until package array has stored or inlined each.
+
+	Delay // delay dim, ... {Source(i, ...)}; a lazy array, with one index for each axis
+	Read  // read array, i, ...; computes an element of a Delay, and faults if that does
+
 	// Memory.
 
 	Alloc   // alloc count; an array shared at Level, to be stored to and then sealed
@@ -93,6 +98,7 @@ var opNames = [...]string{
 	"add", "sub", "mul", "mulexact", "div", "rem", "quot", "mod", "and", "or", "xor", "shl", "shr", "min", "max",
 	"eq", "lt", "le", "neg", "not", "convert", "round", "complex", "real", "imag", "select", "pick", "call",
 	"input", "dim", "size", "load",
+	"delay", "read",
 	"alloc", "result", "store", "peek", "seal", "reopen", "barrier",
 	"onhost", "fetch", "fits", "expect", "return", "keep", "foreign",
 	"if", "scope", "loop", "exit", "continue", "yield", "fault",
@@ -108,11 +114,14 @@ func (op Op) IsPure() bool { return op <= Load }
 // IsParallel reports whether op runs its blocks as functions.
 func (op Op) IsParallel() bool { return op >= Map }
 
+// HasFunctions reports whether op's blocks are functions, as opposed to control flow.
+func (op Op) HasFunctions() bool { return op == Delay || op.IsParallel() }
+
 // IsTerminator reports whether op ends a block.
 func (op Op) IsTerminator() bool { return Loop <= op && op <= Fault }
 
 // IsHostOnly reports whether op has no meaning on a device.
-func (op Op) IsHostOnly() bool { return op == Result || OnHost <= op && op <= Foreign }
+func (op Op) IsHostOnly() bool { return op == Delay || op == Result || OnHost <= op && op <= Foreign }
 
 func (op Op) commutes() bool {
 	switch op {

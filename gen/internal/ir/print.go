@@ -51,7 +51,7 @@ func (p *printer) block(b *Block, depth int) {
 		case in.Op == Loop:
 			p.line(depth, in.Pos, head+" ("+p.definitions(in.Carried())+") {")
 			p.block(in.Blocks[0], depth+1)
-		case !in.Op.IsParallel():
+		case !in.Op.HasFunctions():
 			p.line(depth, in.Pos, head+" {")
 			p.block(in.Blocks[0], depth+1)
 		default:

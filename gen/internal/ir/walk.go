@@ -55,7 +55,7 @@ func CanFault(instrs iter.Seq[*Instr]) bool {
 func (b *Block) HostBlocks() []*Block {
 	blocks := []*Block{b}
 	for _, in := range b.Instrs {
-		if !in.Op.IsParallel() {
+		if !in.Op.HasFunctions() {
 			for _, inner := range in.Blocks {
 				blocks = append(blocks, inner.HostBlocks()...)
 			}
