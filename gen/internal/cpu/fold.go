@@ -10,6 +10,15 @@ func totalOf(in *ir.Instr) []ir.Kind {
 
 // reduce folds a range that is not empty, in sequence.
 func (w *weaver) reduce(in *ir.Instr, g grid, from, to *ir.Value) values {
+	if w.takesPairs(in) {
+		lifted := func(k *ir.Value) values { return w.call(in, ir.Lift, w.call(in, ir.Source, values{k})) }
+		step := func(k *ir.Value, total values) values {
+			return w.call(in, ir.Step, total, w.call(in, ir.Source, values{k}))
+		}
+		return w.inPairs(w.plus(from, 1), to, lifted(from), func(k *ir.Value, total values) values {
+			return w.call(in, ir.Combine, total, step(w.plus(k, 1), lifted(k)))
+		}, step)
+	}
 	return w.walkFromFirst(in, g, from, to, w.zeros(totalOf(in)), func(k, first *ir.Value, total values) values {
 		x := w.call(in, ir.Source, values{k})
 		return w.choose(first, func() values { return w.call(in, ir.Lift, x) }, func() values { return w.call(in, ir.Step, total, x) })
@@ -18,6 +27,13 @@ func (w *weaver) reduce(in *ir.Instr, g grid, from, to *ir.Value) values {
 
 // reduceChunks is reduce for a range of any length.
 func (w *weaver) reduceChunks(in *ir.Instr, g grid, from, to *ir.Value) values {
+	if rounds(in) {
+		cascade := w.cascade(in)
+		return w.runs(in, from, to, w.zeros(totalOf(in)), func(run, lo, hi *ir.Value, _ values) values {
+			total, last := w.reduce(in, g, lo, hi), w.equal(hi, to)
+			return w.choose(w.both(last, w.equal(lo, from)), func() values { return total }, func() values { return w.Enter(cascade, run, total, last) })
+		})
+	}
 	return w.chunks(from, to, w.Int(chunkSize(in)), w.zeros(totalOf(in)), func(lo, hi *ir.Value, total values) values {
 		return w.extend(in, w.equal(lo, from), total, w.reduce(in, g, lo, hi))
 	})

@@ -20,6 +20,9 @@ func (w *weaver) seed(in *ir.Instr) values {
 // before each part of a row, and the parts are then scanned apart. Both ways group alike.
 func (w *weaver) scan(in *ir.Instr, rows, n *ir.Value) {
 	c := w.cut(in, n)
+	if rounds(in) {
+		c = w.cutInto(n, w.Int(w.runLength(in)))
+	}
 	apart := w.both(w.less(w.Int(1), c.parts), w.Binary(ir.Le, w.add(rows, rows), w.workers(in, w.mul(rows, n))))
 	carries := w.scratch(apart, totalOf(in), w.mul(rows, c.parts))
 	w.when(apart, func() { w.findCarries(in, carries, c, rows) })
@@ -44,6 +47,14 @@ func (w *weaver) findCarries(in *ir.Instr, carries *ir.Value, c cut, rows *ir.Va
 	})
 	w.each(rows, w.workOf(in, c.parts), func(row *ir.Value) {
 		first := w.mul(row, c.parts)
+		if rounds(in) {
+			cascade, seed := w.cascade(in), w.seed(in)
+			w.visit(w.Int(0), c.parts, func(run *ir.Value) {
+				t := w.add(first, run)
+				w.Store(carries, t, w.carryAfter(in, cascade, seed, run, w.Peek(carries, t)))
+			})
+			return
+		}
 		w.loop(first, w.add(first, c.parts), w.seed(in), func(t *ir.Value, carry values) values {
 			carry = w.extend(in, w.both(w.equal(t, first), w.Boolean(!isExclusive(in))), carry, w.Peek(carries, t))
 			w.Store(carries, t, carry)
@@ -52,45 +63,62 @@ func (w *weaver) findCarries(in *ir.Instr, carries *ir.Value, c cut, rows *ir.Va
 	})
 }
 
-// rounds reports whether the grouping of a scan can change its results.
-func rounds(in *ir.Instr) bool {
-	return slices.ContainsFunc(totalOf(in), func(k ir.Kind) bool { return k.IsFloat() || k.IsComplex() })
+// carryAfter takes the total of the next run of a row, and returns what comes before the run after it.
+func (w *weaver) carryAfter(in *ir.Instr, cascade ir.Cascade, seed values, run *ir.Value, total values) values {
+	return w.extend(in, w.Boolean(!isExclusive(in)), seed, w.Enter(cascade, run, total, w.Boolean(true)))
 }
 
-// scanRange scans a span, given what comes before it, and returns what comes before the next.
-// What rounds is combined within a chunk first, and only then with the rest: that is the grouping
-// of findCarries, and it keeps small elements from vanishing in a large sum.
+// put gives the sink the result at k, of the totals without and with that element. It returns the latter.
+func (w *weaver) put(in *ir.Instr, k *ir.Value, without, with values) values {
+	if isExclusive(in) {
+		w.call(in, ir.Sink, values{k}, without)
+	} else {
+		w.call(in, ir.Sink, values{k}, with)
+	}
+	return with
+}
+
+// startsAlone returns whether nothing, not even a seed, comes before element k of a span's row.
+func (w *weaver) startsAlone(in *ir.Instr, s span, k *ir.Value) *ir.Value {
+	return w.both(w.equal(k, s.start), w.Boolean(!isExclusive(in)))
+}
+
+// scanRange scans a span, given what comes before it, and returns the total at its end.
 func (w *weaver) scanRange(in *ir.Instr, g grid, s span, size *ir.Value, before values) values {
+	if rounds(in) {
+		return w.scanRuns(in, g, s, before)
+	}
 	return w.chunks(s.from, s.to, size, before, func(lo, hi *ir.Value, before values) values {
-		alone := w.both(w.equal(lo, s.start), w.Boolean(!isExclusive(in)))
-		put := func(k *ir.Value, last, next values) values {
-			if isExclusive(in) {
-				w.call(in, ir.Sink, values{k}, last)
-			} else {
-				w.call(in, ir.Sink, values{k}, next)
-			}
-			return next
-		}
-		withinChunk := func(alone *ir.Value) values {
-			_, last := w.accumulate(in, g, lo, hi, before, func(k *ir.Value, total, last values) values {
-				return put(k, last, w.extend(in, alone, before, total))
-			})
-			return last
-		}
-		switch {
-		case rounds(in) && isShort(in):
-			return w.choose(alone, func() values { return withinChunk(w.Boolean(true)) }, func() values { return withinChunk(w.Boolean(false)) })
-		case rounds(in):
-			return withinChunk(alone)
-		}
+		alone := w.startsAlone(in, s, lo)
 		return w.walkFromFirst(in, g, lo, hi, before, func(k, first *ir.Value, last values) values {
-			return put(k, last, w.extend(in, w.both(first, alone), last, w.call(in, ir.Source, values{k})))
+			return w.put(in, k, last, w.extend(in, w.both(first, alone), last, w.call(in, ir.Source, values{k})))
 		})
 	})
 }
 
+// scanRuns is scanRange for an operator that rounds, and a span that is one run or a whole row.
+// Elements are combined within their run first, and only then with the rest: that is the grouping
+// of findCarries, and it keeps small elements from vanishing in a large sum.
+func (w *weaver) scanRuns(in *ir.Instr, g grid, s span, start values) values {
+	cascade, width := w.cascade(in), len(start)
+	return w.runs(in, s.from, s.to, start, func(run, lo, hi *ir.Value, before values) values {
+		scanRun := func(alone *ir.Value) values {
+			total, last := w.accumulate(in, g, lo, hi, before, func(k *ir.Value, total, last values) values {
+				return w.put(in, k, last, w.extend(in, alone, before, total))
+			})
+			return slices.Concat(total, last)
+		}
+		var both values
+		if alone := w.startsAlone(in, s, lo); isShort(in) {
+			both = w.choose(alone, func() values { return scanRun(w.Boolean(true)) }, func() values { return scanRun(w.Boolean(false)) })
+		} else {
+			both = scanRun(alone)
+		}
+		return w.choose(w.equal(hi, s.to), func() values { return both[width:] }, func() values { return w.carryAfter(in, cascade, start, run, both[:width]) })
+	})
+}
+
 // accumulate combines a range that is not empty, and shows the total up to each element to see, which carries a state.
-// A short operation on floats takes elements in pairs, so that each waits for half as many before it.
 func (w *weaver) accumulate(in *ir.Instr, g grid, lo, hi *ir.Value, state values, see func(k *ir.Value, total, state values) values) (total, last values) {
 	width := len(totalOf(in))
 	single := func(k, first *ir.Value, both values) values {
@@ -98,7 +126,7 @@ func (w *weaver) accumulate(in *ir.Instr, g grid, lo, hi *ir.Value, state values
 		return slices.Concat(total, see(k, total, both[width:]))
 	}
 	both := slices.Concat(w.zeros(totalOf(in)), state)
-	if !rounds(in) || !isShort(in) || g.width != nil {
+	if !w.takesPairs(in) {
 		both = w.walkFromFirst(in, g, lo, hi, both, single)
 		return both[:width], both[width:]
 	}

@@ -65,7 +65,7 @@ func (w *weaver) scratch(needed *ir.Value, fields []ir.Kind, count *ir.Value) *i
 	return w.Alloc(ir.Grid, fields, w.Select(needed, count, w.Int(0)))
 }
 
-// chunkSize is how many elements are combined in sequence, and how many pass between looks at the context.
+// chunkSize is how many elements pass between looks at the context.
 func chunkSize(in *ir.Instr) int {
 	if hasLoop(in) {
 		return 32
@@ -82,6 +82,10 @@ func (w *weaver) cut(in *ir.Instr, n *ir.Value) cut {
 	if w.RangeOf(n).High <= int64(chunkSize(in)) {
 		return cut{n, size, w.Int(1)}
 	}
+	return w.cutInto(n, size)
+}
+
+func (w *weaver) cutInto(n, size *ir.Value) cut {
 	return cut{n, size, w.plus(w.Binary(ir.Quot, w.atLeast(w.plus(n, -1), 0), size), 1)}
 }
 

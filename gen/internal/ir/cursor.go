@@ -3,8 +3,11 @@ package ir
 // Cursor reads an inclusive scan inside one thread, without storing it. It keeps the last result,
 // so reading in rising order costs one step for each element; reading an earlier one starts again.
 type Cursor struct {
-	// State is a thread's array of one element: how many elements are combined, then the result.
+	// State is a thread's array of one element: how many elements are combined, then the total of the last run.
 	State *Value
+	// Runs is a thread's array: the levels of a [Cascade], then the total of all runs before the last.
+	// If it is nil, the whole scan is one run.
+	Runs *Value
 	// Memo, if set, is a thread's array in which the first Room results are kept.
 	Memo, Room *Value
 
@@ -21,6 +24,14 @@ func (b *Builder) CursorState(fields []Kind) *Value {
 	}
 	b.Store(state, b.Int(0), zeros)
 	return state
+}
+
+// CursorRuns returns the Runs of a new cursor over n elements, or nil if one run will do.
+func (b *Builder) CursorRuns(combine *Block, n *Value) *Value {
+	if !b.NeedsRuns(combine, n) {
+		return nil
+	}
+	return b.Alloc(Thread, combine.Gives, b.Int(CascadeLevels+1))
 }
 
 // ScanAt returns result j of the scan.
@@ -43,17 +54,42 @@ func (b *Builder) advance(c Cursor, j *Value) []*Value {
 		if b.Ended() {
 			return nil
 		}
-		total = b.Choose(b.Binary(Eq, at, zero), func() []*Value { return x }, func() []*Value { return c.Combine(total, x) })
+		total = b.extendRun(c, at, total, x)
 		if c.Memo != nil && !b.Ended() {
-			b.Choose(b.Binary(Lt, at, c.Room), func() []*Value {
-				b.Store(c.Memo, at, total)
-				return nil
-			}, func() []*Value { return nil })
+			b.When(b.Binary(Lt, at, c.Room), func() { b.Store(c.Memo, at, b.resultAt(c, at, total)) })
 		}
 		return total
 	})
-	if !b.Ended() {
-		b.Store(c.State, zero, append([]*Value{count}, total...))
+	if b.Ended() {
+		return nil
 	}
-	return total
+	b.Store(c.State, zero, append([]*Value{count}, total...))
+	return b.resultAt(c, j, total)
+}
+
+// extendRun returns the total of the run that holds element j, which is x, up to that element.
+func (b *Builder) extendRun(c Cursor, j *Value, total, x []*Value) []*Value {
+	zero, place := b.Int(0), j
+	if c.Runs != nil {
+		place = b.Binary(Mod, j, b.Int(RunLength))
+	}
+	return b.Choose(b.Binary(Eq, place, zero), func() []*Value {
+		if c.Runs != nil {
+			b.When(b.Binary(Lt, zero, j), func() {
+				ended := b.Binary(Sub, b.Binary(Quot, j, b.Int(RunLength)), b.Int(1))
+				b.Store(c.Runs, b.Int(CascadeLevels), b.Enter(Cascade{c.Runs, c.Combine}, ended, total, b.Boolean(true)))
+			})
+		}
+		return x
+	}, func() []*Value { return c.Combine(total, x) })
+}
+
+// resultAt returns result j, given the total of its run so far.
+func (b *Builder) resultAt(c Cursor, j *Value, total []*Value) []*Value {
+	if c.Runs == nil {
+		return total
+	}
+	return b.Choose(b.Binary(Lt, j, b.Int(RunLength)),
+		func() []*Value { return total },
+		func() []*Value { return c.Combine(b.Peek(c.Runs, b.Int(CascadeLevels)), total) })
 }

@@ -83,11 +83,19 @@ func (l *lowerer) foldUnrolled(xs *value, n int, r reducer) *value {
 	if n == 0 {
 		return l.call(r.empty)
 	}
-	total := l.call(r.lift, l.getFlat(xs, l.Int(0)))
-	for k := 1; k < n; k++ {
+	return l.call(r.finish, l.reduceUnrolled(xs, 0, n, r))
+}
+
+// reduceUnrolled halves a long range, so that a float sum stays accurate.
+func (l *lowerer) reduceUnrolled(xs *value, from, to int, r reducer) *value {
+	if middle := (from + to) / 2; to-from > ir.RunLength {
+		return l.call(r.merge, l.reduceUnrolled(xs, from, middle, r), l.reduceUnrolled(xs, middle, to, r))
+	}
+	total := l.call(r.lift, l.getFlat(xs, l.Int(from)))
+	for k := from + 1; k < to; k++ {
 		total = l.call(r.step, total, l.getFlat(xs, l.Int(k)))
 	}
-	return l.call(r.finish, total)
+	return total
 }
 
 // offsets lowers the block that yields where a segment starts.

@@ -149,8 +149,13 @@ func (l *lowerer) scanByCursor(xs, op *value) *value {
 	}
 	read := &builtinForm{call: func(self *value, args []*value) *value {
 		state, xs, op := self.parts[0].leaf, self.parts[1], self.parts[2]
+		var runs *ir.Value
+		if len(self.parts) > 3 {
+			runs = self.parts[3].leaf
+		}
 		total := l.ScanAt(ir.Cursor{
 			State:  state,
+			Runs:   runs,
 			Source: func(j *ir.Value) []*ir.Value { return leavesOf(func() *value { return l.get(xs, l.leaf(j)) }) },
 			Combine: func(a, b []*ir.Value) []*ir.Value {
 				return leavesOf(func() *value { return l.call(op, l.assemble(element, a), l.assemble(element, b)) })
@@ -159,7 +164,24 @@ func (l *lowerer) scanByCursor(xs, op *value) *value {
 		l.stopIfEnded()
 		return l.assemble(element, total)
 	}}
-	return l.pull(xs.parts[shapePart], l.node(read, nil, l.leaf(l.CursorState(l.fields(element))), xs, op), element)
+	parts := []*value{l.leaf(l.CursorState(l.fields(element))), xs, op}
+	if runs := l.cursorRuns(xs, op); runs != nil {
+		parts = append(parts, l.leaf(runs))
+	}
+	return l.pull(xs.parts[shapePart], l.node(read, nil, parts...), element)
+}
+
+// cursorRuns lowers the operator only to learn whether it rounds.
+func (l *lowerer) cursorRuns(xs, op *value) *ir.Value {
+	var combine *ir.Block
+	attempt[abandon](l, func() {
+		catch[refusal](l, func() { combine = l.operator(ir.Combine, op, xs.element, xs.element, xs.element) })
+		l.raise(abandon{})
+	})
+	if combine == nil {
+		return nil
+	}
+	return l.CursorRuns(combine, xs.dims()[0])
 }
 
 // scanTogether is Sklansky's scan: each round, the upper half of every group takes the lower half's total.

@@ -53,6 +53,7 @@ func newCursor(c *ir.Copier, scan *ir.Instr, remembers bool) ir.Cursor {
 	fields := scan.Results[0].Fields
 	cursor := ir.Cursor{
 		State:   c.CursorState(fields),
+		Runs:    c.CursorRuns(scan.Block(ir.Combine), c.Value(scan.Args[0])),
 		Source:  func(j *ir.Value) []*ir.Value { return c.Inline(scan.Block(ir.Source), j) },
 		Combine: func(left, right []*ir.Value) []*ir.Value { return apply(c, scan.Block(ir.Combine), left, right) },
 	}
@@ -67,6 +68,9 @@ func foldInThread(c *ir.Copier, fold *ir.Instr) []*ir.Value {
 	n, zero := c.Value(fold.Args[0]), c.Int(0)
 	source, step := fold.Block(ir.Source), fold.Block(ir.Step)
 	empty := func() []*ir.Value { return c.Inline(fold.Block(ir.Empty)) }
+	if c.NeedsRuns(fold.Block(ir.Combine), n) {
+		return foldInRuns(c, fold, n)
+	}
 	if fold.Seeded {
 		return c.Repeat(n, empty(), func(j *ir.Value, total []*ir.Value) []*ir.Value { return apply(c, step, total, c.Inline(source, j)) })
 	}
