@@ -35,7 +35,7 @@ func carryInArrays(u *Unit) {
 				arrays[i] = single(b, ir.Kinds(scalars), func() []*ir.Value { return pick(edge.Args) })
 			})
 		}
-		keepCarried(in, jumps[in], func(v *ir.Value) bool { return !device[v] })
+		ir.KeepCarried(in, jumps[in], func(v *ir.Value) bool { return !device[v] })
 		for i, edge := range edges {
 			edge.Args = append(edge.Args, arrays[i])
 		}
