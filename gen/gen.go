@@ -2,6 +2,10 @@
 //
 // The same input gives the same bytes, and a package with an error keeps its old files.
 // Start reading at [Generate]. The compiler's stages are under gen/internal.
+//
+// NVRTC runs in child processes, so that its crash is only a diagnostic. A child is the calling program,
+// started again: it ends before main, and before any package that imports this one is initialised.
+// Packages that do not import it may be initialised in each child.
 package gen
 
 import (
@@ -9,6 +13,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/gpugen/gpugen/gen/internal/load"
 )
@@ -17,6 +22,7 @@ import (
 const (
 	DefaultMaxBlockSize   = 1024
 	DefaultMaxSharedBytes = 48 << 10
+	DefaultNVRTCTimeout   = 5 * time.Minute
 )
 
 var defaultArchitectures = []int{75, 90}
@@ -35,6 +41,20 @@ type Config struct {
 
 	SkipPTX  bool // do not load NVRTC
 	ForcePTX bool // compile even the kernels whose PTX is up to date
+
+	NVRTCTimeout time.Duration // for one kernel and architecture
+
+	// Progress, if set, is called each second while NVRTC works on a package, and then once more when all is done.
+	// Work that takes less than a second is not reported. Calls come from the caller's goroutine.
+	Progress func(Progress)
+}
+
+// Progress says how far NVRTC is with one package.
+type Progress struct {
+	Path        string
+	Done, Total int // compilations: one for each kernel and architecture
+	Elapsed     time.Duration
+	Running     []string // kernels, the longest running first
 }
 
 // A Package is the outcome for one folder.
@@ -77,7 +97,7 @@ type Usage struct {
 func Generate(c Config) ([]Package, error) { return run(c, (*job).generate) }
 
 // Check writes nothing. It reports what [Generate] would, and outputs that are out of date.
-// With NVRTC it also assembles each kernel, and fills in its usage.
+// A kernel's usage comes from its PTX bundle, or from NVRTC if the bundle lacks it.
 func Check(c Config) ([]Package, error) { return run(c, (*job).check) }
 
 func run(c Config, do func(*job) error) (outcomes []Package, err error) {
@@ -116,6 +136,9 @@ func (c Config) validate() error {
 		if arch < defaultArchitectures[0] {
 			return fmt.Errorf("architecture %d is older than %d, the oldest that gpugen supports", arch, defaultArchitectures[0])
 		}
+	}
+	if c.NVRTCTimeout < 0 {
+		return fmt.Errorf("the timeout for NVRTC must be positive, not %v", c.NVRTCTimeout)
 	}
 	if c.SkipPTX && c.ForcePTX {
 		return fmt.Errorf("PTX cannot be both skipped and forced")

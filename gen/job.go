@@ -40,7 +40,7 @@ func (j *job) check() error {
 	}
 	j.refuseForeignFiles()
 	j.reportStaleFiles()
-	j.assembleAll()
+	j.checkUsage()
 	return nil
 }
 

@@ -2,27 +2,12 @@ package gen
 
 import (
 	"fmt"
-	"regexp"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
 )
-
-// A task is one run of NVRTC.
-type task struct {
-	kernel *compiledKernel
-	arch   int
-
-	image bundle.Image
-	usage []nvrtc.Usage
-	err   error
-}
 
 func (j *job) architectures() []int {
 	if j.config.Architectures == nil {
@@ -41,51 +26,27 @@ func (j *job) updatePTX() {
 		j.noticeMissingPTX(err)
 		return
 	}
-	if !j.checkArchitectures(compiler, j.architectures()) {
+	if !j.checkArchitectures(compiler) {
 		return
 	}
-	tasks := j.missingPTX(compiler)
-	inParallel(tasks, func(t *task) {
-		var ptx string
-		ptx, t.err = compiler.PTX(t.kernel.source, t.arch)
-		t.image = bundle.NewImage(t.kernel.Name, t.kernel.key, t.arch, ptx)
-	})
-	for _, t := range tasks {
-		t.kernel.images = append(t.kernel.images, t.image)
-		t.kernel.Compiled = append(t.kernel.Compiled, t.arch)
-	}
-	if j.reportFailures(compiler, tasks); !j.outcome.Failed() {
-		j.assemble(compiler, slices.DeleteFunc(j.kernels(), func(k *compiledKernel) bool { return k.marked.Budget == nil }), j.architectures())
-	}
-}
-
-// missingPTX drops the images that must not be kept, and returns the tasks that fill the gaps.
-func (j *job) missingPTX(compiler *nvrtc.Compiler) (tasks []*task) {
 	for _, k := range j.kernels() {
 		k.images = slices.DeleteFunc(k.images, func(image bundle.Image) bool {
-			return j.config.ForcePTX || !slices.Contains(j.architectures(), image.Arch) || fromNewerRelease(image, compiler)
+			// An image without usage is an older generator's, and may also declare too new a version of PTX.
+			_, measured := image.Usage()
+			return j.config.ForcePTX || !measured || !slices.Contains(j.architectures(), image.Arch)
 		})
-		for _, arch := range j.architectures() {
-			if _, kept := k.images.Find(k.Name, k.key, arch); !kept {
-				tasks = append(tasks, &task{kernel: k, arch: arch})
-			}
+	}
+	for _, t := range j.runNVRTC(compiler, j.unmeasured()) {
+		t.kernel.images = append(t.kernel.images, t.image)
+		t.kernel.Compiled = append(t.kernel.Compiled, t.arch)
+		if oldest, known := nvrtc.OldestVersion(t.arch); known && t.ptxVersion != oldest {
+			j.notice(fmt.Sprintf("NVRTC %s gave kernel %s instructions that may not exist in PTX %s, so on architecture %d it needs a driver for CUDA %[1]s; to run on older drivers, generate with an older NVRTC and -force",
+				compiler.Version(), t.kernel.Name, oldest, t.arch))
 		}
 	}
-	return tasks
-}
-
-var releasePattern = regexp.MustCompile(`Cuda compilation tools, release (\d+)\.(\d+)`)
-
-// fromNewerRelease lets an older NVRTC replace PTX, because more drivers accept what it writes.
-func fromNewerRelease(image bundle.Image, compiler *nvrtc.Compiler) bool {
-	ptx, _ := image.PTX() // damaged images are gone by now
-	match := releasePattern.FindStringSubmatch(ptx)
-	if match == nil {
-		return false
+	for _, k := range j.kernels() {
+		j.reportUsage(k, k.images)
 	}
-	major, _ := strconv.Atoi(match[1])
-	minor, _ := strconv.Atoi(match[2])
-	return slices.Compare([]int{major, minor}, []int{compiler.Major, compiler.Minor}) > 0
 }
 
 func (j *job) noticeMissingPTX(cause error) {
@@ -113,9 +74,9 @@ func namesOf(kernels []*compiledKernel) string {
 }
 
 // checkArchitectures reports whether the compiler has all the targets.
-func (j *job) checkArchitectures(compiler *nvrtc.Compiler, archs []int) bool {
+func (j *job) checkArchitectures(compiler *nvrtc.Compiler) bool {
 	supported := compiler.Architectures()
-	for _, arch := range archs {
+	for _, arch := range j.architectures() {
 		if !slices.Contains(supported, arch) {
 			j.outcome.Diagnostics = append(j.outcome.Diagnostics, Diagnostic{
 				Code: codeNVRTC, Cause: fmt.Sprintf("NVRTC %s cannot compile for architecture %d", compiler.Version(), arch),
@@ -125,32 +86,4 @@ func (j *job) checkArchitectures(compiler *nvrtc.Compiler, archs []int) bool {
 		}
 	}
 	return true
-}
-
-// reportFailures reports each kernel once, since one architecture's errors are mostly another's.
-func (j *job) reportFailures(compiler *nvrtc.Compiler, tasks []*task) {
-	reported := map[*compiledKernel]bool{}
-	for _, t := range tasks {
-		if t.err != nil && !reported[t.kernel] {
-			reported[t.kernel] = true
-			j.report(t.kernel.program, analysis.Diagnostic{
-				Pos: t.kernel.marked.Func.Pos(), Code: codeNVRTC, Fix: reportBug,
-				Cause: fmt.Sprintf("NVRTC %s refused the CUDA of kernel %s for architecture %d", compiler.Version(), t.kernel.Name, t.arch),
-				Notes: []analysis.Note{{Text: t.err.Error()}},
-			})
-		}
-	}
-}
-
-func inParallel(tasks []*task, do func(*task)) {
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var running sync.WaitGroup
-	for _, t := range tasks {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			do(t)
-		})
-	}
-	running.Wait()
 }

@@ -6,19 +6,13 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/analysis"
+	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
 )
 
-// assembleAll measures every kernel, for the architectures of the old bundles unless others are chosen.
-func (j *job) assembleAll() {
-	if j.config.SkipPTX || len(j.units) == 0 {
-		return
-	}
-	compiler, err := nvrtc.Load()
-	if err != nil {
-		j.notice(fmt.Sprintf("registers, spills and budgets were not checked (%v); see gpugen doctor", err))
-		return
-	}
+// checkUsage reports on every kernel, for the architectures of the old bundles unless others are chosen.
+// It needs NVRTC only for what the bundles have not recorded.
+func (j *job) checkUsage() {
 	if j.config.Architectures == nil {
 		for _, u := range j.units {
 			for _, image := range u.old {
@@ -26,34 +20,68 @@ func (j *job) assembleAll() {
 			}
 		}
 	}
-	if j.checkArchitectures(compiler, j.architectures()) {
-		j.assemble(compiler, j.kernels(), j.architectures())
+	measured := map[*compiledKernel]bundle.Bundle{}
+	for _, t := range j.measure(j.unmeasured()) {
+		measured[t.kernel] = append(measured[t.kernel], t.image)
+	}
+	for _, k := range j.kernels() {
+		j.reportUsage(k, slices.Concat(measured[k], k.images))
 	}
 }
 
-// assemble compiles kernels to machine code, to learn their usage and hold it against their budgets.
-func (j *job) assemble(compiler *nvrtc.Compiler, kernels []*compiledKernel, archs []int) {
-	var tasks []*task
-	for _, k := range kernels {
-		for _, arch := range archs {
-			tasks = append(tasks, &task{kernel: k, arch: arch})
+// unmeasured returns a task for each kernel and architecture whose usage no image records.
+func (j *job) unmeasured() (tasks []*task) {
+	for _, k := range j.kernels() {
+		for _, arch := range j.architectures() {
+			if _, measured := k.usageOn(arch, k.images); !measured {
+				tasks = append(tasks, &task{kernel: k, arch: arch})
+			}
 		}
 	}
-	inParallel(tasks, func(t *task) { _, t.usage, t.err = compiler.Cubin(t.kernel.source, t.arch) })
-	j.reportFailures(compiler, tasks)
-	for _, t := range tasks {
-		slices.SortFunc(t.usage, func(a, b nvrtc.Usage) int { return cmp.Compare(a.Entry, b.Entry) })
-		for _, u := range t.usage {
-			t.kernel.Usage = append(t.kernel.Usage, Usage{
-				Entry: u.Entry, Architecture: t.arch,
-				Registers: u.Registers, SpillBytes: u.SpillStores, StackBytes: u.StackBytes, SharedBytes: u.SharedBytes + t.kernel.sharedAtLaunch(u.Entry),
+	return tasks
+}
+
+func (k *compiledKernel) usageOn(arch int, images bundle.Bundle) ([]bundle.Usage, bool) {
+	image, found := images.Find(k.Name, k.key, arch)
+	if !found {
+		return nil, false
+	}
+	return image.Usage()
+}
+
+// measure runs the tasks if there is an NVRTC, and returns those that succeed.
+func (j *job) measure(tasks []*task) []*task {
+	if len(tasks) == 0 || j.config.SkipPTX {
+		return nil
+	}
+	compiler, err := nvrtc.Load()
+	if err != nil {
+		var kernels []*compiledKernel
+		for _, t := range tasks {
+			kernels = append(kernels, t.kernel)
+		}
+		j.notice(fmt.Sprintf("registers, spills and budgets were not checked for %s (%v); see gpugen doctor", namesOf(slices.Compact(kernels)), err))
+		return nil
+	}
+	if !j.checkArchitectures(compiler) {
+		return nil
+	}
+	return j.runNVRTC(compiler, tasks)
+}
+
+// reportUsage fills in a kernel's usage, and holds it against the budget.
+func (j *job) reportUsage(k *compiledKernel, images bundle.Bundle) {
+	for _, arch := range j.architectures() {
+		entries, _ := k.usageOn(arch, images)
+		for _, u := range entries {
+			k.Usage = append(k.Usage, Usage{
+				Entry: u.Entry, Architecture: arch,
+				Registers: u.Registers, SpillBytes: u.SpillBytes, StackBytes: u.StackBytes, SharedBytes: u.SharedBytes + k.sharedAtLaunch(u.Entry),
 			})
 		}
 	}
-	for _, k := range kernels {
-		if k.marked.Budget != nil && len(k.Usage) > 0 {
-			j.report(k.program, overBudget(k.Kernel, *k.marked.Budget)...)
-		}
+	if k.marked.Budget != nil && len(k.Usage) > 0 {
+		j.report(k.program, overBudget(k.Kernel, *k.marked.Budget)...)
 	}
 }
 

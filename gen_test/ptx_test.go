@@ -2,10 +2,14 @@ package e2e
 
 import (
 	"hash/crc32"
+	"sync"
 	"testing"
 
+	"github.com/gpugen/gpugen/gen"
 	"github.com/gpugen/gpugen/gen_test/internal/workspace"
+	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
+	"github.com/gpugen/gpugen/internal/nvrtc/pool"
 	"github.com/gpugen/gpugen/internal/testenv"
 )
 
@@ -19,20 +23,24 @@ func compileWithNVRTC(t *testing.T, generated *workspace.Generated) {
 		testenv.NeedNVRTC(t)
 		compiler, err := nvrtc.Load()
 		must(t, err)
+		children := pool.Pool{Compiler: compiler, Timeout: gen.DefaultNVRTCTimeout}
+		var running sync.WaitGroup
 		for _, kernel := range generated.Kernels {
-			var err error
-			chosen := architectures[crc32.ChecksumIEEE([]byte(kernel.Name))%uint32(len(architectures))]
-			for _, arch := range architectures {
-				if *ptxas {
-					_, _, err = compiler.Cubin(kernel.CUDA, arch)
-				} else if arch == chosen {
-					err = compiler.Check(kernel.CUDA, arch)
-				}
-				if err != nil {
-					t.Errorf("%s for architecture %d: %v", kernel.Name, arch, err)
-					break
-				}
+			archs, stage := architectures, nvrtc.Assemble
+			if !*ptxas {
+				archs, stage = []int{architectures[crc32.ChecksumIEEE([]byte(kernel.Name))%uint32(len(architectures))]}, nvrtc.Check
+			}
+			for _, arch := range archs {
+				running.Go(func() {
+					result, err := children.Compile(nvrtc.Request{Source: kernel.CUDA, Arch: arch, Stage: stage}, nil)
+					if err != nil {
+						t.Errorf("%s for architecture %d: %v", kernel.Name, arch, err)
+					} else if version := bundle.PTXVersion(result.PTX()); version != "8.0" {
+						t.Errorf("%s for architecture %d declares PTX %s, which driver 525 refuses; see internal/nvrtc/isa.go", kernel.Name, arch, version)
+					}
+				})
 			}
 		}
+		running.Wait()
 	})
 }

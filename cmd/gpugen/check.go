@@ -14,15 +14,16 @@ import (
 var checkCommand = command{
 	name: "check", operands: "[flags] [packages]",
 	summary: "report errors, stale files and the use of registers; write nothing",
-	details: `Check fails if a kernel has an error or a generated file is out of date. With NVRTC it also
+	details: `Check fails if a kernel has an error or a generated file is out of date. It also
 lists the registers, spills and shared memory of each entry point, and fails if a kernel
-is over its //gpugen:budget. Where -arch, -max-block or -max-shared is not given,
-it uses what each package was generated with.`,
+is over its //gpugen:budget. These figures are stored with the PTX; for a kernel without
+PTX they need NVRTC. Where -arch, -max-block or -max-shared is not given, it uses what
+each package was generated with.`,
 	setup: func(flags *flag.FlagSet) action {
 		config := configFlags(flags)
 		asJSON := flags.Bool("json", false, "print one JSON document instead of text")
 		return func(c console, patterns []string) error {
-			config.Patterns = patterns
+			config.Patterns, config.Progress = patterns, progressOn(c.log)
 			return check(c, *config, *asJSON)
 		}
 	},

@@ -82,12 +82,11 @@ func (d *doctor) examineNVRTC(compiler *nvrtc.Compiler, err error) *nvrtc.Compil
 		d.fail("NVRTC", err, "correct or unset "+nvrtc.PathVariable)
 		return nil
 	}
-	ptxVersion, err := compiler.PTXVersion()
-	if err != nil {
+	if _, err := compiler.PTX(probeSource, probeArchitecture); err != nil {
 		d.fail("NVRTC", err, "put the builtins library of the same release beside "+compiler.Path)
 		return nil
 	}
-	d.say("NVRTC", fmt.Sprintf("%s, writes PTX %s, at %s", compiler.Version(), ptxVersion, compiler.Path))
+	d.say("NVRTC", fmt.Sprintf("%s, at %s", compiler.Version(), compiler.Path))
 	d.say("", fmt.Sprintf("architectures %v", compiler.Architectures()))
 	return compiler
 }
@@ -139,7 +138,7 @@ func (d *doctor) examineDevice(name string, device driver.Device, compiler *nvrt
 	}
 	if err != nil {
 		d.fail("", fmt.Errorf("PTX from NVRTC %s does not run on the driver for CUDA %s: %w", compiler.Version(), cuda, err),
-			fmt.Sprintf("upgrade the driver, or set %s to an NVRTC no newer than %s and run go generate", nvrtc.PathVariable, cuda))
+			"upgrade the driver to 525 or newer")
 		return
 	}
 	d.say("", "ran a test kernel from NVRTC "+compiler.Version())

@@ -51,7 +51,7 @@ func TestDoctorExaminesTheDriver(t *testing.T) {
 		{"broken driver", fakeDriver{broken: errors.New("version mismatch")}, "FAILED: version mismatch", true},
 		{"working GPU", fakeDriver{count: 1, source: probeSource}, "ran a test kernel from NVRTC", false},
 		{"wrong answer", fakeDriver{count: 1, source: strings.Replace(probeSource, "x * thread", "x + thread", 1)}, "gave 2 in place of 1", true},
-		{"old driver", fakeDriver{count: 1, source: probeSource, onlyProbe: true}, "to an NVRTC no newer than", true},
+		{"old driver", fakeDriver{count: 1, source: probeSource, onlyProbe: true}, "upgrade the driver to 525", true},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if test.driver.count > 0 {

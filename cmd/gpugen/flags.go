@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gpugen/gpugen/gen"
 )
@@ -26,6 +27,12 @@ func configFlags(flags *flag.FlagSet) *gen.Config {
 		return err
 	})
 	flags.BoolVar(&config.SkipPTX, "no-ptx", false, "do not run NVRTC")
+	flags.Func("nvrtc-timeout", fmt.Sprintf("stop NVRTC after this `time` on one kernel (default %v)", gen.DefaultNVRTCTimeout), func(text string) (err error) {
+		if config.NVRTCTimeout, err = time.ParseDuration(text); err != nil || config.NVRTCTimeout <= 0 {
+			return usageError("want a positive time, such as 90s or 10m")
+		}
+		return nil
+	})
 	return config
 }
 

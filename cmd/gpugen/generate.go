@@ -21,7 +21,7 @@ old files. NVRTC runs only for kernels whose CUDA has changed.`,
 		flags.BoolVar(&config.ForcePTX, "force", false, "run NVRTC even for kernels that have not changed")
 		verbose := flags.Bool("v", false, "list what is compiled, written and removed")
 		return func(c console, patterns []string) error {
-			config.Patterns = patterns
+			config.Patterns, config.Progress = patterns, progressOn(c.log)
 			return generate(c, *config, *verbose)
 		}
 	},

@@ -89,7 +89,7 @@ func (d *Device) load(p *Program, kernel string) (driver.Module, error) {
 	}
 	compiler, err := nvrtc.Load()
 	if err != nil {
-		return 0, fmt.Errorf("%w; and the source cannot be compiled here: %w. Run go generate with an NVRTC no newer than the driver, or on this machine %s",
+		return 0, fmt.Errorf("%w; and the source cannot be compiled here: %w. Run go generate where NVRTC is installed, and use driver 525 or newer; or on this machine %s",
 			unusable, err, nvrtc.Remedy)
 	}
 	handle, err := d.compile(compiler, source)

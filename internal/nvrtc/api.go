@@ -16,7 +16,7 @@ type api struct {
 	numSupportedArchs func(count *int32) status
 	supportedArchs    func(archs *int32) status
 	createProgram     func(p *program, source, name string, headerCount int32, headers, headerNames **byte) status
-	compileProgram    func(p program, optionCount int32, options **byte) status
+	compileProgram    uintptr // for callOnLargeStack; takes a program, the number of options and their array
 	destroyProgram    func(p *program) status
 	ptx, cubin, log   output
 }

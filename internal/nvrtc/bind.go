@@ -22,7 +22,7 @@ func bind(path string) (*api, error) {
 	register(l, &a.numSupportedArchs, "nvrtcGetNumSupportedArchs")
 	register(l, &a.supportedArchs, "nvrtcGetSupportedArchs")
 	register(l, &a.createProgram, "nvrtcCreateProgram")
-	register(l, &a.compileProgram, "nvrtcCompileProgram")
+	a.compileProgram = l.address("nvrtcCompileProgram")
 	register(l, &a.destroyProgram, "nvrtcDestroyProgram")
 	registerOutput(l, &a.ptx, "nvrtcGetPTX")
 	registerOutput(l, &a.cubin, "nvrtcGetCUBIN")
@@ -43,13 +43,19 @@ type library struct {
 	missing []string
 }
 
-func register[F any](l *library, function *F, name string) {
+func (l *library) address(name string) uintptr {
 	address, err := findSymbol(l.handle, name)
 	if err != nil {
 		l.missing = append(l.missing, name)
-		return
+		return 0
 	}
-	purego.RegisterFunc(function, address)
+	return address
+}
+
+func register[F any](l *library, function *F, name string) {
+	if address := l.address(name); address != 0 {
+		purego.RegisterFunc(function, address)
+	}
 }
 
 func registerOutput(l *library, o *output, name string) {

@@ -9,3 +9,5 @@ var errUnsupported = fmt.Errorf("%w: it needs linux or windows, amd64 or arm64, 
 func bind(string) (*api, error) { return nil, errUnsupported }
 
 func preload(string) error { return errUnsupported }
+
+func callOnLargeStack(function, a, b, c uintptr) error { return errUnsupported }

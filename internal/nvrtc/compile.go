@@ -1,10 +1,12 @@
 package nvrtc
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // sourceName starts with /_/ because NVRTC would put the working directory before a relative name.
@@ -16,62 +18,94 @@ var commonOptions = []string{
 	"--device-as-default-execution-space", // without it NVRTC refuses generic lambdas
 }
 
-// A CompileError says that NVRTC refused the source.
-type CompileError struct {
-	Status string // NVRTC's name for the failure
+// A Stage says how far to take a compilation.
+type Stage int
+
+const (
+	Optimise Stage = iota // to PTX
+	Check                 // to PTX that is not fit to run, where NVRTC can save time by that
+	Assemble              // to PTX, and on to machine code
+)
+
+// A Request is one compilation.
+type Request struct {
+	Source string
+	Arch   int // compute capability times ten
+	Stage  Stage
+}
+
+// A Result is what NVRTC wrote, without trailing NULs.
+type Result struct {
+	RawPTX string
+	Cubin  []byte // only for [Assemble]
 	Log    string
 }
 
-func (e *CompileError) Error() string { return e.Status + ":\n" + e.Log }
+// PTX returns the code under the oldest version of PTX that it needs.
+func (r Result) PTX() string { return declareOldestVersion(r.RawPTX) }
 
-// PTX compiles source for a compute capability, given times ten. The text has no trailing NUL.
+// Usage returns what each entry point uses, if the stage was [Assemble].
+func (r Result) Usage() []Usage { return parseUsage(r.Log) }
+
+// A CompileError says that NVRTC refused the source.
+type CompileError struct{ Log string }
+
+func (e *CompileError) Error() string { return cmp.Or(e.Log, "NVRTC failed, and gave no reason") }
+
+// PTX compiles source for a compute capability, given times ten.
 func (c *Compiler) PTX(source string, arch int) (string, error) {
-	ptx, _, err := c.compile(source, arch, c.api.ptx, fmt.Sprintf("--gpu-architecture=compute_%d", arch))
-	return strings.TrimRight(string(ptx), "\x00"), err
-}
-
-// Check is [Compiler.PTX] without the result, and where NVRTC allows, without the time to optimise it.
-func (c *Compiler) Check(source string, arch int) error {
-	options := []string{fmt.Sprintf("--gpu-architecture=compute_%d", arch)}
-	if c.Major > 12 {
-		options = append(options, "--Ofast-compile=max")
-	}
-	_, _, err := c.compile(source, arch, c.api.ptx, options...)
-	return err
+	result, err := c.Compile(Request{source, arch, Optimise})
+	return result.PTX(), err
 }
 
 // Cubin compiles source to machine code, and reports what each entry point uses.
 func (c *Compiler) Cubin(source string, arch int) ([]byte, []Usage, error) {
-	options := []string{fmt.Sprintf("--gpu-architecture=sm_%d", arch), "--ptxas-options=-v"}
-	if c.Major > 12 || c.Minor >= 9 {
-		// From 12.9 on, a result from the driver's cache comes without the assembler's report.
-		options = append(options, "--no-cache")
-	}
-	cubin, log, err := c.compile(source, arch, c.api.cubin, options...)
-	return cubin, parseUsage(log), err
+	result, err := c.Compile(Request{source, arch, Assemble})
+	return result.Cubin, result.Usage(), err
 }
 
-func (c *Compiler) compile(source string, arch int, wanted output, options ...string) (result []byte, log string, err error) {
-	if supported := c.Architectures(); !slices.Contains(supported, arch) {
-		return nil, "", fmt.Errorf("NVRTC %s cannot compile for architecture %d; it supports %v", c.Version(), arch, supported)
+// Options returns the command line that NVRTC gets for a request.
+func (c *Compiler) Options(r Request) []string {
+	options := []string{fmt.Sprintf("--gpu-architecture=compute_%d", r.Arch)}
+	switch {
+	case r.Stage == Check && c.Major > 12:
+		options = append(options, "--Ofast-compile=max")
+	case r.Stage == Assemble:
+		options = []string{fmt.Sprintf("--gpu-architecture=sm_%d", r.Arch), "--ptxas-options=-v"}
+		if c.Major > 12 || c.Minor >= 9 {
+			// From 12.9 on, a result from the driver's cache comes without the assembler's report.
+			options = append(options, "--no-cache")
+		}
+	}
+	return append(options, commonOptions...)
+}
+
+// Compile runs NVRTC in this process.
+func (c *Compiler) Compile(r Request) (Result, error) {
+	if supported := c.Architectures(); !slices.Contains(supported, r.Arch) {
+		return Result{}, fmt.Errorf("NVRTC %s cannot compile for architecture %d; it supports %v", c.Version(), r.Arch, supported)
 	}
 	var p program
-	if err := c.api.check(c.api.createProgram(&p, source, sourceName, 0, nil, nil)); err != nil {
-		return nil, "", err
+	if err := c.api.check(c.api.createProgram(&p, r.Source, sourceName, 0, nil, nil)); err != nil {
+		return Result{}, err
 	}
 	defer c.api.destroyProgram(&p)
-
-	status := c.run(p, append(options, commonOptions...))
-	rawLog, _ := c.read(p, c.api.log) // a missing log must not hide the status
-	log = strings.TrimRight(string(rawLog), "\x00\n")
-	if status != success {
-		return nil, log, &CompileError{Status: c.api.errorString(status), Log: log}
+	if err := c.run(p, c.Options(r)); err != nil {
+		return Result{}, err
 	}
-	result, err = c.read(p, wanted)
-	return result, log, err
+
+	// A compilation that failed is known by its lack of output, and its log says why.
+	result := Result{RawPTX: c.readText(p, c.api.ptx), Log: strings.TrimSpace(c.readText(p, c.api.log))}
+	if r.Stage == Assemble {
+		result.Cubin = c.read(p, c.api.cubin)
+	}
+	if result.RawPTX == "" || r.Stage == Assemble && len(result.Cubin) == 0 {
+		return Result{}, &CompileError{Log: result.Log}
+	}
+	return result, nil
 }
 
-func (c *Compiler) run(p program, options []string) status {
+func (c *Compiler) run(p program, options []string) error {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	argv := make([]*byte, len(options))
@@ -79,14 +113,23 @@ func (c *Compiler) run(p program, options []string) status {
 		argv[i] = &[]byte(option + "\x00")[0]
 		pinner.Pin(argv[i])
 	}
-	return c.api.compileProgram(p, int32(len(argv)), &argv[0])
+	pinner.Pin(&argv[0])
+	return callOnLargeStack(c.api.compileProgram, uintptr(p), uintptr(len(argv)), uintptr(unsafe.Pointer(&argv[0])))
 }
 
-func (c *Compiler) read(p program, o output) ([]byte, error) {
+// read returns nothing for an output that was not made.
+func (c *Compiler) read(p program, o output) []byte {
 	var size uintptr
-	if err := c.api.check(o.size(p, &size)); err != nil || size == 0 {
-		return nil, err
+	if o.size(p, &size) != success || size == 0 {
+		return nil
 	}
 	data := make([]byte, size)
-	return data, c.api.check(o.read(p, &data[0]))
+	if o.read(p, &data[0]) != success {
+		return nil
+	}
+	return data
+}
+
+func (c *Compiler) readText(p program, o output) string {
+	return strings.TrimRight(string(c.read(p, o)), "\x00")
 }

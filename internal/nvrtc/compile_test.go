@@ -3,6 +3,7 @@ package nvrtc_test
 import (
 	"errors"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func compiler(t *testing.T) *nvrtc.Compiler {
 	return c
 }
 
-func TestPTXHasTheReportedVersionAndNoLocalPath(t *testing.T) {
+func TestPTXHasTheOldestVersionAndNoLocalPath(t *testing.T) {
 	c := compiler(t)
 	ptx, err := c.PTX(reverse, 75)
 	if err != nil {
@@ -38,8 +39,19 @@ func TestPTXHasTheReportedVersionAndNoLocalPath(t *testing.T) {
 	if !strings.Contains(ptx, ".entry reverse") || !strings.Contains(ptx, `"/_/gpugen_gen.cu"`) || strings.Contains(ptx, "\x00") {
 		t.Errorf("unexpected PTX:\n%s", ptx)
 	}
-	if version, err := c.PTXVersion(); version == "" || version != bundle.PTXVersion(ptx) {
-		t.Errorf("PTXVersion = %q, %v; the PTX says %q", version, err, bundle.PTXVersion(ptx))
+	if version := bundle.PTXVersion(ptx); version != "8.0" {
+		t.Errorf("the PTX has version %q", version)
+	}
+}
+
+// NVRTC recurses once for each term, which overflows the stack of a thread.
+func TestADeepExpressionCompiles(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does NVRTC get a stack of its own")
+	}
+	source := `extern "C" __global__ void k(int* xs) { const int x = xs[0]; xs[1] = x` + strings.Repeat(" | x", 60000) + "; }"
+	if ptx, err := compiler(t).PTX(source, 75); err != nil || !strings.Contains(ptx, "st.global") {
+		t.Errorf("got %v and:\n%s", err, ptx)
 	}
 }
 
@@ -58,6 +70,10 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	_, err := c.PTX("int x = undeclared;", 75)
 	if refusal, ok := errors.AsType[*nvrtc.CompileError](err); !ok || !strings.Contains(refusal.Log, "undeclared") {
 		t.Errorf("bad source gave %v", err)
+	}
+	_, _, err = c.Cubin(strings.Replace(reverse, "tile[32]", "tile[1 << 20]", 1), 75)
+	if refusal, ok := errors.AsType[*nvrtc.CompileError](err); !ok || !strings.Contains(refusal.Log, "too much shared") {
+		t.Errorf("source that only the assembler refuses gave %v", err)
 	}
 	if _, err := c.PTX(reverse, 13); err == nil || !strings.Contains(err.Error(), "architecture 13") {
 		t.Errorf("a bad architecture gave %v", err)

@@ -12,3 +12,9 @@ func openLibrary(path string) (uintptr, error) {
 func findSymbol(handle uintptr, name string) (uintptr, error) {
 	return syscall.GetProcAddress(syscall.Handle(handle), name)
 }
+
+// callOnLargeStack makes do with the thread's own stack: a fiber's function takes only one argument.
+func callOnLargeStack(function, a, b, c uintptr) error {
+	syscall.SyscallN(function, a, b, c)
+	return nil
+}

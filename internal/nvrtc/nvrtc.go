@@ -1,7 +1,8 @@
 // Package nvrtc compiles CUDA C++ with NVIDIA's run-time compiler, loaded without cgo.
 //
 // The package builds on every platform; where the library cannot be loaded, [Load] returns
-// an error that wraps [ErrUnavailable]. A [Compiler] is safe for concurrent use.
+// an error that wraps [ErrUnavailable]. A [Compiler] is safe for concurrent use. It works in the calling
+// process, as the runtime needs; the generator goes through package pool.
 package nvrtc
 
 import (
@@ -9,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -130,19 +130,4 @@ func (c *Compiler) BestArchitecture(capability int) (int, bool) {
 		return 0, false
 	}
 	return slices.Max(runnable), true
-}
-
-// PTXVersion returns the version of the PTX that the compiler writes, such as "8.5".
-func (c *Compiler) PTXVersion() (string, error) {
-	archs := c.Architectures()
-	if len(archs) == 0 {
-		return "", fmt.Errorf("NVRTC %s supports no architecture", c.Version())
-	}
-	ptx, err := c.PTX(`extern "C" __global__ void empty() {}`, slices.Max(archs))
-	if err != nil {
-		return "", err
-	}
-	_, rest, _ := strings.Cut(ptx, "\n.version ")
-	version, _, _ := strings.Cut(rest, "\n")
-	return strings.TrimSpace(version), nil
 }

@@ -27,7 +27,7 @@ func candidates(getenv func(string) string) []string {
 	return paths
 }
 
-// libraryNames has the older release first, because more drivers accept its PTX.
+// libraryNames has the older release first, because more drivers load its machine code.
 func libraryNames() []string {
 	if onWindows {
 		return []string{"nvrtc64_120_0.dll", "nvrtc64_130_0.dll"}
@@ -63,7 +63,7 @@ func usualFolders(getenv func(string) string) []string {
 
 // layouts says where a toolkit, a conda environment and pip keep libraries under their prefix.
 var layouts = []string{
-	"lib64", "lib", "targets/*/lib", "bin", "bin/x64", "Library/bin",
+	"lib64", "lib", "targets/*/lib", "bin", "bin/x64", "Library/bin", "Library/bin/x64",
 	"lib/python3*/*-packages/nvidia/cuda_nvrtc/lib", "lib/python3*/*-packages/nvidia/cu13/lib",
 	"Lib/site-packages/nvidia/cuda_nvrtc/bin", "Lib/site-packages/nvidia/cu13/bin/*",
 }

@@ -27,6 +27,7 @@ func TestSearchTriesToolkitThenCondaThenPip(t *testing.T) {
 	want := []string{
 		fakeLibrary(t, filepath.Join(toolkit, "lib64")),
 		fakeLibrary(t, filepath.Join(conda, "targets/x86_64-linux/lib")),
+		fakeLibrary(t, filepath.Join(conda, "Library/bin/x64")),
 		fakeLibrary(t, filepath.Join(venv, "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib")),
 	}
 	got := candidates(environment(map[string]string{"CUDA_HOME": toolkit, "CONDA_PREFIX": conda, "VIRTUAL_ENV": venv}))
