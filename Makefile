@@ -34,7 +34,7 @@ $(STATICCHECK):
 race:
 	$(GO) test -race $(TESTFLAGS) -run '^Test(CPU|Emulator|TwoDevices|Cancellation)' ./gen_test/conformance
 
-# Committed PTX comes from NVRTC 12, so that older drivers can load it: see CONTRIBUTING.md.
+# PTX is kept while its source is unchanged, so the result does not depend on the release of NVRTC.
 generate:
 	$(GO) generate $(PACKAGES)
 
