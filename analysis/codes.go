@@ -31,6 +31,7 @@ const (
 	CodeLoopCarried  = "loop-carried"
 	CodeNotStatic    = "not-static"
 	CodeRecursion    = "recursion"
+	CodeShape        = "shape"
 	CodeSharedMemory = "shared-memory"
 	CodeTunable      = "tunable"
 	CodeUnsupported  = "unsupported"

@@ -12,7 +12,7 @@ const ArrVersion = 1
 // Their bodies are never read. Every other function there is compiled as the user's own are.
 var primitives = map[string]bool{
 	// Indices.
-	"Rank": true, "Axis": true, "IndexOf": true, "unflatten": true,
+	"Rank": true, "Axis": true, "IndexOf": true, "unflatten": true, "sameShape": true,
 	// Pull arrays.
 	"delay": true, "Shape": true, "get": true, "view": true, "Compute": true, "readWhole": true,
 	// Whole-array operations.

@@ -1,6 +1,6 @@
 // Thread layer: the record of a call's first fault.
 //
-// The record is five words. The first is zero until a thread claims it with its launch's ordinal in
+// The record is nine words. The first is zero until a thread claims it with its launch's ordinal in
 // the upper half, and the fault's site, counted from 1, in the lower. The rest are the fault's values.
 #include "ptx.cuh"
 

@@ -64,8 +64,11 @@ func (b *batch) drop(text string, o compare.Outcome) bool {
 		return false
 	}
 	if o.Kernel = "k" + match[1]; b.programs[o.Kernel] != nil {
+		// Only a program that dares can have shapes that differ by construction.
+		if o.Kind != analysis.CodeShape || !b.programs[o.Kernel].MayFault() {
+			b.outcomes = append(b.outcomes, o)
+		}
 		delete(b.programs, o.Kernel)
-		b.outcomes = append(b.outcomes, o)
 		os.Remove(filepath.Join(b.dir, o.Kernel+".go"))
 		os.Remove(filepath.Join(b.dir, o.Kernel+"_twin.go"))
 	}

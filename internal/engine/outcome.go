@@ -11,7 +11,7 @@ import (
 
 // A FaultRecord is what a kernel writes when it faults. Word 0 is 0 if it did not, and otherwise
 // holds the launch's ordinal above the fault site plus one. The other words are the values.
-type FaultRecord [5]uint64
+type FaultRecord [9]uint64
 
 // An Explainer turns a record that holds a fault into an error.
 type Explainer interface{ Explain(FaultRecord) error }

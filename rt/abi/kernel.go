@@ -132,7 +132,11 @@ func layoutAt[T any](k *Kernel, i int) (*engine.Layout, error) {
 type explainer Kernel
 
 func (k *explainer) Explain(r engine.FaultRecord) error {
-	return (*Kernel)(k).fault(int(uint32(r[0]))-1, []int{int(r[1]), int(r[2]), int(r[3]), int(r[4])})
+	var values []int
+	for _, word := range r[1:] {
+		values = append(values, int(word))
+	}
+	return (*Kernel)(k).fault(int(uint32(r[0]))-1, values)
 }
 
 func (k *Kernel) fault(site int, values []int) *rt.KernelError {

@@ -8,8 +8,8 @@
 // [Compute] store their result.
 //
 // An operator given to a fold or a scan must be associative. It need not commute, and a seed need
-// not be neutral. Misuse, such as an index out of range, panics in plain Go; a generated wrapper
-// returns it as an error.
+// not be neutral. Misuse, such as an index out of range or a zip of unequal shapes, panics in plain
+// Go; a generated wrapper returns it as an error.
 package arr
 
 // version changes whenever the generator and this package must change together.

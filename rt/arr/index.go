@@ -74,10 +74,6 @@ func flatten[I Index](i, shape I) int {
 	return flat
 }
 
-func common[I Index](a, b I) I {
-	return IndexOf[I](func(k int) int { return min(Axis(a, k), Axis(b, k)) })
-}
-
 func innermost[I Index](i I) int { return Axis(i, Rank[I]()-1) }
 
 func withInnermost[I Index](i I, last int) I {

@@ -16,7 +16,8 @@ func Permute[I, J Index, T any](defaults Pull[J, T], xs Pull[I, T], target func(
 }
 
 // Scatter starts from defaults and writes each element of xs at the matching element of indices.
-// Of several elements with one index, one whole value wins; which one is unspecified.
+// Those two must have one shape. Of several elements with one index, one whole value wins; which
+// one is unspecified.
 func Scatter[I, J Index, T any](defaults Pull[J, T], indices Pull[I, J], xs Pull[I, T]) Pull[J, T] {
 	return combineInto(defaults, ZipWith(indices, xs, func(j J, x T) Pair[int, T] {
 		return Pair[int, T]{slotOf(j, defaults.Shape()), x}

@@ -13,7 +13,8 @@ func TestPermuteAndItsKin(t *testing.T) {
 	byParity := func(i int) (int, bool) { return i % 2, i != 3 }
 	expect(t, arr.Permute(defaults, arr.Iota(6), byParity, arr.Add), "3 [106 206 300]")
 	expect(t, arr.Permute(defaults, arr.Iota(6), func(int) (int, bool) { return 99, false }, arr.Add), "3 [100 200 300]")
-	expect(t, arr.Scatter(grid(arr.Ix2{2, 2}, "...."), vec(arr.Ix2{1, 0}, arr.Ix2{0, 1}), letters("abc")), "[2 2] [. b a .]")
+	expect(t, arr.Scatter(grid(arr.Ix2{2, 2}, "...."), vec(arr.Ix2{1, 0}, arr.Ix2{0, 1}), letters("ab")), "[2 2] [. b a .]")
+	expectPanic(t, "shapes differ: 1 and 3", func() { arr.Scatter(letters("..."), vec(0), letters("abc")) })
 	expect(t, arr.Histogram(4, vec[uint8](3, 0, 3, 1)), "4 [1 1 0 2]")
 	expect(t, arr.Histogram(0, vec[int]()), "0 []")
 

@@ -32,6 +32,14 @@ func unflatten[I Index](k int, shape I) (i I) {
 	return i
 }
 
+// sameShape returns the shape that a and b must both be.
+func sameShape[I Index](a, b I) I {
+	if a != b {
+		panic(&fault{text: fmt.Sprintf("shapes differ: %v and %v", a, b)})
+	}
+	return a
+}
+
 // nested reports whether the generator is compiling the inside of a parallel operation.
 func nested() bool { return false }
 
@@ -72,7 +80,7 @@ func (f *fault) Callers() []uintptr {
 	return f.site.calls[:f.site.depth]
 }
 
-// fail takes a constant format with at most four verbs, all %d.
+// fail takes a constant format with at most eight verbs, all %d.
 func fail(format string, values ...int) {
 	operands := make([]any, len(values))
 	for i, v := range values {

@@ -69,23 +69,29 @@ func MapIndexed[I Index, A, B any](xs Pull[I, A], f func(I, A) B) Pull[I, B] {
 	return delay(xs.Shape(), func(i I) B { return f(i, xs.get(i)) })
 }
 
-// ZipWith applies f to the elements at each index that both arrays have.
-func ZipWith[I Index, A, B, C any](xs Pull[I, A], ys Pull[I, B], f func(A, B) C) Pull[I, C] {
-	return delay(common(xs.Shape(), ys.Shape()), func(i I) C { return f(xs.get(i), ys.get(i)) })
+// Common cuts both arrays to the extent that they share: on each axis, the lesser of their lengths.
+func Common[I Index, A, B any](xs Pull[I, A], ys Pull[I, B]) (Pull[I, A], Pull[I, B]) {
+	shape := IndexOf[I](func(k int) int { return min(Axis(xs.Shape(), k), Axis(ys.Shape(), k)) })
+	return delay(shape, func(i I) A { return xs.get(i) }), delay(shape, func(i I) B { return ys.get(i) })
 }
 
-// ZipWith3 applies f to the elements at each index that all three arrays have.
+// ZipWith applies f to the elements at each index. The shapes must be equal; [Common] makes them so.
+func ZipWith[I Index, A, B, C any](xs Pull[I, A], ys Pull[I, B], f func(A, B) C) Pull[I, C] {
+	return delay(sameShape(xs.Shape(), ys.Shape()), func(i I) C { return f(xs.get(i), ys.get(i)) })
+}
+
+// ZipWith3 applies f to the elements at each index. The three shapes must be equal.
 func ZipWith3[I Index, A, B, C, D any](xs Pull[I, A], ys Pull[I, B], zs Pull[I, C], f func(A, B, C) D) Pull[I, D] {
-	shape := common(common(xs.Shape(), ys.Shape()), zs.Shape())
+	shape := sameShape(sameShape(xs.Shape(), ys.Shape()), zs.Shape())
 	return delay(shape, func(i I) D { return f(xs.get(i), ys.get(i), zs.get(i)) })
 }
 
-// Zip pairs the elements at each index that both arrays have.
+// Zip pairs the elements at each index. The shapes must be equal, as in Zip(Common(xs, ys)).
 func Zip[I Index, A, B any](xs Pull[I, A], ys Pull[I, B]) Pull[I, Pair[A, B]] {
 	return ZipWith(xs, ys, func(a A, b B) Pair[A, B] { return Pair[A, B]{a, b} })
 }
 
-// Zip3 groups the elements at each index that all three arrays have.
+// Zip3 groups the elements at each index. The three shapes must be equal.
 func Zip3[I Index, A, B, C any](xs Pull[I, A], ys Pull[I, B], zs Pull[I, C]) Pull[I, Triple[A, B, C]] {
 	return ZipWith3(xs, ys, zs, func(a A, b B, c C) Triple[A, B, C] { return Triple[A, B, C]{a, b, c} })
 }

@@ -51,16 +51,20 @@ func TestMapsAndZips(t *testing.T) {
 	row := grid(arr.Ix2{1, 4}, "1234")
 	expect(t, arr.Map(wide, strings.ToUpper), "[2 3] [A B C D E F]")
 	expect(t, arr.MapIndexed(letters("ab"), func(i int, s string) string { return fmt.Sprint(s, i) }), "2 [a0 b1]")
-	expect(t, arr.ZipWith(wide, tall, join), "[2 2] [au bv dw ex]")
-	expect(t, arr.ZipWith3(wide, tall, row, func(a, b, c string) string { return a + b + c }), "[1 2] [au1 bv2]")
+	expectPanic(t, "shapes differ: [2 3] and [3 2]", func() { arr.ZipWith(wide, tall, join) })
+	expectPanic(t, "shapes differ: [2 3] and [1 4]", func() { arr.Zip3(wide, wide, row) })
+	expectPanic(t, "shapes differ: 0 and 1", func() { arr.Zip(letters(""), letters("a")) })
 
-	left, right := arr.Unzip(arr.Zip(wide, tall))
+	left, right := arr.Unzip(arr.Zip(arr.Common(wide, tall)))
 	expect(t, left, "[2 2] [a b d e]")
 	expect(t, right, "[2 2] [u v w x]")
-	first, second, third := arr.Unzip3(arr.Zip3(wide, tall, row))
-	expect(t, first, "[1 2] [a b]")
-	expect(t, second, "[1 2] [u v]")
-	expect(t, third, "[1 2] [1 2]")
+	expect(t, arr.ZipWith(left, right, join), "[2 2] [au bv dw ex]")
+	square := grid(arr.Ix2{2, 2}, "1234")
+	expect(t, arr.ZipWith3(left, right, square, func(a, b, c string) string { return a + b + c }), "[2 2] [au1 bv2 dw3 ex4]")
+	first, second, third := arr.Unzip3(arr.Zip3(left, right, square))
+	expect(t, first, "[2 2] [a b d e]")
+	expect(t, second, "[2 2] [u v w x]")
+	expect(t, third, "[2 2] [1 2 3 4]")
 }
 
 func TestOnlyComputeStores(t *testing.T) {

@@ -75,8 +75,8 @@ func Stencil[I Index, T, U any](xs Pull[I, T], edge Boundary[I, T], f func(w Win
 		func(i I, tap func(I) T) U { return f(Window[I, T]{i, tap}) })
 }
 
-// Stencil2 applies f to two windows at each index that both arrays have.
-// Each edge answers for indices outside its own array.
+// Stencil2 applies f to two windows at each index. The shapes must be equal.
+// Each edge answers for its own array.
 func Stencil2[I Index, A, B, U any](xs Pull[I, A], xEdge Boundary[I, A], ys Pull[I, B], yEdge Boundary[I, B], f func(x Window[I, A], y Window[I, B]) U) Pull[I, U] {
 	left, right := readWhole(xs), readWhole(ys)
 	return stencil(Zip(left, right),

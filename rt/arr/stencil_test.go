@@ -47,5 +47,6 @@ func TestStencilFoldsEachAxisApart(t *testing.T) {
 
 func TestStencil2KeepsEachArraysOwnEdge(t *testing.T) {
 	next := func(x, y arr.Window[int, string]) string { return x.At(1) + y.At(1) }
-	expect(t, arr.Stencil2(letters("abcd"), arr.Clamp, letters("xyz"), arr.Wrap, next), "3 [by cz dx]")
+	expect(t, arr.Stencil2(letters("abc"), arr.Clamp, letters("xyz"), arr.Wrap, next), "3 [by cz cx]")
+	expectPanic(t, "shapes differ: 4 and 3", func() { arr.Stencil2(letters("abcd"), arr.Clamp, letters("xyz"), arr.Wrap, next) })
 }

@@ -46,7 +46,9 @@ func Odds[T any](xs Vec[T]) Vec[T] { return EveryNth(xs, 2, 1) }
 func EvenOdds[T any](xs Vec[T]) (Vec[T], Vec[T]) { return Evens(xs), Odds(xs) }
 
 // Pairs pairs each even element with the next. A last element with no partner is left out.
-func Pairs[T any](xs Vec[T]) Vec[Pair[T, T]] { return Zip(Evens(xs), Odds(xs)) }
+func Pairs[T any](xs Vec[T]) Vec[Pair[T, T]] {
+	return Zip(view(xs, 0, 2, xs.Len()/2), view(xs, 1, 2, xs.Len()/2))
+}
 
 // Unpairs lists the two halves of each pair in turn.
 func Unpairs[T any](xs Vec[Pair[T, T]]) Vec[T] {

@@ -25,6 +25,7 @@ type Builder struct {
 	truths    map[*Value]bool
 	ranges    map[*Value]Range
 	facts     map[*Value][]linear
+	leaders   map[*Value]*Value
 
 	forms    map[*Value]linear
 	onDevice map[*Instr]bool
@@ -36,6 +37,7 @@ func NewBuilder(k *Kernel, block *Block) *Builder {
 		Kernel: k, Pos: k.Pos, block: block,
 		available: map[pureKey]*Instr{}, sums: map[string]*Value{}, truths: map[*Value]bool{},
 		ranges: map[*Value]Range{}, facts: map[*Value][]linear{}, forms: map[*Value]linear{}, onDevice: map[*Instr]bool{},
+		leaders: map[*Value]*Value{},
 	}
 }
 

@@ -145,7 +145,7 @@ func wellTyped(in *Instr) bool {
 	case Exit, Continue:
 		return in.Target != nil && slices.EqualFunc(args, in.Target.Carried(), sameType)
 	case Fault:
-		return len(args) <= 4 && !slices.ContainsFunc(args, func(v *Value) bool { return v.Kind != I64 })
+		return len(args) <= 8 && !slices.ContainsFunc(args, func(v *Value) bool { return v.Kind != I64 })
 	}
 	return !in.IsLaunch() || slices.EqualFunc(in.Outputs(), results, sameType)
 }

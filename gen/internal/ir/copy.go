@@ -44,12 +44,12 @@ func (c *Copier) Bind(old, new []*Value) {
 	}
 }
 
-// Value returns the copy of v, or v if it has none.
+// Value returns the copy of v, or v if it has none. Past a check that two integers are equal, it gives one for both.
 func (c *Copier) Value(v *Value) *Value {
 	if copied := c.values[v]; copied != nil {
-		return copied
+		v = copied
 	}
-	return v
+	return c.leader(v)
 }
 
 // Values returns the copy of each value.

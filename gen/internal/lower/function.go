@@ -86,16 +86,19 @@ func (l *lowerer) sink(role ir.Role, fields []ir.Kind, body func(k *ir.Value, le
 	})
 }
 
-// requireHost refuses a whole-array operation inside a parallel one. It names the function of
-// package arr that the user called, or else what.
+// requireHost refuses a whole-array operation inside a parallel one.
 func (l *lowerer) requireHost(what string) {
-	if l.place.level == ir.Grid {
-		return
+	if l.place.level != ir.Grid {
+		l.refuse(wholeArrayOnly(l.calledFromUser(what), l.place.level))
 	}
+}
+
+// calledFromUser names the function of package arr that the user called, or else returns what.
+func (l *lowerer) calledFromUser(what string) string {
 	for f := l.frame; f.named && !f.isUsers(); f = f.caller {
 		what = "arr." + f.function.Name()
 	}
-	l.refuse(wholeArrayOnly(what, l.place.level))
+	return what
 }
 
 func (l *lowerer) global(element types.Type, count *ir.Value) *ir.Value {

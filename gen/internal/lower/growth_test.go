@@ -18,9 +18,9 @@ type chain struct{ name, first, step, result string }
 var chains = []chain{
 	{"Scalar", "v0 := xs.At(0)", "v%d := v%[2]d*v%[2]d + 1", "arr.Singleton(v%d)"},
 	{"SameIndex", "v0 := xs", "v%d := arr.ZipWith(v%[2]d, v%[2]d, mix)", "v%d"},
-	{"Neighbours", "v0 := xs", "v%d := arr.ZipWith(v%[2]d, arr.Drop(v%[2]d, 1), mix)", "v%d"},
+	{"Neighbours", "v0 := xs", "a%d, b%[1]d := arr.Common(v%[2]d, arr.Drop(v%[2]d, 1)); v%[1]d := arr.ZipWith(a%[1]d, b%[1]d, mix)", "v%d"},
 	{"Mirrored", "v0 := xs", "v%d := arr.ZipWith(v%[2]d, arr.Reverse(v%[2]d), mix)", "v%d"},
-	{"Halves", "v0 := xs", "v%d := arr.ZipWith(arr.Evens(v%[2]d), arr.Odds(v%[2]d), mix)", "v%d"},
+	{"Halves", "v0 := xs", "a%d, b%[1]d := arr.Common(arr.EvenOdds(v%[2]d)); v%[1]d := arr.ZipWith(a%[1]d, b%[1]d, mix)", "v%d"},
 	{"Gathered", "v0 := xs", "v%d := arr.Map(v%[2]d, func(x uint32) uint32 { return v%[2]d.At(int(x %% 7)) })", "v%d"},
 	{"Folded", "v0 := xs", "t%d := arr.Fold(v%[2]d, 0, arr.Add); v%[1]d := arr.Map(v%[2]d, func(x uint32) uint32 { return mix(x, t%[1]d) })", "v%d"},
 	{"Branches", "v0 := xs", "v%d := v%[2]d; if n > %[1]d { v%[1]d = arr.Map(v%[2]d, func(x uint32) uint32 { return mix(x, %[1]d) }) }", "v%d"},

@@ -22,6 +22,8 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return l.index(components)
 	case "unflatten":
 		return l.unflatten(args[0].leaf, args[1].leaves())
+	case "sameShape":
+		return l.sameShape(args[0].leaves(), args[1].leaves())
 
 	case "delay":
 		return l.delay(args[0], args[1], t[1])

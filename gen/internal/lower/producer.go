@@ -67,9 +67,9 @@ func (l *lowerer) delay(shape, function *value, element types.Type) *value {
 func (l *lowerer) storeUnasked(xs *value, why reason) (stored *value) {
 	attempt[abandon](l, func() {
 		source := l.source(xs, true)
-		if !ir.CanFault(source.All()) {
-			array := l.Tabulate(l.size(xs.dims()), source.Gives, source)
-			array.Def.Optional, stored = true, l.storedPull(array, xs.dims(), xs.element)
+		if failures := l.takeShapeChecks(source); !ir.CanFault(source.All()) {
+			array := l.Tabulate(l.unlessAny(failures, l.size(xs.dims())), source.Gives, source)
+			array.Def.Optional, stored = true, l.failingOnRead(failures, l.storedPull(array, xs.dims(), xs.element))
 		} else if why == largeCode {
 			stored = l.storeWithNotes(xs, source)
 		}

@@ -50,6 +50,7 @@ type Pass struct {
 // Portable are the passes that suit any target.
 var Portable = []Pass{
 	{"simplify", simplify},
+	{"shapes", hoistShapeChecks}, // before the fusions, which need equal lengths to be one value
 	{"folds", fuseSiblingFolds},  // before consumers: a map over two folds would make one wait for the other
 	{"consumers", fuseConsumers}, // after simplify: a dead reader would keep an array alive
 	{"siblings", fuseSiblings},   // after consumers: a merged map is no longer one array's consumer

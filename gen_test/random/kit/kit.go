@@ -145,10 +145,39 @@ func NonEmpty[I arr.Index, T any](xs arr.Pull[I, T]) arr.Pull[I, T] {
 	return arr.Generate(shape, func(i I) T { return At(xs, i) })
 }
 
+// Alike gives ys the shape of xs, in a way that takes a check to see.
+func Alike[I arr.Index, A, B any](xs arr.Pull[I, A], ys arr.Pull[I, B]) (arr.Pull[I, A], arr.Pull[I, B]) {
+	return xs, resized(ys, xs.Shape(), 0)
+}
+
+// NearlyAlike is Alike, except that one time in four the last axis of ys is too long.
+func NearlyAlike[I arr.Index, A, B any](xs arr.Pull[I, A], ys arr.Pull[I, B]) (arr.Pull[I, A], arr.Pull[I, B]) {
+	return xs, resized(ys, xs.Shape(), Pick(ys.Len()%4 == 3, 1, 0))
+}
+
+func resized[I arr.Index, T any](xs arr.Pull[I, T], shape I, extra int) arr.Pull[I, T] {
+	longer := arr.IndexOf[I](func(k int) int { return arr.Axis(shape, k) ^ 1 ^ 1 + Pick(k == arr.Rank[I]()-1, extra, 0) })
+	return arr.Generate(longer, func(i I) T { return At(xs, i) })
+}
+
+// AsTheyAre leaves the shapes to chance.
+func AsTheyAre[A, B any](a A, b B) (A, B) { return a, b }
+
+// Common3 returns arguments for arr.ZipWith3, with the arrays cut to the extent that all share.
+func Common3[I arr.Index, A, B, C, D any](
+	as arr.Pull[I, A], bs arr.Pull[I, B], cs arr.Pull[I, C], f func(A, B, C) D,
+) (arr.Pull[I, A], arr.Pull[I, B], arr.Pull[I, C], func(A, B, C) D) {
+	as, bs = arr.Common(as, bs)
+	as, cs = arr.Common(as, cs)
+	bs, _ = arr.Common(bs, as)
+	return as, bs, cs, f
+}
+
 // Unzipped returns arguments for arr.ZipWith3, with the arrays zipped and taken apart again.
 func Unzipped[I arr.Index, A, B, C, D any](
 	as arr.Pull[I, A], bs arr.Pull[I, B], cs arr.Pull[I, C], f func(A, B, C) D,
 ) (arr.Pull[I, A], arr.Pull[I, B], arr.Pull[I, C], func(A, B, C) D) {
+	as, bs, cs, f = Common3(as, bs, cs, f)
 	as, bs, cs = arr.Unzip3(arr.Zip3(as, bs, cs))
 	return as, bs, cs, f
 }

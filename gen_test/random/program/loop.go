@@ -70,7 +70,7 @@ func (g *generator) arrayLoop(*typ) *node {
 		// Below Grid, this loop must be unrolled.
 		start := code("arr.Generate($, func(xs $) func(int) $ {\nreturn func(i int) $ { return kit.At(xs, i) }\n}($))",
 			g.pieceLength(g.level), t, t.elem, t.elem, g.expr(t))
-		loop = code("$ := $\nfor $.Len() > 2 {\nfront, back := arr.Halve($)\n$ = arr.Force(arr.ToPush[$](arr.ZipWith(front, back, $)))\n}",
+		loop = code("$ := $\nfor $.Len() > 2 {\nfront, back := arr.Common(arr.Halve($))\n$ = arr.Force(arr.ToPush[$](arr.ZipWith(front, back, $)))\n}",
 			carried, code("arr.Compute($)", start), carried, carried, carried, g.level, g.elementFunction(t.elem, t.elem, t.elem))
 	} else {
 		start, turns, outer := g.bounded(t, g.level), g.turns(), g.place

@@ -13,7 +13,7 @@ func (g *generator) proofKernel() {
 	g.restore(outer)
 
 	t := vecOf(intType)
-	g.addResult(g.shrinkable(t, code("arr.MapIndexed(arr.Zip($, $), func($ int, e $) (answer int) {\n$, $ := e.First, e.Second\n_, _ = $, $\n$return answer\n})",
+	g.addResult(g.shrinkable(t, code("arr.MapIndexed(arr.Zip(arr.Common($, $)), func($ int, e $) (answer int) {\n$, $ := e.First, e.Second\n_, _ = $, $\n$return answer\n})",
 		xs.use(), ys.use(), i.name, pairOf(intType, ys.typ.elem), x.name, y, x.name, y, body)))
 }
 

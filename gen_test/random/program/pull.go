@@ -20,14 +20,35 @@ func (g *generator) zipped(t *typ) *node {
 	a, b, c := g.sourceType(t.rank), g.sourceType(t.rank), pullOf(t.rank, t.elem)
 	switch g.IntN(6) {
 	case 0:
-		return code("arr.ZipWith3($, $, $, $)", g.expr(a), g.shallow(b), g.shallow(c), g.elementFunction(t.elem, a.elem, b.elem, c.elem))
+		return code("arr.ZipWith3(kit.Common3($, $, $, $))", g.expr(a), g.shallow(b), g.shallow(c), g.elementFunction(t.elem, a.elem, b.elem, c.elem))
 	case 1:
 		if g.chance(25) {
 			return code("arr.ZipWith3(kit.Unzipped($, $, $, $))", g.expr(a), g.shallow(b), g.shallow(c), g.elementFunction(t.elem, a.elem, b.elem, c.elem))
 		}
-		return code("arr.Map(arr.Zip($, $), $)", g.expr(a), g.shallow(b), g.elementFunction(t.elem, pairOf(a.elem, b.elem)))
+		return g.onOneShape(t, a, b, func(xs, ys string) *node {
+			return code("arr.Map(arr.Zip($, $), $)", xs, ys, g.elementFunction(t.elem, pairOf(a.elem, b.elem)))
+		})
 	}
-	return code("arr.ZipWith($, $, $)", g.expr(a), g.expr(b), g.elementFunction(t.elem, a.elem, b.elem))
+	return g.onOneShape(t, a, b, func(xs, ys string) *node {
+		return code("arr.ZipWith($, $, $)", xs, ys, g.elementFunction(t.elem, a.elem, b.elem))
+	})
+}
+
+// onOneShape gives use two arrays of types a and b. Their shapes are equal, visibly or not, unless the program dares.
+func (g *generator) onOneShape(t, a, b *typ, use func(xs, ys string) *node) *node {
+	fit, dared := pick(g, "arr.Common", "arr.Common", "kit.Alike"), !g.regular && g.dares()
+	if dared {
+		fit = pick(g, "kit.NearlyAlike", "kit.NearlyAlike", "kit.AsTheyAre")
+	}
+	arrays := code("$($, $)", fit, g.expr(a), g.expr(b))
+	defer g.restore(g.place)
+	g.enterLiteral()
+	xs, ys := g.name("v"), g.name("v")
+	call := code("func($ $, $ $) $ {\nreturn $\n}($)", xs, a, ys, b, t, use(xs, ys), arrays)
+	if dared {
+		return g.mayFaultWhole(t, call)
+	}
+	return call
 }
 
 func (g *generator) generated(t *typ) *node {
@@ -108,7 +129,7 @@ func (g *generator) paired(t *typ) *node {
 	case t.rank > 1:
 		return nil
 	case g.chance(50):
-		return code("arr.Unpairs(arr.Zip($, $))", g.expr(t), g.shallow(t))
+		return code("arr.Unpairs(arr.Zip(arr.Common($, $)))", g.expr(t), g.shallow(t))
 	}
 	source := g.sourceType(1)
 	return code("arr.Map(arr.Pairs($), $)", g.expr(source), g.elementFunction(t.elem, pairOf(source.elem, source.elem)))

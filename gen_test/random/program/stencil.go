@@ -11,7 +11,9 @@ func (g *generator) stencil(t *typ) *node {
 		return code("arr.Stencil($, $, $)", g.expr(a), g.boundary(a), g.windowFunction(t.elem, a))
 	}
 	b := g.sourceType(t.rank)
-	return code("arr.Stencil2($, $, $, $, $)", g.expr(a), g.boundary(a), g.shallow(b), g.boundary(b), g.windowFunction(t.elem, a, b))
+	return g.onOneShape(t, a, b, func(xs, ys string) *node {
+		return code("arr.Stencil2($, $, $, $, $)", xs, g.boundary(a), ys, g.boundary(b), g.windowFunction(t.elem, a, b))
+	})
 }
 
 func (g *generator) boundary(t *typ) *node {

@@ -52,6 +52,7 @@ func sumBytes(xs arr.Vec[int8]) (total int8, allSmall bool) {
 
 //gpugen:kernel
 func dotComplex(xs, ys arr.Cube[complex64]) complex64 {
+	xs, ys = arr.Common(xs, ys)
 	return arr.Fold(arr.ZipWith(xs, ys, arr.Mul), 1i, arr.Add)
 }
 

@@ -30,7 +30,7 @@ func rescale(xs arr.Vec[int8], width int, table arr.Vec[int32]) arr.Mat[int32] {
 //
 //gpugen:kernel
 func firstAbove(limits arr.Vec[int], xs arr.Vec[uint8], ys arr.Vec[int32]) arr.Vec[int] {
-	both := arr.Zip(xs, ys)
+	both := arr.Zip(arr.Common(xs, ys))
 	return arr.MapIndexed(limits, func(start, limit int) int {
 		total := 0
 		for j := start; j < both.Len(); j++ {

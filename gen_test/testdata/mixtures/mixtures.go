@@ -141,7 +141,7 @@ func permuteKeepsItsDefaults(m mat, n int) vec {
 		after := arr.Permute(before, before, func(i int) (int, bool) { return i / 2, i%3 != turn }, arr.Add)
 		xs = arr.Compute(arr.ZipWith(after, arr.Reverse(before), arr.Add))
 	}
-	twice := arr.Scatter(xs, arr.Iota(min(n, xs.Len())), arr.Reverse(xs))
+	twice := arr.Scatter(xs, arr.Iota(min(n, xs.Len())), arr.Take(arr.Reverse(xs), n))
 	return arr.Permute(twice, twice, func(i int) (int, bool) { return twice.Len() - 1 - i, true }, arr.Max)
 }
 

@@ -184,7 +184,7 @@ func TestPermuteBetweenRanks(t *testing.T) {
 
 func testScatter(t *testing.T, n int) {
 	slots := 2*n + 1
-	defaults, xs := check.Table(slots, func(i int) algebra.Mixed { return algebra.MixedAt(-i) }), check.Table(n+1, algebra.MixedAt)
+	defaults, xs := check.Table(slots, func(i int) algebra.Mixed { return algebra.MixedAt(-i) }), check.Table(n, algebra.MixedAt)
 	indices := check.Table(n, func(i int) int { return (2*i + n) % slots })
 	got, err := Scatter(t.Context(), defaults, indices, xs)
 	check.OK(t, err)

@@ -141,7 +141,8 @@ func runLengths(xs arr.Vec[uint8]) (values arr.Vec[uint8], lengths arr.Vec[int])
 	starts := arr.Filter(arr.Iota(xs.Len()+1), func(i int) bool {
 		return i == 0 || i == xs.Len() || xs.At(i) != xs.At(i-1)
 	})
-	lengths = arr.ZipWith(arr.Drop(starts, 1), starts, func(end, start int) int { return end - start })
+	ends, starts := arr.Common(arr.Drop(starts, 1), starts)
+	lengths = arr.ZipWith(ends, starts, func(end, start int) int { return end - start })
 	return arr.Backpermute(xs, lengths.Len(), starts.At), lengths
 }
 

@@ -25,10 +25,12 @@ func probeAll[I arr.Index](xs, ys arr.Pull[I, int32], fill int32) arr.Pull[I, pr
 	replicated := arr.Replicate(xs.Shape(), fill)
 	mapped := arr.Map(ys, triple)
 	indexed := arr.MapIndexed(ys, func(i I, y int32) int32 { return y + int32(arr.Axis(i, 0)) })
-	zipped := arr.ZipWith(xs, ys, func(x, y int32) int32 { return x - y })
-	zipped3 := arr.ZipWith3(xs, ys, replicated, func(x, y, z int32) int32 { return x*z + y })
-	first, second := arr.Unzip(arr.Zip(xs, ys))
-	_, _, third := arr.Unzip3(arr.Zip3(xs, ys, mapped))
+	left, right := arr.Common(xs, ys)
+	fills, triples := arr.Common(replicated, mapped)
+	zipped := arr.ZipWith(left, right, func(x, y int32) int32 { return x - y })
+	zipped3 := arr.ZipWith3(left, right, fills, func(x, y, z int32) int32 { return x*z + y })
+	first, second := arr.Unzip(arr.Zip(left, right))
+	_, _, third := arr.Unzip3(arr.Zip3(left, right, triples))
 	gathered := arr.Backpermute(xs, xs.Shape(), opposite)
 	moved := arr.Transform(xs, xs.Shape(), opposite, triple)
 	reshaped := arr.Reshape(arr.Iota(ys.Len()), ys.Shape())
@@ -122,7 +124,7 @@ func rearrange(c cut, xs arr.Vec[int32], n int) arr.Vec[int32] {
 	case odds:
 		return arr.Odds(xs)
 	case oddsMinusEvens:
-		e, o := arr.EvenOdds(xs)
+		e, o := arr.Common(arr.EvenOdds(xs))
 		return arr.ZipWith(o, e, func(a, b int32) int32 { return a - b })
 	case everyNth:
 		return arr.EveryNth(xs, n, 2) // fault: step

@@ -30,7 +30,10 @@ func addScalar(xs arr.Vec[int64], y int64) arr.Vec[int64] {
 }
 
 //gpugen:kernel
-func addMatrices(xs, ys arr.Mat[int64]) arr.Mat[int64] { return arr.ZipWith(xs, ys, arr.Add) }
+func addMatrices(xs, ys arr.Mat[int64]) arr.Mat[int64] {
+	xs, ys = arr.Common(xs, ys)
+	return arr.ZipWith(xs, ys, arr.Add)
+}
 
 // A route chooses where each element of a matrix comes from.
 type route uint8
@@ -213,7 +216,7 @@ func combineWithin[I arr.Index, T any](dest arr.Pull[I, T], indices arr.Vec[I], 
 }
 
 func scatterWithin[I arr.Index, T any](dest arr.Pull[I, T], indices arr.Vec[I], xs arr.Vec[T]) arr.Pull[I, T] {
-	kept := arr.Filter(arr.Zip(indices, xs), func(p arr.Pair[I, T]) bool { return within(p.First, dest.Shape()) })
+	kept := arr.Filter(arr.Zip(arr.Common(indices, xs)), func(p arr.Pair[I, T]) bool { return within(p.First, dest.Shape()) })
 	keptIndices, keptValues := arr.Unzip(kept)
 	return arr.Scatter(dest, keptIndices, keptValues)
 }
