@@ -34,6 +34,16 @@ func NeedNVRTC(t testing.TB) {
 	}
 }
 
+// NeedPaths returns the tools that an environment variable lists, as PATH does, or skips the test.
+func NeedPaths(t testing.TB, variable string) []string {
+	t.Helper()
+	paths := filepath.SplitList(os.Getenv(variable))
+	if len(paths) == 0 {
+		lack(t, variable+" is not set; .ci/run shows how to install what it lists")
+	}
+	return paths
+}
+
 func lack(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("GPUGEN_TEST_REQUIRE_TOOLS") == "1" {

@@ -1,0 +1,92 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpugen/gpugen/gen"
+	"github.com/gpugen/gpugen/internal/bundle"
+	"github.com/gpugen/gpugen/internal/nvrtc"
+	"github.com/gpugen/gpugen/internal/nvrtc/pool"
+	"github.com/gpugen/gpugen/internal/testenv"
+)
+
+// A driver's compiler is the ptxas of its release, so what these accept, such drivers load.
+func TestOldAndNewAssemblersAcceptThePTX(t *testing.T) {
+	t.Parallel()
+	libraries, assemblers := testenv.NeedPaths(t, "GPUGEN_TEST_NVRTCS"), findAssemblers(t)
+	w := newWorkspace(t, "instructions")
+	w.Architectures = nil
+	kernels := generateSuite(t, w, "instructions").Kernels
+
+	t.Run("runtime", func(t *testing.T) {
+		ptx, err := os.ReadFile(filepath.Join(w.Repo, "internal/engine/fields.ptx"))
+		must(t, err)
+		assemble(t, assemblers, string(ptx), 75)
+	})
+	for _, library := range libraries {
+		compiler, err := nvrtc.Open(library)
+		must(t, err)
+		children := pool.Pool{Compiler: compiler, Timeout: gen.DefaultNVRTCTimeout}
+		for _, target := range []struct {
+			arch    int
+			version string
+		}{{75, "8.0"}, {90, "8.0"}, {100, "8.6"}} {
+			if !slices.Contains(compiler.Architectures(), target.arch) {
+				continue
+			}
+			for _, kernel := range kernels {
+				t.Run(fmt.Sprintf("nvrtc%s/%d/%s", compiler.Version(), target.arch, kernel.Name), func(t *testing.T) {
+					t.Parallel()
+					result, err := children.Compile(nvrtc.Request{Source: kernel.CUDA, Arch: target.arch}, nil)
+					must(t, err)
+					ptx := bundle.WithUsage(result.PTX(), nil)
+					if version := bundle.PTXVersion(ptx); version != target.version {
+						t.Fatalf("the PTX declares version %s, want %s", version, target.version)
+					}
+					assemble(t, assemblers, ptx, target.arch)
+				})
+			}
+		}
+	}
+}
+
+// An assembler is a ptxas program.
+type assembler struct {
+	path    string
+	targets []string // such as "sm_75"
+}
+
+var targetPattern = regexp.MustCompile(`\bsm_\d+\b`)
+
+func findAssemblers(t *testing.T) (found []assembler) {
+	for _, path := range testenv.NeedPaths(t, "GPUGEN_TEST_PTXAS") {
+		help, err := exec.Command(path, "--help").Output()
+		must(t, err)
+		found = append(found, assembler{path, targetPattern.FindAllString(string(help), -1)})
+	}
+	return found
+}
+
+// assemble gives ptx to each assembler that has the architecture. A warning fails too: it says that something is ignored.
+func assemble(t *testing.T, assemblers []assembler, ptx string, arch int) {
+	t.Helper()
+	target, path := fmt.Sprintf("sm_%d", arch), filepath.Join(t.TempDir(), "kernel.ptx")
+	must(t, os.WriteFile(path, []byte(ptx), 0o666))
+	assemblers = slices.DeleteFunc(slices.Clone(assemblers), func(a assembler) bool { return !slices.Contains(a.targets, target) })
+	if len(assemblers) == 0 {
+		t.Skipf("no ptxas has %s", target)
+	}
+	for _, a := range assemblers {
+		output, err := exec.Command(a.path, "--opt-level=0", "--gpu-name="+target, "--output-file="+path+".cubin", path).CombinedOutput()
+		if err != nil || len(output) > 0 {
+			t.Errorf("%s: %v\n%s", a.path, err, strings.TrimSpace(string(output)))
+		}
+	}
+}

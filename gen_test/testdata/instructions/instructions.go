@@ -1,0 +1,34 @@
+// Package instructions has few kernels, which together make NVRTC write as many kinds of PTX instruction as they can.
+package instructions
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/gpugen/gpugen/rt/arr"
+)
+
+// ranks votes across warps, and loads parts of vectors, for which a newer NVRTC writes a hint.
+//
+//gpugen:kernel
+func ranks(xs arr.Vec[float32]) arr.Vec[int32] {
+	order := arr.SortBy(arr.Iota(xs.Len()), xs.At)
+	return arr.Map(order, func(i int) int32 { return int32(i) })
+}
+
+// peaks prefetches in bulk, and takes maxima of several values, which the newest GPUs do in one instruction.
+//
+//gpugen:kernel
+func peaks(xs arr.Vec[float32]) arr.Vec[float32] { return arr.ScanL1(xs, arr.Max) }
+
+// mixed has atomics, calls, and arithmetic of each width.
+//
+//gpugen:kernel
+func mixed(bins arr.Vec[float64], xs arr.Vec[uint64]) arr.Vec[float64] {
+	terms := arr.Map(xs, func(x uint64) float64 {
+		narrow := int8(x)*int8(x>>8) + int8(min(int16(x>>16), int16(x>>32)))
+		ones := bits.OnesCount64(x) + bits.LeadingZeros64(bits.Reverse64(x)) + int(bits.RotateLeft32(uint32(x), 7))
+		return math.Sin(float64(x)) + math.Pow(float64(narrow), float64(ones)) + float64(float32(math.Sqrt(float64(float32(x%1000)))))
+	})
+	return arr.Permute(bins, terms, func(i int) (int, bool) { return i % bins.Len(), true }, arr.Add)
+}
