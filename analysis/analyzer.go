@@ -15,7 +15,8 @@ var Analyzer = &goanalysis.Analyzer{
 	Doc: `check that functions marked //gpugen:kernel can run on a GPU
 
 The analyzer checks the directives, the signatures of kernels, and all code that
-kernels reach. Rules that need the compiler are left to gpugen check.`,
+kernels reach, and that none of it has changed since go generate last ran.
+Rules that need the compiler are left to gpugen check.`,
 	URL:              "https://github.com/gpugen/gpugen/blob/main/docs/errors.md",
 	Run:              runAnalyzer,
 	RunDespiteErrors: true, // callers may name wrappers that are not generated yet
@@ -50,7 +51,7 @@ func runAnalyzer(pass *goanalysis.Pass) (any, error) {
 		return nil
 	}
 	_, diagnostics := c.checkKernels()
-	for _, d := range diagnostics {
+	for _, d := range append(diagnostics, checkStale(pass.Fset, root, kernels)...) {
 		if d.Code != codeTypeError { // the driver reports those
 			pass.Report(forDriver(d))
 		}

@@ -21,6 +21,9 @@ func (j *job) files() (files []file) {
 	for _, u := range j.units {
 		files = append(files, u.files()...)
 	}
+	if files != nil {
+		files = append(files, j.staleTest())
+	}
 	return files
 }
 
@@ -51,6 +54,7 @@ func (j *job) leftovers() []string {
 	for _, name := range j.source.Outputs {
 		switch {
 		case slices.ContainsFunc(files, func(f file) bool { return f.name == name }):
+		case name == load.StaleTest && j.source.ExcludesKernels: // other builds need it
 		case filepath.Ext(name) == load.GoExtension:
 			goFiles = append(goFiles, name)
 		default:

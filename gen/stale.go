@@ -13,6 +13,9 @@ func (j *job) reportStaleFiles() {
 	for _, u := range j.units {
 		j.reportStaleUnit(u)
 	}
+	if len(j.units) > 0 && !j.outcome.Failed() && !j.upToDate(j.staleTest()) {
+		j.reportStale(load.StaleTest, "the generated test is missing or out of date")
+	}
 	for _, name := range j.leftovers() {
 		j.reportStale(name, "no kernel needs this generated file")
 	}

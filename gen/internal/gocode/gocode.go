@@ -69,6 +69,7 @@ func Emit(p *load.Program, kernels []Kernel, o Options) ([]byte, []analysis.Diag
 		f.kernel(k)
 	}
 	f.copyPlanners()
+	f.assertUnchanged(kernels)
 	if f.refusals != nil {
 		return nil, f.refusals
 	}
@@ -89,7 +90,7 @@ func (f *file) preamble() {
 	}
 	f.HeaderComment(header)
 	f.Anon("embed")
-	f.declare(jen.Const().Id("_").Op("=").Add(abi("Version1")))
+	f.declare(jen.Const().List(jen.Id("_"), jen.Id("_")).Op("=").List(abi("Version1"), f.assertionsName()))
 	f.declare(jen.Comment("//go:embed " + f.CUDAFile).Line().Var().Id(f.Prefix + "CUDA").String())
 	f.declare(jen.Comment("//go:embed " + f.BundleFile).Line().Var().Id(f.Prefix + "PTX").String())
 	f.declare(jen.Var().Id(f.Prefix+"Module").Op("=").Add(abi("NewModule")).Call(jen.Id(f.Prefix+"CUDA"), jen.Id(f.Prefix+"PTX")))

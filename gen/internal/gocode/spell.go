@@ -11,7 +11,7 @@ import (
 func (f *file) spell(t types.Type) (jen.Code, bool) {
 	switch t := t.(type) {
 	case *types.Basic:
-		return jen.Id(t.Name()), true
+		return jen.Id(t.Name()), t.Kind() != types.UnsafePointer && t.Kind() != types.Invalid
 	case *types.Alias:
 		if code, ok := f.spellNamed(t.Obj(), t.TypeArgs()); ok {
 			return code, true
@@ -50,6 +50,9 @@ func (f *file) spellStruct(t *types.Struct) (jen.Code, bool) {
 		code, ok := f.spell(field.Type())
 		if !ok || !f.canSelect(field) {
 			return jen.Null(), false
+		}
+		if alias, ok := field.Type().(*types.Alias); ok && field.Embedded() && !f.canName(alias.Obj()) {
+			return jen.Null(), false // what it stands for would give the field another name
 		}
 		line := jen.Add(code)
 		if !field.Embedded() {

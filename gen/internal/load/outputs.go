@@ -7,21 +7,25 @@ import (
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/internal/bundle"
+	"github.com/gpugen/gpugen/internal/fingerprint"
 )
 
 // The name of each file that gpugen writes starts with OutputStem and ends with one of the extensions.
 const (
-	OutputStem = "gpugen_gen"
+	OutputStem = fingerprint.OutputStem
 
 	GoExtension     = ".go"
 	CUDAExtension   = ".cu"
 	BundleExtension = ".ptxz"
+
+	// StaleTest is the test that fails when the other outputs are stale.
+	StaleTest = OutputStem + "_stale_test" + GoExtension
 )
 
 func mayBeOutput(name string) bool {
 	rest, ok := strings.CutPrefix(name, OutputStem)
 	return ok && slices.Contains([]string{GoExtension, CUDAExtension, BundleExtension}, filepath.Ext(rest)) &&
-		(rest[0] == '.' || strings.HasPrefix(rest, "_test.") || strings.HasPrefix(rest, "_x_test."))
+		(name == StaleTest || rest[0] == '.' || strings.HasPrefix(rest, "_test.") || strings.HasPrefix(rest, "_x_test."))
 }
 
 // IsOutput reports whether a file is gpugen's to replace: it has the name of an output,
