@@ -14,7 +14,7 @@ const (
 	codeBudget      = "budget"
 	codeForeignFile = "foreign-file"
 	codeNVRTC       = "nvrtc"
-	codeStale       = "stale"
+	codeStale       = analysis.CodeStale
 )
 
 const reportBug = "this is a bug in gpugen: please report it with the kernel's source"
