@@ -7,7 +7,10 @@ STATICCHECK := $(TOOLS)/staticcheck
 # build/ may hold Go files that are not ours to check.
 PACKAGES := ./analysis/... ./cmd/... ./example/... ./gen/... ./gen_test/... ./internal/... ./rt/... ./templates/...
 
-.PHONY: demo test race lint generate check-generated gorgonia bench gpu-tests clean
+# The benchmarks' generated files are not committed, so the code that calls them builds only with this tag.
+TAGS := -tags=bench
+
+.PHONY: demo bench-wrappers test race lint generate check-generated gorgonia bench gpu-tests clean
 
 # Generates and runs example/photo. It needs only Go. Give it a picture with PHOTO=file.
 demo:
@@ -15,15 +18,19 @@ demo:
 	mkdir -p build
 	$(GO) run ./example/photo -o build/photo.png $(PHOTO)
 
-# Tests that need g++, NVRTC or a GPU are skipped where it is missing.
-test:
-	$(GO) test $(TESTFLAGS) $(PACKAGES)
+# Without PTX, which would take minutes: a GPU then needs NVRTC at run time.
+bench-wrappers:
+	$(GO) tool gpugen -no-ptx ./gen_test/bench/kernels
 
-lint: $(STATICCHECK)
+# Tests that need g++, NVRTC or a GPU are skipped where it is missing.
+test: bench-wrappers
+	$(GO) test $(TAGS) $(TESTFLAGS) $(PACKAGES)
+
+lint: $(STATICCHECK) bench-wrappers
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 "$$($(GO) env GOROOT)/bin/gofmt" -l) && \
 		if [ -n "$$unformatted" ]; then echo "gofmt would change:" $$unformatted; exit 1; fi
-	$(GO) vet $(PACKAGES)
-	$(STATICCHECK) $(PACKAGES)
+	$(GO) vet $(TAGS) $(PACKAGES)
+	$(STATICCHECK) $(TAGS) $(PACKAGES)
 	$(GO) test ./gen_test -run '^TestSuitesPassLint$$' -staticcheck=$(STATICCHECK)
 
 # Installing by version leaves go.mod alone.
@@ -36,7 +43,7 @@ race:
 
 # PTX is kept while its source is unchanged, so the result does not depend on the release of NVRTC.
 generate:
-	$(GO) generate $(PACKAGES)
+	$(GO) generate $$($(GO) list $(PACKAGES) | grep -v /gen_test/bench/)
 
 check-generated: generate
 	@stale=$$(git status --porcelain -- '*gpugen_gen*') && \
@@ -53,11 +60,12 @@ gorgonia: $(STATICCHECK)
 	cd rt/gorgonia && $(STATICCHECK) ./...
 
 bench:
-	$(GO) run ./gen_test/bench/compare $(BENCHFLAGS)
+	$(GO) generate ./gen_test/bench/kernels
+	$(GO) run $(TAGS) ./gen_test/bench/compare $(BENCHFLAGS)
 
 # Leaves test binaries in build/gpu-tests, for a GPU machine without Go. It needs NVRTC.
 gpu-tests:
 	$(GO) run ./gen_test/pack -o build/gpu-tests $(SUITES)
 
 clean:
-	rm -rf build
+	rm -rf build gen_test/bench/kernels/gpugen_gen*

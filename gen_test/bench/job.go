@@ -1,3 +1,5 @@
+//go:build bench
+
 // Package bench defines the benchmark jobs: how gpugen does each, what its answer must be, and
 // what it is measured against. The command in compare runs them beside the peers.
 //

@@ -1,7 +1,9 @@
+//go:build bench
+
 // Compare times gpugen beside a device copy, CUB, hand-written CUDA and torch.compile, checks every
 // answer, and writes a table, a chart and the raw figures.
 //
-//	go run ./gen_test/bench/compare [flags]
+//	make bench BENCHFLAGS="flags"
 //
 // It fails if an answer is wrong or one of our jobs cannot run. A peer that cannot run is shown as
 // missing, and a goal that is not met is marked; neither is a failure. The binary holds the peers'
