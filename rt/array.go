@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gpugen/gpugen/internal/engine"
+	"github.com/gpugen/gpugen/internal/hostmemory"
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
@@ -92,7 +93,7 @@ func (a *Array[I, T]) Upload(s *Stream, data []T) error {
 func (a *Array[I, T]) Download(ctx context.Context) ([]T, error) {
 	var data []T
 	err := a.core().Download(ctx, func(n int) (unsafe.Pointer, error) {
-		if err := engine.CheckHostSize(n, int(unsafe.Sizeof(data[0]))); err != nil {
+		if err := hostmemory.Check(n, int(unsafe.Sizeof(data[0]))); err != nil {
 			return nil, err
 		}
 		data = make([]T, n)

@@ -208,6 +208,11 @@ func (p *probe) AllocPinned(bytes int) (unsafe.Pointer, error) {
 	return produce(p, "AllocPinned", "pinned", func() (unsafe.Pointer, error) { return p.Device.AllocPinned(bytes) })
 }
 
+func (p *probe) AllocMapped(bytes int) (host unsafe.Pointer, address uint64, err error) {
+	err = p.pass("AllocMapped", "pinned", 1, func() (err error) { host, address, err = p.Device.AllocMapped(bytes); return err })
+	return host, address, err
+}
+
 func (p *probe) FreePinned(ptr unsafe.Pointer) error {
 	return p.pass("FreePinned", "pinned", -1, func() error { return p.Device.FreePinned(ptr) })
 }

@@ -2,8 +2,13 @@
 
 package emulator
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
 func mapPages(int) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func mapFile(*os.File, int) ([]byte, error) { return nil, errors.ErrUnsupported }
 
 func unmapPages([]byte) error { return errors.ErrUnsupported }

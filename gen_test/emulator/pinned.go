@@ -3,6 +3,7 @@ package emulator
 import (
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
 
 	"github.com/gpugen/gpugen/internal/driver"
@@ -11,6 +12,8 @@ import (
 type pinnedBlock struct {
 	data  []byte
 	freed bool
+	// address is where kernels find the block, or 0.
+	address uint64
 }
 
 // pinnedBlocks is shared by all devices, and keyed by where each block starts.
@@ -43,6 +46,31 @@ func (d *device) AllocPinned(bytes int) (unsafe.Pointer, error) {
 	return start, nil
 }
 
+// AllocMapped shares a file with the machine, so that a write shows while a launch is running.
+func (d *device) AllocMapped(bytes int) (_ unsafe.Pointer, _ uint64, err error) {
+	world.Lock()
+	defer world.Unlock()
+	if bytes <= 0 {
+		return nil, 0, errNoBytes
+	}
+	file, err := os.CreateTemp("", "gpugen-mapped")
+	if err != nil {
+		return nil, 0, err
+	}
+	defer func() { err = errors.Join(err, file.Close(), os.Remove(file.Name())) }()
+	data, err := mapFile(file, bytes)
+	if err != nil {
+		return nil, 0, fmt.Errorf("emulator: mapping %d bytes: %w", bytes, err)
+	}
+	address := d.do("mapping", request{verb: verbMap, operands: [4]uint64{uint64(bytes)}, send: []byte(file.Name() + "\x00")})
+	if d.lost != nil {
+		return nil, 0, errors.Join(d.lost, unmapPages(data))
+	}
+	start := unsafe.Pointer(&data[0])
+	pinnedBlocks[start] = &pinnedBlock{data: data, address: address}
+	return start, address, nil
+}
+
 func (d *device) FreePinned(p unsafe.Pointer) error {
 	world.Lock()
 	defer world.Unlock()
@@ -52,5 +80,8 @@ func (d *device) FreePinned(p unsafe.Pointer) error {
 	}
 	delete(pinnedBlocks, p)
 	block.freed = true
+	if block.address != 0 {
+		d.do("unmapping", request{verb: verbRelease, operands: [4]uint64{block.address}})
+	}
 	return unmapPages(block.data)
 }

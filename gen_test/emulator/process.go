@@ -23,6 +23,7 @@ const (
 	verbZero                 // address, bytes
 	verbFind                 // a library's path and a name follow, each ending in NUL; the value is the entry
 	verbLaunch               // entry, blocks, threads, shared bytes; the arguments follow
+	verbMap                  // bytes; the path of a file follows, ending in NUL; the value is its address
 )
 
 type request struct {

@@ -82,6 +82,12 @@ func (d *device) AllocPinned(bytes int) (p unsafe.Pointer, err error) {
 	return p, err
 }
 
+// AllocMapped relies on unified addressing, which every 64-bit process has.
+func (d *device) AllocMapped(bytes int) (unsafe.Pointer, uint64, error) {
+	p, err := d.AllocPinned(bytes)
+	return p, uint64(uintptr(p)), err
+}
+
 func (d *device) FreePinned(p unsafe.Pointer) error { return d.call(cuMemFreeHost, uintptr(p)) }
 
 func (d *device) Upload(s driver.Stream, dst uint64, src unsafe.Pointer, bytes int) error {

@@ -84,6 +84,9 @@ type Memory interface {
 
 	// AllocPinned returns page-locked host memory, outside Go's heap, that every device can copy.
 	AllocPinned(bytes int) (unsafe.Pointer, error)
+	// AllocMapped returns pinned memory that the host may write while kernels read it, at the given address.
+	AllocMapped(bytes int) (host unsafe.Pointer, address uint64, err error)
+	// FreePinned frees either kind.
 	FreePinned(p unsafe.Pointer) error
 
 	// Upload and Download take only pinned memory, and use it when the copy runs, not when called.

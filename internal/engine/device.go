@@ -32,6 +32,7 @@ type Device struct {
 	reaper  *lane // frees what several lanes are using
 	memory  heap
 	faults  faultTable
+	flags   flagPool
 	small   stagingPool
 	large   stagingPool
 	pinned  pinnedSet

@@ -61,6 +61,12 @@ func (l *ledger) AllocPinned(bytes int) (unsafe.Pointer, error) {
 	return l.pinned.note(l.Device.AllocPinned(bytes))
 }
 
+func (l *ledger) AllocMapped(bytes int) (unsafe.Pointer, uint64, error) {
+	host, address, err := l.Device.AllocMapped(bytes)
+	host, err = l.pinned.note(host, err)
+	return host, address, err
+}
+
 // releaseAll releases everything, on a device with no work queued. It can be retried.
 func (l *ledger) releaseAll() error {
 	if streams := l.streams.list(); len(streams) > 0 {

@@ -10,6 +10,7 @@ import (
 	"weak"
 
 	"github.com/gpugen/gpugen/internal/driver"
+	"github.com/gpugen/gpugen/internal/hostmemory"
 )
 
 // A block is one allocation of device memory.
@@ -243,7 +244,7 @@ func (d *Device) Usage() (driver.Usage, error) {
 	}
 	defer d.gate.leave()
 	if d.IsCPU() {
-		return driver.Usage{Total: hostMemory(), Available: hostMemory()}, nil
+		return driver.Usage{Total: hostmemory.Total(), Available: hostmemory.Total()}, nil
 	}
 	return d.gpu.Usage()
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpugen/gpugen/internal/driver"
+	"github.com/gpugen/gpugen/internal/hostmemory"
 )
 
 // Pinned is host memory that the device copies to and from without staging.
@@ -40,7 +41,7 @@ func (d *Device) AllocPinned(layout *Layout, count int) (*Pinned, error) {
 		p.ptr = r.Host
 		return p, err
 	}
-	err := CheckHostSize(count, layout.Size)
+	err := hostmemory.Check(count, layout.Size)
 	if err == nil {
 		p.ptr, err = d.gpu.Device.AllocPinned(p.bytes)
 	}

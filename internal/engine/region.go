@@ -1,6 +1,10 @@
 package engine
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/gpugen/gpugen/internal/hostmemory"
+)
 
 // A Region is a run of elements in the memory of one device.
 //
@@ -13,6 +17,15 @@ type Region struct {
 	Offset int
 	Len    int
 	Host   unsafe.Pointer
+}
+
+// HostRegion returns count zeroed elements in Go's heap. Elements hold no pointers, so words will do.
+func HostRegion(layout *Layout, count int) (Region, error) {
+	if err := hostmemory.Check(count, layout.Size); err != nil {
+		return Region{}, err
+	}
+	words := make([]uint64, max(1, (count*layout.Size+7)/8))
+	return Region{Layout: layout, Len: count, Host: unsafe.Pointer(&words[0])}, nil
 }
 
 // Ptr returns the device address of the first field of the first element.

@@ -31,6 +31,9 @@ type workState struct {
 	// Name and Pos label the work's events in a trace.
 	Name, Pos string
 
+	flag    cancelFlag // zero unless long loops poll it
+	unwatch func()
+
 	explainer Explainer
 	record    record
 	launches  uint64 // that were given the record
@@ -149,6 +152,9 @@ func (w *Work) End(failure error) error {
 			_, failed := at.marker()
 			err = first(err, failed)
 		}
+		if w.flag.word != nil {
+			w.releaseFlag(failure != nil, at)
+		}
 	}
 	var result *outcome
 	if w.Recording() {
@@ -255,7 +261,9 @@ func (w *Work) Settle() error {
 	if w.unread {
 		words := r.read(own)
 		w.unread, w.record.dirty = false, words[0] != 0
-		if fault == nil && w.record.dirty {
+		if uint32(words[0]) == cancelledSite {
+			fault = w.ctx.Err()
+		} else if fault == nil && w.record.dirty {
 			fault = w.explainer.Explain(words)
 		}
 	}

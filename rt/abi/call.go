@@ -38,6 +38,7 @@ type state struct {
 	started time.Time // of a traced run on the CPU
 	own     int       // how many words come before a launch's extra ones
 	slabs   []slab
+	unwatch func() // ends the watch on ctx, if code on the CPU needed one
 
 	// Only under GPUGEN_VERIFY.
 	hostInputs []engine.Region
@@ -47,6 +48,9 @@ type state struct {
 	working  bool // work has begun; a host call on the CPU needs none
 	ran      bool
 	finished bool
+
+	polls       bool // the kernel has long loops on the GPU
+	cancellable bool // and they have a flag to poll
 }
 
 var calls = sync.Pool{New: func() any { return new(Call) }}
@@ -189,6 +193,10 @@ func (c *Call) finish() {
 		return
 	}
 	c.finished = true
+	if c.unwatch != nil {
+		c.unwatch()
+		c.sharing.failure.Store(nil)
+	}
 	if !c.started.IsZero() {
 		c.traceRun()
 	}

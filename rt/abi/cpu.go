@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpugen/gpugen/internal/engine"
+	"github.com/gpugen/gpugen/internal/hostmemory"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/arr"
 )
@@ -54,7 +55,7 @@ func (c *Call) hasRoom(count, size int) bool {
 	if count < 0 {
 		return !c.fail(fmt.Errorf("the length %d is negative", count))
 	}
-	err := engine.CheckHostSize(count, size)
+	err := hostmemory.Check(count, size)
 	return err == nil || !c.fail(err)
 }
 

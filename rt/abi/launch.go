@@ -61,10 +61,25 @@ func (c *Call) Resident(entry, threads, shared int) int {
 	return blocks
 }
 
+// CancelFlag returns the word that a launch with long loops polls. A kernel that has such a launch
+// calls it before any, and all its launches then start with the fault words.
+func (c *Call) CancelFlag() uint64 {
+	if c.polls = true; c.err != nil {
+		return 0
+	}
+	flag, err := c.work.CancelFlag()
+	c.fail(err)
+	c.cancellable = flag != 0
+	return flag
+}
+
+// needsRecord reports whether the call's launches may fault or give up. Otherwise their fault words, if any, stay 0.
+func (c *Call) needsRecord() bool { return c.kernel.CanFault || c.cancellable }
+
 // Args sets the operation's own words for the launches that follow.
 func (c *Call) Args(words ...uint64) {
 	c.words = c.words[:0]
-	if c.kernel.CanFault {
+	if c.kernel.CanFault || c.polls {
 		c.words = append(c.words, make([]uint64, engine.FaultWords)...)
 	}
 	c.words = append(c.words, words...)
@@ -85,7 +100,7 @@ func (c *Call) Launch(entry, blocks, threads, shared int, extra ...uint64) {
 	switch {
 	case f == nil || !f.Ordinary(g, len(c.words)):
 		c.launchInFull(entry, g)
-	case c.kernel.CanFault && c.fail(c.work.Arm(c.words, (*explainer)(c.kernel))):
+	case c.needsRecord() && c.fail(c.work.Arm(c.words, (*explainer)(c.kernel))):
 	default:
 		c.fail(c.work.Queue(f, g, c.words))
 	}
@@ -98,7 +113,7 @@ func (c *Call) launchInFull(entry int, g engine.Grid) {
 		return
 	}
 	var faults engine.Explainer
-	if c.kernel.CanFault {
+	if c.needsRecord() {
 		faults = (*explainer)(c.kernel)
 	}
 	e := c.Entry(entry)

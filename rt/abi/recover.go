@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/gpugen/gpugen/internal/plain"
 	"github.com/gpugen/gpugen/rt"
 )
 
@@ -13,6 +14,10 @@ import (
 func (c *Call) Recover() {
 	p := recover()
 	if p == nil {
+		return
+	}
+	if abort, ok := p.(plain.Abort); ok {
+		c.fail(abort.Err)
 		return
 	}
 	var callers []uintptr

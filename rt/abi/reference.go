@@ -2,12 +2,25 @@ package abi
 
 import (
 	"github.com/gpugen/gpugen/internal/engine"
+	"github.com/gpugen/gpugen/internal/plain"
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
 // Reference reports whether the body must run in Go rather than on a GPU. Unless it has a compiled
 // version for [Call.CPU], it defers [Call.Recover] and calls the user's function.
 func (c *Call) Reference() bool { return c.device != nil && c.device.IsCPU() }
+
+// WatchPlainGo makes the operations of package arr, on the calling goroutine, end the user's function once the call is cancelled.
+func (c *Call) WatchPlainGo() {
+	if c.ctx.Done() != nil {
+		interrupt, resume := plain.Interrupter()
+		stop := engine.Watch(c.ctx, func() { interrupt(c.ctx.Err()) })
+		c.unwatch = func() {
+			stop()
+			resume()
+		}
+	}
+}
 
 // Pull returns array parameter i on the CPU, for the user's function.
 func Pull[I arr.Index, T any](c *Call, i int) arr.Pull[I, T] {

@@ -3,6 +3,8 @@ package arr
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gpugen/gpugen/internal/plain"
 )
 
 // SortBy sorts xs by key, as cmp.Compare orders the keys. It is stable.
@@ -14,7 +16,7 @@ func SortBy[T any, K ordered](xs Vec[T], key func(T) K) Vec[T] {
 
 // foldRows folds each run of n elements of xs into one element of the result.
 func foldRows[I, O Index, T, A any](xs Pull[I, T], shape O, n int, r reducer[T, A]) Pull[O, A] {
-	flat, totals := Flatten(xs), make([]A, size(shape))
+	flat, totals := Flatten(xs), plain.Make[A](size(shape))
 	for row := range totals {
 		totals[row] = r.fold(flat, row*n, row*n+n)
 	}
@@ -23,7 +25,7 @@ func foldRows[I, O Index, T, A any](xs Pull[I, T], shape O, n int, r reducer[T, 
 
 // foldSegments folds segments of the flattened xs, which has at most bound elements.
 func foldSegments[I Index, T any](xs Pull[I, T], bound int, offsets Vec[int], shape I, r reducer[T, T]) Pull[I, T] {
-	flat, totals := Take(Flatten(xs), bound), make([]T, size(shape))
+	flat, totals := Take(Flatten(xs), bound), plain.Make[T](size(shape))
 	for k := range totals {
 		totals[k] = r.fold(flat, offsets.get(k), offsets.get(k+1))
 	}
@@ -55,7 +57,7 @@ func scanRows[I, O Index, T any](xs Pull[I, T], rows O, from direction, form sca
 	if form != inclusive {
 		width++
 	}
-	data := make([]T, product(size(rows), width))
+	data := plain.Make[T](product(size(rows), width))
 	for start, k := 0, 0; start < len(data); start, k = start+width, k+n {
 		row, elements := data[start:start+width], view(flat, k, 1, n)
 		combine := op
@@ -122,9 +124,9 @@ func partition[I Index, T any](xs Pull[I, T], keep func(T) bool, both bool) (Vec
 	flat := Flatten(xs)
 	for k := range flat.Len() {
 		if x := flat.get(k); keep(x) {
-			yes = append(yes, x)
+			yes = plain.Append(yes, x)
 		} else if both {
-			no = append(no, x)
+			no = plain.Append(no, x)
 		}
 	}
 	return FromSlice(yes), FromSlice(no)
@@ -132,7 +134,7 @@ func partition[I Index, T any](xs Pull[I, T], keep func(T) bool, both bool) (Vec
 
 // expand stores element(i, j) at offsets[i]+j. The last offset is total.
 func expand[T any](offsets Vec[int], total int, element func(i, j int) T) Vec[T] {
-	data := make([]T, 0, total)
+	data := plain.Make[T](total)[:0]
 	for i := range offsets.Len() - 1 {
 		for j := range offsets.get(i+1) - offsets.get(i) {
 			data = append(data, element(i, j))
@@ -149,7 +151,7 @@ func stencil[I Index, T, U any](xs Pull[I, T], anywhere func(I) U, interior func
 
 // storeRows stores total elements, in rows of the given length.
 func storeRows[T any](shape Ix2, total, length int, row func(i int) Vec[T]) Mat[T] {
-	data := make([]T, 0, total)
+	data := plain.Make[T](total)[:0]
 	for i := range shape[0] {
 		elements := row(i)
 		for j := range length {
@@ -161,7 +163,7 @@ func storeRows[T any](shape Ix2, total, length int, row func(i int) Vec[T]) Mat[
 
 // store runs write at level L, which puts each of n elements once.
 func store[L Level, T any](n int, write func(put func(i int, x T))) Vec[T] {
-	data, written := make([]T, n), make([]bool, n)
+	data, written := plain.Make[T](n), plain.Make[bool](n)
 	write(func(i int, x T) {
 		if written[i] {
 			fail("push array writes index %d twice", i)

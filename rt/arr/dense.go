@@ -1,5 +1,7 @@
 package arr
 
+import "github.com/gpugen/gpugen/internal/plain"
+
 // Dense is an array in host memory, row-major. Data has one element for each index of Shape.
 type Dense[I Index, T any] struct {
 	Shape I
@@ -17,7 +19,7 @@ func (d Dense[I, T]) Pull() Pull[I, T] {
 
 // Dense computes every element into new memory. It is for use outside kernels.
 func (p Pull[I, T]) Dense() Dense[I, T] {
-	data := make([]T, p.Len())
+	data := plain.Make[T](p.Len())
 	for k := range data {
 		data[k] = p.get(unflatten(k, p.shape))
 	}

@@ -21,6 +21,12 @@ func (d *device) Usage() (usage driver.Usage, err error) {
 	return usage, err
 }
 
+// AllocMapped relies on unified addressing, which every 64-bit process has.
+func (d *device) AllocMapped(bytes int) (unsafe.Pointer, uint64, error) {
+	p, err := d.AllocPinned(bytes)
+	return p, uint64(uintptr(p)), err
+}
+
 func (d *device) FreePinned(p unsafe.Pointer) error {
 	return d.call("cuMemFreeHost", func() error { return cu.MemFreeHost(p) })
 }

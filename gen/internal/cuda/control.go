@@ -27,13 +27,7 @@ func (f *function) control(in *ir.Instr) {
 		for i, variable := range carried(in) {
 			f.out.line("%s %s = %s;", variable.cType, variable.name, first[i])
 		}
-		if loop, ok := f.streamingLoop(in); ok {
-			f.packedTurns(loop)
-		}
-		f.openLoop(in)
-		f.nested(in, "")
-		f.out.line("%s:;", f.label(in))
-		f.out.close("")
+		f.loop(in)
 	case ir.Exit, ir.Continue:
 		f.jump(in)
 	case ir.Yield:

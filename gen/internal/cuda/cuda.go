@@ -32,6 +32,8 @@ type Kernel struct {
 	Sizes []skeleton.Size
 	// Faults are the device's fault sites. If there are any, each launch starts with the fault words.
 	Faults []*ir.Instr
+	// Polls says that some loop gives up if the call is cancelled. Each launch then starts with the fault words too.
+	Polls bool
 }
 
 // Entry is one __global__ function.
@@ -80,4 +82,6 @@ const (
 	Stride
 	Offset
 	Length
+	// CancelFlag is the call's own, and has no Value.
+	CancelFlag
 )

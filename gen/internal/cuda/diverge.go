@@ -17,8 +17,8 @@ func (p *program) rowsDiverge() bool {
 				instrs = append(instrs, block.Instrs...)
 			}
 		}
-		meetsOrLeaves := slices.ContainsFunc(instrs, func(in *ir.Instr) bool { return in.Op.IsParallel() || in.Op == ir.Fault })
-		if markVarying(instrs, varies) && meetsOrLeaves || slices.ContainsFunc(instrs, p.mayHang) {
+		meetsOrLeaves := slices.ContainsFunc(instrs, func(in *ir.Instr) bool { return in.Op.IsParallel() || in.Op == ir.Fault || polls(p.launch, in) })
+		if markVarying(instrs, varies) && meetsOrLeaves {
 			return true
 		}
 	}

@@ -31,6 +31,7 @@ func Emit(k *ir.Kernel, names Names) (*Kernel, []analysis.Diagnostic) {
 		sites: map[*ir.Instr]int{}, tables: map[string]string{}, ordinal: map[string]int{},
 	}
 	launches := k.Launches()
+	e.Polls = slices.ContainsFunc(launches, launchPolls)
 	for _, launch := range launches {
 		for in := range launch.All() {
 			if in.Op == ir.Fault {
@@ -71,6 +72,11 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 		}
 	}
 	e.need(plan.Header)
+	// These may add words, so they come first.
+	committed := map[string]string{}
+	for _, entry := range plan.Entries {
+		committed[entry.Version] = p.reliesOnCount(entry.Version)
+	}
 	source := p.declaration()
 	launch := &Launch{Name: name, Planner: plan.Planner, Entry: len(e.Entries), Size: len(e.ir.Sizes) + len(e.Sizes), Facts: plan.Facts, Words: p.words}
 	for _, entry := range plan.Entries {
@@ -82,7 +88,7 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 			}
 		}
 		e.Entries = append(e.Entries, Entry{Entry: entry, Name: e.names.Symbol + "_" + name + "_" + entry.Version, Pos: in.Pos})
-		source += p.entryPoint(e.Entries[len(e.Entries)-1])
+		source += p.entryPoint(e.Entries[len(e.Entries)-1], committed[entry.Version])
 	}
 	for _, size := range plan.Sizes {
 		size.Name = name + "." + size.Name
@@ -109,7 +115,8 @@ func (e *emitter) launchName(in *ir.Instr) string {
 	return name
 }
 
-func (p *program) entryPoint(entry Entry) string {
+// entryPoint emits a __global__ function. It never gives up where committed, which may be empty, holds.
+func (p *program) entryPoint(entry Entry, committed string) string {
 	own := numbered("w", p.wordCount())
 	extra := numbered("x", entry.Words)
 	bounds := strconv.Itoa(entry.Threads)
@@ -120,12 +127,18 @@ func (p *program) entryPoint(entry Entry) string {
 	w.line("")
 	p.locate(&w, entry.Pos)
 	w.open(`extern "C" __global__ void __launch_bounds__(%s) %s(%s)`, bounds, entry.Name, typed("u64", slices.Concat(own, extra)))
-	if len(p.Faults) > 0 {
+	if p.faultWords() > 0 {
 		p.locate(&w, entry.Pos)
 		w.line("if (Faults{w0, w1}.earlier()) return;")
 	}
+	program := p.name + "{" + list(own) + "}"
+	if committed != "" {
+		w.line("auto program = %s;", program)
+		w.line("if (%s) program.poller.disable();", committed)
+		program = "program"
+	}
 	p.locate(&w, entry.Pos)
-	w.line("%s(%s);", entry.Func, list(slices.Concat([]string{p.name + "{" + list(own) + "}"}, extra)))
+	w.line("%s(%s);", entry.Func, list(slices.Concat([]string{program}, extra)))
 	w.close("")
 	return w.String()
 }

@@ -1,11 +1,31 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
+
+// countedIterations emits a loop that runs until its own test ends it. Unless stop is empty, that test is against stop.
+func (f *function) countedIterations(loop *ir.Instr, stop string) {
+	if l, ok := f.streamingLoop(loop); ok {
+		f.packedTurns(l, cmp.Or(stop, f.value(l.limit)))
+	}
+	f.iterations(loop, "for (;;)")
+}
+
+func (f *function) iterations(loop *ir.Instr, head string) {
+	f.out.open(head)
+	f.iteration(loop)
+	f.out.close("")
+}
+
+func (f *function) iteration(loop *ir.Instr) {
+	f.nested(loop, "")
+	f.out.line("%s:;", f.label(loop))
+}
 
 // A countedLoop first tests a counter, which each turn raises by one, against a limit from outside.
 type countedLoop struct {
@@ -79,11 +99,11 @@ func (e *emitter) offsetFrom(index, counter *ir.Value) *ir.Value {
 }
 
 // packedTurns emits a copy of the loop that loads a pack for several turns at once. The loop itself takes what is left.
-func (f *function) packedTurns(l streamingLoop) {
+func (f *function) packedTurns(l streamingLoop, limit string) {
 	const mostTurns, unrolledTurns, packBytes = 8, 16, 16
 	f.loopsOverPacks = true
 	turns := min(packBytes/slices.Max(planesOf(l.streams)), mostTurns)
-	counter, limit := f.value(l.counter), f.value(l.limit)
+	counter := f.value(l.counter)
 	conditions := []string{counter + " < " + limit}
 	for _, s := range l.streams {
 		for _, plane := range s.planes {
@@ -99,6 +119,7 @@ func (f *function) packedTurns(l streamingLoop) {
 	}
 	f.out.directive("#pragma unroll %d", unrolledTurns/turns)
 	f.out.open("for (int packs = lesser<u64>((u64(%s) - u64(%s)) / %d, 1 << 30); packs > 0; packs--)", limit, counter, turns)
+	test := f.instead[l.test]
 	f.instead[l.test] = func() {}
 	for _, s := range l.streams {
 		for _, plane := range s.planes {
@@ -110,8 +131,7 @@ func (f *function) packedTurns(l streamingLoop) {
 	}
 	f.out.directive("#pragma unroll")
 	f.out.open("for (int place = 0; place < %d; place++)", turns)
-	f.nested(l.loop, "")
-	f.out.line("%s:;", f.label(l.loop))
+	f.iteration(l.loop)
 	for range 3 {
 		f.out.close("")
 	}
@@ -119,7 +139,7 @@ func (f *function) packedTurns(l streamingLoop) {
 	for in := range l.loop.All() {
 		delete(f.labels, in)
 	}
-	delete(f.instead, l.test)
+	f.instead[l.test] = test
 	for _, s := range l.streams {
 		delete(f.instead, s.access)
 		for _, result := range s.access.Results {

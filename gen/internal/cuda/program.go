@@ -13,6 +13,8 @@ type program struct {
 	*emitter
 	launch *ir.Instr
 	name   string
+	// polls says that the program has a poller, for its long loops.
+	polls bool
 	// invariants holds values that the methods need beyond the IR's own. The constructor computes them.
 	invariants *ir.Builder
 
@@ -42,7 +44,7 @@ func (s *orderedSet) add(v *ir.Value) {
 }
 
 func newProgram(e *emitter, launch *ir.Instr, name string) *program {
-	p := &program{emitter: e, launch: launch, name: name, invariants: e.ir.Scratch(), labels: map[*ir.Instr]int{}}
+	p := &program{emitter: e, launch: launch, name: name, polls: launchPolls(launch), invariants: e.ir.Scratch(), labels: map[*ir.Instr]int{}}
 	p.invariants.Pos = launch.Pos
 	p.types.depth, p.methods.depth = 1, 1
 	return p
@@ -78,7 +80,7 @@ func (p *program) alias(name string, kinds []ir.Kind) {
 func (p *program) wordCount() int { return p.faultWords() + len(p.words) }
 
 func (p *program) faultWords() int {
-	if len(p.Faults) > 0 {
+	if len(p.Faults) > 0 || p.Polls {
 		return 2
 	}
 	return 0
@@ -101,9 +103,13 @@ func (p *program) declaration() string {
 		members.line("%s %s;", cType, name)
 		decoding.line("%s = %s;", name, value)
 	}
-	if len(p.Faults) > 0 {
+	if p.faultWords() > 0 {
 		p.need("fault.cuh")
 		member("Faults", "faults", "{w0, w1}")
+	}
+	if p.polls {
+		p.need("give_up.cuh")
+		member("Poller", "poller", "{faults, "+p.word(nil, CancelFlag)+"}")
 	}
 	for _, v := range p.inputs.values {
 		for i, variable := range variables(v) {

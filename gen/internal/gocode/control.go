@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
 // A label is the name of a Scope or a Loop. It appears only if a jump needs it.
@@ -29,7 +30,7 @@ func (f *function) block(instrs []*ir.Instr, w ways) {
 			f.branch(in, nil, ways{leave: w.leave})
 		case in.Op == ir.Scope:
 			f.scope(in, w)
-		case in.Op == ir.Loop && f.inTask && needsOwnRegisters(in, w.fall):
+		case in.Op == ir.Loop && f.inTask && !f.polls(in) && needsOwnRegisters(in, w.fall):
 			f.emit(abi("Apart").Call(jen.Func().Params().Block(f.nested(func() { f.loop(in, w) })...)))
 		case in.Op == ir.Loop:
 			f.loop(in, w)
@@ -103,6 +104,8 @@ func (f *function) loop(in *ir.Instr, w ways) {
 	body := f.nested(func() {
 		if !f.inTask {
 			f.returnIfFailed()
+		} else if f.polls(in) {
+			f.emit(jen.If(f.call("TaskFailed")).Block(jen.Return()))
 		}
 		inner := ways{fall: in}
 		if w.fall != nil && w.fall.Op == ir.Scope {
@@ -114,6 +117,12 @@ func (f *function) loop(in *ir.Instr, w ways) {
 		f.emit(jen.Id(top.name).Op(":"))
 	}
 	f.emit(jen.For().Block(body...))
+}
+
+// polls reports whether each iteration of a loop in a task looks for the end of the call. One that
+// only walks an array is left at full speed, since it cannot take long and the loops around it poll.
+func (f *function) polls(loop *ir.Instr) bool {
+	return f.inUnevenTask && trips.IsLong(loop) && (trips.Iteration(loop).Long || !trips.WalksArray(loop))
 }
 
 func (f *function) returnIfFailed() { f.emit(jen.If(f.call("Failed")).Block(jen.Return())) }

@@ -170,9 +170,9 @@ func (l loops) task(in *ir.Instr) {
 	}
 	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), l.value(in.Args[2])}
 	literal := jen.Func().Params(l.name(body.Params[0]), l.name(body.Params[1]).Int64())
-	l.inTask = true
+	l.inTask, l.inUnevenTask = true, in.Args[2].True()
 	literal.Block(l.nested(func() { l.block(body.Instrs, ways{}) })...)
-	l.inTask = false
+	l.inTask, l.inUnevenTask = false, false
 	l.emit(l.call("Share", append(args, literal)...))
 	for v, known := range outer {
 		l.values[v] = known

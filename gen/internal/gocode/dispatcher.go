@@ -32,7 +32,7 @@ func (k *kernel) dispatcher(hasLoops bool) jen.Code {
 		}
 		returns = append(returns, abi(function).Call(f.c(), jen.Lit(i), name))
 	}
-	reference := append([]jen.Code{jen.List(results...).Op(":=").Add(k.qualified(k.Func)).Call(args...)}, returns...)
+	reference := append([]jen.Code{f.call("WatchPlainGo"), jen.List(results...).Op(":=").Add(k.qualified(k.Func)).Call(args...)}, returns...)
 	cases := []jen.Code{jen.Case(jen.Op("!").Add(f.call("Reference"))).Block(f.forward("GPU"))}
 	if hasLoops {
 		cases = append(cases, jen.Case(f.call("CPU")).Block(f.forward("CPU")))

@@ -27,6 +27,8 @@ type function struct {
 	cuts map[*ir.Instr]*jen.Statement
 	// inTask is set within a function literal that other goroutines may run.
 	inTask bool
+	// inUnevenTask is set if that task runs loops of the user's, whose time the runtime cannot know.
+	inUnevenTask bool
 }
 
 // A target is a kind of device.

@@ -10,11 +10,19 @@ import (
 )
 
 // gpu emits the host code that drives a GPU.
-type gpu struct{ *function }
+type gpu struct {
+	*function
+	// cancelFlag is the variable that long loops on the device get, if the kernel has any.
+	cancelFlag *jen.Statement
+}
 
 func (k *kernel) onGPU() jen.Code {
 	f := k.newFunction()
-	f.target = gpu{f}
+	g := gpu{function: f}
+	if k.CUDA.Polls {
+		g.cancelFlag = f.temporary(f.call("CancelFlag"))
+	}
+	f.target = g
 	return f.declaration("GPU", k.GPU.IR.Body)
 }
 
@@ -105,6 +113,8 @@ func (g gpu) launch(in *ir.Instr) {
 func (g gpu) word(w cuda.Word) jen.Code {
 	v := w.Value
 	switch w.Part {
+	case cuda.CancelFlag:
+		return g.cancelFlag
 	case cuda.Bits:
 		return g.bits(v)
 	case cuda.RealBits:

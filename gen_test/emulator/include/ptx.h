@@ -9,6 +9,12 @@ namespace gg {
 inline unsigned char* dynamic_shared() { return ggemu::dynamic_shared(); }
 inline void pause() { ggemu::pause(); }
 
+// A millisecond passes between any two readings, so that runs repeat.
+inline unsigned long long nanoseconds() {
+  static unsigned long long now;
+  return now += 1 << 20;
+}
+
 inline unsigned load_relaxed(const unsigned* p) { return ggemu::atomic_load(p); }
 inline unsigned long long load_relaxed(const unsigned long long* p) { return ggemu::atomic_load(p); }
 inline void store_relaxed(unsigned* p, unsigned v) { ggemu::atomic_store(p, v); }

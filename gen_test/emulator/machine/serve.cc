@@ -1,5 +1,7 @@
 // Serves the Go driver over two pipes. process.go describes the messages.
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -12,7 +14,7 @@
 namespace ggemu {
 namespace {
 
-enum class Verb : uint64_t { allocate, release, write, read, copy, zero, find, launch };
+enum class Verb : uint64_t { allocate, release, write, read, copy, zero, find, launch, map };
 
 struct Request {
   Verb verb;
@@ -78,6 +80,14 @@ Reply find_kernel(const char* path_and_name) {
   return {uint64_t(entry), entry ? nullptr : dlerror()};
 }
 
+Reply map_file(const char* path, size_t bytes) {
+  void* at = allocate(bytes);
+  int file = open(path, O_RDWR);
+  bool mapped = at && file >= 0 && mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == at;
+  if (file >= 0) close(file);
+  return {uint64_t(at), mapped ? nullptr : "the host's memory cannot be mapped"};
+}
+
 Reply answer(const Request& request, const char* payload) {
   auto [a, b, c, d] = request.operands;
   const char* error;
@@ -102,6 +112,8 @@ Reply answer(const Request& request, const char* payload) {
       return find_kernel(payload);
     case Verb::launch:
       return launch_kernel(request, payload);
+    case Verb::map:
+      return map_file(payload, a);
   }
   return {0, "unknown request"};
 }

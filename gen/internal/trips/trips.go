@@ -1,0 +1,109 @@
+// Package trips says which loops may run for long, and so must poll for the end of their call.
+//
+// Work is counted in instructions, as by [ir.Cost]. Start reading at [IsLong].
+package trips
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+const (
+	// Interval is the work that a thread should do between two polls.
+	Interval = 1 << 15
+	// mostBrief is the most work of a loop that never polls.
+	mostBrief = 1 << 20
+	// unknownWork is the guess for a loop whose iterations only the run knows. A lower one polls
+	// later around long inner loops, and a higher one more often around short ones.
+	unknownWork = Interval / 256
+)
+
+// Work describes what a thread does in some code.
+type Work struct {
+	// Likely is an estimate. Most is the most that passes with no poll.
+	Likely, Most int
+	// Long says that the code has a loop, or an operation of a group, that may run for long.
+	Long bool
+}
+
+var longWork = Work{Likely: unknownWork, Most: Interval, Long: true}
+
+// IsLong reports whether in is a loop, or an operation of a group of threads, that may run for long.
+func IsLong(in *ir.Instr) bool {
+	if in.Op != ir.Loop && (!in.Op.IsParallel() || in.IsLaunch()) {
+		return false
+	}
+	_, brief := repeated(in, Iteration(in))
+	return !brief
+}
+
+// Iteration returns the work of running each of in's blocks once.
+func Iteration(in *ir.Instr) Work {
+	total := Work{Likely: 1, Most: 1}
+	for _, block := range in.Blocks {
+		for _, part := range block.Instrs {
+			w := workOf(part)
+			total = Work{min(total.Likely+w.Likely, mostBrief), min(total.Most+w.Most, mostBrief+1), total.Long || w.Long}
+		}
+	}
+	return total
+}
+
+func workOf(in *ir.Instr) Work {
+	switch {
+	case len(in.Blocks) == 0:
+		cost := ir.Cost(in.All())
+		return Work{Likely: cost, Most: cost}
+	case in.Op != ir.Loop && !in.Op.IsParallel():
+		return Iteration(in)
+	}
+	if w, brief := repeated(in, Iteration(in)); brief {
+		return w
+	}
+	return longWork
+}
+
+// repeated returns the work of all iterations, if it is known to be little.
+func repeated(in *ir.Instr, each Work) (_ Work, brief bool) {
+	const fewestThreads = 32
+	var count uint64
+	if in.Op != ir.Loop {
+		if count = uint64(in.Slots); count == 0 {
+			count = uint64(max(in.Args[0].Range.High, 0))/fewestThreads + 1
+		}
+	} else if c, ok := CounterOf(in); ok {
+		count = c.mostIterations(in)
+	} else {
+		return Work{}, false
+	}
+	if count > uint64(mostBrief/each.Most) {
+		return Work{}, false
+	}
+	return Work{int(count) * each.Likely, int(count) * each.Most, each.Long}, true
+}
+
+// WalksArray reports whether every iteration of a loop reaches a further element of an array, so that memory bounds its count.
+func WalksArray(loop *ir.Instr) bool {
+	c, ok := CounterOf(loop)
+	if !ok {
+		return false
+	}
+	var follows func(index *ir.Value) bool
+	follows = func(index *ir.Value) bool {
+		if !index.Is(ir.Add) && !index.Is(ir.Sub) {
+			return index == c.Variable
+		}
+		x, y := index.Def.Args[0], index.Def.Args[1]
+		return follows(x) && isInvariant(loop, y) || follows(y) && isInvariant(loop, x)
+	}
+	for _, in := range loop.Blocks[0].Instrs {
+		if slices.Contains([]ir.Op{ir.Load, ir.Peek, ir.Store}, in.Op) && len(in.Args[0].Fields) > 0 && follows(in.Args[1]) {
+			return true
+		}
+		if ir.Any(in.All(), func(jump *ir.Instr) bool { return jump.Target == loop }) {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,23 @@
+// Package hostmemory refuses allocations that Go could not make, since asking for one ends the process.
+package hostmemory
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/gpugen/gpugen/internal/driver"
+)
+
+// Total returns the most that Go could allocate.
+var Total = sync.OnceValue(func() uint64 { return min(systemMemory(), math.MaxInt/2) })
+
+// Check returns an error if count elements of that size cannot be in the host's memory.
+func Check(count, size int) error {
+	const surelyFits = 1 << 12
+	if count < surelyFits && size < surelyFits || size == 0 || uint64(count) <= Total()/uint64(size) {
+		return nil
+	}
+	return fmt.Errorf("%w on the host: need %d elements of %d bytes, and there are %d bytes in all",
+		driver.ErrOutOfMemory, count, size, Total())
+}
