@@ -57,10 +57,14 @@ template <int Interval> struct Budget {
   }
 };
 
-// strip_end returns at + Reach, or bound if that is no further.
-template <int Reach, class T> GG_INLINE T strip_end(T at, T bound) {
+// is_last_strip reports whether a counter that moves towards the sign of Reach has at most that far to go.
+template <int Reach, class T> GG_INLINE bool is_last_strip(T at, T bound) {
   const T low = Reach > 0 ? at : bound, high = Reach > 0 ? bound : at;
-  return low < high && u64(high) - u64(low) > (Reach > 0 ? Reach : -Reach) ? T(u64(at) + Reach) : bound;
+  return high <= low || u64(high) - u64(low) <= (Reach > 0 ? Reach : -Reach);
+}
+
+template <int Reach, class T> GG_INLINE T strip_end(T at, T bound) {
+  return is_last_strip<Reach>(at, bound) ? bound : T(u64(at) + Reach);
 }
 
 }  // namespace gg

@@ -127,7 +127,7 @@ func (p *program) entryPoint(entry Entry, committed string) string {
 	w.line("")
 	p.locate(&w, entry.Pos)
 	w.open(`extern "C" __global__ void __launch_bounds__(%s) %s(%s)`, bounds, entry.Name, typed("u64", slices.Concat(own, extra)))
-	if p.faultWords() > 0 {
+	if len(p.Faults) > 0 || p.Polls && !p.runsFirst() {
 		p.locate(&w, entry.Pos)
 		w.line("if (Faults{w0, w1}.earlier()) return;")
 	}

@@ -20,6 +20,11 @@ func launchPolls(launch *ir.Instr) bool {
 	return ir.Any(launch.All(), func(in *ir.Instr) bool { return polls(launch, in) })
 }
 
+// runsFirst reports whether no launch that could have given up comes before the program's.
+func (p *program) runsFirst() bool {
+	return p.launch.Op != ir.Sort && p.launch.Parent == p.ir.Body && p.launch == p.ir.Launches()[0]
+}
+
 // reliesOnCount returns the condition under which an entry point places its elements by what an earlier
 // launch counted, or "". Giving up would break those counts, and the same work has ended once already.
 func (p *program) reliesOnCount(version string) string {
@@ -41,56 +46,66 @@ func (p *program) reliesOnCount(version string) string {
 
 // loop emits a loop whose variables are declared. Only a long one polls, and never at each iteration of cheap work.
 func (f *function) loop(loop *ir.Instr) {
-	const cheap = 128
-	counter, counted := trips.CounterOf(loop)
-	switch each := trips.Iteration(loop); {
-	case !polls(f.launch, loop):
-		f.countedIterations(loop, "")
-	case counted && !each.Long:
-		f.strips(loop, counter, each)
-	case each.Likely < cheap && !each.Long && !ir.Any(loop.Blocks[0].All(), isNested):
-		f.out.open("for (;;)")
-		// Unrolling shares the cost of the extra counter.
-		f.out.directive("#pragma unroll %d", min(floorPowerOfTwo(2*cheap/each.Likely), 8))
-		f.iterations(loop, fmt.Sprintf("for (int left = %d; left > 0; left--)", iterationsBetweenPolls(each)))
-		f.giveUp("")
-		f.out.close("")
-	default:
-		// One budget serves all such loops of the function, so that a nest of short ones polls too.
-		if !slices.Contains(f.storage, budgetDeclaration) {
-			f.storage = append(f.storage, budgetDeclaration)
-		}
-		f.out.open("for (;;)")
-		f.giveUp(fmt.Sprintf("budget.spend(%d) && ", each.Likely))
-		f.iteration(loop)
-		f.out.close("")
+	if !polls(f.launch, loop) {
+		f.plainLoop(loop, "")
+		return
+	}
+	each := trips.Iteration(loop)
+	c, counted := trips.CounterOf(loop)
+	if !counted || each.Long {
+		f.budgetedLoop(loop, each)
+		return
+	}
+	scratch := f.ir.Scratch()
+	scratch.Pos = loop.Pos
+	bound := ir.Hoist(scratch, c.Bound, func(v *ir.Value) bool { return !loop.Contains(v.Home()) })
+	f.compute(scratch, bound)
+	// A multiple of any pack's length, so that every strip starts as aligned as the first.
+	const longestPack = 16
+	reach := c.Step * int64(floorPowerOfTwo(max(trips.Interval/each.Likely, longestPack)))
+	strip := fmt.Sprintf("<%d, %v>(%s, %s)", reach, c.Variable.Kind, f.value(c.Variable), f.value(bound))
+
+	// Most runs fit in one strip. A copy for them keeps polling from costing them anything.
+	f.out.open("if (__builtin_expect(is_last_strip%s, true))", strip)
+	f.plainLoop(loop, "")
+	f.out.close("")
+	f.forgetLabels(loop)
+	if c.Alone {
+		f.strips(loop, c, "strip_end"+strip, f.value(bound))
+	} else {
+		f.budgetedLoop(loop, each)
 	}
 }
 
-var budgetDeclaration = fmt.Sprintf("Budget<%d> budget;", trips.Interval)
-
-func isNested(in *ir.Instr) bool {
-	return in.Op == ir.Loop || in.Op == ir.Barrier || in.Op.IsParallel()
+// budgetedLoop emits a loop that counts its work. One budget serves all such loops of a function, so
+// that a nest of short ones polls too. Cheap iterations share the cost of counting.
+func (f *function) budgetedLoop(loop *ir.Instr, each trips.Work) {
+	const workPerCount, mostUnrolled = 256, 8
+	if budget := fmt.Sprintf("Budget<%d> budget;", trips.Interval); !slices.Contains(f.storage, budget) {
+		f.storage = append(f.storage, budget)
+	}
+	unrolled := 1
+	if !ir.Any(loop.Blocks[0].All(), func(in *ir.Instr) bool { return in.Op == ir.Loop || in.Op.IsParallel() }) {
+		unrolled = floorPowerOfTwo(min(max(workPerCount/each.Likely, 1), mostUnrolled))
+	}
+	f.out.open("for (;;)")
+	if unrolled > 1 {
+		f.out.directive("#pragma unroll")
+		f.iterations(loop, fmt.Sprintf("for (int copy = 0; copy < %d; copy++)", unrolled))
+	} else {
+		f.iteration(loop)
+	}
+	f.giveUp(fmt.Sprintf("budget.spend(%d) && ", unrolled*each.Likely))
+	f.out.close("")
 }
 
 func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
 
-// iterationsBetweenPolls is a multiple of any pack's length, so that every strip starts as aligned as the first.
-func iterationsBetweenPolls(each trips.Work) int {
-	const longestPack = 16
-	return floorPowerOfTwo(max(trips.Interval/each.Likely, longestPack))
-}
-
 // strips emits a counted loop that polls between strips of iterations. The loop's own test ends a strip.
-func (f *function) strips(loop *ir.Instr, c trips.Counter, each trips.Work) {
-	scratch := f.ir.Scratch()
-	scratch.Pos = loop.Pos
-	hoisted := ir.Hoist(scratch, c.Bound, func(v *ir.Value) bool { return !loop.Contains(v.Home()) })
-	f.compute(scratch, hoisted)
-	bound, stop := f.value(hoisted), "stop_"+f.value(c.Variable)
-
+func (f *function) strips(loop *ir.Instr, c trips.Counter, stripEnd, bound string) {
+	stop := "stop_" + f.value(c.Variable)
 	f.out.open("for (;;)")
-	f.out.line("const %v %s = strip_end<%d, %[1]v>(%[4]s, %[5]s);", c.Variable.Kind, stop, c.Step*int64(iterationsBetweenPolls(each)), f.value(c.Variable), bound)
+	f.out.line("const %v %s = %s;", c.Variable.Kind, stop, stripEnd)
 	f.instead[c.Compare] = func() {
 		operands := []string{f.value(c.Variable), stop}
 		if c.Compare.Args[0] != c.Variable {
@@ -101,11 +116,11 @@ func (f *function) strips(loop *ir.Instr, c trips.Counter, each trips.Work) {
 	f.instead[c.Test] = func() {
 		f.locate(f.out, c.Test.Pos)
 		f.out.open("if (%s)", f.value(c.Test.Args[0]))
-		f.out.line("if (%s != %s && %s != %t) break;", stop, bound, f.value(c.Compare.Results[0]), c.Continues)
+		f.out.line("if (%s != %s) break;", stop, bound)
 		f.nested(c.Test, "")
 		f.out.close("")
 	}
-	f.countedIterations(loop, stop)
+	f.plainLoop(loop, stop)
 	delete(f.instead, c.Compare)
 	delete(f.instead, c.Test)
 	f.giveUp("")

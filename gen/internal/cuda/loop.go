@@ -8,8 +8,8 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// countedIterations emits a loop that runs until its own test ends it. Unless stop is empty, that test is against stop.
-func (f *function) countedIterations(loop *ir.Instr, stop string) {
+// plainLoop emits a loop that runs until its own test ends it. Unless stop is empty, that test is against stop.
+func (f *function) plainLoop(loop *ir.Instr, stop string) {
 	if l, ok := f.streamingLoop(loop); ok {
 		f.packedTurns(l, cmp.Or(stop, f.value(l.limit)))
 	}
@@ -25,6 +25,13 @@ func (f *function) iterations(loop *ir.Instr, head string) {
 func (f *function) iteration(loop *ir.Instr) {
 	f.nested(loop, "")
 	f.out.line("%s:;", f.label(loop))
+}
+
+// forgetLabels lets a loop be emitted again.
+func (f *function) forgetLabels(loop *ir.Instr) {
+	for in := range loop.All() {
+		delete(f.labels, in)
+	}
 }
 
 // A countedLoop first tests a counter, which each turn raises by one, against a limit from outside.
@@ -136,9 +143,7 @@ func (f *function) packedTurns(l streamingLoop, limit string) {
 		f.out.close("")
 	}
 
-	for in := range l.loop.All() {
-		delete(f.labels, in)
-	}
+	f.forgetLabels(l.loop)
 	f.instead[l.test] = test
 	for _, s := range l.streams {
 		delete(f.instead, s.access)

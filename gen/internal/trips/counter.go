@@ -15,6 +15,8 @@ type Counter struct {
 	// Compare sets the variable against the bound, only for Test. The loop goes on while its result is Continues.
 	Compare, Test *ir.Instr
 	Continues     bool
+	// Alone says that the test has no other condition.
+	Alone bool
 }
 
 // CounterOf finds the counter of a loop.
@@ -40,13 +42,15 @@ func CounterOf(loop *ir.Instr) (Counter, bool) {
 		case in.Op == ir.Not:
 			return search(in.Args[0], !continues)
 		case in.Op == ir.And && continues, in.Op == ir.Or && !continues:
-			if c, ok := search(in.Args[0], continues); ok {
-				return c, true
+			for _, part := range in.Args {
+				if c, ok := search(part, continues); ok {
+					c.Alone = false
+					return c, true
+				}
 			}
-			return search(in.Args[1], continues)
 		case (in.Op == ir.Lt || in.Op == ir.Le) && in.Args[0].Kind.IsInteger():
 			for side, variable := range in.Args {
-				c := Counter{Variable: variable, Bound: in.Args[1-side], Step: stepOf(loop, variable), Compare: in, Test: test, Continues: continues}
+				c := Counter{Variable: variable, Bound: in.Args[1-side], Step: stepOf(loop, variable), Compare: in, Test: test, Continues: continues, Alone: true}
 				if rises := (side == 0) == continues; c.Step != 0 && c.Step > 0 == rises && isInvariant(loop, c.Bound) && !c.mayWrap() {
 					return c, true
 				}
