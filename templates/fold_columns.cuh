@@ -25,6 +25,7 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
   if (row < rows && from < to) {
     total = p.lift(item(from));
     i64 j = from + 1;
+    Pace<P> pace;
 #pragma unroll 1
     for (; Batch > 1 && j + Batch <= to; j += Batch) {
       typename P::Item items[Batch];
@@ -32,9 +33,10 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
       for (int i = 0; i < Batch; i++) items[i] = item(j + i);
 #pragma unroll
       for (int i = 0; i < Batch; i++) total = p.step(total, items[i]);
+      if (pace.thread_gives_up(p)) j = to;
     }
 #pragma unroll 1
-    for (; j < to; j++) total = p.step(total, item(j));
+    for (; j < to && !(Batch == 1 && pace.thread_gives_up(p)); j++) total = p.step(total, item(j));
   }
   totals[threadIdx.x] = total;
   __syncthreads();

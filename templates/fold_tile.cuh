@@ -4,6 +4,7 @@
 // coalesce, and all of a tile's loads are in flight at once. Each tile is folded apart and then
 // added to the total, which keeps chains of float additions short.
 #include "collective.cuh"
+#include "pace.cuh"
 #include "runs.cuh"
 
 namespace gg {
@@ -81,6 +82,7 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
   i64 k = begin;
+  Pace<P> pace;
   const auto add = [&](const typename P::Value& part, bool live) {
     if (k == begin) total = part;
     else if (P::commutes ? live : lane_id() == 0) total = p.combine(total, part);
@@ -88,10 +90,16 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   if constexpr (Kind == Tiles::serial) {
     static_assert(!P::commutes, "only lane 0 holds a serial tile's total");
 #pragma unroll 1
-    for (; k < end; k += stride) add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+    for (; k < end; k += stride) {
+      add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   } else {
 #pragma unroll 1
-    for (; k + tile <= end; k += stride) add(fold_tile<V, U, true>(p, k, tile, packed), true);
+    for (; k + tile <= end; k += stride) {
+      add(fold_tile<V, U, true>(p, k, tile, packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   }
   if constexpr (Kind == Tiles::ragged) {
     if (k < end) add(fold_tile<V, U, false>(p, k, (int)(end - k), packed), lane_id() * V < end - k);

@@ -1,6 +1,6 @@
 // Block layer: a walk over a range of a source whose elements may be handled in any order.
 // All threads of the block call it together. It has no barriers and uses no scratch memory.
-#include "prelude.cuh"
+#include "pace.cuh"
 
 namespace gg {
 
@@ -11,6 +11,9 @@ namespace gg {
 // take packs. begin is a multiple of V.
 template <int Threads, int Loose, int Packs = 0, int V = 1, class P, class Visit>
 GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
+  Pace<P> pace;
+  // There may be thousands of waves of such blocks, and those that start late should do next to nothing.
+  if (end - begin >= 1 << 24) pace.poll_soon();
   if constexpr (Packs > 0) {
     constexpr int stride = Threads * V, tile = stride * Packs;
     for (; p.contiguous() && end - begin >= tile; begin += tile) {
@@ -23,6 +26,7 @@ GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
         i64 k = first + i / V * stride + i % V;
         visit(k, p.apply(k, in[i]));
       }
+      if (pace.warp_gives_up(p)) return;
     }
   }
   for (; begin < end; begin += Threads * Loose) {
@@ -40,6 +44,7 @@ GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
       if (i * Threads < left) item = p.apply(first + i * Threads, in[i]);
       visit(first + i * Threads, item);
     }
+    if (pace.warp_gives_up(p)) return;
   }
 }
 

@@ -31,7 +31,7 @@ func Emit(k *ir.Kernel, names Names) (*Kernel, []analysis.Diagnostic) {
 		sites: map[*ir.Instr]int{}, tables: map[string]string{}, ordinal: map[string]int{},
 	}
 	launches := k.Launches()
-	e.Polls = slices.ContainsFunc(launches, launchPolls)
+	e.Polls = slices.ContainsFunc(launches, e.launchPolls)
 	for _, launch := range launches {
 		for in := range launch.All() {
 			if in.Op == ir.Fault {
@@ -64,6 +64,9 @@ func (e *emitter) need(header string) {
 func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 	name := e.launchName(in)
 	p := newProgram(e, in, name+"_program")
+	if e.walksUnbounded(in) {
+		p.pace()
+	}
 	plan, err := p.operation()
 	if err != nil {
 		return &analysis.Diagnostic{

@@ -9,15 +9,45 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
-// polls reports whether in is a loop of the launch that gives up once the call has faulted or been cancelled.
+// polls reports whether in is a loop, or an operation of a group, that gives up once the call has faulted or been cancelled.
 func polls(launch, in *ir.Instr) bool {
 	// An earlier launch has computed and checked the same offsets, and this one indexes by them unchecked.
 	offset := launch.Block(ir.Offset)
-	return in.Op == ir.Loop && (offset == nil || !offset.Contains(in.Parent)) && trips.IsLong(in)
+	return (offset == nil || !offset.Contains(in.Parent)) && trips.IsLong(in)
 }
 
-func launchPolls(launch *ir.Instr) bool {
-	return ir.Any(launch.All(), func(in *ir.Instr) bool { return polls(launch, in) })
+func (e *emitter) launchPolls(launch *ir.Instr) bool {
+	return e.walksUnbounded(launch) || ir.Any(launch.All(), func(in *ir.Instr) bool { return polls(launch, in) })
+}
+
+// walksUnbounded reports whether a launch combines more elements than any memory need hold, such as samples or all pairs.
+func (e *emitter) walksUnbounded(launch *ir.Instr) bool {
+	const few = 1 << 32
+	if launch.Op != ir.Fold && launch.Op != ir.Permute || launch.Block(ir.Combine) == nil || e.ir.Scratch().Count(launch).Range.High <= few {
+		return false
+	}
+	source := launch.Block(ir.Source)
+	return !ir.Any(source.All(), func(in *ir.Instr) bool {
+		if in.Op != ir.Load || in.Parent != source {
+			return false
+		}
+		_, walks := ir.StreamOf(e.ir.Scratch(), source, in.Args[1])
+		return walks
+	})
+}
+
+// pace asks the skeleton to poll as it walks.
+func (p *program) pace() {
+	const likelyItems = 8
+	tiles := floorPowerOfTwo(max(trips.Interval/(likelyItems*trips.Iteration(p.launch).Likely), 1))
+	p.types.line("static constexpr u32 tiles_between_polls = %d;", tiles)
+}
+
+// pollBefore emits a poll before an operation of a group, where its size makes that cheap.
+func (f *function) pollBefore(in *ir.Instr) {
+	if polls(f.launch, in) {
+		f.giveUp(fmt.Sprintf("%s >= i64(group.size()) * %d && ", f.value(in.Args[0]), max(trips.Interval/trips.Iteration(in).Likely, 1)))
+	}
 }
 
 // runsFirst reports whether no launch that could have given up comes before the program's.

@@ -25,6 +25,7 @@ func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 
 // cooperate emits an operation that the threads of a group share.
 func (f *function) cooperate(in *ir.Instr) {
+	f.pollBefore(in)
 	overRow := f.row != nil && in.Slots > 0
 	if overRow {
 		f.loadRow(in)

@@ -44,7 +44,7 @@ func (s *orderedSet) add(v *ir.Value) {
 }
 
 func newProgram(e *emitter, launch *ir.Instr, name string) *program {
-	p := &program{emitter: e, launch: launch, name: name, polls: launchPolls(launch), invariants: e.ir.Scratch(), labels: map[*ir.Instr]int{}}
+	p := &program{emitter: e, launch: launch, name: name, polls: e.launchPolls(launch), invariants: e.ir.Scratch(), labels: map[*ir.Instr]int{}}
 	p.invariants.Pos = launch.Pos
 	p.types.depth, p.methods.depth = 1, 1
 	return p

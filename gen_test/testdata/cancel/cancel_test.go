@@ -107,6 +107,22 @@ func TestInsideElements(t *testing.T) {
 	}
 }
 
+func TestInsideOperations(t *testing.T) {
+	if defaultDevice(t).Name() == "reference" {
+		t.Skip("plain Go looks only between operations")
+	}
+	most := 1 << 38 // the emulator must at least start every block
+	if defaultDevice(t).Context() != 0 && !testing.Short() {
+		most = 1 << 50
+	}
+	samples := func(endless bool) int { return min(pick(endless, 10_000), most) }
+	ends(t, "fold", func(ctx context.Context, endless bool) (int, error) { return Sampled(ctx, samples(endless)) })
+	ends(t, "rows", func(ctx context.Context, endless bool) ([]int, error) {
+		return SampledColumns(ctx, numbers(3, false), samples(endless))
+	})
+	ends(t, "histogram", func(ctx context.Context, endless bool) ([]int, error) { return SampledBins(ctx, samples(endless)) })
+}
+
 // On a GPU, more blocks than fit at once are stuck, so the device has no room to run anything that would tell them.
 func TestFullDevice(t *testing.T) {
 	if defaultDevice(t).Context() == 0 || testing.Short() {

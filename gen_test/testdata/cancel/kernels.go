@@ -145,3 +145,22 @@ func rounds(xs arr.Vec[int], n int) arr.Vec[int] {
 	}
 	return xs
 }
+
+// These have no loop of their own, and far more elements than memory could hold.
+
+//gpugen:kernel
+func sampled(n int) int {
+	return arr.Fold(arr.Generate(n, func(i int) int { return scramble(i, 1) }), 0, arr.Add)
+}
+
+//gpugen:kernel
+func sampledBins(n int) arr.Vec[int] {
+	return arr.Histogram(8, arr.Generate(n, func(i int) int { return scramble(i, 1) & 7 }))
+}
+
+//gpugen:kernel
+func sampledColumns(xs arr.Vec[int], n int) arr.Vec[int] {
+	return arr.Map(xs, func(x int) int {
+		return arr.Fold(arr.Generate(n, func(i int) int { return scramble(x, i) }), 0, arr.Add)
+	})
+}
