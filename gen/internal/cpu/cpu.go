@@ -24,7 +24,7 @@ const Workers = "workers"
 
 // Compile returns the CPU's version of k, which has been through opt.Portable and is left as it is.
 func Compile(k *ir.Kernel) *ir.Kernel {
-	unit := &opt.Unit{Kernel: clone(k), ThreadsAllocate: true}
+	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true}
 	runPiecesInThread(unit.Kernel)
 	opt.Run(unit, passes("sequential", "copies", "divisors", "results", "lifetimes")...)
 	var w *weaver
@@ -34,6 +34,7 @@ func Compile(k *ir.Kernel) *ir.Kernel {
 		}
 		return w.intercept(in)
 	})
+	unit.Stage = ir.Loops
 	opt.Run(unit, passes("simplify")...)
 	hoistInvariants(unit.Kernel, unit.Body)
 	opt.Run(unit)

@@ -60,7 +60,7 @@ func operatorOf(in *ir.Instr) string {
 
 func (f *function) binary(in *ir.Instr) {
 	x, y := in.Args[0], in.Args[1]
-	shift, division := in.Op == ir.Shl || in.Op == ir.Shr, ir.Div <= in.Op && in.Op <= ir.Mod
+	shift, division := in.Op == ir.Shl || in.Op == ir.Shr, in.Op.IsDivision()
 	left, right := f.operand, f.operand
 	if operators[in.Op] == "" {
 		left, right = f.value, f.value

@@ -6,18 +6,23 @@ import (
 	"slices"
 )
 
-// Check returns an error if k breaks a rule of the IR. Any such error is a bug in the generator.
-func Check(k *Kernel) error {
-	c := checker{visible: map[*Value]bool{}}
-	return c.block(k.Body, context{level: Grid})
+// Check returns an error if k breaks a rule of the IR at the given stage. Any such error is a bug in the generator.
+func Check(k *Kernel, stage Stage) error {
+	c := checker{Kernel: k, stage: stage, visible: map[*Value]bool{}}
+	return c.block(k.Body, context{level: Grid, function: k.Body})
 }
 
-type checker struct{ visible map[*Value]bool }
+type checker struct {
+	*Kernel
+	stage   Stage
+	visible map[*Value]bool
+}
 
 type context struct {
 	level Level
-	// targets are the enclosing Scopes and Loops of the current function block.
-	targets []*Instr
+	// function is the current function block, or the kernel's body, and targets are the enclosing Scopes and Loops in it.
+	function *Block
+	targets  []*Instr
 }
 
 func (c *checker) block(b *Block, ctx context) error {
@@ -48,7 +53,7 @@ func (c *checker) enter(b *Block, ctx context) (defined []*Value, err error) {
 		return defined, fmt.Errorf("empty %v block", b.Role)
 	}
 	for i, in := range b.Instrs {
-		if in.Parent != b || in.Op.IsTerminator() != (i == len(b.Instrs)-1) {
+		if in.Parent != b || in.Op.IsTerminator() != (i == len(b.Instrs)-1) || in.Op == Yield && b != ctx.function {
 			return defined, fmt.Errorf("%v is misplaced in a %v block", in.Op, b.Role)
 		}
 		if err := c.instr(in, ctx); err != nil {
@@ -60,6 +65,31 @@ func (c *checker) enter(b *Block, ctx context) (defined []*Value, err error) {
 }
 
 func (c *checker) instr(in *Instr, ctx context) error {
+	if err := c.place(in, ctx); err != nil {
+		return err
+	}
+	// The CPU gives a ForAll and a Sort other arguments and blocks.
+	if borrowed := c.stage == Loops && in.Op.IsParallel(); !borrowed {
+		if err := checkForm(in); err != nil {
+			return err
+		}
+	}
+	switch {
+	case in.Op == Yield && !slices.Equal(Kinds(in.Args), ctx.function.Gives):
+		return fmt.Errorf("%v in a block that gives %v", Kinds(in.Args), ctx.function.Gives)
+	case in.Op == Size && uint(in.Index) >= uint(len(c.Sizes)):
+		return fmt.Errorf("the kernel has no tunable size %d", in.Index)
+	case in.Op.HasFunctions():
+		return c.functions(in)
+	case len(in.Blocks) > 0:
+		ctx.targets = append(slices.Clip(ctx.targets), in)
+		return c.block(in.Blocks[0], ctx)
+	}
+	return nil
+}
+
+// place returns an error if in may not stand where it does.
+func (c *checker) place(in *Instr, ctx context) error {
 	for i, arg := range in.Args {
 		if !arg.IsConst() && !c.visible[arg] {
 			return fmt.Errorf("argument %d is not in scope", i)
@@ -68,41 +98,31 @@ func (c *checker) instr(in *Instr, ctx context) error {
 	switch {
 	case !in.Pos.IsValid():
 		return errors.New("no position")
+	case !in.Op.OccursAt(c.stage):
+		return fmt.Errorf("not an op of stage %v", c.stage)
 	case slices.ContainsFunc(in.Blocks, func(b *Block) bool { return b.Parent != in }):
 		return errors.New("a block has another parent")
 	case in.Target != nil && !slices.Contains(ctx.targets, in.Target):
 		return errors.New("jump to a target that does not enclose it")
 	case in.Op.IsHostOnly() && ctx.level != Grid:
-		return errors.New("host instruction inside a parallel operation")
-	case !wellTyped(in):
-		return fmt.Errorf("ill-typed: %v gives %v", Kinds(in.Args), Kinds(in.Results))
-	case in.Op.IsParallel():
-		return c.parallel(in, ctx)
-	case in.Op == Delay:
-		return c.block(in.Blocks[0], context{level: Thread})
-	case (in.Op == Barrier || in.Op == Alloc || in.Op == Seal) && in.Level > ctx.level:
+		return errors.New("host instruction inside a function block")
+	case in.Level > ctx.level:
 		return fmt.Errorf("%v work inside a %v", in.Level, ctx.level)
-	case len(in.Blocks) > 0:
-		return c.block(in.Blocks[0], context{ctx.level, append(slices.Clip(ctx.targets), in)})
+	case !in.Op.IsParallel():
+		return nil
+	case in.Level != ctx.level && (in.Level != Thread || ctx.level == Grid):
+		return fmt.Errorf("%v work inside a %v", in.Level, ctx.level)
+	case in.Level != Grid && ops[in.Op].inner == nil:
+		return fmt.Errorf("whole-array operation inside a %v", ctx.level)
+	case in.Inner >= in.Level && in.Inner != Thread:
+		return fmt.Errorf("%v turns inside a %v", in.Inner, in.Level)
 	}
 	return nil
 }
 
-func (c *checker) parallel(in *Instr, ctx context) error {
-	inner := Thread
-	if in.Op == ForAll || in.Op == Nest {
-		inner = in.Inner
-	}
-	switch {
-	case in.Level != ctx.level && (in.Level != Thread || ctx.level == Grid):
-		return fmt.Errorf("%v work inside a %v", in.Level, ctx.level)
-	case in.Level != Grid && in.Op != Fold && in.Op != Scan && in.Op != ForAll:
-		return fmt.Errorf("whole-array operation inside a %v", ctx.level)
-	case inner >= in.Level && inner != Thread:
-		return fmt.Errorf("%v turns inside a %v", inner, in.Level)
-	}
+func (c *checker) functions(in *Instr) error {
 	for _, b := range in.Blocks {
-		defined, err := c.enter(b, context{level: inner})
+		defined, err := c.enter(b, context{level: in.Inner, function: b})
 		if err != nil {
 			return fmt.Errorf("%v: %w", b.Role, err)
 		}
@@ -115,37 +135,38 @@ func (c *checker) parallel(in *Instr, ctx context) error {
 	return nil
 }
 
-func sameType(x, y *Value) bool { return x.Kind == y.Kind && slices.Equal(x.Fields, y.Fields) }
+// checkForm compares an instruction with its op's row.
+func checkForm(in *Instr) error {
+	row := &ops[in.Op]
+	args, count := row.args, len(in.Args)
+	if in.IsLaunch() {
+		count -= len(in.Results)
+	} else if in.Op.IsParallel() {
+		args = one
+	}
+	if !args.allows(count) || !row.results.allows(len(in.Results)) {
+		return fmt.Errorf("cannot have %d arguments and %d results", len(in.Args), len(in.Results))
+	}
+	for _, a := range attributes {
+		if !in.Op.takes(a.bit) && !a.of(&in.Attrs).isZero() {
+			return fmt.Errorf("takes no attribute %s", a.name)
+		}
+	}
+	if err := checkRoles(in); err != nil {
+		return err
+	}
+	if !wellTyped(in) {
+		return fmt.Errorf("ill-typed: %v gives %v", Kinds(in.Args), Kinds(in.Results))
+	}
+	if in.Op != Loop && len(in.Blocks) > 0 {
+		return checkSignatures(in)
+	}
+	return nil
+}
 
 func wellTyped(in *Instr) bool {
-	args, results := in.Args, in.Results
-	switch in.Op {
-	case Add, Sub, Mul, MulExact, Div, Rem, Quot, Mod, And, Or, Xor, Min, Max:
-		return sameType(args[0], args[1]) && sameType(args[0], results[0])
-	case Eq, Lt, Le:
-		return sameType(args[0], args[1]) && results[0].Kind == Bool
-	case Shl, Shr:
-		return args[1].Kind == U64 && args[0].Kind.IsInteger() && sameType(args[0], results[0])
-	case Neg, Not, Round, Seal, Reopen, OnHost:
-		return sameType(args[0], results[0])
-	case Select:
-		return args[0].Kind == Bool && sameType(args[1], args[2]) && sameType(args[1], results[0])
-	case Pick:
-		return args[0].Kind == I64 && !slices.ContainsFunc(args[1:], func(v *Value) bool { return !sameType(v, results[0]) })
-	case Load, Peek:
-		return args[1].Kind == I64 && slices.Equal(args[0].Fields, Kinds(results))
-	case Read:
-		return args[0].Is(Delay) && len(args) == 1+len(args[0].Def.Args) && slices.Equal(args[0].Fields, Kinds(results))
-	case Store:
-		return args[1].Kind == I64 && slices.Equal(args[0].Fields, Kinds(args[2:]))
-	case If:
-		return args[0].Kind == Bool
-	case Loop:
-		return slices.EqualFunc(args, in.Carried(), sameType)
-	case Exit, Continue:
-		return in.Target != nil && slices.EqualFunc(args, in.Target.Carried(), sameType)
-	case Fault:
-		return len(args) <= 8 && !slices.ContainsFunc(args, func(v *Value) bool { return v.Kind != I64 })
+	if in.Op.IsParallel() {
+		return areIndices(in.Extents()) && (!in.IsLaunch() || slices.EqualFunc(in.Outputs(), in.Results, sameType))
 	}
-	return !in.IsLaunch() || slices.EqualFunc(in.Outputs(), results, sameType)
+	return ops[in.Op].types == nil || ops[in.Op].types(in)
 }

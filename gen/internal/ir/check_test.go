@@ -1,77 +1,116 @@
 package ir
 
 import (
+	"go/token"
 	"strings"
 	"testing"
 )
 
-func forAll(b *Builder, level, inner Level, body func(i *Value)) {
-	params := b.Params(I64)
-	block := b.Function(Body, params, func() []*Value {
-		body(params[0])
-		return nil
-	})
-	b.Append(&Instr{Op: ForAll, Attrs: Attrs{Level: level, Inner: inner}, Args: []*Value{b.Int(8)}, Blocks: []*Block{block}})
+// kernelOf parses host code in which a semicolon ends a line. It may use n and the floats xs.
+func kernelOf(t *testing.T, code string) *Kernel {
+	t.Helper()
+	text := "kernel k(n i64) {; xs [f32] = input #0; " + code + "; yield; }"
+	k, err := Parse(token.NewFileSet(), "k", strings.ReplaceAll(text, ";", "\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return k
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func forAll(attrs, body string) string {
+	return "forall 8 " + attrs + " {; body(i index):; " + body + "; yield; }"
+}
+
+const (
+	loads  = "source(i index):; x f32 = load xs, i; yield x;"
+	stores = "sink(i index, x f32):; store out, i, x; yield;"
+	adds   = "combine(x f32, y f32):; z f32 = add x, y; yield z;"
+)
+
+func launch(op, blocks string) string {
+	return "out [f32] = alloc n; ys [f32] = " + op + " {; " + blocks + " }"
 }
 
 func TestCheck(t *testing.T) {
-	for name, test := range map[string]struct {
-		build func(b *Builder, n *Value)
+	for name, test := range map[string]struct{ code, want string }{
+		"threads in warps in blocks": {forAll("inner=Block", forAll("inner=Warp", forAll("", ""))), ""},
+		"block work in a thread":     {forAll("", forAll("level=Block", "")), "Block work inside a Thread"},
+		"launch in a block":          {forAll("inner=Block", forAll("level=Grid", "")), "Grid work inside a Block"},
+		"blocks in a block":          {forAll("inner=Block", forAll("inner=Block", "")), "Block turns inside a Block"},
+		"block work on the host":     {forAll("level=Block", ""), "Block work inside a Grid"},
+		"barrier in a thread":        {forAll("", "barrier level=Warp"), "Warp work inside a Thread"},
+		"map in a thread":            {forAll("", launch("map n", loads+stores)), "whole-array operation inside a Thread"},
+		"host op on the device":      {forAll("", "expect #0 n"), "host instruction"},
+
+		"value out of its block":    {forAll("", "") + "; a [f32] = alloc i", "not in scope"},
+		"jump out of a function":    {"scope S {; forall 8 {; body(i index):; exit S; }; exit S; }", "does not enclose"},
+		"continue to a scope":       {"scope S {; continue S; }", "ill-typed"},
+		"branch that falls through": {"c bool = lt n, 0; if c {; m i64 = add n, n; }", "misplaced"},
+		"yield in a branch":         {"c bool = lt n, 0; if c {; yield; }", "misplaced"},
+
+		"operands of two kinds": {"m i64 = add n, i32(0)", "ill-typed"},
+		"store of another kind": {"a [f32] = alloc n; store a, n, n", "ill-typed"},
+		"too few arguments":     {"m i64 = add n", "cannot have 1 arguments and 1 results"},
+		"no result":             {"neg n", "cannot have 1 arguments and 0 results"},
+		"foreign attribute":     {"m i64 = add n, n slots=2", "takes no attribute slots"},
+		"undeclared size":       {"m i64 = size #0", "no tunable size 0"},
+
+		"map":                   {launch("map out, n", loads+stores), ""},
+		"map without an output": {launch("map n", loads+stores), "cannot have 1 arguments and 1 results"},
+		"map without a sink":    {launch("map out, n", loads), "no sink block"},
+		"map with two sinks":    {launch("map out, n", loads+stores+stores), "unexpected sink block"},
+		"map with an operator":  {launch("map out, n", loads+adds+stores), "unexpected combine block"},
+		"sink of another kind":  {launch("map out, n", "source(i index):; yield i;"+stores), "sink takes [i64 f32], not [i64 i64]"},
+		"yield of another kind": {launch("map out, n", "source(i index) gives [f32]:; yield i;"+stores), "[i64] in a block that gives [f32]"},
+		"source that faults":    {launch("map out, n", `source(i index) gives [f32]:; fault "no";`+stores), ""},
+		"scan":                  {launch("scan out, 1, n", loads+adds+stores), ""},
+		"seed of another kind":  {launch("scan out, 1, n", loads+adds+stores+"seed():; yield 0;"), "seed gives [i64], not [f32]"},
+		"inner scan":            {forAll("", "ys [f32] = scan n {;"+loads+adds+"}"), ""},
+		"inner scan that sinks": {forAll("", launch("scan n", loads+adds+stores)), "unexpected sink block"},
+		"permute with no slot":  {launch("permute out, n, n", loads), "source gives [f32], not [i64 f32]"},
+		"stencil that lacks a tap": {launch("stencil out, n taps=[[-1] [1]]",
+			loads+"interior(i index, x f32):; yield x; border(i index):; yield f32(0);"+stores), "interior takes [i64 f32], not [i64 f32 f32]"},
+	} {
+		t.Run(name, func(t *testing.T) { wantError(t, Check(kernelOf(t, test.code), Memory), test.want) })
+	}
+}
+
+func TestCheckKnowsStages(t *testing.T) {
+	const lazy = "a [f32] = delay n {;" + loads + "}; x f32 = read a, 0"
+	for _, test := range []struct {
+		code  string
+		stage Stage
 		want  string
 	}{
-		"threads in warps in blocks": {func(b *Builder, _ *Value) {
-			forAll(b, Grid, BlockLevel, func(*Value) {
-				forAll(b, BlockLevel, Warp, func(*Value) { forAll(b, Warp, Thread, func(*Value) {}) })
-			})
-		}, ""},
-		"block work in a thread": {func(b *Builder, _ *Value) {
-			forAll(b, Grid, Thread, func(*Value) { forAll(b, BlockLevel, Thread, func(*Value) {}) })
-		}, "Block work inside a Thread"},
-		"launch in a block": {func(b *Builder, _ *Value) {
-			forAll(b, Grid, BlockLevel, func(*Value) { forAll(b, Grid, Thread, func(*Value) {}) })
-		}, "Grid work inside a Block"},
-		"blocks in a block": {func(b *Builder, _ *Value) {
-			forAll(b, Grid, BlockLevel, func(*Value) { forAll(b, BlockLevel, BlockLevel, func(*Value) {}) })
-		}, "Block turns inside a Block"},
-		"block work on the host": {func(b *Builder, _ *Value) { forAll(b, BlockLevel, Thread, func(*Value) {}) }, "Block work inside a Grid"},
-		"barrier in a thread": {func(b *Builder, _ *Value) {
-			forAll(b, Grid, Thread, func(*Value) { b.Effect(Barrier, Attrs{Level: Warp}) })
-		}, "Warp work inside a Thread"},
-		"host instruction on the device": {func(b *Builder, n *Value) {
-			forAll(b, Grid, Thread, func(*Value) { b.Effect(Expect, Attrs{}, n) })
-		}, "host instruction"},
-		"value out of its block": {func(b *Builder, _ *Value) {
-			var leaked *Value
-			forAll(b, Grid, Thread, func(i *Value) { leaked = i })
-			b.Alloc(Grid, []Kind{F32}, leaked)
-		}, "not in scope"},
-		"jump out of a function": {func(b *Builder, n *Value) {
-			b.If(b.Binary(Lt, n, b.Int(0)), func() {
-				b.Loop(nil, nil, func(loop *Instr) {
-					forAll(b, Grid, Thread, func(*Value) { b.Continue(loop) })
-					b.Continue(loop)
-				})
-			})
-		}, "does not enclose"},
-		"operands of two kinds": {func(b *Builder, n *Value) { b.Produce(Add, Attrs{}, b.Like(n), n, b.Zero(I32)) }, "ill-typed"},
-		"store of another kind": {func(b *Builder, n *Value) { b.Store(b.Alloc(Grid, []Kind{F32}, n), n, []*Value{n}) }, "ill-typed"},
-		"two definitions":       {func(b *Builder, n *Value) { b.Produce(Neg, Attrs{}, n, b.Int(1)) }, "defined twice"},
-		"branch that falls through": {func(b *Builder, n *Value) {
-			b.If(b.Binary(Lt, n, b.Int(0)), func() { b.Binary(Add, n, n) })
-		}, "misplaced"},
-		"no position": {func(b *Builder, n *Value) {
-			defer b.At(0)()
-			b.Binary(Add, n, n)
-		}, "no position"},
+		{lazy, Arrays, ""},
+		{lazy, Schedule, "delay: not an op of stage schedule"},
+		{"a [f32] = delay n, n {;" + loads + "}", Arrays, "source takes [i64], not [i64 i64]"},
+		{lazy + ", 0", Arrays, "ill-typed"},
+		{"keep xs", Memory, ""},
+		{"keep xs", Schedule, "keep: not an op of stage schedule"},
+		{launch("transpose out, 1, n, n", loads+stores), Arrays, "transpose: not an op of stage arrays"},
+		{launch("map out, n", loads+stores), Loops, "map: not an op of stage loops"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			k := NewKernel("k", 1)
-			b := NewBuilder(k, k.Body)
-			test.build(b, AddParam(k.Body, k.NewValue(I64)))
-			b.Effect(Yield, Attrs{})
-			if err := Check(k); (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
-				t.Errorf("got %v, want %q, for\n%s", err, test.want, Print(k))
-			}
-		})
+		wantError(t, Check(kernelOf(t, test.code), test.stage), test.want)
+	}
+}
+
+// These are faults that no text can have.
+func TestCheckFindsBrokenLinks(t *testing.T) {
+	for want, damage := range map[string]func(neg *Instr){
+		"no position":   func(neg *Instr) { neg.Pos = token.NoPos },
+		"defined twice": func(neg *Instr) { neg.Results = neg.Args },
+		"misplaced":     func(neg *Instr) { neg.Parent = nil },
+	} {
+		k := kernelOf(t, "m i64 = neg n")
+		damage(k.Body.Instrs[1])
+		wantError(t, Check(k, Arrays), want)
 	}
 }

@@ -187,14 +187,11 @@ func cheap(instrs []*Instr) bool {
 
 // Speculable reports whether in may run where its guards do not hold.
 func (in *Instr) Speculable() bool {
-	switch in.Op {
-	case Load, Pick:
-		return false
-	case Div, Rem, Quot, Mod:
+	if in.Op.IsDivision() {
 		divisor := in.Args[1]
 		return !divisor.Kind.IsInteger() || divisor.IsConst() && !divisor.IsInt(0)
 	}
-	return in.Op.IsPure()
+	return in.Op.IsPure() && !in.Op.has(indexes)
 }
 
 // Inner returns a stamp. Values with a lower ID were defined before the scope and need no merging.

@@ -17,7 +17,7 @@ func TestScopeEnclosesExitsInAnyOrder(t *testing.T) {
 	b.Exit(outer)
 	b.Effect(Return, Attrs{}, b.Close(outer).Merge([]*Value{b.Int(1), b.Int(2), b.Int(3)}))
 	b.Effect(Yield, Attrs{})
-	if err := Check(k); err != nil {
+	if err := Check(k, Arrays); err != nil {
 		t.Errorf("%v, in\n%s", err, Print(k))
 	}
 }

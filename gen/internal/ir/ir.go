@@ -2,8 +2,8 @@
 //
 // It is structured SSA over scalars and flat arrays. Every value has one kind and one definition,
 // and every instruction a position in the user's source. Control only leaves a block by its last
-// instruction. [Check] enforces this. Start reading at [Kernel] and [Op]; use [Print] to see a
-// kernel, and [Builder] to make one.
+// instruction. [Check] enforces this, and the rules of each [Stage]. Start reading at [Kernel] and [Op];
+// use [Print] to see a kernel, and [Builder] or [Parse] to make one.
 package ir
 
 import "go/token"

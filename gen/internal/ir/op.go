@@ -1,6 +1,7 @@
 package ir
 
 // Op is what an instruction does. Each comment gives the printed form, with blocks in braces.
+// All else that is known of an op stands in its row in optable.go. The order means nothing.
 type Op uint8
 
 // Scalar operations have Go's meaning, no effect and one result, except Call.
@@ -34,7 +35,7 @@ const (
 	Pick               // pick i, x0, x1, ...; i is in range
 	Call               // call "import/path.Func" x, ...; an intrinsic
 	Input              // input #Index; an array parameter
-	Dim                // dim #Index Axis; its length on an axis
+	Dim                // dim #Index; its length on Axis
 	Size               // size #Index; one of Kernel.Sizes
 	Load               // load array, i; one result for each field of a complete array
 
@@ -55,13 +56,14 @@ const (
 
 	// Host instructions.
 
-	OnHost  // onhost x; x, which the host must know
-	Fetch   // fetch array; waits, and gives one result for each 64-bit element
-	Fits    // fits #Index count; whether count elements of Offset bytes have room in a result, or in memory if Index is -1
-	Expect  // expect #Index dim, ...; fails if the destination has another shape
-	Return  // return #Index array, dim, ...
-	Keep    // keep array, ...; frees every other temporary
-	Foreign // foreign "Func" array, dim, ..., x, ...; calls the user's device implementation
+	OnHost    // onhost x; x, which the host must know
+	Fetch     // fetch array; waits, and gives one result for each 64-bit element
+	Fits      // fits #Index count; whether count elements of Offset bytes have room in a result, or in memory if Index is -1
+	Exclusive // exclusive array, other, ...; whether the call may overwrite array: it is none of the others, and no parameter but a destination
+	Expect    // expect #Index dim, ...; fails if the destination has another shape
+	Return    // return #Index array, dim, ...
+	Keep      // keep array, ...; frees every other temporary
+	Foreign   // foreign #Index "Func" array, dim, ..., x, ...; calls the user's device implementation
 
 	// Control.
 
@@ -86,75 +88,49 @@ const (
 	Filter       // filter n {Source, Test, Sink, Total(count)}, and {Reject} for a partition
 	Sort         // sort n {Source, Sink}; by the first field
 	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value
+	Update       // update n, slots {Offset, Source}; replaces element Offset(k) of its array by Source(k). The offsets differ.
 	Stencil      // stencil dim, ... {Source, Interior(k, taps...), Border, Sink}
 	ForAll       // forall n {Body(i)}; each turn runs at level Inner
 	Nest         // nest rows, longest {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers
+
+	opCount
 )
 
 // RsqrtOfNormal is the Call, in device code only, of an inverse root whose argument is not subnormal.
 const RsqrtOfNormal = "gpugen.RsqrtOfNormal"
 
-var opNames = [...]string{
-	"add", "sub", "mul", "mulexact", "div", "rem", "quot", "mod", "and", "or", "xor", "shl", "shr", "min", "max",
-	"eq", "lt", "le", "neg", "not", "convert", "round", "complex", "real", "imag", "select", "pick", "call",
-	"input", "dim", "size", "load",
-	"delay", "read",
-	"alloc", "result", "store", "peek", "seal", "reopen", "barrier",
-	"onhost", "fetch", "fits", "expect", "return", "keep", "foreign",
-	"if", "scope", "loop", "exit", "continue", "yield", "fault",
-	"map", "transpose", "fold", "foldsegments", "scan", "scansegments", "expand", "filter", "sort", "permute",
-	"stencil", "forall", "nest",
-}
+func (op Op) String() string { return ops[op].name }
 
-func (op Op) String() string { return opNames[op] }
+// IsScalar reports whether op computes its results from its arguments alone, with no memory and no parameter.
+func (op Op) IsScalar() bool { return ops[op].class == scalarOp }
 
-// IsPure reports whether the results depend only on the arguments, and nothing else happens.
-func (op Op) IsPure() bool { return op <= Load }
+// IsControl reports whether op is a branch, a loop, or a way out of one.
+func (op Op) IsControl() bool { return ops[op].class == controlOp }
 
-// IsParallel reports whether op runs its blocks as functions.
-func (op Op) IsParallel() bool { return op >= Map }
+// IsParallel reports whether op shares its work among threads.
+func (op Op) IsParallel() bool { return ops[op].class == parallelOp }
 
 // HasFunctions reports whether op's blocks are functions, as opposed to control flow.
-func (op Op) HasFunctions() bool { return op == Delay || op.IsParallel() }
+func (op Op) HasFunctions() bool { return len(ops[op].regions) > 0 && !op.IsControl() }
+
+// IsPure reports whether the results depend only on the arguments, and nothing else happens.
+func (op Op) IsPure() bool { return op.has(pure) }
+
+// IsObservable reports whether op matters even if nothing uses its results.
+func (op Op) IsObservable() bool { return op.has(observable) }
 
 // IsTerminator reports whether op ends a block.
-func (op Op) IsTerminator() bool { return Loop <= op && op <= Fault }
+func (op Op) IsTerminator() bool { return op.has(terminates) }
 
 // IsHostOnly reports whether op has no meaning on a device.
-func (op Op) IsHostOnly() bool { return op == Delay || op == Result || OnHost <= op && op <= Foreign }
+func (op Op) IsHostOnly() bool { return op.has(hostOnly) }
 
-func (op Op) commutes() bool {
-	switch op {
-	case Add, Mul, MulExact, And, Or, Xor, Min, Max, Eq:
-		return true
-	}
-	return false
-}
+// IsDivision reports whether op gives a quotient or a remainder.
+func (op Op) IsDivision() bool { return op.has(divides) }
 
-// Role is the job of a block within its instruction.
-type Role uint8
+// OccursAt reports whether a kernel at the given stage may hold op.
+func (op Op) OccursAt(stage Stage) bool { return ops[op].stages&(1<<stage) != 0 }
 
-// The roles. [Op] says which operation has which.
-const (
-	Body Role = iota
-	// Setup runs once in each thread of a launch. The launch's other blocks see its values.
-	Setup
-	Source
-	Offset
-	Lift
-	Step
-	Combine
-	Seed
-	Test
-	Interior
-	Border
-	Sink
-	Reject
-	Empty
-	Total
-)
+func (op Op) commutes() bool { return op.has(commutes) }
 
-func (r Role) String() string {
-	return [...]string{"body", "setup", "source", "offset", "lift", "step", "combine", "seed", "test",
-		"interior", "border", "sink", "reject", "empty", "total"}[r]
-}
+func (op Op) has(e effects) bool { return ops[op].effects&e != 0 }

@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,7 +14,7 @@ type Line struct {
 	Pos  token.Pos
 }
 
-// Print returns k as text.
+// Print returns k as the text that [Parse] reads. It loses only positions and the IDs of values.
 func Print(k *Kernel) string {
 	var text strings.Builder
 	for _, line := range Lines(k) {
@@ -25,8 +26,19 @@ func Print(k *Kernel) string {
 // Lines returns k as text. Values are numbered in order of appearance.
 func Lines(k *Kernel) []Line {
 	p := printer{names: map[*Value]string{}, labels: map[*Instr]string{}}
-	p.line(0, k.Pos, "kernel "+k.Name+"("+p.definitions(k.Body.Params)+") {")
-	p.block(k.Body, 1)
+	head := "kernel " + k.Name + "(" + p.definitions(k.Body.Params) + ")"
+	if k.BlockSize != 0 {
+		head += " block=" + strconv.Itoa(k.BlockSize)
+	}
+	p.line(0, k.Pos, head+" {")
+	for _, size := range k.Sizes {
+		text := fmt.Sprintf("tunable %q default=%d min=%d max=%d", size.Name, size.Default, size.Min, size.Max)
+		if len(size.Choices) > 0 {
+			text += fmt.Sprint(" choices=", size.Choices)
+		}
+		p.line(1, k.Pos, text)
+	}
+	p.block(k.Body, 1, Grid)
 	p.line(0, k.Pos, "}")
 	return p.lines
 }
@@ -41,97 +53,109 @@ func (p *printer) line(depth int, pos token.Pos, text string) {
 	p.lines = append(p.lines, Line{strings.Repeat("  ", depth) + text, pos})
 }
 
-func (p *printer) block(b *Block, depth int) {
+// block prints code that a group of the given level runs.
+func (p *printer) block(b *Block, depth int, level Level) {
 	for _, in := range b.Instrs {
-		head := p.head(in)
-		switch {
-		case len(in.Blocks) == 0:
+		head := p.head(in, level)
+		if len(in.Blocks) == 0 {
 			p.line(depth, in.Pos, head)
 			continue
-		case in.Op == Loop:
-			p.line(depth, in.Pos, head+" ("+p.definitions(in.Carried())+") {")
-			p.block(in.Blocks[0], depth+1)
-		case !in.Op.HasFunctions():
-			p.line(depth, in.Pos, head+" {")
-			p.block(in.Blocks[0], depth+1)
-		default:
-			p.line(depth, in.Pos, head+" {")
-			for _, function := range in.Blocks {
-				p.line(depth+1, in.Pos, function.Role.String()+"("+p.definitions(function.Params)+"):")
-				p.block(function, depth+2)
+		}
+		p.line(depth, in.Pos, head+" {")
+		for _, inner := range in.Blocks {
+			if in.Op.IsControl() {
+				p.block(inner, depth+1, level)
+			} else {
+				p.line(depth+1, in.Pos, p.signature(inner))
+				p.block(inner, depth+2, in.Inner)
 			}
 		}
 		p.line(depth, in.Pos, "}")
 	}
 }
 
-func (p *printer) head(in *Instr) string {
+func (p *printer) signature(function *Block) string {
+	text := function.Role.String() + "(" + p.definitions(function.Params) + ")"
+	if len(function.Instrs) > 0 && !slices.Equal(function.Gives, Kinds(function.Yields())) {
+		text += fmt.Sprint(" gives ", function.Gives)
+	}
+	return text + ":"
+}
+
+func (p *printer) head(in *Instr, level Level) string {
 	var words []string
 	if len(in.Results) > 0 {
 		words = append(words, p.definitions(in.Results), "=")
 	}
 	words = append(words, in.Op.String())
-	switch in.Op {
-	case Scope, Loop:
+	switch {
+	case in.Op == Scope || in.Op == Loop:
 		p.labels[in] = "L" + strconv.Itoa(len(p.labels))
 		words = append(words, p.labels[in])
-	case Exit, Continue:
+	case in.Target != nil:
 		words = append(words, p.labels[in.Target])
-	case Call, Fault, Foreign:
-		words = append(words, strconv.Quote(in.Text))
-	case Dim:
-		words = append(words, fmt.Sprintf("#%d.%d", in.Index, in.Axis))
-	case Input, Size, Result, Fits, Expect, Return:
+	}
+	if in.Op.takes(attrIndex) {
 		words = append(words, "#"+strconv.Itoa(in.Index))
-	case ForAll, Nest:
-		words = append(words, fmt.Sprintf("[%v/%v]", in.Level, in.Inner))
-	case Stencil:
-		words = append(words, fmt.Sprint(in.Taps))
-	case Alloc, Barrier, Fold, Scan:
-		words = append(words, fmt.Sprintf("[%v]", in.Level))
 	}
+	if in.Op.takes(attrText) {
+		words = append(words, strconv.Quote(in.Text))
+	}
+	if args := p.arguments(in); args != "" {
+		words = append(words, args)
+	}
+	return strings.Join(append(words, namedAttributes(in, level)...), " ")
+}
+
+func (p *printer) arguments(in *Instr) string {
 	var args []string
-	for _, arg := range in.Args {
-		args = append(args, p.name(arg))
+	for i, arg := range in.Args {
+		if in.Op == Loop && i < len(in.Carried()) {
+			args = append(args, p.definitions(in.Carried()[i:i+1])+" = "+p.name(arg))
+		} else {
+			args = append(args, p.name(arg))
+		}
 	}
-	return strings.TrimSpace(strings.Join(words, " ") + " " + strings.Join(args, ", "))
+	if in.Op == Loop {
+		return "(" + strings.Join(args, ", ") + ")"
+	}
+	return strings.Join(args, ", ")
+}
+
+// namedAttributes returns the attributes that follow the arguments. It leaves out those that the parser assumes.
+func namedAttributes(in *Instr, level Level) (words []string) {
+	for _, a := range attributes {
+		value := a.of(&in.Attrs)
+		assumed := value.isZero()
+		if in.Op.takes(a.bit) {
+			switch a.bit {
+			case attrIndex, attrText:
+				assumed = true
+			case attrLevel:
+				assumed = in.Level == level
+			}
+		}
+		if !assumed {
+			words = append(words, a.name+value.text())
+		}
+	}
+	return words
 }
 
 func (p *printer) definitions(values []*Value) string {
 	var parts []string
 	for _, v := range values {
-		kind := v.Kind.String()
-		if v.Kind == Array {
-			kind = fmt.Sprint(v.Fields)
-		}
-		parts = append(parts, p.name(v)+" "+kind)
+		parts = append(parts, p.name(v)+" "+typeText(v))
 	}
 	return strings.Join(parts, ", ")
 }
 
 func (p *printer) name(v *Value) string {
 	if v.IsConst() {
-		return v.Literal()
+		return constantText(v)
 	}
 	if p.names[v] == "" {
 		p.names[v] = "v" + strconv.Itoa(len(p.names))
 	}
 	return p.names[v]
-}
-
-// Literal returns a constant as a person would write it.
-func (v *Value) Literal() string {
-	switch {
-	case v.Kind == Bool:
-		return strconv.FormatBool(v.True())
-	case v.Kind == U64:
-		return strconv.FormatUint(v.bits[0], 10)
-	case v.Kind.IsInteger():
-		return strconv.FormatInt(v.Int(), 10)
-	case v.Kind.IsFloat():
-		return strconv.FormatFloat(v.Float(), 'g', -1, v.Kind.Bits())
-	case v.Kind.IsComplex():
-		return strconv.FormatComplex(v.Complex(), 'g', -1, v.Kind.Bits())
-	}
-	return "[]"
 }

@@ -33,16 +33,11 @@ func isPrivateStore(in *Instr) bool {
 }
 
 func hasEffect(in *Instr) bool {
-	switch in.Op {
-	case Fault, Yield, Return, Expect, Keep, Foreign, Barrier:
-		return true
-	case Store:
+	if in.Op.IsObservable() {
 		return !isPrivateStore(in)
-	case Read:
-		return in.Guards
 	}
 	// A parallel operation with results is only there for them, unless it guards.
-	return in.Op.IsParallel() && (len(in.Results) == 0 || in.Guards)
+	return in.Guards || in.Op.IsParallel() && len(in.Results) == 0
 }
 
 func (p *pruner) keepFunction(function *Block) {

@@ -199,7 +199,7 @@ func (b *Builder) simplifyDivision(op Op, x, y *Value) *Value {
 		return nil
 	case op == Div || op == Rem:
 		if b.Proves(zero, x, 0) && b.Proves(zero, y, 1) {
-			return b.Binary(op-Div+Quot, x, y)
+			return b.Binary(map[Op]Op{Div: Quot, Rem: Mod}[op], x, y)
 		}
 		return nil
 	}

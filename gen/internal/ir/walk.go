@@ -185,9 +185,6 @@ func (in *Instr) Remove() {
 	in.Parent.Instrs = slices.DeleteFunc(in.Parent.Instrs, func(other *Instr) bool { return other == in })
 }
 
-// LoopCost is the cost of a loop.
-const LoopCost = 1000
-
 // Cost estimates the machine instructions that instrs take.
 func Cost(instrs iter.Seq[*Instr]) int {
 	cost := 0
@@ -198,17 +195,11 @@ func Cost(instrs iter.Seq[*Instr]) int {
 }
 
 func (in *Instr) cost() int {
-	switch {
-	case in.Op == Loop || in.Op.IsParallel():
-		return LoopCost
-	case in.Op == Call || in.Op == Div || in.Op == Rem:
-		return 12
-	case in.Op == Pick:
-		return min(len(in.Args), 16)
-	case in.Op.IsTerminator():
-		return 0
+	if in.Op == Pick {
+		// A few options are compared one by one, and more go in a table.
+		return min(len(in.Args), ops[Pick].cost)
 	}
-	return 1
+	return ops[in.Op].cost
 }
 
 // DependsOn reports whether any of values may be computed from root.

@@ -15,6 +15,9 @@ import (
 // Unit is a kernel on its way through the passes.
 type Unit struct {
 	*ir.Kernel
+	// Stage is how far the kernel has come. It starts at ir.Arrays, as lowering leaves it.
+	Stage ir.Stage
+
 	MaxBlockSize, MaxSharedBytes int
 	// ThreadsAllocate is set if a thread may have an array whose length is not static.
 	ThreadsAllocate bool
@@ -45,52 +48,54 @@ func (u *Unit) remark(pos token.Pos, format string, operands ...fmt.Stringer) {
 type Pass struct {
 	Name string
 	run  func(*Unit)
+	// Leaves is the stage that a kernel has reached after the pass, unless it was further already.
+	Leaves ir.Stage
 }
 
 // Portable are the passes that suit any target.
 var Portable = []Pass{
-	{"simplify", simplify},
-	{"shapes", hoistShapeChecks}, // before the fusions, which need equal lengths to be one value
-	{"folds", fuseSiblingFolds},  // before consumers: a map over two folds would make one wait for the other
-	{"consumers", fuseConsumers}, // after simplify: a dead reader would keep an array alive
-	{"siblings", fuseSiblings},   // after consumers: a merged map is no longer one array's consumer
-	{"producers", fuseProducers}, // after siblings, which merges an array's readers
+	{"simplify", simplify, ir.Schedule},
+	{"shapes", hoistShapeChecks, ir.Schedule}, // before the fusions, which need equal lengths to be one value
+	{"folds", fuseSiblingFolds, ir.Schedule},  // before consumers: a map over two folds would make one wait for the other
+	{"consumers", fuseConsumers, ir.Schedule}, // after simplify: a dead reader would keep an array alive
+	{"siblings", fuseSiblings, ir.Schedule},   // after consumers: a merged map is no longer one array's consumer
+	{"producers", fuseProducers, ir.Schedule}, // after siblings, which merges an array's readers
 }
 
 // GPU are the passes that follow Portable for CUDA.
 var GPU = []Pass{
-	{"count", countBeforeFilter},
-	{"nests", versionNests},        // after siblings: a version is a branch, which fusion does not enter
-	{"maps", forAllToMap},          // after nests: the split version ends in a plain ForAll
-	Sequential,                     // after nests: it hides the inner operations that nests looks for
-	{"place", placeScalars},        // after count and nests: they add host code
-	{"singles", fuseSingles},       // after place, which makes the single-thread launches
-	{"copies", dropCopies},         // after singles: a fused copy costs nothing
-	{"transposes", tileTransposes}, // after the fusions, which know only Map
-	{"divisors", hoistDivisors},    // after transposes, which divides by other lengths
-	{"results", writeIntoResults},  // after copies: they change which launch makes a result
-	{"layout", layOutPieces},       // after the last rebuild, which could drop an array
-	{"lifetimes", markLifetimes},   // last: any other pass may change the last use of an array
+	{"count", countBeforeFilter, ir.Schedule},
+	{"nests", versionNests, ir.Schedule},        // after siblings: a version is a branch, which fusion does not enter
+	{"maps", forAllToMap, ir.Schedule},          // after nests: the split version ends in a plain ForAll
+	Sequential,                                  // after nests: it hides the inner operations that nests looks for
+	{"place", placeScalars, ir.Schedule},        // after count and nests: they add host code
+	{"singles", fuseSingles, ir.Schedule},       // after place, which makes the single-thread launches
+	{"copies", dropCopies, ir.Schedule},         // after singles: a fused copy costs nothing
+	{"transposes", tileTransposes, ir.Schedule}, // after the fusions, which know only Map
+	{"divisors", hoistDivisors, ir.Schedule},    // after transposes, which divides by other lengths
+	{"results", writeIntoResults, ir.Memory},    // after copies: they change which launch makes a result
+	{"layout", layOutPieces, ir.Memory},         // after the last rebuild, which could drop an array
+	{"lifetimes", markLifetimes, ir.Memory},     // last: any other pass may change the last use of an array
 }
 
 // Run applies passes to u. It panics, naming the pass, if one breaks the IR.
 func Run(u *Unit, passes ...Pass) {
-	stage := "lower"
+	last := "lower"
 	defer func() {
 		if r := recover(); r != nil {
-			panic(fmt.Sprintf("pass %s, kernel %s: %v", stage, u.Name, r))
+			panic(fmt.Sprintf("pass %s, kernel %s: %v", last, u.Name, r))
 		}
 	}()
 	for i := 0; ; i++ {
-		if err := ir.Check(u.Kernel); err != nil {
+		if err := ir.Check(u.Kernel, u.Stage); err != nil {
 			panic(err)
 		}
 		if i == len(passes) {
 			return
 		}
-		stage = passes[i].Name
+		last, u.Stage = passes[i].Name, max(u.Stage, passes[i].Leaves)
 		if passes[i].run(u); u.After != nil {
-			u.After(stage)
+			u.After(last)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package opt
 import "github.com/gpugen/gpugen/gen/internal/ir"
 
 // Sequential is the pass that turns the operations inside one thread into loops.
-var Sequential = Pass{"sequential", runInThread}
+var Sequential = Pass{"sequential", runInThread, ir.Schedule}
 
 func runInThread(u *Unit) {
 	if !ir.Any(u.Body.All(), isSequential) {

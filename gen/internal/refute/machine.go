@@ -144,7 +144,7 @@ func (m *machine) compute(in *ir.Instr) *ir.Instr {
 		return stuck
 	case in.Op.IsTerminator():
 		return in
-	case in.Op > ir.Call:
+	case !in.Op.IsScalar():
 		return stuck
 	}
 	args := m.each(in.Args)

@@ -1,0 +1,49 @@
+package ir
+
+// attrSet is a set of the fields of [Attrs].
+type attrSet uint32
+
+const (
+	attrText attrSet = 1 << iota
+	attrIndex
+	attrAxis
+	attrLevel
+	attrInner
+	attrTaps
+	attrSized
+	attrSeeded
+	attrOptional
+	attrGuards
+	attrShelved
+	attrThreads
+	attrSlots
+	attrOffset
+	attrShared
+)
+
+// An attribute is one field of [Attrs].
+type attribute struct {
+	bit  attrSet
+	name string
+	of   func(*Attrs) field
+}
+
+var attributes = []attribute{
+	{attrText, "text", func(a *Attrs) field { return (*textField)(&a.Text) }},
+	{attrIndex, "index", func(a *Attrs) field { return (*intField)(&a.Index) }},
+	{attrAxis, "axis", func(a *Attrs) field { return (*intField)(&a.Axis) }},
+	{attrLevel, "level", func(a *Attrs) field { return (*levelField)(&a.Level) }},
+	{attrInner, "inner", func(a *Attrs) field { return (*levelField)(&a.Inner) }},
+	{attrTaps, "taps", func(a *Attrs) field { return (*tapsField)(&a.Taps) }},
+	{attrSized, "sized", func(a *Attrs) field { return (*flagField)(&a.Sized) }},
+	{attrSeeded, "seeded", func(a *Attrs) field { return (*flagField)(&a.Seeded) }},
+	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},
+	{attrGuards, "guards", func(a *Attrs) field { return (*flagField)(&a.Guards) }},
+	{attrShelved, "shelved", func(a *Attrs) field { return (*flagField)(&a.Shelved) }},
+	{attrThreads, "threads", func(a *Attrs) field { return (*intField)(&a.Threads) }},
+	{attrSlots, "slots", func(a *Attrs) field { return (*intField)(&a.Slots) }},
+	{attrOffset, "offset", func(a *Attrs) field { return (*intField)(&a.Offset) }},
+	{attrShared, "shared", func(a *Attrs) field { return (*intField)(&a.Shared) }},
+}
+
+func (op Op) takes(attr attrSet) bool { return ops[op].attrs&attr != 0 }

@@ -1,0 +1,204 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Role is the job of a block within its instruction.
+type Role uint8
+
+// The roles. The regions of an op say which it has.
+const (
+	Body Role = iota
+	// Setup runs once in each thread of a launch. The launch's other blocks see its values.
+	Setup
+	Source
+	Offset
+	Lift
+	Step
+	Combine
+	Seed
+	Test
+	Interior
+	Border
+	Sink
+	Reject
+	Empty
+	Total
+)
+
+var roleNames = []string{"body", "setup", "source", "offset", "lift", "step", "combine", "seed", "test",
+	"interior", "border", "sink", "reject", "empty", "total"}
+
+func (r Role) String() string { return roleNames[r] }
+
+// A region says what the block of one role takes and yields.
+type region struct {
+	role         Role
+	takes, gives operands
+	optional     bool
+}
+
+// An operand stands for a list of kinds.
+type operand uint8
+
+type operands []operand
+
+const (
+	anIndex operand = iota
+	aBool
+	// indexPerAxis is an index for each argument of the instruction.
+	indexPerAxis
+	// theResults are the kinds of the instruction's results, and theFields those of the array that is its one result.
+	theResults
+	theFields
+	// elementPerTap is theElement, once for each of a stencil's taps.
+	elementPerTap
+	// These are any kinds, but the same in all of an instruction's blocks. The first region that gives one sets it.
+	theElement
+	theTotal
+	theValue
+
+	operandCount
+)
+
+var (
+	setupRegion   = region{role: Setup, optional: true}
+	sourceRegion  = region{role: Source, takes: operands{anIndex}, gives: operands{theElement}}
+	offsetRegion  = region{role: Offset, takes: operands{anIndex}, gives: operands{anIndex}}
+	sinkRegion    = region{role: Sink, takes: operands{anIndex, theElement}}
+	combineRegion = region{role: Combine, takes: operands{theElement, theElement}, gives: operands{theElement}}
+
+	controlRegions = []region{{role: Body}}
+	forAllRegions  = []region{{role: Body, takes: operands{anIndex}}}
+	delayRegions   = []region{{role: Source, takes: operands{indexPerAxis}, gives: operands{theFields}}}
+	mapRegions     = []region{sourceRegion, sinkRegion}
+	expandRegions  = []region{{role: Source, takes: operands{anIndex, anIndex}, gives: operands{theElement}}, sinkRegion}
+
+	reducerRegions = []region{
+		sourceRegion,
+		{role: Lift, takes: operands{theElement}, gives: operands{theTotal}},
+		{role: Step, takes: operands{theTotal, theElement}, gives: operands{theTotal}},
+		{role: Combine, takes: operands{theTotal, theTotal}, gives: operands{theTotal}},
+	}
+	foldRegions = slices.Concat(reducerRegions, []region{
+		{role: Sink, takes: operands{anIndex, theTotal}},
+		{role: Empty, takes: operands{anIndex}},
+	})
+	innerFoldRegions = slices.Concat(reducerRegions, []region{
+		{role: Sink, takes: operands{theTotal}, gives: operands{theResults}},
+		{role: Empty, gives: operands{theResults}},
+	})
+
+	inclusiveRegions = []region{sourceRegion, combineRegion, sinkRegion}
+	scanRegions      = slices.Concat(inclusiveRegions, []region{
+		{role: Seed, gives: operands{theElement}, optional: true},
+		{role: Total, takes: operands{anIndex, theElement}, optional: true},
+	})
+	innerScanRegions = []region{
+		{role: Source, takes: operands{anIndex}, gives: operands{theFields}},
+		{role: Combine, takes: operands{theFields, theFields}, gives: operands{theFields}},
+	}
+
+	filterRegions = []region{
+		sourceRegion,
+		{role: Test, takes: operands{theElement}, gives: operands{aBool}},
+		sinkRegion,
+		{role: Total, takes: operands{anIndex, anIndex}},
+		{role: Reject, takes: operands{anIndex, theElement}, optional: true},
+	}
+	permuteRegions = []region{
+		{role: Source, takes: operands{anIndex}, gives: operands{anIndex, theFields}},
+		{role: Combine, takes: operands{theFields, theFields}, gives: operands{theFields}, optional: true},
+	}
+	updateRegions  = []region{offsetRegion, {role: Source, takes: operands{anIndex}, gives: operands{theFields}}}
+	stencilRegions = []region{
+		sourceRegion,
+		{role: Interior, takes: operands{anIndex, elementPerTap}, gives: operands{theValue}},
+		{role: Border, takes: operands{anIndex}, gives: operands{theValue}},
+		{role: Sink, takes: operands{anIndex, theValue}},
+	}
+)
+
+func segmented(regions []region) []region { return append([]region{offsetRegion}, regions...) }
+
+// regions returns the regions of the instruction's op at its level.
+func (in *Instr) regions() []region {
+	switch row := &ops[in.Op]; {
+	case in.IsLaunch():
+		return append([]region{setupRegion}, row.regions...)
+	case in.Op.IsParallel():
+		return row.inner
+	default:
+		return row.regions
+	}
+}
+
+// checkRoles returns an error unless in has each block that it needs, once, and no other.
+func checkRoles(in *Instr) error {
+	regions := in.regions()
+	for _, r := range regions {
+		if !r.optional && in.Block(r.role) == nil {
+			return fmt.Errorf("no %v block", r.role)
+		}
+	}
+	for _, b := range in.Blocks {
+		if in.Block(b.Role) != b || !slices.ContainsFunc(regions, func(r region) bool { return r.role == b.Role }) {
+			return fmt.Errorf("unexpected %v block", b.Role)
+		}
+	}
+	return nil
+}
+
+// checkSignatures returns an error unless the function blocks of in take and give what their regions say.
+func checkSignatures(in *Instr) error {
+	s := signatures{Instr: in}
+	for _, r := range in.regions() {
+		b := in.Block(r.role)
+		if b == nil {
+			continue
+		}
+		if len(r.gives) == 1 && !s.isSet[r.gives[0]] {
+			s.chosen[r.gives[0]], s.isSet[r.gives[0]] = b.Gives, true
+		}
+		if want := s.kinds(r.takes...); !slices.Equal(Kinds(b.Params), want) {
+			return fmt.Errorf("%v takes %v, not %v", r.role, Kinds(b.Params), want)
+		}
+		if want := s.kinds(r.gives...); !slices.Equal(b.Gives, want) {
+			return fmt.Errorf("%v gives %v, not %v", r.role, b.Gives, want)
+		}
+	}
+	return nil
+}
+
+// signatures says what the operands stand for in one instruction.
+type signatures struct {
+	*Instr
+	chosen [operandCount][]Kind
+	isSet  [operandCount]bool
+}
+
+func (s *signatures) kinds(list ...operand) (kinds []Kind) {
+	for _, o := range list {
+		switch o {
+		case anIndex:
+			kinds = append(kinds, I64)
+		case aBool:
+			kinds = append(kinds, Bool)
+		case indexPerAxis:
+			kinds = append(kinds, slices.Repeat([]Kind{I64}, len(s.Args))...)
+		case theResults:
+			kinds = append(kinds, Kinds(s.Results)...)
+		case theFields:
+			for _, array := range s.Results {
+				kinds = append(kinds, array.Fields...)
+			}
+		case elementPerTap:
+			kinds = append(kinds, slices.Repeat(s.chosen[theElement], len(s.Taps))...)
+		default:
+			kinds = append(kinds, s.chosen[o]...)
+		}
+	}
+	return kinds
+}
