@@ -1,15 +1,8 @@
 // Package cpu rewrites a kernel's parallel operations as loops that goroutines share.
 //
-// The result is still IR, but its only parallel operation is a task: a ForAll whose body takes a
-// range of indices. Host code may load and store. Whatever can depend on the grouping of floats is
-// cut into chunks by its length alone, never by the number of goroutines. Start reading at [Compile].
-//
-// Four instructions have a meaning of their own here:
-//
-//	forall n, cost, uneven {Body(lo, hi)}   runs ranges of [0, n); an index takes about cost instructions
-//	call "workers" n, cost                  how many goroutines that much work deserves
-//	barrier                                 leaves the task if the call has failed or been cancelled
-//	sort array                              sorts in place, stably, by the first field
+// The result is IR at stage [ir.Loops]: its only parallel operation is [ir.Task], and host code may load
+// and store. Whatever can depend on the grouping of floats is cut into chunks by its length alone,
+// never by the number of goroutines. Start reading at [Compile].
 package cpu
 
 import (
@@ -18,9 +11,6 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/opt"
 )
-
-// Workers is the name of the Call that asks the runtime for a number of goroutines.
-const Workers = "workers"
 
 // Compile returns the CPU's version of k, which has been through opt.Portable and is left as it is.
 func Compile(k *ir.Kernel) *ir.Kernel {

@@ -53,6 +53,6 @@ func (w *weaver) stage(in *ir.Instr, n *ir.Value) *ir.Value {
 
 func (w *weaver) sort(in *ir.Instr, n *ir.Value) {
 	items := w.stage(in, n)
-	w.Effect(ir.Sort, ir.Attrs{Level: ir.Grid}, items)
+	w.Effect(ir.SortInPlace, ir.Attrs{}, items)
 	w.each(n, w.workOf(in, w.Int(1)), func(k *ir.Value) { w.call(in, ir.Sink, values{k}, w.Peek(items, k)) })
 }

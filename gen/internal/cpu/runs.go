@@ -28,7 +28,7 @@ func (w *weaver) runs(in *ir.Instr, from, to *ir.Value, state values, body func(
 		w.AssumeOrder(w.Int(0), done, 0)
 		run := w.Binary(ir.Quot, done, w.Int(length))
 		startsChunk := w.equal(w.Binary(ir.Mod, run, w.Int((chunkSize(in)+length-1)/length)), w.Int(0))
-		w.when(w.both(startsChunk, w.less(from, lo)), func() { w.Effect(ir.Barrier, ir.Attrs{}) })
+		w.when(w.both(startsChunk, w.less(from, lo)), func() { w.Effect(ir.Poll, ir.Attrs{}) })
 		hi := w.upTo(lo, w.Int(length), to)
 		return hi, body(run, lo, hi, state)
 	})

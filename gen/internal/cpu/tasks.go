@@ -39,8 +39,8 @@ func (w *weaver) task(n *ir.Value, each work, body func(lo, hi *ir.Value)) {
 		})
 	})
 	w.Append(&ir.Instr{
-		Op: ir.ForAll, Pos: pos, Attrs: ir.Attrs{Level: ir.Grid},
-		Args: values{n, each.cost, w.Boolean(each.uneven)}, Blocks: []*ir.Block{block},
+		Op: ir.Task, Pos: pos, Attrs: ir.Attrs{Level: ir.Grid, Uneven: each.uneven},
+		Args: values{n, each.cost}, Blocks: []*ir.Block{block},
 	})
 }
 
@@ -57,7 +57,7 @@ func (w *weaver) each(n *ir.Value, each work, body func(i *ir.Value)) {
 
 // workers returns how many goroutines n elements of an operation deserve.
 func (w *weaver) workers(in *ir.Instr, n *ir.Value) *ir.Value {
-	return w.Call(Workers, []ir.Kind{ir.I64}, n, w.Int(costOf(in)))[0]
+	return w.Produce(ir.Workers, ir.Attrs{}, w.NewValue(ir.I64), n, w.Int(costOf(in)))
 }
 
 // scratch returns an array that has its count only if it is needed.
@@ -106,7 +106,7 @@ func (w *weaver) span(c cut, rows, t *ir.Value) (s span) {
 // chunks takes a long range piece by piece, and gives up between pieces if the call has ended.
 func (w *weaver) chunks(from, to, size *ir.Value, state values, body func(lo, hi *ir.Value, state values) values) values {
 	return w.leap(from, to, state, func(lo *ir.Value, state values) (*ir.Value, values) {
-		w.when(w.less(from, lo), func() { w.Effect(ir.Barrier, ir.Attrs{}) })
+		w.when(w.less(from, lo), func() { w.Effect(ir.Poll, ir.Attrs{}) })
 		hi := w.upTo(lo, size, to)
 		return hi, body(lo, hi, state)
 	})

@@ -141,12 +141,12 @@ func (f *function) instrs(instrs []*ir.Instr) {
 			f.instead[in]()
 		case in.Op.IsParallel():
 			f.cooperate(in)
-		case in.Op >= ir.If:
+		case in.Op.IsControl():
 			f.control(in)
-		case in.Op >= ir.Load:
-			f.memory(in)
-		default:
+		case in.Op.IsScalar():
 			f.scalar(in)
+		default:
+			f.memory(in)
 		}
 	}
 }

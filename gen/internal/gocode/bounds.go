@@ -93,10 +93,10 @@ func needsOwnRegisters(loop, scope *ir.Instr) bool {
 	const manyRuns, little = 4, 24
 	body := loop.Blocks[0]
 	counter, _, _ := counterOf(loop)
-	if counter == nil || body.Instrs[2].Blocks[0].Last().Target != scope || outerLoop(loop) == nil || has(body, ir.Fault, ir.Barrier, ir.Loop) {
+	if counter == nil || body.Instrs[2].Blocks[0].Last().Target != scope || outerLoop(loop) == nil || has(body, ir.Fault, ir.Poll, ir.Loop) {
 		return false
 	}
-	return len(runsOf(loop, counter)) >= manyRuns || has(body, ir.Store) && ir.Cost(body.All()) <= little && has(outerLoop(loop).Blocks[0], ir.Barrier)
+	return len(runsOf(loop, counter)) >= manyRuns || has(body, ir.Store) && ir.Cost(body.All()) <= little && has(outerLoop(loop).Blocks[0], ir.Poll)
 }
 
 func has(block *ir.Block, ops ...ir.Op) bool {
@@ -140,7 +140,7 @@ func counterOf(loop *ir.Instr) (counter, limit *ir.Value, step int) {
 func runsOf(loop *ir.Instr, counter *ir.Value) (runs []run) {
 	const most = 12 // each takes a register
 	for _, in := range loop.Blocks[0].Instrs[3:] {
-		if len(runs) == most || ir.Any(in.All(), func(part *ir.Instr) bool { return part.Op == ir.Fault || part.Op == ir.Barrier }) {
+		if len(runs) == most || ir.Any(in.All(), func(part *ir.Instr) bool { return part.Op == ir.Fault || part.Op == ir.Poll }) {
 			break
 		}
 		if in.Op != ir.Load && in.Op != ir.Peek && in.Op != ir.Store {

@@ -52,7 +52,7 @@ func (f *function) straight(in *ir.Instr) {
 	case ir.Size:
 		f.define(in.Results[0], jen.Int64().Call(f.call("Size", jen.Lit(in.Index))))
 	default:
-		if in.Op <= ir.Call {
+		if in.Op.IsScalar() {
 			f.scalar(in)
 		} else {
 			f.instruction(in)

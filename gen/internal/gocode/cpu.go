@@ -70,11 +70,13 @@ func (l loops) instruction(in *ir.Instr) {
 		l.foreign(in)
 	case ir.Fault:
 		l.fault(in)
-	case ir.Barrier:
+	case ir.Poll:
 		l.emit(jen.If(l.call("Stopped")).Block(jen.Return()))
-	case ir.Sort:
+	case ir.SortInPlace:
 		l.emit(abi("Sort").Types(scalarType(in.Args[0].Fields[0])).Call(l.c(), l.value(in.Args[0])))
-	case ir.ForAll:
+	case ir.Workers:
+		l.define(in.Results[0], l.call("Workers", l.value(in.Args[0]), l.value(in.Args[1])))
+	case ir.Task:
 		l.task(in)
 	default:
 		panic(in.Op.String() + " is left in code for the CPU")
@@ -168,9 +170,9 @@ func (l loops) task(in *ir.Instr) {
 			l.define(v, l.value(v))
 		}
 	}
-	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), l.value(in.Args[2])}
+	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), jen.Lit(in.Uneven)}
 	literal := jen.Func().Params(l.name(body.Params[0]), l.name(body.Params[1]).Int64())
-	l.inTask, l.inUnevenTask = true, in.Args[2].True()
+	l.inTask, l.inUnevenTask = true, in.Uneven
 	literal.Block(l.nested(func() { l.block(body.Instrs, ways{}) })...)
 	l.inTask, l.inUnevenTask = false, false
 	l.emit(l.call("Share", append(args, literal)...))

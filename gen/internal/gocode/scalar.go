@@ -6,7 +6,6 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/gpugen/gpugen/gen/internal/cpu"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -21,10 +20,6 @@ var (
 
 func (f *function) scalar(in *ir.Instr) {
 	if !slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return f.users[v] != nil }) {
-		return
-	}
-	if in.Op == ir.Call && in.Text == cpu.Workers {
-		f.define(in.Results[0], f.call("Workers", f.value(in.Args[0]), f.value(in.Args[1])))
 		return
 	}
 	if in.Op == ir.Call {

@@ -15,6 +15,7 @@ const (
 	attrOptional
 	attrGuards
 	attrShelved
+	attrUneven
 	attrThreads
 	attrSlots
 	attrOffset
@@ -40,6 +41,7 @@ var attributes = []attribute{
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},
 	{attrGuards, "guards", func(a *Attrs) field { return (*flagField)(&a.Guards) }},
 	{attrShelved, "shelved", func(a *Attrs) field { return (*flagField)(&a.Shelved) }},
+	{attrUneven, "uneven", func(a *Attrs) field { return (*flagField)(&a.Uneven) }},
 	{attrThreads, "threads", func(a *Attrs) field { return (*intField)(&a.Threads) }},
 	{attrSlots, "slots", func(a *Attrs) field { return (*intField)(&a.Slots) }},
 	{attrOffset, "offset", func(a *Attrs) field { return (*intField)(&a.Offset) }},

@@ -68,11 +68,8 @@ func (c *checker) instr(in *Instr, ctx context) error {
 	if err := c.place(in, ctx); err != nil {
 		return err
 	}
-	// The CPU gives a ForAll and a Sort other arguments and blocks.
-	if borrowed := c.stage == Loops && in.Op.IsParallel(); !borrowed {
-		if err := checkForm(in); err != nil {
-			return err
-		}
+	if err := checkForm(in); err != nil {
+		return err
 	}
 	switch {
 	case in.Op == Yield && !slices.Equal(Kinds(in.Args), ctx.function.Gives):

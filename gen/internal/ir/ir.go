@@ -95,6 +95,8 @@ type Attrs struct {
 	Guards bool
 	// Shelved marks a scan in a Nest whose results go to shared memory too, because other threads read them.
 	Shelved bool
+	// Uneven marks a Task whose cost is a guess, so that the runtime must go by the clock.
+	Uneven bool
 	// Threads is the size of the block that runs a ForAll, where it is static, or the largest that runs a Nest.
 	Threads int
 	// Slots is how many elements each thread holds: of an array in registers, or of the row of a Nest and of its passes.

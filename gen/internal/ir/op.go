@@ -88,10 +88,16 @@ const (
 	Filter       // filter n {Source, Test, Sink, Total(count)}, and {Reject} for a partition
 	Sort         // sort n {Source, Sink}; by the first field
 	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value
-	Update       // update n, slots {Offset, Source}; replaces element Offset(k) of its array by Source(k). The offsets differ.
 	Stencil      // stencil dim, ... {Source, Interior(k, taps...), Border, Sink}
 	ForAll       // forall n {Body(i)}; each turn runs at level Inner
 	Nest         // nest rows, longest {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers
+
+	// The CPU's own.
+
+	Task        // task n, cost {Body(lo, hi)}; goroutines share ranges of [0, n), and an index takes about cost instructions
+	Workers     // workers n, cost; how many goroutines that much work deserves
+	Poll        // poll; leaves the task if the call has failed or been cancelled
+	SortInPlace // sortinplace array; stably, by the first field
 
 	opCount
 )

@@ -21,8 +21,8 @@ type class uint8
 
 const (
 	scalarOp class = iota
-	// A parameterOp reads what the caller passed or tuned.
-	parameterOp
+	// A runtimeOp asks the runtime about the call: its parameters, its tuning, its state.
+	runtimeOp
 	arrayOp
 	controlOp
 	parallelOp
@@ -97,9 +97,9 @@ var ops = [opCount]opRow{
 	Pick:     {name: "pick", args: atLeast(2), results: one, effects: pure | indexes, cost: 16, stages: always, types: choiceBy(I64)},
 	Call:     {name: "call", args: many, results: atLeast(1), attrs: attrText, effects: pure, cost: 12, stages: always, types: allScalars},
 
-	Input: {name: "input", class: parameterOp, results: one, attrs: attrIndex, effects: pure, cost: 1, stages: always, types: givesArray},
-	Dim:   {name: "dim", class: parameterOp, results: one, attrs: attrIndex | attrAxis, effects: pure, cost: 1, stages: always, types: allIndices},
-	Size:  {name: "size", class: parameterOp, results: one, attrs: attrIndex, effects: pure, cost: 1, stages: always, types: allIndices},
+	Input: {name: "input", class: runtimeOp, results: one, attrs: attrIndex, effects: pure, cost: 1, stages: always, types: givesArray},
+	Dim:   {name: "dim", class: runtimeOp, results: one, attrs: attrIndex | attrAxis, effects: pure, cost: 1, stages: always, types: allIndices},
+	Size:  {name: "size", class: runtimeOp, results: one, attrs: attrIndex, effects: pure, cost: 1, stages: always, types: allIndices},
 
 	Delay: {name: "delay", class: arrayOp, args: many, results: one, regions: delayRegions, effects: hostOnly, cost: 1, stages: atArrays, types: delayTypes},
 	Read:  {name: "read", class: arrayOp, args: atLeast(1), results: many, attrs: attrGuards, cost: 1, stages: atArrays, types: readTypes},
@@ -111,7 +111,7 @@ var ops = [opCount]opRow{
 	Peek:    {name: "peek", class: arrayOp, args: two, results: many, cost: 1, stages: always, types: loadTypes},
 	Seal:    {name: "seal", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
 	Reopen:  {name: "reopen", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
-	Barrier: {name: "barrier", class: arrayOp, attrs: attrLevel, effects: observable, cost: 1, stages: placed},
+	Barrier: {name: "barrier", class: arrayOp, attrs: attrLevel, effects: observable, cost: 1, stages: atMemory},
 
 	OnHost:    {name: "onhost", class: arrayOp, args: one, results: one, effects: hostOnly, cost: 1, stages: always, types: allAlike},
 	Fetch:     {name: "fetch", class: arrayOp, args: one, results: atLeast(1), effects: hostOnly, cost: 1, stages: scheduled},
@@ -136,9 +136,8 @@ var ops = [opCount]opRow{
 	ScanSegments: {name: "scansegments", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(inclusiveRegions), cost: LoopCost, stages: parallel},
 	Expand:       {name: "expand", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(expandRegions), cost: LoopCost, stages: parallel},
 	Filter:       {name: "filter", class: parallelOp, args: one, results: many, attrs: launchAttrs, regions: filterRegions, cost: LoopCost, stages: parallel},
-	Sort:         {name: "sort", class: parallelOp, args: one, results: many, attrs: launchAttrs, regions: mapRegions, cost: LoopCost, stages: always},
+	Sort:         {name: "sort", class: parallelOp, args: one, results: many, attrs: launchAttrs, regions: mapRegions, cost: LoopCost, stages: parallel},
 	Permute:      {name: "permute", class: parallelOp, args: two, results: one, attrs: launchAttrs, regions: permuteRegions, cost: LoopCost, stages: parallel},
-	Update:       {name: "update", class: parallelOp, args: two, results: one, attrs: launchAttrs, regions: updateRegions, cost: LoopCost, stages: parallel},
 	Stencil:      {name: "stencil", class: parallelOp, args: atLeast(1), results: many, attrs: launchAttrs | attrTaps, regions: stencilRegions, cost: LoopCost, stages: parallel},
 	Fold: {
 		name: "fold", class: parallelOp, args: two, results: many, attrs: launchAttrs | attrSeeded | attrSlots | attrOffset,
@@ -150,10 +149,15 @@ var ops = [opCount]opRow{
 	},
 	ForAll: {
 		name: "forall", class: parallelOp, args: one, results: many, attrs: launchAttrs | attrInner | attrThreads | attrSlots | attrOffset | attrShared,
-		regions: forAllRegions, inner: forAllRegions, cost: LoopCost, stages: always,
+		regions: forAllRegions, inner: forAllRegions, cost: LoopCost, stages: parallel,
 	},
 	Nest: {
 		name: "nest", class: parallelOp, args: two, results: many, attrs: launchAttrs | attrInner | attrThreads | attrSlots | attrShared,
 		regions: forAllRegions, cost: LoopCost, stages: scheduled,
 	},
+
+	Task:        {name: "task", class: parallelOp, args: two, attrs: attrLevel | attrUneven, regions: taskRegions, cost: LoopCost, stages: atLoops},
+	Workers:     {name: "workers", class: runtimeOp, args: two, results: one, effects: hostOnly, cost: 1, stages: atLoops, types: allIndices},
+	Poll:        {name: "poll", class: runtimeOp, effects: observable, cost: 1, stages: atLoops},
+	SortInPlace: {name: "sortinplace", class: arrayOp, args: one, effects: hostOnly | observable, cost: LoopCost, stages: atLoops},
 }

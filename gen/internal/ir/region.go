@@ -72,6 +72,7 @@ var (
 
 	controlRegions = []region{{role: Body}}
 	forAllRegions  = []region{{role: Body, takes: operands{anIndex}}}
+	taskRegions    = []region{{role: Body, takes: operands{anIndex, anIndex}}}
 	delayRegions   = []region{{role: Source, takes: operands{indexPerAxis}, gives: operands{theFields}}}
 	mapRegions     = []region{sourceRegion, sinkRegion}
 	expandRegions  = []region{{role: Source, takes: operands{anIndex, anIndex}, gives: operands{theElement}}, sinkRegion}
@@ -112,7 +113,6 @@ var (
 		{role: Source, takes: operands{anIndex}, gives: operands{anIndex, theFields}},
 		{role: Combine, takes: operands{theFields, theFields}, gives: operands{theFields}, optional: true},
 	}
-	updateRegions  = []region{offsetRegion, {role: Source, takes: operands{anIndex}, gives: operands{theFields}}}
 	stencilRegions = []region{
 		sourceRegion,
 		{role: Interior, takes: operands{anIndex, elementPerTap}, gives: operands{theValue}},
