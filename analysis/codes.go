@@ -42,7 +42,7 @@ const (
 	CodeWrapperName = "wrapper-name"
 )
 
-// The codes of warnings, which //gpugen:ignore can silence. The compiler reports the exported ones.
+// The codes that //gpugen:ignore can silence: warnings, and the errors about operators. The compiler reports the exported ones.
 const (
 	CodeNotAssociative = "not-associative"
 	CodeNotCommutative = "not-commutative"

@@ -20,6 +20,8 @@ var primitives = map[string]bool{
 	"partition": true, "SortBy": true, "expand": true, "stencil": true, "storeRows": true,
 	// The hierarchy.
 	"spread": true, "store": true, "pieceLength": true, "nested": true, "onHost": true,
+	// Operators and numbers.
+	"noteSeed": true, "isKind": true, "rename": true,
 	// Sizes.
 	"Tunable": true, "MaxBlockSize": true, "MaxSharedBytes": true,
 	// Faults.

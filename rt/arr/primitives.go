@@ -2,6 +2,7 @@ package arr
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"unsafe"
 )
@@ -45,6 +46,16 @@ func nested() bool { return false }
 
 // onHost returns n, and tells the generator that the host will need it.
 func onHost(n int) int { return n }
+
+// noteSeed tells the generator that op will combine seed with the results of a scan of xs, so that it tries op on that too.
+func noteSeed[I Index, T any](xs Pull[I, T], from direction, seed T, op func(T, T) T) {}
+
+// isKind reports whether the underlying type of T is U.
+func isKind[U, T number]() bool { return reflect.TypeFor[T]().Kind() == reflect.TypeFor[U]().Kind() }
+
+// rename converts x to U, which it trusts to have the same underlying type. Go converts no type
+// parameter that may be real or complex.
+func rename[U, T number](x T) U { return *(*U)(unsafe.Pointer(&x)) }
 
 // readWhole returns xs. Plain Go stores it, since every element is about to be read several times.
 func readWhole[I Index, T any](xs Pull[I, T]) Pull[I, T] { return Compute(xs) }

@@ -79,6 +79,7 @@ func scanFull[I Index, T any](xs Pull[I, T], from direction, seed T, op func(T, 
 		scanned, _ := scanRows(xs, rowCount(xs.Shape()), from, totalWithin, seed, op)
 		return scanned
 	}
+	noteSeed(xs, from, seed, op)
 	unseeded, n := scanInclusive(xs, from, op), innermost(xs.Shape())
 	return delay(withInnermost(xs.Shape(), n+1), func(i I) T {
 		switch j := innermost(i); {

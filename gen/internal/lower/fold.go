@@ -44,7 +44,6 @@ func (l *lowerer) foldRows(xs *value, dims []*ir.Value, n *ir.Value, r reducer) 
 	rows := l.size(dims)
 	out := l.global(r.total, rows)
 	blocks := append([]*ir.Block{l.source(xs, false)}, l.storingReducer(r, out, l.Proves(l.Int(0), n, 1))...)
-	l.checkAssociative("folds", operatorOf(blocks), r.total, false)
 	return l.launch(ir.Fold, out, dims, r.total, []*ir.Value{rows, n}, blocks...)
 }
 
@@ -52,14 +51,10 @@ func (l *lowerer) foldRows(xs *value, dims []*ir.Value, n *ir.Value, r reducer) 
 func (l *lowerer) foldInside(xs *value, n *ir.Value, r reducer) (total *value) {
 	const short = 8
 	if n.IsConst() && n.Int() <= short {
-		if n.Int() > 2 && !r.merge.isOfArr() {
-			l.checkInlined("folds", r.total, false, func() []*ir.Block { return append(l.operators(r), l.source(xs, false)) })
-		}
 		return l.foldUnrolled(xs, int(n.Int()), r)
 	}
 	refused := attempt[refusal](l, func() {
 		blocks := append([]*ir.Block{l.source(xs, false)}, l.operators(r)...)
-		l.checkAssociative("folds", operatorOf(blocks), r.total, false)
 		empty := l.operator(ir.Empty, r.empty, r.total)
 		seeded := empty.Last().Op == ir.Yield
 		if !seeded && l.Proves(l.Int(0), n, 1) {
@@ -110,6 +105,5 @@ func (l *lowerer) foldSegments(xs *value, bound *ir.Value, offsets *value, dims 
 	segments := l.size(dims)
 	out := l.global(r.total, segments)
 	blocks := append([]*ir.Block{l.offsets(offsets), l.source(xs, false)}, l.storingReducer(r, out, false)...)
-	l.checkAssociative("folds", operatorOf(blocks), r.total, false)
 	return l.launch(ir.FoldSegments, out, dims, r.total, []*ir.Value{segments, bound}, blocks...)
 }

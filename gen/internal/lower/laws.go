@@ -1,19 +1,23 @@
 package lower
 
 import (
-	"fmt"
+	"go/token"
 	"go/types"
-	"strings"
+	"slices"
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/refute"
 )
 
-// operatorOf returns the operator among the blocks of a fold, a scan or a permute.
-func operatorOf(blocks []*ir.Block) refute.Operator {
-	operation := &ir.Instr{Blocks: blocks}
-	return refute.Operator{Combine: operation.Block(ir.Combine), Source: operation.Block(ir.Source), Lift: operation.Block(ir.Lift)}
+// An operation is a fold, a scan or a permute whose operator is to be tried. Its blocks are lowered
+// for that alone, so it makes no difference whether the operation becomes a launch, a loop or straight code.
+type operation struct {
+	refute.Operator
+	verb        string
+	item, total types.Type
+	// place has the position of the call, and the calls that lead there.
+	place analysis.Diagnostic
 }
 
 // isOfArr reports whether v is a declared function of package arr, whose operators are all lawful.
@@ -22,77 +26,116 @@ func (v *value) isOfArr() bool {
 	return ok && f.literal == nil && f.instance.function.Pkg().Path() == analysis.ArrPath
 }
 
-// checkAssociative reports a counter-example for the operator of a fold or scan, with operands of type t.
-// A mirrored operator takes the user's operands in the opposite order.
-func (l *lowerer) checkAssociative(verb string, op refute.Operator, t types.Type, mirrored bool) (holds bool) {
-	example := op.Associative()
-	if example == nil {
-		return true
+// noteFold notes a fold of rows of n elements, or of segments if n is nil.
+func (l *lowerer) noteFold(xs *value, n *ir.Value, r reducer) {
+	// A fold lifts with arr's identity, and an accumulation with a closure over the user's step.
+	accumulates := !r.lift.isOfArr()
+	op := operation{Operator: refute.Operator{Length: n}, verb: "folds", item: r.item, total: r.total}
+	if accumulates {
+		op.verb = "accumulates"
 	}
-	a, b, c, left, right := example.Operands[0], example.Operands[1], example.Operands[2], example.Left, example.Right
-	if mirrored {
-		a, c, left, right = c, a, right, left
-	}
-	l.reportBrokenLaw(example, analysis.CodeNotAssociative,
-		fmt.Sprintf("%s with an operator that is not associative: op(op(%[2]s, %[3]s), %[4]s) is %[5]s, but op(%[2]s, op(%[3]s, %[4]s)) is %[6]s",
-			verb, l.show(t, a), l.show(t, b), l.show(t, c), l.show(t, left), l.show(t, right)),
-		"combine with an associative operator, and do the rest in a map before or after")
-	return false
+	l.note(op, xs, r.merge, accumulates, func(op *refute.Operator) {
+		if seed := l.operator(ir.Seed, r.empty, r.total); seed.Yields() != nil {
+			op.Seed = seed
+		}
+		if accumulates {
+			op.Step = l.operator(ir.Step, r.step, r.total, r.total, r.item)
+		}
+	})
 }
 
-// checkPermute reports a counter-example for the operator of a permute.
-func (l *lowerer) checkPermute(op refute.Operator, t types.Type) {
-	if op.Slotted = true; !l.checkAssociative("permutes", op, t, false) {
+func (l *lowerer) noteScan(s scan) {
+	dims, element := s.xs.dims(), s.xs.element
+	op := operation{Operator: refute.Operator{Length: dims[len(dims)-1], SeedLast: s.fromRight}, verb: "scans", item: element, total: element}
+	l.note(op, s.xs, s.op, false, func(op *refute.Operator) {
+		if s.form != inclusive {
+			op.Seed = l.operator(ir.Seed, l.node(constantForm{}, nil, s.seed), element)
+		}
+	})
+}
+
+func (l *lowerer) notePermute(defaults, updates, combine *value) {
+	if is[nilForm](combine) {
 		return
 	}
-	if example := op.Commutative(); example != nil {
-		l.reportBrokenLaw(example, analysis.CodeNotCommutative,
-			fmt.Sprintf("permutes with an operator that does not commute: op(%[1]s, %[2]s) is %[3]s, but op(%[2]s, %[1]s) is %[4]s",
-				l.show(t, example.Operands[0]), l.show(t, example.Operands[1]), l.show(t, example.Left), l.show(t, example.Right)),
-			"break ties by the values alone, or overwrite with arr.Scatter")
-	}
+	op := operation{Operator: refute.Operator{Slotted: true}, verb: "permutes", item: defaults.element, total: defaults.element}
+	l.note(op, updates, combine, false, func(op *refute.Operator) { op.Seed = l.source(defaults, false) })
 }
 
-// checkInlined checks an operator whose operation becomes plain code. It lowers blocks only to run them.
-func (l *lowerer) checkInlined(verb string, t types.Type, mirrored bool, build func() []*ir.Block) {
-	var blocks []*ir.Block
+// note lowers the blocks of an operation on xs, of which more adds those of its own, and takes the code back.
+func (l *lowerer) note(op operation, xs, combine *value, accumulates bool, more func(*refute.Operator)) {
+	if l.noting || combine.isOfArr() && !accumulates {
+		return
+	}
+	defer func(steps int) { l.noting, l.steps = false, steps }(l.steps)
+	l.noting = true
 	attempt[abandon](l, func() {
-		// What cannot be a block may still be lowered in line.
-		catch[refusal](l, func() { blocks = build() })
+		// What cannot be a block may still be lowered in line, and is then combined in order.
+		catch[refusal](l, func() {
+			op.Combine = l.operator(ir.Combine, combine, op.total, op.total, op.total)
+			if accumulates || !refute.IsStandard(op.Combine) {
+				more(&op.Operator)
+				op.Count, op.Source = l.size(xs.dims()), l.source(xs, false)
+				if op.Length == nil {
+					op.Length = op.Count
+				}
+				op.Longest = l.RangeOf(op.Length).High
+			}
+		})
 		l.raise(abandon{})
 	})
-	if blocks != nil {
-		l.checkAssociative(verb, operatorOf(blocks), t, mirrored)
+	if op.Source != nil {
+		op.Assumptions, op.place = l.Assumptions(), l.locate(analysis.Diagnostic{})
+		l.operations = append(l.operations, op)
 	}
 }
 
-func (l *lowerer) reportBrokenLaw(example *refute.Example, code, cause, fix string) {
-	if example.Captures {
-		cause += ", for some values of the variables that it captures"
-	}
-	d := l.locate(analysis.Diagnostic{Code: code, Warning: true, Cause: cause, Fix: fix + "; if such values cannot occur, add //gpugen:ignore " + code})
-	if !l.program.Silenced(d) {
-		d.Warning = !example.Certain
-		l.report(d)
+// tryOperators reports a counter-example for each operation that has one. It runs once the kernel is
+// lowered, when the loops around each operation are complete.
+func (l *lowerer) tryOperators() {
+	// An unrolled loop or a static tunable size repeats an operation, which must not repeat the whole search.
+	const mostThorough = 2
+	type site struct{ pos, caller token.Pos }
+	copies := map[site]int{}
+	for _, op := range l.operations {
+		at := site{pos: op.place.Pos}
+		if notes := op.place.Notes; len(notes) > 0 {
+			at.caller = notes[0].Pos
+		}
+		copies[at]++
+		work := refute.Thorough
+		if copies[at] > mostThorough {
+			work = refute.Thorough / (copies[at] * copies[at])
+		}
+		laws := slices.DeleteFunc(op.laws(), func(law refute.Law) bool { return l.isSettled(op, law) })
+		if example := op.Refute(laws, work); example != nil {
+			l.report(l.brokenLaw(op, example))
+		}
 	}
 }
 
-// show writes constants of type t as fmt's %v would.
-func (l *lowerer) show(t types.Type, leaves []*ir.Value) string {
-	return showValue(t, l.assemble(t, leaves))
+func (op operation) laws() []refute.Law {
+	switch {
+	case op.Step != nil:
+		return []refute.Law{refute.LeftNeutral, refute.RightNeutral, refute.StepAgrees, refute.Associative}
+	case op.Slotted:
+		return []refute.Law{refute.Associative, refute.Commutative}
+	}
+	return []refute.Law{refute.Associative}
 }
 
-func showValue(t types.Type, v *value) string {
-	parts, isTuple := partTypes(t)
-	if !isTuple {
-		return v.leaf.Literal()
+// isSettled reports whether the user vouches for the law, or has been told that the operator is wrong.
+func (l *lowerer) isSettled(op operation, law refute.Law) bool {
+	d := op.place
+	d.Code, d.Warning = codeOf(law), true
+	return l.program.Silenced(d) ||
+		slices.ContainsFunc(l.findings, func(found analysis.Diagnostic) bool { return found.Pos == d.Pos && !found.Warning })
+}
+
+// codeOf gives an accumulation's laws the code of associativity, since all say that grouping does not matter.
+func codeOf(law refute.Law) string {
+	if law == refute.Commutative {
+		return analysis.CodeNotCommutative
 	}
-	var texts []string
-	for i, part := range parts {
-		texts = append(texts, showValue(part, v.parts[i]))
-	}
-	if _, isArray := t.Underlying().(*types.Array); isArray {
-		return "[" + strings.Join(texts, " ") + "]"
-	}
-	return "{" + strings.Join(texts, " ") + "}"
+	return analysis.CodeNotAssociative
 }

@@ -79,6 +79,9 @@ type lowerer struct {
 	foreigns []*types.Func
 	values   int
 	findings []analysis.Diagnostic
+	// operations are those whose operators are to be tried. Noting is set while one's blocks are lowered for that.
+	operations []operation
+	noting     bool
 }
 
 // Kernel lowers one kernel. The result is nil if the diagnostics hold an error.
@@ -101,6 +104,7 @@ func (lw *Lowerer) Kernel(k analysis.Kernel) (*Lowered, []analysis.Diagnostic) {
 		if restarted != nil || l.obsolete {
 			continue
 		}
+		l.tryOperators()
 		if refused != nil {
 			l.findings = append(l.findings, refused.Diagnostic)
 		}

@@ -15,7 +15,6 @@ func (l *lowerer) combineInto(defaults, updates, op *value) *value {
 	blocks := []*ir.Block{l.source(updates, false)}
 	if !is[nilForm](op) {
 		blocks = append(blocks, l.operator(ir.Combine, op, element, element, element))
-		l.checkPermute(operatorOf(blocks), element)
 	}
 	return l.launch(ir.Permute, out, dims, element, []*ir.Value{l.size(updates.dims()), l.size(dims)}, blocks...)
 }

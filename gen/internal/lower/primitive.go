@@ -39,14 +39,25 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return args[0]
 
 	case "foldRows":
-		return l.foldRows(args[0], args[1].leaves(), args[2].leaf, reducerOf(args[3], t[2], t[3]))
+		r := reducerOf(args[3], t[2], t[3])
+		l.noteFold(args[0], args[2].leaf, r)
+		return l.foldRows(args[0], args[1].leaves(), args[2].leaf, r)
 	case "foldSegments":
-		return l.foldSegments(args[0], args[1].leaf, args[2], args[3].leaves(), reducerOf(args[4], t[1], t[1]))
+		r := reducerOf(args[4], t[1], t[1])
+		l.noteFold(args[0], nil, r)
+		return l.foldSegments(args[0], args[1].leaf, args[2], args[3].leaves(), r)
 	case "scanRows":
-		return l.scanRows(scan{args[0], args[1].leaves(), args[2].leaf.True(), scanForm(args[3].leaf.Int()), args[4], args[5]})
+		s := scan{args[0], args[1].leaves(), args[2].leaf.True(), scanForm(args[3].leaf.Int()), args[4], args[5]}
+		l.noteScan(s)
+		return l.scanRows(s)
+	case "noteSeed":
+		l.noteScan(scan{xs: args[0], fromRight: args[1].leaf.True(), form: totalWithin, seed: args[2], op: args[3]})
+		return l.tuple()
 	case "scanSegments":
+		l.noteScan(scan{xs: args[0], op: args[2]})
 		return l.scanSegments(args[0], args[1], args[2])
 	case "combineInto":
+		l.notePermute(args[0], args[1], args[2])
 		return l.combineInto(args[0], args[1], args[2])
 	case "partition":
 		return l.partition(args[0], args[1], args[2].leaf.True())
@@ -71,6 +82,11 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "onHost":
 		l.requireHost("arr.Expand")
 		return l.leaf(l.onHost(args[0].leaf))
+
+	case "isKind":
+		return l.leaf(l.Boolean(types.Identical(t[0].Underlying(), t[1].Underlying())))
+	case "rename":
+		return args[0]
 
 	case "Tunable":
 		return l.leaf(l.tunable(l.text(args[0]), l.tuple(args[1:]...).leaves()))

@@ -82,7 +82,6 @@ func (l *lowerer) scanRows(s scan) *value {
 				l.Store(outputs[0], l.mirror(s, l.Binary(ir.Add, l.Binary(ir.Mul, row, dims[len(dims)-1]), n), count), total)
 			}))
 	}
-	l.checkAssociative("scans", operatorOf(blocks), element, s.fromRight)
 	arrays := l.Launch(ir.Scan, ir.Attrs{}, outputs, []*ir.Value{rows, n}, blocks...)
 	totals := noTotals
 	if s.form == totalApart {
@@ -96,7 +95,6 @@ func (l *lowerer) scanSegments(xs, offsets, op *value) *value {
 	out := l.global(element, n)
 	extents := []*ir.Value{l.Binary(ir.Sub, offsets.dims()[0], l.Int(1)), n}
 	blocks := []*ir.Block{l.offsets(offsets), l.source(xs, true), l.operator(ir.Combine, op, element, element, element), l.StoringSink(ir.Sink, out)}
-	l.checkAssociative("scans", operatorOf(blocks), element, false)
 	return l.launch(ir.ScanSegments, out, xs.dims(), element, extents, blocks...)
 }
 
@@ -110,9 +108,6 @@ func (l *lowerer) scanInside(s scan) *value {
 			return xs
 		}
 		return l.view(xs, l.mirror(s, l.Int(0), n), l.Int(-1), n)
-	}
-	if !s.op.isOfArr() {
-		l.checkInlined("scans", s.xs.element, s.fromRight, func() []*ir.Block { return l.scanBlocks(s) })
 	}
 	switch onChip := l.fitsOnChip(s.xs); {
 	case onChip && l.place.level != ir.Thread:

@@ -2,39 +2,44 @@ package refute
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// tolerance is far above the rounding of a few float32 operations, relative to the largest value in them.
-const tolerance = 1e-4
+// largestData parts data from the huge constants that stand in for an infinity.
+const largestData = 1e18
 
-// differences returns the fields that differ by more than rounding. A missing side shows nothing.
-func differences(left, right []*ir.Value, largest float64) (fields []int) {
-	for i := range min(len(left), len(right)) {
-		if differ(left[i], right[i], tolerance*max(largest, 1)) {
-			fields = append(fields, i)
+// differ reports whether two results of these operands differ for certain, and by enough to show in their type.
+// An operator that is off by less, such as one that divides by n + 1e-30, is as good as a right one that rounds.
+func differ(kinds []ir.Kind, left, right tuple, operands ...tuple) bool {
+	scale := 0.0
+	for _, operand := range operands {
+		for _, v := range operand {
+			for _, part := range []*ball{v.re, v.im} {
+				if part != nil && math.Abs(part.near) < largestData {
+					scale = max(scale, math.Abs(part.near))
+				}
+			}
 		}
 	}
-	return fields
+	for i, x := range left {
+		y, bits := right[i], floatBits(kinds[i])
+		if x.bits != y.bits || x.re != nil && apart(x.re, y.re, bits, scale) || x.im != nil && apart(x.im, y.im, bits, scale) {
+			return true
+		}
+	}
+	return false
 }
 
-func differ(x, y *ir.Value, rounding float64) bool {
-	if !isRounded(x) {
-		return x.Int() != y.Int()
+func apart(x, y *ball, bits int, scale float64) bool {
+	switch {
+	case x == y:
+		return false
+	case !x.isFinite() || !y.isFinite():
+		return x.isNaN() != y.isNaN() || !x.isNaN() && x.near != y.near
 	}
-	// One grouping may overflow where the other does not.
-	distance := cmplx.Abs(x.Complex() - y.Complex())
-	return distance > rounding && !math.IsInf(distance, 0)
-}
-
-func isRounded(v *ir.Value) bool { return v.Kind.IsFloat() || v.Kind.IsComplex() }
-
-// magnitude returns the size of a constant that rounding errors scale with, or 0.
-func magnitude(v *ir.Value) float64 {
-	if size := cmplx.Abs(v.Complex()); isRounded(v) && size < math.Inf(1) {
-		return size
-	}
-	return 0
+	distance := x.distance(y)
+	return distance > 1.25*(x.radius+y.radius) &&
+		distance > max(scale, math.Abs(x.near), math.Abs(y.near))*roundoff(bits)/2 &&
+		x.printable(bits) != y.printable(bits)
 }

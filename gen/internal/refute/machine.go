@@ -1,161 +1,304 @@
 package refute
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// mostSteps bounds the instructions run for one law, so that a long or endless loop costs little.
-const mostSteps = 50_000
+// inconclusive ends a trial that shows nothing: it faults, runs too long, or needs what the machine cannot tell.
+type inconclusive struct{}
 
-// A machine runs scalar IR on constants, for one trial.
+func giveUp() { panic(inconclusive{}) }
+
+// concludes runs f, and reports whether it did not give up.
+func concludes(f func()) (done bool) {
+	defer func() {
+		if r := recover(); r != nil && r != (inconclusive{}) {
+			panic(r)
+		}
+	}()
+	f()
+	return true
+}
+
+// A machine runs IR on made-up inputs. It runs a function block from its start, and computes what
+// that uses from outside on demand, so it does only the part of the kernel that an operator depends on.
 type machine struct {
-	*sampler
-	// folder does the arithmetic: a builder folds constants as Go computes them.
-	folder *ir.Copier
-	values map[*ir.Value]*ir.Value
-	fuel   *int
-	// sampling is set while memory may be read, and gives made-up values.
-	sampling bool
-	// largest is the greatest magnitude of any float that an operator took or computed.
-	largest float64
+	*inputs
+	// registers holds the values by their IDs. One is set if it is of the current epoch.
+	registers []register
+	epoch     int
+	constants map[*ir.Value]value
+	captures  map[*ir.Instr]*captures
+	// fuel is the work that is left, in integer instructions.
+	fuel int
+	// inOperator is set while the operator runs, and overflowed once an integer has wrapped in it.
+	inOperator, overflowed bool
+	// lenient makes up what the code before the operator cannot be run for, and skips its checks.
+	lenient bool
 }
 
-func newMachine(s *sampler, fuel *int) *machine {
-	return &machine{sampler: s, fuel: fuel, values: map[*ir.Value]*ir.Value{}, folder: ir.NewCopier(ir.NewKernel("", 0).Scratch())}
+type register struct {
+	value
+	epoch int
 }
 
-// sample returns what source might yield, or nil if one of its checks fails.
-func (m *machine) sample(source *ir.Block) []*ir.Value {
-	maps.DeleteFunc(m.values, func(v, _ *ir.Value) bool { return source.Contains(v.Home()) })
-	for _, in := range source.Instrs {
-		if in.Op == ir.If && in.Blocks[0].Last().Op == ir.Fault && m.value(in.Args[0]).True() {
-			return nil
+// The work of one instruction, beyond that of an integer one.
+const floatWork, callWork = 8, 24
+
+func newMachine() *machine {
+	return &machine{constants: map[*ir.Value]value{}, captures: map[*ir.Instr]*captures{}}
+}
+
+// start forgets every value, and takes new inputs.
+func (m *machine) start(in *inputs) {
+	m.inputs, m.inOperator, m.overflowed = in, false, false
+	m.epoch++
+}
+
+func (m *machine) spend(work int) {
+	if m.fuel -= work; m.fuel < 0 {
+		giveUp()
+	}
+}
+
+func (m *machine) register(v *ir.Value) *register {
+	if v.ID >= len(m.registers) {
+		m.registers = append(m.registers, make([]register, v.ID+1-len(m.registers))...)
+	}
+	return &m.registers[v.ID]
+}
+
+func (m *machine) set(v *ir.Value, x value) { *m.register(v) = register{x, m.epoch} }
+
+func (m *machine) bind(vs []*ir.Value, xs tuple) {
+	for i, v := range vs {
+		m.set(v, xs[i])
+	}
+}
+
+func (m *machine) get(v *ir.Value) value {
+	switch {
+	case !v.IsConst():
+		if m.register(v).epoch != m.epoch {
+			m.demand(v)
 		}
+		return m.registers[v.ID].value
+	case v.Kind <= ir.U64:
+		return value{bits: v.Int()}
+	case v.Kind == ir.Array:
+		return value{array: newArray(v.Fields)}
 	}
-	return m.each(source.Yields())
+	if _, known := m.constants[v]; !known {
+		m.constants[v] = constant(v)
+	}
+	return m.constants[v]
 }
 
-func (m *machine) each(values []*ir.Value) []*ir.Value {
-	constants := make([]*ir.Value, len(values))
-	for i, v := range values {
-		constants[i] = m.value(v)
+func (m *machine) each(vs []*ir.Value) tuple {
+	xs := make(tuple, len(vs))
+	for i, v := range vs {
+		xs[i] = m.get(v)
 	}
-	return constants
+	return xs
 }
 
-// value returns v's constant. One that no run has set is computed from its definition, or made up.
-func (m *machine) value(v *ir.Value) *ir.Value {
-	if v.IsConst() {
-		return v
-	}
-	if m.values[v] == nil && v.Def != nil && !v.Def.Escapes() {
-		defer func(outer bool) { m.sampling = outer }(m.sampling)
-		m.sampling = true
-		m.run([]*ir.Instr{v.Def})
-	}
-	if m.values[v] == nil {
-		m.values[v] = m.draw(m.folder.Kernel, v)
-	}
-	return m.values[v]
-}
-
-// apply calls a function block. It returns nil if an operand is nil, or if the block faults or cannot be run.
-func (m *machine) apply(function *ir.Block, operands ...[]*ir.Value) []*ir.Value {
-	if slices.ContainsFunc(operands, func(operand []*ir.Value) bool { return operand == nil }) {
-		return nil
-	}
-	m.bind(function.Params, slices.Concat(operands...))
-	if end := m.run(function.Instrs); end == nil || end.Op != ir.Yield {
-		return nil
-	}
-	return m.each(function.Yields())
-}
-
-func (m *machine) bind(values, constants []*ir.Value) {
-	for i, v := range values {
-		if m.values[v] = constants[i]; !m.sampling {
-			m.largest = max(m.largest, magnitude(constants[i]))
+// demand sets a value that is defined outside the code being run.
+func (m *machine) demand(v *ir.Value) {
+	defer m.outsideOperator()()
+	switch {
+	case v.Def != nil:
+		if v.Def.Op == ir.Seal {
+			m.runStores(v.Def)
 		}
+		if m.step(v.Def) != nil {
+			m.guess(v.Def.Results)
+		}
+	case v.Owner == nil || v.Kind == ir.Array && v.Owner.Parent == nil:
+		m.guess([]*ir.Value{v})
+	case v.Owner.Parent != nil && v.Owner.Parent.Op == ir.Loop:
+		m.enter(v.Owner.Parent)
+	default:
+		x := m.parameter(v)
+		if n := m.extent(v); n > 0 {
+			x.bits = max(x.bits, 0) % n
+		}
+		m.set(v, x)
 	}
 }
 
-// run returns the instruction at which control leaves instrs: a terminator, or one that it cannot run.
+func (m *machine) outsideOperator() (restore func()) {
+	was := m.inOperator
+	m.inOperator = false
+	return func() { m.inOperator = was }
+}
+
+// guess makes up values that cannot be computed if the machine is lenient, and otherwise gives up.
+func (m *machine) guess(vs []*ir.Value) {
+	if !m.lenient || m.inOperator {
+		giveUp()
+	}
+	for _, v := range vs {
+		m.set(v, m.unknown(v))
+	}
+}
+
+// enter sets the parameters of a loop around the operator, as they are after a few iterations.
+func (m *machine) enter(loop *ir.Instr) {
+	carried := m.each(loop.Args)
+	for range m.iterations {
+		next := carried
+		concludes(func() {
+			m.closure(loop)(func() {
+				m.bind(loop.Carried(), carried)
+				if end := m.run(loop.Blocks[0].Instrs); end.Target == loop {
+					next = m.each(end.Args)
+				}
+			})
+		})
+		carried = next
+	}
+	m.bind(loop.Carried(), carried)
+}
+
+// call runs a function block.
+func (m *machine) call(function *ir.Block, args ...tuple) tuple {
+	m.spend(len(function.Params))
+	params := function.Params
+	for _, arg := range args {
+		m.bind(params[:len(arg)], arg)
+		params = params[len(arg):]
+	}
+	end := m.run(function.Instrs)
+	if end.Op != ir.Yield {
+		giveUp()
+	}
+	return m.each(end.Args)
+}
+
+func index(k int64) tuple { return tuple{{bits: k, drawn: true}} }
+
+// run returns the terminator at which control leaves instrs.
 func (m *machine) run(instrs []*ir.Instr) *ir.Instr {
 	for _, in := range instrs {
 		if end := m.step(in); end != nil {
 			return end
 		}
 	}
-	return nil
+	// Only a refused kernel has a block with no end.
+	panic(inconclusive{})
 }
 
-// step returns nil if control goes on to the next instruction.
+// step runs one instruction. It returns the terminator that it ends in, or nil if control goes on.
 func (m *machine) step(in *ir.Instr) *ir.Instr {
-	if *m.fuel--; *m.fuel < 0 {
-		return stuck
-	}
+	m.spend(1)
 	switch in.Op {
 	case ir.If:
-		if !m.value(in.Args[0]).True() {
+		if !m.get(in.Args[0]).isTrue() || m.lenient && !m.inOperator && in.Blocks[0].Last().Op == ir.Fault {
 			return nil
 		}
 		return m.run(in.Blocks[0].Instrs)
 	case ir.Scope:
-		end := m.run(in.Blocks[0].Instrs)
-		if end.Target != in {
-			return end
-		}
-		m.bind(in.Results, m.each(end.Args))
-		return nil
+		return m.scope(in)
 	case ir.Loop:
 		return m.loop(in)
+	case ir.Exit, ir.Continue, ir.Yield, ir.Fault:
+		return in
+	case ir.Select:
+		if m.get(in.Args[0]).isTrue() {
+			m.set(in.Results[0], m.get(in.Args[1]))
+		} else {
+			m.set(in.Results[0], m.get(in.Args[2]))
+		}
+	case ir.Pick:
+		i := m.get(in.Args[0]).bits
+		if uint64(i) >= uint64(len(in.Args)-1) {
+			giveUp()
+		}
+		m.set(in.Results[0], m.get(in.Args[1+i]))
+	case ir.Call:
+		m.spend(callWork)
+		m.bind(in.Results, intrinsic(in, m.each(in.Args)))
+	case ir.Add, ir.Sub, ir.Mul, ir.MulExact, ir.Div, ir.Rem, ir.Quot, ir.Mod, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Min, ir.Max,
+		ir.Eq, ir.Lt, ir.Le, ir.Neg, ir.Not, ir.Convert, ir.Round, ir.Complex, ir.Real, ir.Imag:
+		x, y, result := m.get(in.Args[0]), m.get(in.Args[len(in.Args)-1]), in.Results[0]
+		v := evaluate(in.Op, in.Args[0].Kind, result.Kind, x, y)
+		if v.re != nil {
+			m.spend(floatWork)
+		}
+		m.overflowed = m.overflowed || m.inOperator && v.wrapped
+		m.set(result, v)
+	default:
+		m.stepOnArrays(in)
 	}
-	return m.compute(in)
+	return nil
 }
 
-// stuck ends a run that needs more than the machine can do.
-var stuck = &ir.Instr{Op: ir.Fault}
+func (m *machine) scope(scope *ir.Instr) (end *ir.Instr) {
+	body := func() { end = m.run(scope.Blocks[0].Instrs) }
+	if !m.lenient || m.inOperator {
+		body()
+	} else if !concludes(body) {
+		m.guess(scope.Results)
+		return nil
+	}
+	if end.Target != scope {
+		return end
+	}
+	m.bind(scope.Results, m.each(end.Args))
+	return nil
+}
 
 func (m *machine) loop(loop *ir.Instr) *ir.Instr {
-	for end := loop; ; {
-		if slices.ContainsFunc(end.Args, isArray) {
-			return stuck
-		}
+	mostIterations := 4096
+	if m.lenient && !m.inOperator {
+		mostIterations = 64
+	}
+	end := loop
+	for range mostIterations {
 		m.bind(loop.Carried(), m.each(end.Args))
 		if end = m.run(loop.Blocks[0].Instrs); end.Target != loop {
 			return end
 		}
 	}
+	panic(inconclusive{})
 }
 
-func isArray(v *ir.Value) bool { return v.Kind == ir.Array }
+// captures lists the values that an instruction takes from outside, and all that running it later sets.
+type captures struct{ uses, sets []*ir.Value }
 
-func (m *machine) compute(in *ir.Instr) *ir.Instr {
-	switch {
-	case in.Op == ir.Load && m.sampling:
-		for _, field := range in.Results {
-			m.values[field] = m.draw(m.folder.Kernel, field)
+// closure returns a function that runs the blocks of in as they would run now, and then restores the
+// registers. So an array may be computed long after it was defined, even by a later iteration of the same code.
+func (m *machine) closure(in *ir.Instr) func(run func()) {
+	c := m.captures[in]
+	if c == nil {
+		c = &captures{uses: in.Uses()}
+		c.sets = slices.Clone(c.uses)
+		for inner := range in.All() {
+			for _, block := range inner.Blocks {
+				c.sets = append(c.sets, block.Params...)
+			}
+			if inner != in {
+				c.sets = append(c.sets, inner.Results...)
+			}
 		}
-		return nil
-	case slices.ContainsFunc(in.Args, isArray):
-		return stuck
-	case in.Op.IsTerminator():
-		return in
-	case !in.Op.IsScalar():
-		return stuck
+		m.captures[in] = c
 	}
-	args := m.each(in.Args)
-	m.folder.Bind(in.Args, args)
-	m.folder.Instr(in)
-	results := m.folder.Values(in.Results)
-	if !results[0].IsConst() {
-		if results = maths(m.folder.Kernel, in, args); results == nil {
-			return stuck
+	captured := m.each(c.uses)
+	return func(run func()) {
+		m.spend(len(c.sets))
+		saved := make([]register, len(c.sets))
+		for i, v := range c.sets {
+			saved[i] = *m.register(v)
 		}
+		defer m.outsideOperator()()
+		defer func() {
+			for i, v := range c.sets {
+				m.registers[v.ID] = saved[i]
+			}
+		}()
+		m.bind(c.uses, captured)
+		run()
 	}
-	m.bind(in.Results, results)
-	return nil
 }

@@ -1,8 +1,11 @@
-// Package refute looks for values on which an operator breaks the law that its operation needs.
+// Package refute looks for values on which an operator breaks a law that its operation needs.
 //
-// It runs the operator's IR on small values, with a fixed seed. It takes them from the code that makes
-// the elements, so an operator that holds on what its source gives is not blamed for anything else.
-// Finding nothing proves nothing. Start reading at [Operator].
+// Each trial makes up the kernel's inputs and runs the code before the operator on them, so the operator
+// meets only what it could meet on a device: neighbouring elements, their partial results, and the seed.
+// Floats are exact, or are balls that hold the exact number, so rounding is no counter-example and any
+// other difference is. The search has a fixed seed and a fixed budget. Finding nothing proves nothing.
+//
+// Start reading at [Operator.Refute]. Only machine.go and arrays.go run IR, and landmarks.go reads it.
 package refute
 
 import (
@@ -12,116 +15,155 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// Operator is a Combine block, and where its operands come from.
+// Operator is what a fold, a scan or a permute combines with, and where its operands come from.
+// Its blocks are functions, which may use values of the kernel around them.
 type Operator struct {
-	// Lift, if there is one, makes an operand from what Source yields.
-	Combine, Source, Lift *ir.Block
-	// Slotted says that Source yields a slot first, which is negative for an element that is skipped.
+	// Source yields element k, of Count. Rows of Length elements are combined apart.
+	Source        *ir.Block
+	Count, Length *ir.Value
+	// Longest is the greatest that Length can be.
+	Longest int64
+	// Combine merges two partial results.
+	Combine *ir.Block
+	// Step, for an accumulation, adds an element to a partial result. Seed is then the zero that each run starts from.
+	Step *ir.Block
+	// Seed, if there is one, yields the first operand, or the last with SeedLast.
+	Seed     *ir.Block
+	SeedLast bool
+	// Slotted says that Source yields a slot first, or -1 to skip the element, and that Seed takes the slot.
+	// Elements of one slot meet, in any order.
 	Slotted bool
+	// Assumptions hold wherever the operation runs.
+	Assumptions []ir.Assumption
 }
 
-// Example is a counter-example. Each operand and result is a list of constants.
+// Law is an equation that an operator must keep. Its comment names the operands of an [Example] in order.
+type Law int
+
+// The laws.
+const (
+	LeftNeutral  Law = iota // combine(zero, a) = a
+	RightNeutral            // combine(a, zero) = a
+	StepAgrees              // step(a, x) = combine(a, step(zero, x)); the operands are a, x, zero
+	Associative             // combine(combine(a, b), c) = combine(a, combine(b, c))
+	Commutative             // combine(a, b) = combine(b, a)
+)
+
+// Scalars are the fields of a value, each as fmt prints it.
+type Scalars []string
+
+// Example is a counter-example.
 type Example struct {
-	Operands    [][]*ir.Value
-	Left, Right []*ir.Value
-	// Captures is set if the operator uses values from outside, which were chosen too.
-	Captures bool
-	// Certain is set if plain arithmetic on one number fails for small positive values.
-	// Anything else may be sound on the values that really occur.
-	Certain bool
+	Law      Law
+	Operands []Scalars
+	// Left and Right are the two sides of the law.
+	Left, Right Scalars
+	// Parameters and Reads are the inputs that the operator itself depends on.
+	Parameters []Parameter
+	Reads      []Read
+	Form       Form
 }
 
-// Associative returns operands a, b and c for which op(op(a, b), c) is not op(a, op(b, c)), or nil.
-func (op Operator) Associative() *Example {
-	return op.search(3, func(apply applyFunc, x [][]*ir.Value) (left, right []*ir.Value) {
-		return apply(apply(x[0], x[1]), x[2]), apply(x[0], apply(x[1], x[2]))
-	})
+// Parameter is the value of a scalar that the operator depends on.
+type Parameter struct {
+	Param *ir.Value
+	Value string
 }
 
-// Commutative returns operands a and b for which op(a, b) is not op(b, a), or nil.
-func (op Operator) Commutative() *Example {
-	return op.search(2, func(apply applyFunc, x [][]*ir.Value) (left, right []*ir.Value) {
-		return apply(x[0], x[1]), apply(x[1], x[0])
-	})
+// Read is an element of an array parameter, at a flat index.
+type Read struct {
+	Input int
+	Index int64
+	Value Scalars
 }
 
-// An applyFunc gives nil if an operand is nil, or if the operator faults or cannot be run.
-type applyFunc func(a, b []*ir.Value) []*ir.Value
+// Thorough is the work, in integer instructions, that is enough for every trial unless the operator has hundreds of instructions.
+const Thorough = 1 << 20
 
-// A law computes the two sides of an equation.
-type law func(apply applyFunc, operands [][]*ir.Value) (left, right []*ir.Value)
-
-// A round is a number of trials on values from one range.
+// A round is a number of trials of one kind.
 type round struct {
-	low, high int64
-	trials    int
+	palette palette
+	// longest is the most elements in an operand, or repeated.
+	longest int64
+	trials  int
 }
 
-// The rounds, with the plainest values first. The first trial counts 1, 2, 3 and so on.
-var rounds = []round{{1, 9, 24}, {0, 2, 24}, {-9, 9, 24}, {0, 1000, 12}, {-1000, 1000, 12}}
+// repeated stands for operands that are thousands of elements long, of an input that repeats.
+const repeated = -1
 
-func (op Operator) search(arity int, sides law) *Example {
-	if op.Source.Yields() == nil || op.Combine.Yields() == nil || op.isStandard() {
+// rounds has the plainest values first. The search goes through it several times, so that a costly
+// operator gets some trials of each kind.
+var rounds = []round{
+	{counting, 1, 1}, {digits, 1, 3}, {ties, 1, 6}, {signed, 1, 6}, {fractions, 1, 2}, {nearLandmark, 1, 16},
+	{ties, 3, 3}, {signed, 3, 3}, {hundreds, 2, 2}, {wide, 2, 3}, {nearLandmark, 3, 8}, {signed, 12, 1}, {digits, repeated, 2},
+}
+
+const sweeps = 12
+
+// Refute returns a counter-example to one of laws, or nil if it finds none within so much work.
+func (op Operator) Refute(laws []Law, work int) *Example {
+	if len(laws) == 0 || op.Source.Yields() == nil || op.Combine.Yields() == nil || op.Step != nil && op.Seed == nil {
 		return nil
 	}
-	captures := len(op.Combine.Uses()) > 0
-	random := rand.New(rand.NewPCG(1, 2))
-	fuel := mostSteps
-	for number, r := range rounds {
-		if captures && r.low < 0 {
-			// A captured value is likely a modulus or a bound, which goes with values that are not negative.
-			continue
-		}
-		for trial := range r.trials {
-			m := newMachine(&sampler{random: random, round: r, counting: number+trial == 0}, &fuel)
-			apply := func(a, b []*ir.Value) []*ir.Value { return m.apply(op.Combine, a, b) }
-			operands := make([][]*ir.Value, arity)
-			for i := range operands {
-				// Partial results are operands too, and may differ in fields that all elements share.
-				if operands[i] = op.operand(m); trial > r.trials/2 && random.IntN(2) == 0 {
-					operands[i] = apply(operands[i], op.operand(m))
-				}
-			}
-			left, right := sides(apply, operands)
-			if fields := differences(left, right, m.largest); len(fields) > 0 {
-				return &Example{operands, left, right, captures, number == 0 && slices.ContainsFunc(fields, op.isArithmetic)}
-			}
-		}
+	// Every array has one length in a trial, so what the kernel requires of lengths may never hold.
+	known := map[*ir.Value]bool{}
+	op.Assumptions = slices.DeleteFunc(slices.Clone(op.Assumptions), func(a ir.Assumption) bool { return concernsSizes(a.Cond, known) })
+	s := &search{Operator: &op, machine: newMachine(), laws: laws, marks: findLandmarks(&op), captured: op.Combine.Uses()}
+	if op.Step != nil {
+		s.captured = slices.Concat(s.captured, op.Step.Uses(), op.Seed.Uses())
 	}
-	return nil
+	example, tried := s.run(work)
+	if !tried {
+		s.lenient = true
+		example, _ = s.run(work / 2)
+	}
+	return example
 }
 
-// operand returns a value that the operation could combine, or nil if it finds none.
-func (op Operator) operand(m *machine) []*ir.Value {
-	const tries = 8
-	for range tries {
-		switch element := m.sample(op.Source); {
-		case element == nil, op.Slotted && element[0].Int() < 0:
-		case op.Slotted:
-			return element[1:]
-		case op.Lift != nil:
-			return m.apply(op.Lift, element)
-		default:
-			return element
-		}
-	}
-	return nil
-}
-
-// isStandard reports whether each field is combined by one operation that obeys both laws.
-func (op Operator) isStandard() bool {
+// IsStandard reports whether combine treats each field with one operation that is associative and commutes.
+func IsStandard(combine *ir.Block) bool {
 	lawful := []ir.Op{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Min, ir.Max}
-	ops, _ := ir.FieldOps(op.Combine)
+	ops, _ := ir.FieldOps(combine)
 	return !slices.ContainsFunc(ops, func(in *ir.Instr) bool { return in == nil || !slices.Contains(lawful, in.Op) })
 }
 
-// isArithmetic reports whether a field is computed from the same field of the operands and from
-// constants, by operations that cannot treat a number as a code.
-func (op Operator) isArithmetic(field int) bool {
-	plain := []ir.Op{ir.Add, ir.Sub, ir.Mul, ir.MulExact, ir.Div, ir.Neg, ir.Round, ir.Convert}
-	params := op.Combine.Params
-	own := []*ir.Value{params[field], params[len(params)/2+field]}
-	steps, ok := ir.Slice(op.Combine.Yields()[field:field+1], func(v *ir.Value) bool { return slices.Contains(own, v) },
-		func(in *ir.Instr) bool { return slices.Contains(plain, in.Op) })
-	return ok && len(steps) > 0
+type search struct {
+	*Operator
+	*machine
+	laws  []Law
+	marks *landmarks
+	// captured holds what the operator uses from outside.
+	captured []*ir.Value
+}
+
+// run also reports whether any trial got as far as applying the operator.
+func (s *search) run(work int) (example *Example, tried bool) {
+	random, focus := rand.New(rand.NewPCG(1, 2)), 0
+	mostInTrial := work / 2
+	for range sweeps {
+		for _, r := range rounds {
+			for range r.trials {
+				if work <= 0 {
+					return nil, tried
+				}
+				in := inputs{random: random, palette: r.palette, landmarks: s.marks, repeat: period}
+				if marks := s.marks.all; len(marks) > 0 {
+					in.focus = []landmark{marks[focus%len(marks)]}
+					if focus++; random.IntN(4) == 0 {
+						in.focus = append(in.focus, pick(random, marks...))
+					}
+				} else if r.palette == nearLandmark {
+					continue
+				}
+				t := &trial{search: s, round: r}
+				s.fuel = mostInTrial
+				concludes(func() { example = t.run(in) })
+				if example != nil {
+					return example, true
+				}
+				work, tried = work-(mostInTrial-s.fuel), tried || t.reached
+			}
+		}
+	}
+	return nil, tried
 }
