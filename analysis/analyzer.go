@@ -39,7 +39,10 @@ func (f *funcFact) String() string {
 }
 
 func runAnalyzer(pass *goanalysis.Pass) (any, error) {
-	root := &Package{Types: pass.Pkg, Info: pass.TypesInfo, Files: pass.Files, Errors: pass.TypeErrors}
+	root := &Package{
+		Fset: pass.Fset, Types: pass.Pkg, Info: pass.TypesInfo, Files: pass.Files, Errors: pass.TypeErrors,
+		Published: isPublished(pass.Module),
+	}
 	// Of a package without kernels, callers need only the first problem of each function.
 	kernels, _ := findKernels(root)
 	root.Editable = kernels != nil
@@ -60,6 +63,14 @@ func runAnalyzer(pass *goanalysis.Pass) (any, error) {
 		pass.ExportObjectFact(fn, &funcFact{Refusal: c.refusal(fn), Effects: c.review(fn).effects})
 	}
 	return nil, nil
+}
+
+// isPublished reports whether a module is the standard library, or was downloaded.
+func isPublished(m *goanalysis.Module) bool {
+	if m != nil && m.Replace != nil {
+		m = m.Replace
+	}
+	return m == nil || m.Path == "" || m.Version != ""
 }
 
 // callableFromOutside leaves out the functions that callers refuse for their signature alone.

@@ -13,7 +13,7 @@ import (
 // One run for all packages, because each run analyses the standard library again.
 func TestRules(t *testing.T) {
 	results := analysistest.Run(t, analysistest.TestData(), analysis.Analyzer,
-		"./accepted", "./calls", "./capture", "./directives", "./signature", "./subset", "./warnings")
+		"./accepted", "./calls", "./capture", "./directives", "./signature", "./subset", "./tables", "./warnings")
 
 	chains := map[string][]string{}
 	for _, result := range results {

@@ -9,6 +9,7 @@ import (
 
 // A Package is the source of a type-checked package. It may have type errors.
 type Package struct {
+	Fset   *token.FileSet
 	Types  *types.Package
 	Info   *types.Info
 	Files  []*ast.File // parsed with comments
@@ -17,11 +18,15 @@ type Package struct {
 	// Editable says that this is the user's own code. Problems in other packages
 	// are reported at the user's call that leads to them.
 	Editable bool
+	// Published says that the package is of the standard library or of a downloaded module,
+	// so its tests are never built with a kernel.
+	Published bool
 
 	indexOnce    sync.Once
 	declarations map[types.Object]ast.Node
 	changedOnce  sync.Once
 	changed      map[*types.Var]token.Pos
+	leftOut      leftOut
 }
 
 // Func returns the declaration of a function or method of the package, or nil.

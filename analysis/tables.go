@@ -73,14 +73,19 @@ func (p *Package) firstChange(v *types.Var) (token.Pos, bool) {
 			}
 		}
 	})
-	pos, changed := p.changed[v]
-	return pos, changed
+	if pos, changed := p.changed[v]; changed {
+		return pos, true
+	}
+	return p.changeElsewhere(v)
 }
 
 // constEdit turns var x = 1 into a constant declaration, if nothing changes x.
 func (p *Package) constEdit(v *types.Var) []textEdit {
 	init, _ := p.initialiser(v)
-	if _, changed := p.firstChange(v); changed || v.Exported() || init == nil || p.Info.Types[init].Value == nil {
+	if v.Exported() || init == nil || p.Info.Types[init].Value == nil {
+		return nil
+	}
+	if _, changed := p.firstChange(v); changed {
 		return nil
 	}
 	spec := p.syntaxOf(v).(*ast.ValueSpec)

@@ -142,6 +142,12 @@ func (p *Program) Position(pos token.Pos) (importPath, file string, line int) {
 	return p.universe.owners[p.Fset.File(pos)], filepath.Base(position.Filename), position.Line
 }
 
+// Editable reports whether pos is in the user's own code, as opposed to a library's.
+func (p *Program) Editable(pos token.Pos) bool {
+	source := p.universe.sources[p.universe.owners[p.Fset.File(pos)]]
+	return source != nil && source.Editable
+}
+
 // Silenced reports whether a //gpugen:ignore directive covers a warning.
 func (p *Program) Silenced(warning analysis.Diagnostic) bool {
 	for _, source := range p.universe.sources {

@@ -122,9 +122,10 @@ func (u *universe) checkSource(meta *packages.Package) {
 	files, err := u.files.syntax(meta)
 	u.err = cmp.Or(u.err, err)
 	source := &analysis.Package{
-		Types: types.NewPackage(meta.PkgPath, packageName(meta, files)), Files: files,
+		Fset: u.files.fset, Types: types.NewPackage(meta.PkgPath, packageName(meta, files)), Files: files,
 		Editable: meta == u.root || isEditable(meta),
 	}
+	source.Published = !source.Editable
 	config := types.Config{
 		Importer:         importer{u, meta},
 		FakeImportC:      true,

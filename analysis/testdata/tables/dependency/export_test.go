@@ -1,0 +1,3 @@
+package dependency
+
+var Table = &tested

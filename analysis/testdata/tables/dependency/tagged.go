@@ -1,0 +1,5 @@
+//go:build special
+
+package dependency
+
+func init() { tagged = fixed }

@@ -1,0 +1,3 @@
+package tables
+
+func init() { copy(elsewhere[:], []int{3, 4}) }

@@ -1,0 +1,3 @@
+package tables
+
+func init() { tested[0] = 42 }
