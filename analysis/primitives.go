@@ -14,12 +14,12 @@ var primitives = map[string]bool{
 	// Indices.
 	"Rank": true, "Axis": true, "IndexOf": true, "unflatten": true, "sameShape": true,
 	// Pull arrays.
-	"delay": true, "Shape": true, "get": true, "view": true, "Compute": true, "readWhole": true,
+	"delay": true, "Shape": true, "get": true, "view": true, "Compute": true, "readWhole": true, "eagerFaults": true,
 	// Whole-array operations.
 	"foldRows": true, "foldSegments": true, "scanRows": true, "scanSegments": true, "combineInto": true,
 	"partition": true, "SortBy": true, "expand": true, "stencil": true, "storeRows": true,
 	// The hierarchy.
-	"spread": true, "store": true, "pieceLength": true, "nested": true, "onHost": true,
+	"spread": true, "store": true, "pieceLength": true, "nested": true, "onHost": true, "provedOneToOne": true,
 	// Operators and numbers.
 	"noteSeed": true, "isKind": true, "rename": true,
 	// Sizes.

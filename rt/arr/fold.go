@@ -65,7 +65,7 @@ func foldAll[I Index, T, A any](xs Pull[I, T], r reducer[T, A]) A {
 
 func foldInner[I, O Index, T, A any](xs Pull[I, T], shape O, r reducer[T, A]) Pull[O, A] {
 	if nested() {
-		return delay(shape, func(o O) A { return foldAll(rowAt(xs, rowStart[I](o)), r) })
+		return eagerFaults(delay(shape, func(o O) A { return foldAll(rowAt(xs, rowStart[I](o)), r) }))
 	}
 	return foldRows(xs, shape, innermost(xs.Shape()), r)
 }

@@ -60,6 +60,12 @@ func rename[U, T number](x T) U { return *(*U)(unsafe.Pointer(&x)) }
 // readWhole returns xs. Plain Go stores it, since every element is about to be read several times.
 func readWhole[I Index, T any](xs Pull[I, T]) Pull[I, T] { return Compute(xs) }
 
+// eagerFaults returns xs, after raising the fault of any of its elements. The generator leaves xs lazy.
+func eagerFaults[I Index, T any](xs Pull[I, T]) Pull[I, T] { return Compute(xs) }
+
+// provedOneToOne reports whether the generator can tell that to is one-to-one on the indices below n.
+func provedOneToOne(n int, to func(int) int) bool { return false }
+
 // pieceLength returns what length gives for every piece, each of which runs at level L.
 func pieceLength[L Level](count int, length func(piece int) int) int {
 	if count == 0 {

@@ -45,17 +45,35 @@ func MapPush[L Level, A, B any](p Push[L, A], f func(A) B) Push[L, B] {
 	}}
 }
 
-// PermutePush writes element i at to(i). The function must be one-to-one on the length;
-// only plain Go checks that it is.
+// PermutePush writes element i at to(i). It is a fault if the function is not one-to-one on the
+// length. Where the generator cannot prove that it is, the check calls it once more for each element.
 func PermutePush[L Level, T any](p Push[L, T], to func(int) int) Push[L, T] {
 	site := callSite()
 	return Push[L, T]{p.length, func(put func(int, T)) {
-		p.run(func(i int, x T) {
+		place := func(i int) int {
 			j := to(i)
 			blame(site, func() { requireInside(j, p.length) })
-			put(j, x)
-		})
+			return j
+		}
+		if !provedOneToOne(p.length, to) && !isPermutation(p.length, place) {
+			blame(site, func() { fail("the function of PermutePush is not one-to-one on %d elements", p.length) })
+		}
+		p.run(func(i int, x T) { put(place(i), x) })
 	}}
+}
+
+// isPermutation compares the places with the indices by a sum of hashes. That needs no memory, so it
+// suits every level. It accepts every permutation, and anything else with a chance of 2^-64.
+func isPermutation(n int, place func(int) int) bool {
+	return Fold(delay(n, func(i int) uint64 { return scramble(place(i)) - scramble(i) }), 0, Add) == 0
+}
+
+// scramble is the finaliser of SplitMix64. It is one-to-one, so a single wrong place always shows.
+func scramble(i int) uint64 {
+	x := uint64(i)
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
 }
 
 // Force runs p and stores its elements: in registers at level Thread, in shared memory at Warp and

@@ -54,7 +54,7 @@ func TestSizesInPlainGo(t *testing.T) {
 
 func TestMisuseOfPushArrays(t *testing.T) {
 	p := arr.ToPush[arr.Warp](arr.Iota(3))
-	expectPanic(t, "writes index 0 twice", func() { arr.Force(arr.PermutePush(p, func(int) int { return 0 })) })
+	expectPanic(t, "not one-to-one on 3 elements", func() { arr.Force(arr.PermutePush(p, func(int) int { return 0 })) })
 	expectPanic(t, "[3] with length 3", func() { arr.Force(arr.PermutePush(p, func(i int) int { return i + 1 })) })
 	expectPanic(t, "too large", func() { arr.Append(p, arr.ToPush[arr.Warp](arr.Iota(math.MaxInt))) })
 	expectPanic(t, "0 is not positive", func() { arr.Load(arr.Iota(3), 0) })

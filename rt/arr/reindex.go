@@ -69,6 +69,7 @@ func FromRows[T any](rows Vec[Vec[T]]) Mat[T] {
 		shape[1] = 0
 	}
 	if nested() {
+		eagerFaults(delay(count, func(i int) int { return eagerFaults(rows.get(i)).Len() }))
 		return delay(shape, func(i Ix2) T { return rows.get(i[0]).get(i[1]) })
 	}
 	return storeRows(shape, product(count, length), length, func(i int) Vec[T] {

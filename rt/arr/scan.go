@@ -62,6 +62,10 @@ const (
 
 func scanInclusive[I Index, T any](xs Pull[I, T], from direction, op func(T, T) T) Pull[I, T] {
 	if nested() && Rank[I]() > 1 {
+		// A row's fold meets every element and operand that its scan does, in linear time.
+		if flat, n := Flatten(xs), innermost(xs.Shape()); n > 0 {
+			eagerFaults(delay(rowCount(xs.Shape()), func(row int) T { return Fold1(view(flat, row*n, 1, n), op) }))
+		}
 		return delay(xs.Shape(), func(i I) T {
 			if from == fromRight {
 				return Fold1(Drop(rowAt(xs, i), innermost(i)), op)

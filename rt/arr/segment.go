@@ -20,6 +20,13 @@ func ScanSeg[I Index, N integer, T any](xs Pull[I, T], offsets Vec[N], op func(T
 	s := segmentsOf(offsets, innermost(xs.Shape()))
 	start, width := s.span()
 	if nested() {
+		// A segment's fold meets every element and operand that its scan does, in linear time.
+		eagerFaults(delay(withInnermost(xs.Shape(), s.count), func(i I) (none T) {
+			if segment := segmentAt(xs, s, i); segment.Len() > 0 {
+				return Fold1(segment, op)
+			}
+			return none
+		}))
 		return delay(withInnermost(xs.Shape(), width), func(i I) T {
 			j := start + innermost(i)
 			from := s.offsets.get(s.find(j))
@@ -116,14 +123,17 @@ func columns[I Index, T any](xs Pull[I, T], start, width int) Pull[I, T] {
 	return delay(withInnermost(xs.Shape(), width), func(i I) T { return xs.get(withInnermost(i, start+innermost(i))) })
 }
 
+// segmentAt returns the segment that the last component of i names, in the row that the others do.
+func segmentAt[I Index, T any](xs Pull[I, T], s segments, i I) Vec[T] {
+	from, to := s.offsets.get(innermost(i)), s.offsets.get(innermost(i)+1)
+	return view(rowAt(xs, i), from, 1, max(to-from, 0))
+}
+
 func foldSeg[I Index, N integer, T any](xs Pull[I, T], offsets Vec[N], r reducer[T, T]) Pull[I, T] {
 	s := segmentsOf(offsets, innermost(xs.Shape()))
 	shape := validShape(withInnermost(xs.Shape(), s.count))
 	if nested() {
-		return delay(shape, func(i I) T {
-			from, to := s.offsets.get(innermost(i)), s.offsets.get(innermost(i)+1)
-			return foldAll(view(rowAt(xs, i), from, 1, max(to-from, 0)), r)
-		})
+		return eagerFaults(delay(shape, func(i I) T { return foldAll(segmentAt(xs, s, i), r) }))
 	}
 	if Rank[I]() == 1 {
 		return foldSegments(xs, xs.Len(), s.offsets, shape, r)

@@ -14,6 +14,7 @@ const (
 	attrSeeded
 	attrOptional
 	attrGuards
+	attrOnlyFaults
 	attrShelved
 	attrUneven
 	attrThreads
@@ -40,6 +41,7 @@ var attributes = []attribute{
 	{attrSeeded, "seeded", func(a *Attrs) field { return (*flagField)(&a.Seeded) }},
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},
 	{attrGuards, "guards", func(a *Attrs) field { return (*flagField)(&a.Guards) }},
+	{attrOnlyFaults, "onlyfaults", func(a *Attrs) field { return (*flagField)(&a.OnlyFaults) }},
 	{attrShelved, "shelved", func(a *Attrs) field { return (*flagField)(&a.Shelved) }},
 	{attrUneven, "uneven", func(a *Attrs) field { return (*flagField)(&a.Uneven) }},
 	{attrThreads, "threads", func(a *Attrs) field { return (*intField)(&a.Threads) }},

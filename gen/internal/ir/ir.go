@@ -93,6 +93,8 @@ type Attrs struct {
 	Optional bool
 	// Guards marks a launch with checks that later launches rely on. It stays, and stays before them.
 	Guards bool
+	// OnlyFaults marks a ForAll that visits the elements of a lazy array for the sake of their faults, which nothing relies on.
+	OnlyFaults bool
 	// Shelved marks a scan in a Nest whose results go to shared memory too, because other threads read them.
 	Shelved bool
 	// Uneven marks a Task whose cost is a guess, so that the runtime must go by the clock.

@@ -148,7 +148,7 @@ var ops = [opCount]opRow{
 		regions: scanRegions, inner: innerScanRegions, cost: LoopCost, stages: parallel,
 	},
 	ForAll: {
-		name: "forall", class: parallelOp, args: one, results: many, attrs: launchAttrs | attrInner | attrThreads | attrSlots | attrOffset | attrShared,
+		name: "forall", class: parallelOp, args: one, results: many, attrs: launchAttrs | attrInner | attrOnlyFaults | attrThreads | attrSlots | attrOffset | attrShared,
 		regions: forAllRegions, inner: forAllRegions, cost: LoopCost, stages: parallel,
 	},
 	Nest: {

@@ -36,8 +36,8 @@ func hasEffect(in *Instr) bool {
 	if in.Op.IsObservable() {
 		return !isPrivateStore(in)
 	}
-	// A parallel operation with results is only there for them, unless it guards.
-	return in.Guards || in.Op.IsParallel() && len(in.Results) == 0
+	// Plain Go runs a parallel operation at once, so its faults count even if its results do not.
+	return in.Guards || in.Op.IsParallel() && (len(in.Results) == 0 || CanFault(in.All()))
 }
 
 func (p *pruner) keepFunction(function *Block) {

@@ -34,9 +34,9 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "view":
 		return l.view(args[0], args[1].leaf, args[2].leaf, args[3].leaf)
 	case "Compute":
-		return l.compute(args[0])
-	case "readWhole":
-		return args[0]
+		return l.eagerFaults(l.compute(args[0]))
+	case "readWhole", "eagerFaults":
+		return l.eagerFaults(args[0])
 
 	case "foldRows":
 		r := reducerOf(args[3], t[2], t[3])
@@ -49,7 +49,7 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "scanRows":
 		s := scan{args[0], args[1].leaves(), args[2].leaf.True(), scanForm(args[3].leaf.Int()), args[4], args[5]}
 		l.noteScan(s)
-		return l.scanRows(s)
+		return l.scanWithFaults(s)
 	case "noteSeed":
 		l.noteScan(scan{xs: args[0], fromRight: args[1].leaf.True(), form: totalWithin, seed: args[2], op: args[3]})
 		return l.tuple()
@@ -77,6 +77,8 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return l.force(levelOf(t[0]), args[0].leaf, args[1], t[1])
 	case "pieceLength":
 		return l.leaf(l.pieceLength(levelOf(t[0]), args[0].leaf, args[1]))
+	case "provedOneToOne":
+		return l.leaf(l.provedOneToOne(args[0].leaf, args[1]))
 	case "nested":
 		return l.leaf(l.Boolean(l.place.level != ir.Grid))
 	case "onHost":

@@ -56,6 +56,7 @@ type Pass struct {
 var Portable = []Pass{
 	{"simplify", simplify, ir.Schedule},
 	{"shapes", hoistShapeChecks, ir.Schedule}, // before the fusions, which need equal lengths to be one value
+	{"visits", dropVisits, ir.Schedule},       // after shapes, which may take a visit's only fault
 	{"folds", fuseSiblingFolds, ir.Schedule},  // before consumers: a map over two folds would make one wait for the other
 	{"consumers", fuseConsumers, ir.Schedule}, // after simplify: a dead reader would keep an array alive
 	{"siblings", fuseSiblings, ir.Schedule},   // after consumers: a merged map is no longer one array's consumer

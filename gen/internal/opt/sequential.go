@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/gpugen/gpugen/gen/internal/ir"
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
 
 // Sequential is the pass that turns the operations inside one thread into loops.
 var Sequential = Pass{"sequential", runInThread, ir.Schedule}
@@ -10,12 +14,12 @@ func runInThread(u *Unit) {
 		return
 	}
 	cursors := map[*ir.Instr]ir.Cursor{}
-	ir.Rebuild(u.Kernel, func(c *ir.Copier, in *ir.Instr) bool {
+	rewrite := func(c *ir.Copier, in *ir.Instr) {
 		switch {
 		case readsThreadsScan(in):
 			c.Bind(in.Results, c.ScanAt(cursors[in.Args[0].Def], c.Value(in.Args[1])))
 		case !isSequential(in):
-			return false
+			c.Instr(in)
 		case in.Op == ir.Scan:
 			cursors[in] = newCursor(c, in, u.ThreadsAllocate && restarts(u.Kernel, in))
 		case in.Op == ir.Fold:
@@ -30,9 +34,32 @@ func runInThread(u *Unit) {
 				return c.Inline(in.Blocks[0], i)
 			})
 		}
+	}
+	unfinished := unfinishedScans(u.Kernel)
+	ir.Rebuild(u.Kernel, func(c *ir.Copier, in *ir.Instr) bool {
+		rewrite(c, in)
+		for _, scan := range unfinished[in] {
+			if n := c.Value(scan.Args[0]); !c.Ended() {
+				c.When(c.Binary(ir.Lt, c.Int(0), n), func() { c.ScanAt(cursors[scan], c.Binary(ir.Sub, n, c.Int(1))) })
+			}
+		}
 		return true
 	})
 	simplify(u)
+}
+
+// unfinishedScans returns the scans that can fault, by the instruction after which each must have run to
+// its end. That is as late as may be, so it costs nothing if the last result has been read.
+func unfinishedScans(k *ir.Kernel) map[*ir.Instr][]*ir.Instr {
+	scans := map[*ir.Instr][]*ir.Instr{}
+	for scan := range k.Body.All() {
+		if scan.Op == ir.Scan && isSequential(scan) && ir.CanFault(scan.All()) {
+			rest := scan.Parent.Instrs[slices.Index(scan.Parent.Instrs, scan):]
+			last := rest[slices.IndexFunc(rest, func(in *ir.Instr) bool { return in.Op.IsTerminator() || in.Escapes() })-1]
+			scans[last] = append(scans[last], scan)
+		}
+	}
+	return scans
 }
 
 func isSequential(in *ir.Instr) bool { return in.Op.IsParallel() && in.Level == ir.Thread }

@@ -1,7 +1,7 @@
 // Package compare runs random kernels on devices and as plain Go. It is linked into each batch of them.
 //
-// Results must be equal bit for bit, except that all NaNs are equal. A device may fault only where
-// plain Go does, and must if the results depend on the value at fault. Start reading at [Main].
+// Results must be equal bit for bit, except that all NaNs are equal. A device faults exactly when
+// plain Go does, whether or not the results need the value at fault. Start reading at [Main].
 package compare
 
 import (
@@ -78,7 +78,7 @@ func (k Kernel) trial(reference *rt.Device, number int) (*trial, error) {
 		return t, t.fault
 	}
 	var err error
-	t.mustFault, err = dependsOnFiller(k.Twin, t.args)
+	t.mustFault, err = faultIsRequired(k.Twin, t.args)
 	return t, err
 }
 

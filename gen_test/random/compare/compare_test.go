@@ -8,33 +8,33 @@ import (
 	"testing"
 
 	"github.com/gpugen/gpugen/rt"
+	"github.com/gpugen/gpugen/rt/arr"
 )
 
 func TestVerdicts(t *testing.T) {
 	fault := &rt.KernelError{Kernel: "k", Pos: "k.go:3"}
 	for name, c := range map[string]struct {
-		got, want          []float64
-		err, referenceErr  error
-		faultReachesResult bool
-		kind               Kind
+		got, want         []float64
+		err, referenceErr error
+		required          bool
+		kind              Kind
 	}{
 		"any NaN will do":        {got: []float64{math.NaN()}, want: []float64{math.Copysign(math.NaN(), -1)}},
 		"the zeros differ":       {got: []float64{0}, want: []float64{math.Copysign(0, -1)}, kind: Differs},
 		"one ulp differs":        {got: []float64{1}, want: []float64{math.Nextafter(1, 2)}, kind: Differs},
 		"lengths differ":         {got: []float64{1}, want: []float64{1, 2}, kind: Differs},
 		"a new fault":            {err: fault, kind: AddedFault},
-		"a fault in use":         {referenceErr: fault, faultReachesResult: true, kind: MissedFault},
-		"a fault not in use":     {referenceErr: fault},
-		"a fault on both":        {err: fault, referenceErr: fault, faultReachesResult: true},
+		"a missed fault":         {referenceErr: fault, required: true, kind: MissedFault},
+		"a piece never run":      {referenceErr: fault},
+		"a fault on both":        {err: fault, referenceErr: fault, required: true},
 		"a fault without a line": {err: &rt.KernelError{Kernel: "k"}, referenceErr: fault, kind: BadFault},
 		"another error":          {err: errors.New("lost"), referenceErr: fault, kind: Failed},
 	} {
 		k := Kernel{Name: "k", Twin: reflect.ValueOf(func() []any {
-			value := OrFiller(func() int { panic("out of range") })
-			if !c.faultReachesResult {
-				value = 0
+			if !c.required {
+				arr.SeqDistribute(1, func(int) arr.Push[arr.Thread, int] { panic("while measuring a piece") })
 			}
-			return []any{value}
+			panic("out of range")
 		})}
 		k.Wrapper = reflect.ValueOf(func(context.Context) ([]float64, error) { return c.want, c.referenceErr })
 		trial, err := k.trial(nil, 0)

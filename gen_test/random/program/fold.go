@@ -20,11 +20,7 @@ func (g *generator) fold(t *typ, suffix string, rank int, elem *typ) *node {
 	case !g.dares():
 		return code("arr.Fold1$(kit.NonEmpty($), $)", suffix, g.operand(op, source), op.function(elem))
 	}
-	call := code("arr.Fold1$($, $)", suffix, g.operand(op, source), op.function(elem))
-	if t.isData() {
-		return mayFault(t, call)
-	}
-	return mayFaultInPart(t, call)
+	return code("arr.Fold1$($, $)", suffix, g.operand(op, source), op.function(elem))
 }
 
 func (g *generator) folded(t *typ) *node {
@@ -61,11 +57,11 @@ func (g *generator) segmented(t *typ) *node {
 	operand := g.operand(op, t)
 	operand = &node{text: "$", children: []*node{operand}, typ: t}
 	return g.let(t, operand, func(xs string) *node {
-		offsets, dared := g.offsets(axis(xs, t.rank, t.rank-1))
+		offsets := g.offsets(axis(xs, t.rank, t.rank-1))
 		var call *node
 		switch {
 		case g.dares():
-			return mayFaultInPart(t, code("arr.Fold1Seg($, $, $)", xs, offsets, op.function(t.elem)))
+			return code("arr.Fold1Seg($, $, $)", xs, offsets, op.function(t.elem))
 		case g.chance(15):
 			row := axis(xs, t.rank, t.rank-1)
 			return code("arr.Fold1Seg($, arr.EveryNth(arr.Iota($+1), $, $), $)", xs, row, g.positive(40), g.upTo(2), op.function(t.elem))
@@ -74,15 +70,12 @@ func (g *generator) segmented(t *typ) *node {
 		default:
 			call = code("arr.FoldSeg($, $, $, $)", xs, offsets, g.operand(op, t.elem), op.function(t.elem))
 		}
-		if dared {
-			return g.mayFaultWhole(t, call)
-		}
 		return call
 	})
 }
 
 // offsets rise and stay inside a row, unless they are dared.
-func (g *generator) offsets(row string) (offsets *node, dared bool) {
+func (g *generator) offsets(row string) (offsets *node) {
 	if g.chance(50) {
 		offsets = code("arr.Generate($, func(step, start int) func(int) int {\nreturn func(k int) int { return start + k*step/2 }\n}($, $))",
 			g.upTo(pick(g, 4, 40)), g.upTo(pick(g, 3, 200)), g.upTo(3))
@@ -91,8 +84,8 @@ func (g *generator) offsets(row string) (offsets *node, dared bool) {
 		offsets = code("arr.OffsetsOf(arr.Map(arr.Take($, 60), func(e $) int { return int(e & $) }))", g.shallow(vecOf(t)), t, pick(g, 1, 3, 67))
 	}
 	if g.dares() {
-		return offsets, true
+		return offsets
 	}
 	t := pick(g, intType, int32Type, uint32Type)
-	return code("arr.Map($, func(e int) $ { return $(min(e, $)) })", offsets, t, t, row), false
+	return code("arr.Map($, func(e int) $ { return $(min(e, $)) })", offsets, t, t, row)
 }

@@ -98,10 +98,8 @@ func (g *generator) helperCall(t *typ) *node {
 	name, params := g.global("Helper"), []*typ{g.element(), t}
 	call := code("$($, $)", name, g.expr(params[0]), g.shallow(params[1]))
 
-	// The twin shares the function, so it must not fault.
-	defer func(risky bool) { g.risky = risky }(g.risky)
 	defer g.restore(g.place)
-	g.scope, g.detached, g.risky = nil, true, false
+	g.scope, g.detached = nil, true
 	g.declare(code("func $$", name, g.signatureAndBody(t, params, true)))
 	return call
 }

@@ -133,9 +133,9 @@ func (g *generator) elementAt(array string, t *typ) *node {
 	switch {
 	case g.dares():
 		if t.rank == 1 && g.chance(20) {
-			return mayFault(t.elem, code("arr.$($)", pick(g, "First", "Last"), array))
+			return code("arr.$($)", pick(g, "First", "Last"), array)
 		}
-		return mayFault(t.elem, code("$.At($)", array, g.nearlyInto(array, t.rank)))
+		return code("$.At($)", array, g.nearlyInto(array, t.rank))
 	case t.rank > 1 || g.chance(30):
 		return code("kit.At($, $)", array, indexBy(t.rank, func(int) *node { return g.nearby(intType) }))
 	}
@@ -151,5 +151,5 @@ func (g *generator) elementAt(array string, t *typ) *node {
 	}
 	guard := pick(g, guards...)
 	return code("func(j, n int) (none $) {\nif $ {\nreturn $\n}\nreturn\n}($, $.Len())",
-		t.elem, guard[0], mayFault(t.elem, code("$.At($)", array, guard[1])), g.nearby(intType), array)
+		t.elem, guard[0], code("$.At($)", array, guard[1]), g.nearby(intType), array)
 }

@@ -25,7 +25,7 @@ func (g *generator) quotient(t *typ) *node {
 	operator := pick(g, "/", "%")
 	switch divisor := g.integerConstant(t); {
 	case g.dares():
-		return mayFault(t, code("($ $ $)", g.expr(t), operator, g.expr(t)))
+		return code("($ $ $)", g.expr(t), operator, g.expr(t))
 	case divisor.Sign() != 0 && g.chance(45):
 		return code("($ $ $)", g.expr(t), operator, divisor)
 	}
@@ -40,7 +40,7 @@ func (g *generator) shifted(t *typ) *node {
 	case count.class == unsigned && g.chance(50):
 		return code("($ $ $)", g.expr(t), operator, g.expr(count))
 	case g.dares():
-		return mayFault(t, code("($ $ $)", g.expr(t), operator, g.expr(count)))
+		return code("($ $ $)", g.expr(t), operator, g.expr(count))
 	}
 	return code("($ $ ($ & $))", g.expr(t), operator, g.expr(count), pick(g, 7, 31, 63, 127))
 }

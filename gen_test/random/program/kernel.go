@@ -133,7 +133,7 @@ func (g *generator) chainKernel() {
 	t := vecOf(g.integerType())
 	first := g.expr(t)
 	if g.risky {
-		check := mayFault(t.elem, code("kit.Must(e != $, e)", 1+g.IntN(6)))
+		check := code("kit.Must(e != $, e)", 1+g.IntN(6))
 		first = code("arr.Map($, func(e $) $ { return $ })", first, t.elem, t.elem, check)
 	}
 	step := code("func(xs $) $ {\nreturn arr.MapIndexed(xs, func(i int, x $) $ {\nreturn ($)(x, kit.At(xs, i+$), kit.At(xs, i*$))\n})\n}",

@@ -25,18 +25,14 @@ func (g *generator) permuted(t *typ) *node {
 			slot := indexBy(t.rank, func(k int) *node { return g.below("max(" + axis(into, t.rank, k) + ", 1)") })
 			return code("$, $.Len() > 0 && $", slot, into, keep)
 		})
-		call := code("arr.Permute($, $, $, $)", into, g.operand(op, source), target, op.function(t.elem))
-		if dared {
-			return g.mayFaultWhole(t, call)
-		}
-		return call
+		return code("arr.Permute($, $, $, $)", into, g.operand(op, source), target, op.function(t.elem))
 	})
 }
 
 func (g *generator) histogram(t *typ) *node {
 	source, bins := pullOf(g.rank(), g.integerType()), pick(g, 1, 7, 100, 20000)
 	if g.dares() {
-		return g.mayFaultWhole(t, code("arr.Histogram($, $)", bins, g.expr(source)))
+		return code("arr.Histogram($, $)", bins, g.expr(source))
 	}
 	return code("arr.Histogram($, arr.Map($, func(e $) uint16 { return uint16(e) % $ }))", bins, g.expr(source), source.elem, bins)
 }
@@ -56,9 +52,6 @@ func (g *generator) scattered(t *typ) *node {
 		call := g.let(t, &node{text: "$", children: []*node{slots}, typ: vecOf(index)}, func(slots string) *node {
 			return code("arr.Scatter($, $, arr.Map($, $))", into, slots, slots, g.elementFunction(t.elem, index))
 		})
-		if dared {
-			return g.mayFaultWhole(t, call)
-		}
 		return call
 	})
 }
@@ -91,9 +84,5 @@ func (g *generator) expanded(t *typ) *node {
 		}
 		return g.upTo(4)
 	})
-	call := code("arr.Expand($, $, $)", g.expr(source), size, g.elementFunction(t.elem, source.elem, intType))
-	if dared {
-		return g.mayFaultWhole(t, call)
-	}
-	return call
+	return code("arr.Expand($, $, $)", g.expr(source), size, g.elementFunction(t.elem, source.elem, intType))
 }

@@ -23,7 +23,6 @@ const (
 type node struct {
 	role     role
 	text     string
-	lenient  string // replaces text in the twin, if set
 	children []*node
 	typ      *typ
 	simplest *node
@@ -53,24 +52,6 @@ func join(nodes []*node, separator string) *node {
 	return &node{text: strings.TrimSuffix(strings.Repeat("$"+separator, len(nodes)), separator), children: nodes}
 }
 
-// mayFault marks n as a place that can panic. The twin goes on from there with a filler.
-func mayFault(t *typ, n *node) *node { return caught("compare.OrFiller", t, n) }
-
-// mayFaultInPart marks an array of which only some elements may be at fault. The twin gives up there.
-func mayFaultInPart(t *typ, n *node) *node { return caught("compare.OrGiveUp", t, n) }
-
-// mayFaultWhole marks an array operation that fails as a whole.
-func (g *generator) mayFaultWhole(t *typ, n *node) *node {
-	if g.level != grid {
-		return mayFaultInPart(t, n)
-	}
-	return caught("compare.OrFillerArray", t, n)
-}
-
-func caught(catcher string, t *typ, n *node) *node {
-	return &node{text: "$", lenient: catcher + "(func() " + t.name + " { return $ })", children: []*node{n}}
-}
-
 // edits map a node to what the shrinker has put in its place.
 type edits map[*node]*node
 
@@ -81,16 +62,12 @@ func (e edits) resolve(n *node) *node {
 	return n
 }
 
-func (e edits) print(n *node, lenient bool) string {
+func (e edits) print(n *node) string {
 	var out strings.Builder
 	var write func(n *node)
 	write = func(n *node) {
 		n = e.resolve(n)
-		text := n.text
-		if lenient && n.lenient != "" {
-			text = n.lenient
-		}
-		for i, piece := range strings.Split(text, "$") {
+		for i, piece := range strings.Split(n.text, "$") {
 			if i > 0 {
 				write(n.children[i-1])
 			}

@@ -32,7 +32,7 @@ type Program struct {
 	edits        edits
 }
 
-// MayFault reports whether the program has a twin.
+// MayFault reports whether the program leaves out some guards against faults.
 func (p *Program) MayFault() bool { return p.risky }
 
 // Params returns the names of the kernel's parameters, which stay the same as it shrinks.
@@ -64,7 +64,7 @@ func mentions(source string) map[string]int {
 }
 
 func (p *Program) usedParams() []*variable {
-	counts := mentions(p.statements(false))
+	counts := mentions(p.statements())
 	return slices.DeleteFunc(slices.Concat(p.params, p.spares), func(v *variable) bool { return counts[v.name] == 0 })
 }
 
@@ -77,11 +77,11 @@ func (p *Program) keptResults() (kept []*node) {
 	return kept
 }
 
-func (p *Program) statements(lenient bool) string {
-	return p.edits.print(code("$return $\n", p.body, join(p.keptResults(), ", ")), lenient)
+func (p *Program) statements() string {
+	return p.edits.print(code("$return $\n", p.body, join(p.keptResults(), ", ")))
 }
 
-func (p *Program) function(name string, lenient bool) string {
+func (p *Program) function(name string) string {
 	var params, results []string
 	for _, v := range p.usedParams() {
 		params = append(params, v.name+" "+v.typ.name)
@@ -89,17 +89,16 @@ func (p *Program) function(name string, lenient bool) string {
 	for _, r := range p.keptResults() {
 		results = append(results, r.typ.name)
 	}
-	return plain("func $($) ($) {\n$}\n", name, strings.Join(params, ", "), strings.Join(results, ", "), p.statements(lenient))
+	return plain("func $($) ($) {\n$}\n", name, strings.Join(params, ", "), strings.Join(results, ", "), p.statements())
 }
 
 // Source returns a file of package main in which the kernel has the given name.
 func (p *Program) Source(name string) string {
-	return file(name, p.edits.print(code("$//gpugen:kernel$\n$", join(p.declarations, ""), p.directive, p.function(name, false)), false))
+	return file(name, p.edits.print(code("$//gpugen:kernel$\n$", join(p.declarations, ""), p.directive, p.function(name))))
 }
 
 // Twin returns a file with a function, name+"Twin", that takes what the kernel's host wrapper does and
-// returns its results in a slice. Where the kernel would fault, it goes on with a filler value.
-// If the results depend on the filler, the fault is in use, and a device must report it.
+// runs the kernel as plain Go. Unlike the reference device, it lets a panic through, with its stack.
 func (p *Program) Twin(name string) string {
 	var params, args, results, stored []string
 	for _, v := range p.usedParams() {
@@ -119,15 +118,14 @@ func (p *Program) Twin(name string) string {
 		}
 		stored = append(stored, plain(store, results[i]))
 	}
-	return file(name, plain("func $Twin($) []any {\n$ := $Lenient($)\nreturn []any{$}\n}\n\n$", name, strings.Join(params, ", "),
-		strings.Join(results, ", "), name, strings.Join(args, ", "), strings.Join(stored, ", "), p.function(name+"Lenient", true)))
+	return file(name, plain("func $Twin($) []any {\n$ := $($)\nreturn []any{$}\n}\n", name, strings.Join(params, ", "),
+		strings.Join(results, ", "), name, strings.Join(args, ", "), strings.Join(stored, ", ")))
 }
 
 // Imports lists the packages that a program or its twin may use.
 var Imports = []string{
 	"math",
 	"math/bits",
-	"github.com/gpugen/gpugen/gen_test/random/compare",
 	"github.com/gpugen/gpugen/gen_test/random/kit",
 	"github.com/gpugen/gpugen/rt/arr",
 	"github.com/gpugen/gpugen/rt/f32",

@@ -44,7 +44,7 @@ func (g *generator) question(depth int) *node {
 		return code("if $ {\nreturn answer\n}", g.relation())
 	case n < 9 && g.risky:
 		array := g.program.params[0]
-		return code("answer += $", mayFault(intType, code("$.At($)", array.name, g.term(1))))
+		return code("answer += $", code("$.At($)", array.name, g.term(1)))
 	case n < 10:
 		return code("answer = 5*answer + $", g.term(2))
 	}

@@ -44,17 +44,13 @@ func (g *generator) onOneShape(t, a, b *typ, use func(xs, ys string) *node) *nod
 	defer g.restore(g.place)
 	g.enterLiteral()
 	xs, ys := g.name("v"), g.name("v")
-	call := code("func($ $, $ $) $ {\nreturn $\n}($)", xs, a, ys, b, t, use(xs, ys), arrays)
-	if dared {
-		return g.mayFaultWhole(t, call)
-	}
-	return call
+	return code("func($ $, $ $) $ {\nreturn $\n}($)", xs, a, ys, b, t, use(xs, ys), arrays)
 }
 
 func (g *generator) generated(t *typ) *node {
 	switch {
 	case t.rank == 1 && !g.regular && g.dares() && g.chance(30):
-		return g.mayFaultWhole(t, code("arr.Generate($ % 9, $)", g.nearby(intType), g.elementFunction(t.elem, intType)))
+		return code("arr.Generate($ % 9, $)", g.nearby(intType), g.elementFunction(t.elem, intType))
 	case t.rank == 1 && t.elem == intType && g.chance(50):
 		return code("arr.Iota($)", g.length())
 	case t.rank == 1 && g.chance(5):
@@ -86,7 +82,7 @@ func (g *generator) gathered(t *typ) *node {
 	return g.let(t, g.expr(source), func(xs string) *node {
 		if g.dares() {
 			from := g.elementFunctionBy(indexOf(source.rank).name, indexOf(t.rank), func() *node { return g.nearlyInto(xs, source.rank) })
-			return code("$($, $, $)", &node{text: "arr.Backpermute", lenient: "compare.Backpermute"}, xs, g.shape(t.rank), from)
+			return code("arr.Backpermute($, $, $)", xs, g.shape(t.rank), from)
 		}
 		shape := g.shape(t.rank)
 		if g.regular {
@@ -118,7 +114,7 @@ func (g *generator) reshaped(t *typ) *node {
 			return code("1")
 		})
 		if g.dares() {
-			return g.mayFaultWhole(t, code("arr.Reshape($, $)", xs, shape))
+			return code("arr.Reshape($, $)", xs, shape)
 		}
 		return code("arr.Reshape(kit.Trim(arr.Flatten($), $), $)", xs, short, shape)
 	})
@@ -147,15 +143,11 @@ func (g *generator) pieces(elem *typ, lengths ...int) *node {
 	cut, n := pick(g, "arr.SplitUp", "arr.SplitUp", "arr.Coalesce"), pick(g, lengths...)
 	switch {
 	case g.dares():
-		return g.mayFaultInPieces(code("$($, $)", cut, g.expr(vecOf(elem)), n), elem)
+		return code("$($, $)", cut, g.expr(vecOf(elem)), n)
 	case g.chance(50):
 		return code("$(arr.PadTo($, $, $), $)", cut, g.expr(vecOf(elem)), n, g.literal(elem), n)
 	}
 	return code("$(kit.Trim($, $), $)", cut, g.expr(vecOf(elem)), n, n)
-}
-
-func (g *generator) mayFaultInPieces(n *node, elem *typ) *node {
-	return mayFaultInPart(vecOf(vecOf(elem)), n)
 }
 
 // byRows is nested parallelism: a function of each row, which may fold and scan it.

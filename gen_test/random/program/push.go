@@ -65,7 +65,10 @@ func (g *generator) mappedPush(t *typ) *node {
 
 func (g *generator) permutedPush(t *typ) *node {
 	to := pick(g, "n - 1 - i", "(i + 3) % n", "kit.Pick(i^1 < n, i^1, i)", "i/2 + i%2*((n+1)/2)")
-	return code("func(q $) $ {\nn := q.Len()\nreturn arr.PermutePush(q, func(i int) int { return $ })\n}($)", t, t, to, g.expr(t))
+	if g.dares() {
+		to = pick(g, "i / 2", "i * 3 % n", "min(i, 40)", "i ^ 1")
+	}
+	return code("func(q $) $ {\nn := q.Len()\n_ = n\nreturn arr.PermutePush(q, func(i int) int { return $ })\n}($)", t, t, to, g.expr(t))
 }
 
 // joined runs pieces at a lower level, or one after another.

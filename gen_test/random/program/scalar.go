@@ -103,7 +103,7 @@ func (g *generator) lookedUp(t *typ) *node {
 
 func (g *generator) elementOf(t *typ, array *node, length int) *node {
 	if g.dares() {
-		return mayFault(t, code("$[$]", array, g.nearlyBelow(plain("$", length))))
+		return code("$[$]", array, g.nearlyBelow(plain("$", length)))
 	}
 	return code("$[$]", array, g.subscript(length))
 }
@@ -112,5 +112,5 @@ func (g *generator) demanded(t *typ) *node {
 	if !g.risky {
 		return nil
 	}
-	return mayFault(t, code("kit.Must($ || $, $)", g.test(), g.test(), g.expr(t)))
+	return code("kit.Must($ || $, $)", g.test(), g.test(), g.expr(t))
 }

@@ -31,11 +31,11 @@ func (p *Program) Cuts() []Cut {
 	var cuts []Cut
 	size := map[*node]int{}
 	for _, n := range p.edits.below(p.root()) {
-		size[n] = len(p.edits.print(n, false))
+		size[n] = len(p.edits.print(n))
 		for _, to := range p.replacements(n) {
-			size[to] = len(p.edits.print(to, false))
+			size[to] = len(p.edits.print(to))
 			// A name may also give way to a parameter, so that its declaration can go.
-			if size[to] < size[n] || to == n.simplest && p.edits.print(n, false)[0] == 'v' {
+			if size[to] < size[n] || to == n.simplest && p.edits.print(n)[0] == 'v' {
 				cuts = append(cuts, Cut{n, to})
 			}
 		}

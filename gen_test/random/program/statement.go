@@ -177,6 +177,5 @@ func (g *generator) panicking(*typ) *node {
 	if !g.risky || g.returns == nil || !g.returns.isData() {
 		return nil
 	}
-	stop := &node{text: `panic("on purpose")`, lenient: plain("return compare.Filler[$]()", g.returns)}
-	return code("if $ && $ {\n$\n}", g.test(), g.test(), stop)
+	return code("if $ && $ {\npanic(\"on purpose\")\n}", g.test(), g.test())
 }

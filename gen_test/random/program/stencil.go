@@ -42,7 +42,7 @@ func (g *generator) windowFunction(result *typ, sources ...*typ) *node {
 		params = append(params, plain("$ arr.Window[$, $]", window, index, source.elem))
 		for range 1 + g.IntN(4) {
 			offset := indexBy(source.rank, func(int) *node { return code("$", pick(g, 0, 0, 0, 1, 1, -1, -1, 2, -2, -3, 5)) })
-			g.bind(plain("$.At($)", window, edits{}.print(offset, false)), source.elem)
+			g.bind(plain("$.At($)", window, edits{}.print(offset)), source.elem)
 		}
 		if g.chance(25) {
 			g.bind(window+".Index()", index)
