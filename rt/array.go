@@ -31,7 +31,7 @@ func typed[I arr.Index, T any](a *engine.Array) *Array[I, T] {
 	return (*Array[I, T])(engine.Type[I, T](a))
 }
 
-// Alloc returns an array of the given shape, with unspecified contents.
+// Alloc returns an array of the given shape, whose elements are zero.
 func Alloc[T any, I arr.Index](s *Stream, shape I) (*Array[I, T], error) {
 	a, err := alloc[T](s, engine.ShapeOfIndex(shape))
 	return typed[I, T](a), err
@@ -105,8 +105,8 @@ func (a *Array[I, T]) Download(ctx context.Context) ([]T, error) {
 	return data, nil
 }
 
-// DownloadInto is Download into dst, which has the array's Len. After an error its contents are
-// unspecified, but nothing writes to it any more.
+// DownloadInto is Download into dst, which has the array's Len. A fault leaves dst as it was. After
+// another error it may hold some of the elements, but nothing writes to it any more.
 func (a *Array[I, T]) DownloadInto(ctx context.Context, dst []T) error {
 	return engine.Describe("download", a.core().Download(ctx, func(n int) (unsafe.Pointer, error) {
 		if n != len(dst) {

@@ -23,15 +23,15 @@ func Default() (*Device, error) {
 // Open opens a device of the caller's own, which shares no arrays or streams with any other opening.
 //
 // The names are "cuda" and "cuda:N"; "cpu"; "reference", which is the CPU running kernels as the
-// plain Go they are written in; and "auto", which is "cuda" unless the machine has no NVIDIA driver
-// or GPU. A GPU that is present but fails is an error.
+// plain Go they are written in; and "auto", which is the first GPU that works, or "cpu" if the machine
+// has no NVIDIA driver or GPU. It is an error if there are GPUs and none works.
 func Open(name string) (*Device, error) {
 	d, err := engine.Open(name)
 	return (*Device)(d), err
 }
 
-// Devices returns every GPU of the default device's driver, the default among them, or else the
-// CPU alone. They are shared, as the default is.
+// Devices returns every GPU of the default device's driver that is new enough, the default among
+// them, or else the CPU alone. They are shared, as the default is.
 func Devices() ([]*Device, error) {
 	all, err := engine.Devices()
 	var devices []*Device

@@ -17,7 +17,7 @@ type ShapeError = engine.ShapeError
 var (
 	// ErrOutOfMemory comes after the runtime has reclaimed what it can. The device stays usable.
 	ErrOutOfMemory = driver.ErrOutOfMemory
-	// ErrContextLost says that a hardware fault, or other CUDA code, has killed the CUDA context.
+	// ErrContextLost says that a hardware fault, the display's watchdog or other CUDA code has killed the CUDA context.
 	// Every later call on that GPU fails, until the process restarts.
 	ErrContextLost = driver.ErrContextLost
 	// ErrClosed is the use of a closed device or stream.

@@ -11,7 +11,7 @@ type Scalar[T any] engine.Typed[engine.NoIndex, T]
 
 func (s *Scalar[T]) core() *engine.Array { return (*engine.Typed[engine.NoIndex, T])(s).Untyped() }
 
-// AllocScalar returns a scalar with an unspecified value.
+// AllocScalar returns a scalar whose value is zero.
 func AllocScalar[T any](s *Stream) (*Scalar[T], error) {
 	a, err := alloc[T](s, engine.Shape{})
 	return (*Scalar[T])(engine.Type[engine.NoIndex, T](a)), err

@@ -17,6 +17,8 @@ import (
 // A scenario uses a device and releases all it made. It returns every error it met.
 type scenario func(ctx context.Context, d *rt.Device) error
 
+const noPools = "streams without pools"
+
 var scenarios = map[string]scenario{
 	"host calls": func(ctx context.Context, _ *rt.Device) error {
 		got, err := Power(ctx, ramp(10, 1), 2, 2)
@@ -25,6 +27,7 @@ var scenarios = map[string]scenario{
 		return errors.Join(expect(got, err, ramp(10, 4)), structErr, c.hostFault(ctx), c.hostFault(ctx))
 	},
 	"streams":   withClient((*client).twoStreamsFreed),
+	noPools:     withClient((*client).twoStreamsFreed),
 	"faults":    withClient((*client).streamFault),
 	"graphs":    withClient((*client).replay),
 	"transfers": withClient((*client).transfers),
@@ -91,7 +94,7 @@ func TestEachDriverCallFailsInTurn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for call := 1; ; call++ {
 				p := newProbe()
-				p.countdown = call
+				p.countdown, p.lacksPools = call, name == noPools
 				if err := surviveFailure(p, run); err != nil {
 					t.Fatalf("when call %d, %s, fails: %v", call, p.failed, err)
 				}

@@ -16,6 +16,7 @@ var errInjected = errors.New("injected failure")
 // stuck, and count the handles that are live.
 type probe struct {
 	driver.Device
+	lacksPools bool
 
 	mu        sync.Mutex
 	countdown int    // the call that brings it to 0 fails
@@ -83,7 +84,7 @@ func (p *probe) Open(ordinal int) (driver.Device, error) {
 // Info has the runtime keep temporaries between calls, as it does on a real GPU.
 func (p *probe) Info() driver.Info {
 	info := p.Device.Info()
-	info.ChecksMemory = false
+	info.ChecksMemory, info.LacksPools = false, p.lacksPools
 	return info
 }
 
@@ -196,6 +197,14 @@ func (p *probe) Free(s driver.Stream, ptr uint64) error {
 		p.mu.Unlock()
 		return p.Device.Free(s, ptr)
 	})
+}
+
+func (p *probe) AllocPlain(bytes int) (uint64, error) {
+	return produce(p, "AllocPlain", "plain block", func() (uint64, error) { return p.Device.AllocPlain(bytes) })
+}
+
+func (p *probe) FreePlain(ptr uint64) error {
+	return p.pass("FreePlain", "plain block", -1, func() error { return p.Device.FreePlain(ptr) })
 }
 
 func (p *probe) Trim(streams []driver.Stream) error {

@@ -22,6 +22,32 @@ func TestCUDA(t *testing.T) {
 	Run(t, "cuda")
 }
 
+func TestEmulatorWithoutPools(t *testing.T) {
+	testenv.NeedCXX(t)
+	name := WithoutPools("emulator")
+	Run(t, name)
+	copyBothWays(newRig(t, name+":0"), newRig(t, name+":1"))
+}
+
+func TestCUDAWithoutPools(t *testing.T) {
+	testenv.NeedGPU(t)
+	testenv.NeedNVRTC(t)
+	Run(t, WithoutPools("cuda"))
+}
+
+func TestPlainAllocationsAreReused(t *testing.T) {
+	testenv.NeedCXX(t)
+	p := newProbe()
+	p.lacksPools = true
+	r := newRig(t, "probe")
+	for n := 100_000; n < 100_020; n++ {
+		same(r, get(Scale(r.ctx, 2, ramp(n, 1)))(r), ramp(n, 2)...)
+	}
+	if blocks := p.live["plain block"]; blocks != 2 {
+		t.Errorf("there are %d allocations, want one for the inputs and one for the results", blocks)
+	}
+}
+
 func TestTwoDevices(t *testing.T) {
 	testenv.NeedCXX(t)
 	first, second := newRig(t, "emulator:0"), newRig(t, "emulator:1")

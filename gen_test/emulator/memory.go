@@ -19,11 +19,31 @@ var errNoBytes = errors.New("emulator: the size must be positive")
 func (d *device) Alloc(on driver.Stream, bytes int) (uint64, error) {
 	world.Lock()
 	defer world.Unlock()
-	if bytes <= 0 {
-		return 0, errNoBytes
-	}
 	if err := d.queue(on, func() {}); err != nil {
 		return 0, err
+	}
+	return d.allocate(bytes)
+}
+
+func (d *device) AllocPlain(bytes int) (uint64, error) {
+	world.Lock()
+	defer world.Unlock()
+	return d.allocate(bytes)
+}
+
+// FreePlain does not wait as CUDA's does, so that work which still uses the memory shows.
+func (d *device) FreePlain(ptr uint64) error {
+	world.Lock()
+	defer world.Unlock()
+	d.do("free", request{verb: verbRelease, operands: [4]uint64{ptr}})
+	d.allocated -= d.allocations[ptr]
+	delete(d.allocations, ptr)
+	return d.lost
+}
+
+func (d *device) allocate(bytes int) (uint64, error) {
+	if bytes <= 0 {
+		return 0, errNoBytes
 	}
 	if d.freeing > maxFreeing {
 		d.drain()

@@ -5,6 +5,7 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"unsafe"
 
@@ -59,6 +60,8 @@ var (
 	cuGraphExecDestroy   = &proc{symbol: "cuGraphExecDestroy"}
 
 	cuMemGetInfo            = &proc{symbol: "cuMemGetInfo_v2"}
+	cuMemAlloc              = &proc{symbol: "cuMemAlloc_v2"}
+	cuMemFree               = &proc{symbol: "cuMemFree_v2"}
 	cuMemPoolCreate         = &proc{symbol: "cuMemPoolCreate"}
 	cuMemPoolDestroy        = &proc{symbol: "cuMemPoolDestroy"}
 	cuMemPoolSetAttribute   = &proc{symbol: "cuMemPoolSetAttribute"}
@@ -90,7 +93,7 @@ var procs = []*proc{
 	cuStreamCreate, cuStreamDestroy, cuStreamWaitEvent, cuStreamSynchronize, cuStreamBeginCapture, cuStreamEndCapture,
 	cuEventCreate, cuEventDestroy, cuEventRecord, cuEventQuery, cuEventSynchronize, cuEventElapsedTime,
 	cuGraphInstantiate, cuGraphDestroy, cuGraphLaunch, cuGraphExecDestroy,
-	cuMemGetInfo, cuMemPoolCreate, cuMemPoolDestroy, cuMemPoolSetAttribute, cuMemPoolGetAttribute, cuMemPoolTrimTo,
+	cuMemGetInfo, cuMemAlloc, cuMemFree, cuMemPoolCreate, cuMemPoolDestroy, cuMemPoolSetAttribute, cuMemPoolGetAttribute, cuMemPoolTrimTo,
 	cuMemAllocFromPoolAsync, cuMemFreeAsync, cuMemHostAlloc, cuMemFreeHost, cuMemcpyHtoDAsync, cuMemcpyDtoHAsync,
 	cuMemcpyDtoDAsync, cuMemcpy2DAsync, cuMemcpyPeerAsync, cuMemsetD8Async,
 	cuModuleLoadDataEx, cuModuleUnload, cuModuleGetFunction, cuFuncGetAttribute, cuFuncSetAttribute, cuOccupancy, cuLaunchKernel,
@@ -132,6 +135,12 @@ const (
 
 // start loads and initialises the driver, once.
 var start = sync.OnceValue(func() error { return load(libraryName) })
+
+// isEmpty reports whether a library is a file of no bytes. Container images keep such a one where the driver would be mounted.
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == 0
+}
 
 func load(name string) error {
 	library, err := openLibrary(name)

@@ -5,7 +5,6 @@ package cuda
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -77,9 +76,7 @@ func (d *device) describe() error {
 		MaxSharedPerBlock: attribute(deviceAttributeMaxSharedMemoryPerBlockOptin),
 	}
 	d.maxPitch = attribute(deviceAttributeMaxPitch)
-	if attribute(deviceAttributeMemoryPoolsSupported) == 0 && err == nil {
-		return fmt.Errorf("%s has no stream-ordered allocator under this driver, and gpugen needs one", d.info.Model)
-	}
+	d.info.LacksPools = attribute(deviceAttributeMemoryPoolsSupported) == 0
 	return err
 }
 

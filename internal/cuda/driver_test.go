@@ -3,11 +3,13 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -35,7 +37,7 @@ func useLibrary(t *testing.T, name string) {
 }
 
 // useStandIn puts testdata/driver.cc, less one function, in the place of NVIDIA's library.
-func useStandIn(t *testing.T, initResult int, without *proc) {
+func useStandIn(t *testing.T, initResult int, without *proc, flags ...string) {
 	text, err := os.ReadFile("testdata/driver.cc")
 	if err != nil {
 		t.Fatal(err)
@@ -47,8 +49,58 @@ func useStandIn(t *testing.T, initResult int, without *proc) {
 		}
 	}
 	library := filepath.Join(t.TempDir(), "standin.so")
-	compile(t, source, "-shared", "-fPIC", "-o", library, fmt.Sprintf("-DINIT_RESULT=%d", initResult))
+	compile(t, source, append(flags, "-shared", "-fPIC", "-o", library, fmt.Sprintf("-DINIT_RESULT=%d", initResult))...)
 	useLibrary(t, library)
+}
+
+func useFile(t *testing.T, contents string) {
+	library := filepath.Join(t.TempDir(), libraryName)
+	if err := os.WriteFile(library, []byte(contents), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	useLibrary(t, library)
+}
+
+// useGPUs has the stand-in report one GPU for each digit, of that major compute capability.
+func useGPUs(t *testing.T, digits string) {
+	useStandIn(t, 0, nil, "-DGPUS="+strconv.Quote(digits))
+}
+
+func TestOldGPUsAreLeftOut(t *testing.T) {
+	useGPUs(t, "6879")
+	t.Setenv("GPUGEN_DEVICE", "auto")
+	devices, err := engine.Devices()
+	if err != nil || len(devices) != 2 || devices[0].Name() != "cuda:1" || devices[1].Name() != "cuda:3" {
+		t.Errorf("got %d devices and error %v, want cuda:1 and cuda:3", len(devices), err)
+	}
+	for _, d := range devices {
+		if err := d.Close(); err != nil {
+			t.Error(err)
+		}
+	}
+	if _, err := engine.Open("cuda"); err == nil || !strings.Contains(err.Error(), "Stand-in 600") {
+		t.Errorf("got error %v, want one that names the GPU", err)
+	}
+}
+
+func TestMemoryIsAllocatedWithoutPools(t *testing.T) {
+	useStandIn(t, 0, nil)
+	d, err := driver.Open(cudaDriver{}, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ptr, err := d.Alloc(1, 1024)
+	usage, usageErr := d.Usage()
+	if err := errors.Join(err, usageErr, d.Free(1, ptr), d.Close()); err != nil || ptr != 0xa110c00 || usage.Allocated != 1024 {
+		t.Errorf("got address %#x, usage %+v and error %v", ptr, usage, err)
+	}
+}
+
+func TestTheWatchdogIsNamed(t *testing.T) {
+	useStandIn(t, 702, nil)
+	if err := start(); !errors.Is(err, driver.ErrContextLost) || !strings.Contains(err.Error(), "watchdog") {
+		t.Errorf("got error %v", err)
+	}
 }
 
 func TestAutoTakesTheCPUOnlyWithoutAGPU(t *testing.T) {
@@ -59,6 +111,10 @@ func TestAutoTakesTheCPUOnlyWithoutAGPU(t *testing.T) {
 		device, error string
 	}{
 		{"no driver", func(t *testing.T) { useLibrary(t, "libgpugen-absent.so") }, "cpu", ""},
+		{"empty library", func(t *testing.T) { useFile(t, "") }, "cpu", ""},
+		{"damaged library", func(t *testing.T) { useFile(t, "\x7fELF") }, "", "file too short"},
+		{"old GPU first", func(t *testing.T) { useGPUs(t, "6899") }, "cuda:1", ""},
+		{"old GPUs only", func(t *testing.T) { useGPUs(t, "67") }, "", "Stand-in 600 has compute capability 6.1, and gpugen needs 7.5 or newer"},
 		{"no GPU", func(t *testing.T) { useStandIn(t, errorNoDevice, nil) }, "cpu", ""},
 		{"toolkit's stub", func(t *testing.T) { useStandIn(t, errorStubLibrary, nil) }, "cpu", ""},
 		{"GPU", func(t *testing.T) { useStandIn(t, 0, nil) }, "cuda:0", ""},

@@ -4,6 +4,7 @@ package cuda
 
 import (
 	"fmt"
+	"path"
 	"runtime"
 	"strings"
 
@@ -17,11 +18,15 @@ func openLibrary(name string) (uintptr, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_LOCAL)
-	// The loader names the file that it missed, which may be one that the driver needs.
-	if err != nil && strings.HasPrefix(err.Error(), name+": cannot open shared object file") {
+	if err == nil {
+		return handle, nil
+	}
+	// The loader names the file that it could not load, which may be one that the driver needs.
+	file, cause, _ := strings.Cut(err.Error(), ": ")
+	if file == name && strings.HasPrefix(cause, "cannot open shared object file") || path.Base(file) == path.Base(name) && isEmpty(file) {
 		err = fmt.Errorf("%w: %w", errAbsent, err)
 	}
-	return handle, err
+	return 0, err
 }
 
 func findSymbol(library uintptr, name string) (uintptr, error) { return purego.Dlsym(library, name) }

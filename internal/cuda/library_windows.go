@@ -17,6 +17,9 @@ func openLibrary(name string) (uintptr, error) {
 	if _, err := os.Stat(name); errors.Is(err, os.ErrNotExist) {
 		return 0, fmt.Errorf("%w: %w", errAbsent, err)
 	}
+	if isEmpty(name) {
+		return 0, fmt.Errorf("%w: %s is empty", errAbsent, name)
+	}
 	handle, err := syscall.LoadLibrary(name)
 	return uintptr(handle), err
 }

@@ -41,6 +41,9 @@ type copySide struct {
 // createPool makes a pool that keeps what is freed. By default a pool gives it back at every wait,
 // and mapping it again takes milliseconds.
 func (d *device) createPool() error {
+	if d.info.LacksPools {
+		return nil
+	}
 	props := poolProps{allocType: memAllocationTypePinned, locationType: memLocationTypeDevice, locationID: d.handle}
 	if err := d.call(cuMemPoolCreate, uintptr(unsafe.Pointer(&d.pool)), uintptr(unsafe.Pointer(&props))); err != nil {
 		return err
@@ -69,13 +72,22 @@ func (d *device) Trim(streams []driver.Stream) error {
 
 func (d *device) Usage() (driver.Usage, error) {
 	var free, total, reserved, used uint64
-	err := errors.Join(
-		d.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total))),
-		d.call(cuMemPoolGetAttribute, d.pool, mempoolAttrReservedMemCurrent, uintptr(unsafe.Pointer(&reserved))),
-		d.call(cuMemPoolGetAttribute, d.pool, mempoolAttrUsedMemCurrent, uintptr(unsafe.Pointer(&used))),
-	)
+	err := d.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	if !d.info.LacksPools {
+		err = errors.Join(err,
+			d.call(cuMemPoolGetAttribute, d.pool, mempoolAttrReservedMemCurrent, uintptr(unsafe.Pointer(&reserved))),
+			d.call(cuMemPoolGetAttribute, d.pool, mempoolAttrUsedMemCurrent, uintptr(unsafe.Pointer(&used))),
+		)
+	}
 	return driver.Usage{Total: total, Available: free + reserved - min(used, reserved), Allocated: used}, err
 }
+
+func (d *device) AllocPlain(bytes int) (ptr uint64, err error) {
+	err = d.call(cuMemAlloc, uintptr(unsafe.Pointer(&ptr)), uintptr(bytes))
+	return ptr, err
+}
+
+func (d *device) FreePlain(ptr uint64) error { return d.call(cuMemFree, uintptr(ptr)) }
 
 func (d *device) AllocPinned(bytes int) (p unsafe.Pointer, err error) {
 	err = d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes), memhostallocPortable)

@@ -82,6 +82,11 @@ type Memory interface {
 	Trim(streams []Stream) error
 	Usage() (Usage, error)
 
+	// AllocPlain and FreePlain take effect at once, and may wait for the whole device. Where
+	// [Info.LacksPools] is set, [Open] makes Alloc, Free and Trim of them.
+	AllocPlain(bytes int) (uint64, error)
+	FreePlain(ptr uint64) error
+
 	// AllocPinned returns page-locked host memory, outside Go's heap, that every device can copy.
 	AllocPinned(bytes int) (unsafe.Pointer, error)
 	// AllocMapped returns pinned memory that the host may write while kernels read it, at the given address.
@@ -122,6 +127,7 @@ type Info struct {
 	Multiprocessors   int
 	MaxSharedPerBlock int     // with AllowShared
 	Context           uintptr // the CUcontext
+	LacksPools        bool    // the driver has no stream-ordered allocation for it, as under Windows TCC and on time-sliced vGPUs
 	RunsSource        bool    // LoadModule takes CUDA source, not PTX
 	ChecksMemory      bool    // Alloc poisons memory, so the runtime keeps none from call to call
 }

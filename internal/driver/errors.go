@@ -9,8 +9,11 @@ import (
 var (
 	ErrOutOfMemory = errors.New("out of memory")
 	ErrPTXVersion  = errors.New("the PTX is newer than the driver")
+	ErrNoJIT       = errors.New("the driver cannot compile PTX")
 	ErrContextLost = errors.New("the CUDA context is lost")
 )
+
+const launchTimeout = 702
 
 // Error is a failed call of the CUDA driver API.
 type Error struct {
@@ -25,6 +28,9 @@ func (e *Error) Error() string {
 	if e.Detail != "" {
 		text += ": " + e.Detail
 	}
+	if e.Code == launchTimeout {
+		text += "; a kernel ran longer than the display's watchdog allows, so give each call less work, or use a GPU that drives no display"
+	}
 	if e.Is(ErrContextLost) {
 		text += "; " + ErrContextLost.Error() + ", and the process must restart to use this GPU"
 	}
@@ -38,10 +44,13 @@ func (e *Error) Is(target error) bool {
 		return target == ErrOutOfMemory
 	case 222: // UNSUPPORTED_PTX_VERSION
 		return target == ErrPTXVersion
+	case 221, // JIT_COMPILER_NOT_FOUND
+		223: // JIT_COMPILATION_DISABLED
+		return target == ErrNoJIT
 	case 214, // ECC_UNCORRECTABLE
 		226, // CONTAINED
 		700, // ILLEGAL_ADDRESS
-		702, // LAUNCH_TIMEOUT
+		launchTimeout,
 		709, // CONTEXT_IS_DESTROYED
 		710, // ASSERT
 		714, // HARDWARE_STACK_ERROR

@@ -10,6 +10,16 @@ type access struct {
 	buffer *buffer
 	lo, hi int
 	mode   mode
+	// destination is the array whose room a write covers, if it has one.
+	destination *Array
+}
+
+// filled returns where the elements end that a write leaves valid. A result may be shorter than its room.
+func (h *access) filled() int {
+	if h.destination == nil {
+		return h.hi
+	}
+	return h.lo + h.destination.region.Len
 }
 
 // A mode is how far a work goes with an array. Each includes those before it.
@@ -60,12 +70,12 @@ func (w *Work) Refusal(a *Array) error {
 // DeclareRead is [Work.Read] for an array that the work accepts, except that nothing happens
 // before [Work.Hold]. On a GPU, several arrays then cost one lock.
 func (w *Work) DeclareRead(a *Array) {
-	w.accesses = append(w.accesses, access{a.buffer, a.region.Offset, a.region.Offset + a.region.Len, reading})
+	w.accesses = append(w.accesses, access{a.buffer, a.region.Offset, a.region.Offset + a.region.Len, reading, nil})
 }
 
 // DeclareWrite is the same for [Work.Write].
 func (w *Work) DeclareWrite(a *Array) {
-	w.accesses = append(w.accesses, access{a.buffer, a.room.Offset, a.room.Offset + a.room.Len, writing})
+	w.accesses = append(w.accesses, access{a.buffer, a.room.Offset, a.room.Offset + a.room.Len, writing, a})
 }
 
 // Hold keeps the declared arrays from being freed, and orders the work after their writers or, for
@@ -203,8 +213,14 @@ func release(held []access, at point, result *outcome) error {
 			}
 		}
 		if h.mode != reading && (result != nil || len(s.marks) > 0) {
-			s.overwrite(h.lo, h.hi, result)
+			// Past a shorter result, the room keeps its marks: it may hold what nobody wrote.
+			hi := h.filled()
+			if result != nil && result.resolved.Load() && result.err != nil {
+				hi = h.hi
+			}
+			s.overwrite(h.lo, hi, result)
 		}
+		h.destination = nil
 		if s.holders--; s.holders == 0 && s.freed.Load() {
 			lastOfFreed = true
 		} else {

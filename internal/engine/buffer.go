@@ -41,8 +41,13 @@ type mark struct {
 	outcome *outcome
 }
 
-// covers counts an empty range as one element, so that an empty result can carry a fault.
-func (m mark) covers(lo, hi int) bool { return m.lo < max(hi, lo+1) && lo < max(m.hi, m.lo+1) }
+// covers counts an empty mark as one element, so that an empty result can carry a fault.
+func (m mark) covers(lo, hi int) bool {
+	if lo == hi {
+		return m.lo == lo && m.hi == hi
+	}
+	return m.lo < hi && lo < max(m.hi, m.lo+1)
+}
 
 // newStorage gives the storages of a GPU one lock, which a call then takes twice however many arrays
 // it has; the driver makes launches take turns anyway. Calls on the CPU run side by side, and would queue for it.

@@ -40,7 +40,13 @@ func (w *Work) Clone(src Region) (Region, error) {
 
 // Upload returns a new array that holds the Go values at src.
 func (s *Stream) Upload(layout *Layout, shape Shape, src unsafe.Pointer) (*Array, error) {
-	return s.newArray(layout, shape, func(w *Work, r Region) error { return w.Upload(r, src, true) })
+	return s.newArray(layout, shape, func(w *Work, layout *Layout, count int) (Region, error) {
+		r, err := w.AllocRegion(layout, count)
+		if err != nil {
+			return Region{}, err
+		}
+		return r, w.Upload(r, src, true)
+	})
 }
 
 // Upload overwrites a with n Go values.

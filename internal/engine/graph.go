@@ -118,6 +118,7 @@ func (r *recording) use(h access) {
 	if h.buffer.lent || slices.Contains(g.owned, h.buffer) {
 		return
 	}
+	h.hi, h.destination = h.filled(), nil
 	known := slices.ContainsFunc(g.uses, func(u access) bool {
 		return u.buffer == h.buffer && u.lo <= h.lo && h.hi <= u.hi && u.mode >= h.mode
 	})
@@ -133,6 +134,11 @@ func (r *recording) alloc(bytes int) (block, error) {
 	}
 	r.graph.owned = append(r.graph.owned, r.outer.ownBuffer(ptr, 0, math.MaxInt))
 	return block{ptr, bytes}, nil
+}
+
+func (r *recording) allocApart(bytes int) (uint64, error) {
+	b, err := r.alloc(bytes)
+	return b.ptr, err
 }
 
 // bufferAt returns the graph's buffer at ptr, or a new one with no device memory if ptr is 0.
@@ -210,7 +216,7 @@ func (g *Graph) replay(w *Work) error {
 	}
 	w.accesses = append(w.accesses, g.uses...)
 	for _, b := range g.owned {
-		w.accesses = append(w.accesses, access{b, 0, math.MaxInt, writing})
+		w.accesses = append(w.accesses, access{buffer: b, hi: math.MaxInt, mode: writing})
 	}
 	if err := w.Hold(); err != nil {
 		return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpugen/gpugen/internal/driver"
 )
@@ -87,12 +88,40 @@ func (w *Work) Foreign(name, pos string, f func(context.Context, *Stream) error)
 	if w.stream != nil {
 		box = w.stream.inbox
 	}
+	if err := w.noteOutcomeSoFar(box); err != nil {
+		return err
+	}
 	s := w.device.nestedStream(w.lane, box, w.recording)
 	s.foreign, w.settled = true, false
 	span := w.startSpan(Event{Kind: Foreign, Entry: name, Pos: pos})
 	err := protect(func() error { return f(w.ctx, s) })
 	s.Close()
 	return span.end(first(err, w.endLoans()))
+}
+
+// noteOutcomeSoFar sets lentAfter. After a fault the launches write nothing, so what is lent must be
+// marked. The work's record is still in use, so the outcome gets a copy.
+func (w *Work) noteOutcomeSoFar(box *inbox) error {
+	if w.lentAfter = w.parents; !w.unread {
+		return nil
+	}
+	l := w.lane
+	if err := l.boundPending(w.ctx); err != nil {
+		return err
+	}
+	copied, err := l.takeRecord(w.ctx)
+	if err != nil {
+		return err
+	}
+	if err := w.device.gpu.Copy(l.handle, driver.Rows{Ptr: copied.ptr()}, driver.Rows{Ptr: w.record.ptr()}, recordBytes, 1); err != nil {
+		w.device.faults.put(copied)
+		return err
+	}
+	w.parents = slices.DeleteFunc(w.parents, (*outcome).clean)
+	o := &outcome{parents: slices.Clone(w.parents), record: copied, explainer: w.explainer, inbox: box}
+	w.device.faults.add(o)
+	l.pending, w.lentAfter = append(l.pending, o), []*outcome{o}
+	return nil
 }
 
 // InForeign reports whether a foreign function started the work.
@@ -105,6 +134,9 @@ func (w *Work) Lend(r Region, shape Shape) *Array {
 	if !w.Recording() {
 		at := w.lane.now()
 		b.uses = []use{{lane: at.lane, last: at.tick, written: at.tick}}
+		for _, o := range w.lentAfter {
+			b.marks = append(b.marks, mark{r.Offset, r.Offset + r.Len, o})
+		}
 	}
 	w.lent = append(w.lent, b)
 	return b.view(r, shape)

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -42,7 +43,7 @@ func open(name string) (*Device, error) {
 		if count == 0 {
 			return open("cpu")
 		}
-		return open(defaultDriver)
+		return openFirstUsable(count)
 	}
 	family, number, numbered := strings.Cut(name, ":")
 	if !numbered {
@@ -61,11 +62,24 @@ func open(name string) (*Device, error) {
 		return nil, fmt.Errorf("the last device is %s:%d", family, count-1)
 	}
 	// With no devices, the driver knows best why not.
-	raw, err := drv.Open(int(ordinal))
+	raw, err := driver.Open(drv, int(ordinal))
 	if err != nil {
 		return nil, err
 	}
 	return newGPU(fmt.Sprintf("%s:%d", family, ordinal), family, raw)
+}
+
+func openFirstUsable(count int) (*Device, error) {
+	var failures []error
+	for ordinal := range count {
+		name := fmt.Sprintf("%s:%d", defaultDriver, ordinal)
+		d, err := open(name)
+		if err == nil {
+			return d, nil
+		}
+		failures = append(failures, fmt.Errorf("%s: %w", name, err))
+	}
+	return nil, fmt.Errorf("%w; set %s=cpu to do without the GPU", errors.Join(failures...), deviceVariable)
 }
 
 func deviceNames() string {
@@ -123,7 +137,7 @@ func openShared(name string) (*Device, error) {
 	return d, nil
 }
 
-// Devices returns the shared openings of every device of the default device's driver.
+// Devices returns the shared openings of every device of the default device's driver that is new enough.
 func Devices() ([]*Device, error) {
 	first, err := Default()
 	if err != nil {
@@ -138,9 +152,12 @@ func Devices() ([]*Device, error) {
 	}
 	shared.mu.Lock()
 	defer shared.mu.Unlock()
-	devices := make([]*Device, count)
-	for i := range devices {
-		if devices[i], err = openShared(fmt.Sprintf("%s:%d", first.family, i)); err != nil {
+	var devices []*Device
+	for ordinal := range count {
+		d, err := openShared(fmt.Sprintf("%s:%d", first.family, ordinal))
+		if err == nil {
+			devices = append(devices, d)
+		} else if !errors.Is(err, driver.ErrOldGPU) {
 			return nil, err
 		}
 	}

@@ -69,25 +69,29 @@ func (d *Device) Function(p *Program, kernel, entry string) (*Function, error) {
 
 // load prefers embedded PTX, and otherwise compiles the embedded source.
 func (d *Device) load(p *Program, kernel string) (driver.Module, error) {
-	switch {
-	case d.info.RunsSource:
+	if d.info.RunsSource {
 		return d.gpu.LoadModule(p.source)
-	case p.ptx != "":
-		return d.loadPTX(p.ptx)
 	}
-	source, err := bundle.Extract(p.source, kernel)
-	if err != nil {
-		return 0, fmt.Errorf("%w; run go generate", err)
+	source, ptx := p.source, p.ptx
+	var err, unusable error
+	if ptx == "" {
+		if source, err = bundle.Extract(p.source, kernel); err != nil {
+			return 0, fmt.Errorf("%w; run go generate", err)
+		}
+		ptx, unusable = d.embeddedPTX(p, kernel, source)
 	}
-	ptx, unusable := d.embeddedPTX(p, kernel, source)
 	if unusable == nil {
 		handle, err := d.loadPTX(ptx)
-		if !errors.Is(err, driver.ErrPTXVersion) {
+		if !refusesPTX(err) {
 			return handle, err
 		}
 		unusable = err
 	}
 	compiler, err := nvrtc.Load()
+	if err != nil && errors.Is(unusable, driver.ErrNoJIT) {
+		return 0, fmt.Errorf("%w; and the source cannot be compiled here: %w. Unset CUDA_DISABLE_PTX_JIT, install the driver's libnvidia-ptxjitcompiler, or %s",
+			unusable, err, nvrtc.Remedy)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("%w; and the source cannot be compiled here: %w. Run go generate where NVRTC is installed, and use driver 525 or newer; or on this machine %s",
 			unusable, err, nvrtc.Remedy)
@@ -97,6 +101,11 @@ func (d *Device) load(p *Program, kernel string) (driver.Module, error) {
 		return 0, fmt.Errorf("%w; and compiling the source with NVRTC %s failed: %w", unusable, compiler.Version(), err)
 	}
 	return handle, nil
+}
+
+// refusesPTX reports whether machine code could load where PTX did not.
+func refusesPTX(err error) bool {
+	return errors.Is(err, driver.ErrPTXVersion) || errors.Is(err, driver.ErrNoJIT)
 }
 
 func (d *Device) embeddedPTX(p *Program, kernel, source string) (string, error) {
@@ -112,7 +121,7 @@ func (d *Device) embeddedPTX(p *Program, kernel, source string) (string, error) 
 }
 
 func (d *Device) capability() string {
-	return fmt.Sprintf("compute capability %d.%d", d.info.ComputeCapability/10, d.info.ComputeCapability%10)
+	return "compute capability " + driver.Capability(d.info.ComputeCapability)
 }
 
 func (d *Device) compile(compiler *nvrtc.Compiler, source string) (driver.Module, error) {
@@ -124,17 +133,17 @@ func (d *Device) compile(compiler *nvrtc.Compiler, source string) (driver.Module
 	if err != nil {
 		return 0, err
 	}
-	handle, tooNew := d.loadPTX(ptx)
-	if !errors.Is(tooNew, driver.ErrPTXVersion) || arch != d.info.ComputeCapability {
-		return handle, tooNew
+	handle, refusal := d.loadPTX(ptx)
+	if !refusesPTX(refusal) || arch/10 != d.info.ComputeCapability/10 {
+		return handle, refusal
 	}
-	// Machine code loads on any driver of the compiler's major version.
+	// Machine code loads on any driver of the compiler's major version, and on the later GPUs of its family.
 	cubin, _, err := compiler.Cubin(source, arch)
 	if err == nil {
 		handle, err = d.gpu.LoadModule(string(cubin))
 	}
 	if err != nil {
-		return 0, fmt.Errorf("%w; its machine code did not load either: %w", tooNew, err)
+		return 0, fmt.Errorf("%w; its machine code did not load either: %w", refusal, err)
 	}
 	return handle, nil
 }

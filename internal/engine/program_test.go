@@ -13,6 +13,7 @@ import (
 type loader struct {
 	driver.Device
 	accepts func(kind string) bool
+	refusal int // the CUresult
 	offered []string
 }
 
@@ -22,7 +23,7 @@ func (l *loader) LoadModule(image string) (driver.Module, error) {
 		kind = bundle.PTXVersion(image)
 	}
 	if l.offered = append(l.offered, kind); !l.accepts(kind) {
-		return 0, &driver.Error{Call: "cuModuleLoadDataEx", Code: 222, Name: "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"}
+		return 0, &driver.Error{Call: "cuModuleLoadDataEx", Code: l.refusal}
 	}
 	return 1, nil
 }
@@ -35,7 +36,7 @@ func loadFromTheFuture(t *testing.T, accepts func(kind string) bool) (offered []
 		t.Fatal(err)
 	}
 	images := bundle.Bundle{bundle.NewImage("k", bundle.Key(source), 75, "//\n.version 99.0\n")}
-	l := &loader{accepts: accepts}
+	l := &loader{accepts: accepts, refusal: 222}
 	d := &Device{gpu: newLedger(l), info: driver.Info{ComputeCapability: 90, DriverVersion: 12020}}
 	_, err = d.load(NewProgram(cu, string(images.Encode())), "k")
 	return l.offered, err
@@ -57,5 +58,23 @@ func TestRefusedPTXIsCompiledAgain(t *testing.T) {
 	offered, err = loadFromTheFuture(t, func(kind string) bool { return kind == "cubin" })
 	if err != nil || len(offered) != 3 {
 		t.Errorf("offered %q, with error %v; want two kinds of PTX and then machine code", offered, err)
+	}
+}
+
+func TestWithoutAJITMachineCodeIsLoaded(t *testing.T) {
+	testenv.NeedNVRTC(t)
+	const cu = "// gpugen:part k\nextern \"C\" __global__ void k() {}\n"
+	source, err := bundle.Extract(cu, "k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	images := bundle.Bundle{bundle.NewImage("k", bundle.Key(source), 75, "//\n.version 8.0\n")}
+	const notFound, disabled = 221, 223
+	for refusal, program := range map[int]*Program{notFound: NewProgram(cu, string(images.Encode())), disabled: fieldsProgram} {
+		l := &loader{accepts: func(kind string) bool { return kind == "cubin" }, refusal: refusal}
+		d := &Device{gpu: newLedger(l), info: driver.Info{ComputeCapability: 90}}
+		if _, err := d.load(program, "k"); err != nil {
+			t.Errorf("after error %d: offered %q, with error %v", refusal, l.offered, err)
+		}
 	}
 }

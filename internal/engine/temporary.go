@@ -27,13 +27,21 @@ func (w *Work) AllocRegion(layout *Layout, count int) (Region, error) {
 	if w.lane == nil {
 		return HostRegion(layout, count)
 	}
+	r, bytes, err := planRegion(layout, count)
+	if err == nil {
+		r.Base, err = w.Alloc(bytes)
+	}
+	return r, err
+}
+
+// planRegion lays out count elements, for an allocation of so many bytes.
+func planRegion(layout *Layout, count int) (r Region, bytes int, err error) {
 	stride, _, err := Planes(count, layout.Bytes)
 	if err != nil {
-		return Region{}, err
+		return Region{}, 0, err
 	}
 	// The last plane ends with its elements, so that a memory checker sees a small overrun.
-	base, err := w.Alloc(roundUp(layout.extent(stride, count), 8))
-	return Region{Layout: layout, Base: base, Stride: stride, Len: count}, err
+	return Region{Layout: layout, Stride: stride, Len: count}, roundUp(layout.extent(stride, count), 8), nil
 }
 
 // Release ends a temporary: work queued from now on may reuse its memory.
@@ -65,8 +73,8 @@ func (w *Work) TemporaryBytes(ptr uint64) int {
 // Own turns a temporary into an array that outlives the work, as one of its results.
 func (w *Work) Own(r Region, shape Shape) *Array {
 	if w.Recording() {
-		b, _ := w.takeTemporary(r.Base)
-		return w.recording.bufferAt(b.ptr).view(r, shape)
+		w.takeTemporary(r.Base)
+		return w.recording.bufferAt(r.Base).view(r, shape)
 	}
 	return w.ownBuffer(r.Base, r.Offset, r.Offset+r.Len).array(r, shape)
 }
@@ -75,7 +83,7 @@ func (w *Work) Own(r Region, shape Shape) *Array {
 func (w *Work) ownBuffer(ptr uint64, lo, hi int) *buffer {
 	block, _ := w.takeTemporary(ptr)
 	b := w.device.newBuffer(block)
-	w.accesses = append(w.accesses, access{b, lo, hi, writing})
+	w.accesses = append(w.accesses, access{buffer: b, lo: lo, hi: hi, mode: writing})
 	w.holdNext(b.storage, writing)
 	return b
 }
@@ -110,13 +118,32 @@ func (w *Work) Zero(ptr uint64, bytes int) error {
 	return w.device.gpu.Zero(w.lane.handle, ptr, bytes)
 }
 
-// Alloc returns an array with unspecified contents, for use on any stream of s's device.
+// Alloc returns an array of zeros, for use on any stream of s's device.
 func (s *Stream) Alloc(layout *Layout, shape Shape) (*Array, error) {
-	return s.newArray(layout, shape, func(*Work, Region) error { return nil })
+	return s.newArray(layout, shape, (*Work).allocZeros)
 }
 
-// newArray allocates an array and fills it.
-func (s *Stream) newArray(layout *Layout, shape Shape, fill func(*Work, Region) error) (*Array, error) {
+func (w *Work) allocZeros(layout *Layout, count int) (Region, error) {
+	if w.lane == nil {
+		return HostRegion(layout, count)
+	}
+	alloc, clearer := w.Alloc, w
+	if w.Recording() && !w.InForeign() {
+		// The user keeps this array, so it is cleared once and now, and shares no memory with the graph's temporaries.
+		alloc, clearer = w.recording.allocApart, w.recording.outer
+	}
+	r, bytes, err := planRegion(layout, count)
+	if err == nil && bytes > 0 {
+		r.Base, err = alloc(bytes)
+	}
+	if err != nil {
+		return Region{}, err
+	}
+	return r, clearer.Zero(r.Base, bytes)
+}
+
+// newArray returns the region that filled allocates as an array.
+func (s *Stream) newArray(layout *Layout, shape Shape, filled func(*Work, *Layout, int) (Region, error)) (*Array, error) {
 	count, err := shape.Count()
 	if err != nil {
 		return nil, err
@@ -126,10 +153,7 @@ func (s *Stream) newArray(layout *Layout, shape Shape, fill func(*Work, Region) 
 		return nil, err
 	}
 	var a *Array
-	r, err := w.AllocRegion(layout, count)
-	if err == nil {
-		err = fill(&w, r)
-	}
+	r, err := filled(&w, layout, count)
 	if err == nil {
 		a = w.Own(r, shape)
 	}

@@ -26,7 +26,8 @@ type workState struct {
 
 	recording *recording
 	lent      []*buffer
-	held      int // how many of the accesses are held; the rest are only declared
+	lentAfter []*outcome // what the arrays for the running foreign function depend on
+	held      int        // how many of the accesses are held; the rest are only declared
 
 	// Name and Pos label the work's events in a trace.
 	Name, Pos string

@@ -2,7 +2,6 @@ package gorgonia
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 
 	"gorgonia.org/cu"
@@ -63,9 +62,7 @@ func (d *device) describe() error {
 		MaxSharedPerBlock: attribute(maxSharedPerBlockOptin),
 	}
 	d.maxPitch = attribute(cu.MaxPitch)
-	if attribute(memoryPoolsSupported) == 0 && err == nil {
-		return fmt.Errorf("%s has no stream-ordered allocator under this driver, and gpugen needs one", model)
-	}
+	d.info.LacksPools = attribute(memoryPoolsSupported) == 0
 	return err
 }
 

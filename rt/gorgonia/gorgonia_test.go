@@ -22,6 +22,11 @@ func TestConformance(t *testing.T) {
 	conformance.Run(t, "gorgonia")
 }
 
+func TestConformanceWithoutPools(t *testing.T) {
+	testenv.NeedNVRTC(t)
+	conformance.Run(t, conformance.WithoutPools("gorgonia"))
+}
+
 func BenchmarkLaunch(b *testing.B) { hostside.Launch(b, "gorgonia") }
 
 func TestExchange(t *testing.T) {

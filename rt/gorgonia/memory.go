@@ -21,6 +21,16 @@ func (d *device) Usage() (usage driver.Usage, err error) {
 	return usage, err
 }
 
+func (d *device) AllocPlain(bytes int) (uint64, error) {
+	var ptr cu.DevicePtr
+	err := d.call("cuMemAlloc", func() (err error) { ptr, err = cu.MemAlloc(int64(bytes)); return err })
+	return uint64(ptr), err
+}
+
+func (d *device) FreePlain(ptr uint64) error {
+	return d.call("cuMemFree", func() error { return cu.MemFree(cu.DevicePtr(ptr)) })
+}
+
 // AllocMapped relies on unified addressing, which every 64-bit process has.
 func (d *device) AllocMapped(bytes int) (unsafe.Pointer, uint64, error) {
 	p, err := d.AllocPinned(bytes)

@@ -66,6 +66,9 @@ func describeResult(code int) (name, detail string) {
 
 // createPool makes a pool that keeps what is freed, since mapping memory again takes milliseconds.
 func (d *device) createPool() error {
+	if d.info.LacksPools {
+		return nil
+	}
 	var pool memoryPool
 	if err := check("cuMemPoolCreate", C.create_pool(&pool, C.int(d.handle))); err != nil {
 		return err
@@ -87,6 +90,9 @@ func (d *device) destroyPool() error {
 }
 
 func (d *device) poolUsage() (reserved, used uint64, err error) {
+	if d.info.LacksPools {
+		return 0, 0, nil
+	}
 	err = errors.Join(
 		check("cuMemPoolGetAttribute", C.cuMemPoolGetAttribute(d.pool, C.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, unsafe.Pointer(&reserved))),
 		check("cuMemPoolGetAttribute", C.cuMemPoolGetAttribute(d.pool, C.CU_MEMPOOL_ATTR_USED_MEM_CURRENT, unsafe.Pointer(&used))),

@@ -1,5 +1,7 @@
 // The functions of a stand-in for libcuda that do something. The test adds the rest, which only succeed.
 #include <cstdint>
+#include <cstdio>
+#include <cstring>
 
 using u64 = uint64_t;
 
@@ -11,9 +13,33 @@ int cuInit(unsigned) { return INIT_RESULT; }
 
 int cuGetErrorName(int, const char** name) { return *name = "CUDA_ERROR_OF_THE_TEST", 0; }
 
-int cuDeviceGetCount(int* count) { return *count = 1, 0; }
+// Each digit of GPUS is the major compute capability of one GPU. None has memory pools.
+#ifndef GPUS
+#define GPUS "9"
+#endif
 
-int cuDeviceGetAttribute(int* value, int, int) { return *value = 1, 0; }
+int cuDeviceGetCount(int* count) { return *count = strlen(GPUS), 0; }
+
+int cuDeviceGet(int* device, int ordinal) { return *device = ordinal, 0; }
+
+int cuDeviceGetName(char* name, int room, int device) { return snprintf(name, room, "Stand-in %c00", GPUS[device]), 0; }
+
+int cuDeviceGetAttribute(int* value, int which, int device) {
+  const int major = 75, pools = 115;
+  return *value = which == major ? GPUS[device] - '0' : which != pools, 0;
+}
+
+const int not_supported = 801;
+
+int cuMemPoolCreate() { return not_supported; }
+
+int cuMemPoolGetAttribute() { return not_supported; }
+
+int cuMemAllocFromPoolAsync() { return not_supported; }
+
+int cuMemGetInfo_v2(u64* free, u64* total) { return *free = *total = 1 << 30, 0; }
+
+int cuMemAlloc_v2(u64* address, u64 bytes) { return *address = 0xa110c00, 0; }
 
 int cuDevicePrimaryCtxRetain(u64* context, int) { return *context = primary, 0; }
 
