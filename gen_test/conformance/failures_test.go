@@ -142,7 +142,7 @@ func checkNothingLent(p *probe, d *rt.Device) error {
 	if err := d.Trim(context.Background()); err != nil {
 		return err
 	}
-	const counters, faultRecords = 4096, 73728
+	const counters, faultRecords = 4096, 65520
 	for _, bytes := range p.blocks {
 		if bytes != counters && bytes != faultRecords {
 			return fmt.Errorf("a block of %d bytes is still allocated", bytes)

@@ -119,7 +119,7 @@ func TestAutoTakesTheCPUOnlyWithoutAGPU(t *testing.T) {
 		{"toolkit's stub", func(t *testing.T) { useStandIn(t, errorStubLibrary, nil) }, "cpu", ""},
 		{"GPU", func(t *testing.T) { useStandIn(t, 0, nil) }, "cuda:0", ""},
 		{"broken driver", func(t *testing.T) { useStandIn(t, driverMismatch, nil) }, "", "cuInit: CUDA_ERROR_OF_THE_TEST (803)"},
-		{"old driver", func(t *testing.T) { useStandIn(t, 0, cuMemPoolCreate) }, "", "too old: it lacks cuMemPoolCreate"},
+		{"old driver", func(t *testing.T) { useStandIn(t, 0, cuMemFreeAsync) }, "", "too old: it lacks cuMemFreeAsync"},
 	} {
 		t.Run(c.machine, func(t *testing.T) {
 			c.install(t)

@@ -18,7 +18,7 @@ type Explainer interface{ Explain(FaultRecord) error }
 
 const (
 	recordBytes    = int(unsafe.Sizeof(FaultRecord{}))
-	recordsPerPage = 1024
+	recordsPerPage = smallStaging / recordBytes // a readback takes a page in one copy
 
 	// maxUnread is how many outcomes a lane gathers before it reads them back unasked.
 	maxUnread = 512

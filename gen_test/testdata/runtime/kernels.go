@@ -69,3 +69,24 @@ func lookUpOnDevice(ctx context.Context, s *rt.Stream, table, keys *rt.Vec[int64
 func sumOfLookUps(table, keys arr.Vec[int64]) int64 {
 	return arr.Fold(foreignLookUp(table, arr.Map(keys, func(key int64) int64 { return key - 1 })), 0, arr.Add)
 }
+
+//gpugen:foreign peekOnDevice
+func peek(xs arr.Vec[int64]) arr.Vec[int64] { return xs }
+
+// peeked is what peekOnDevice last downloaded.
+var peeked []int64
+
+func peekOnDevice(ctx context.Context, s *rt.Stream, xs *rt.Vec[int64]) (_ *rt.Vec[int64], err error) {
+	if peeked, err = xs.Download(ctx); err != nil {
+		return nil, err
+	}
+	return rt.Upload(s, peeked)
+}
+
+//gpugen:kernel
+func peekAtLookUps(table, keys arr.Vec[int64]) arr.Vec[int64] {
+	return peek(arr.ScanL1(arr.Compute(lookUp(table, keys)), arr.Add))
+}
+
+//gpugen:kernel
+func counts(bins int, xs arr.Vec[int]) arr.Vec[int] { return arr.Histogram(bins, xs) }

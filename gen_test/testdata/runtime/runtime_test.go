@@ -165,3 +165,22 @@ func TestFaultInsideAForeignFunction(t *testing.T) {
 		t.Errorf("got %d and error %v, want 50", got, err)
 	}
 }
+
+// After a fault, later launches leave their results as they found them.
+func TestForeignFunctionCannotReadWhatNothingWrote(t *testing.T) {
+	got, err := PeekAtLookUps(t.Context(), []int64{5, 6}, []int64{1, 0})
+	if err != nil || !slices.Equal(got, []int64{6, 11}) {
+		t.Errorf("got %v and error %v", got, err)
+	}
+	peeked = nil
+	_, err = PeekAtLookUps(t.Context(), []int64{5, 6}, []int64{1, 2})
+	if _, faulted := errors.AsType[*rt.KernelError](err); !faulted || peeked != nil {
+		t.Errorf("got error %v, and the foreign function read %v", err, peeked)
+	}
+}
+
+func TestTooLargeAnArrayIsAnError(t *testing.T) {
+	if _, err := Counts(t.Context(), 1<<46, []int{0}); !errors.Is(err, rt.ErrOutOfMemory) {
+		t.Errorf("got error %v", err)
+	}
+}
