@@ -21,8 +21,9 @@ import (
 var doctorCommand = command{
 	name:    "doctor",
 	summary: "examine the driver, the GPUs and NVRTC, and run a test kernel",
-	details: `Doctor prints what this machine offers, runs a small kernel on each GPU, and names the
-remedy for whatever is missing. It fails only if something is there and does not work.`,
+	details: `Doctor prints what this machine offers, runs a small kernel on each GPU, says which sections
+of the tuning file apply, and names the remedy for whatever is missing.
+It fails only if something is there and does not work.`,
 	setup: func(*flag.FlagSet) action {
 		return func(c console, _ []string) error {
 			d := &doctor{out: c.out}
@@ -38,6 +39,7 @@ remedy for whatever is missing. It fails only if something is there and does not
 			if name := os.Getenv("GPUGEN_DEVICE"); name != "" {
 				d.say("device", "GPUGEN_DEVICE chooses "+name)
 			}
+			d.examineTuning()
 			if d.failed {
 				return errReported
 			}
@@ -49,6 +51,7 @@ remedy for whatever is missing. It fails only if something is there and does not
 type doctor struct {
 	out    io.Writer
 	failed bool
+	models []string // of the GPUs that opened
 }
 
 func (d *doctor) say(topic, text string) { fmt.Fprintf(d.out, "%-8s%s\n", topic, text) }
@@ -104,12 +107,14 @@ func (d *doctor) examineDriver(cuda driver.Driver, compiler *nvrtc.Compiler) {
 	}
 	for ordinal := range count {
 		name := fmt.Sprintf("cuda:%d", ordinal)
-		device, err := cuda.Open(ordinal)
+		device, err := driver.Open(cuda, ordinal)
 		if err == nil {
 			d.examineDevice(name, device, compiler)
 			err = device.Close()
 		}
-		if err != nil {
+		if errors.Is(err, driver.ErrOldGPU) {
+			d.fail(name, err, "auto passes over this GPU; if there is no other, set GPUGEN_DEVICE=cpu")
+		} else if err != nil {
 			d.fail(name, err, driverRemedy)
 		}
 	}
@@ -118,13 +123,16 @@ func (d *doctor) examineDriver(cuda driver.Driver, compiler *nvrtc.Compiler) {
 func (d *doctor) examineDevice(name string, device driver.Device, compiler *nvrtc.Compiler) {
 	info := device.Info()
 	cuda := fmt.Sprintf("%d.%d", info.DriverVersion/1000, info.DriverVersion%1000/10)
-	d.say(name, fmt.Sprintf("%s, compute capability %d.%d, %d multiprocessors, driver for CUDA %s",
-		info.Model, info.ComputeCapability/10, info.ComputeCapability%10, info.Multiprocessors, cuda))
-	if info.ComputeCapability < probeArchitecture {
-		d.fail("", errors.New("gpugen needs compute capability 7.5 or newer"), "choose another device with GPUGEN_DEVICE")
-		return
+	d.say(name, fmt.Sprintf("%s, compute capability %s, %d multiprocessors, driver for CUDA %s",
+		info.Model, driver.Capability(info.ComputeCapability), info.Multiprocessors, cuda))
+	d.models = append(d.models, info.Model)
+	if info.LacksPools {
+		d.say("", "the driver has no memory pools for it, so gpugen keeps its own")
 	}
-	if err := runProbe(device, probePTX); err != nil {
+	if err := runProbe(device, probePTX); errors.Is(err, driver.ErrNoJIT) {
+		d.examineWithoutJIT(device, compiler, err)
+		return
+	} else if err != nil {
 		d.fail("", err, driverRemedy)
 		return
 	}
@@ -142,4 +150,23 @@ func (d *doctor) examineDevice(name string, device driver.Device, compiler *nvrt
 		return
 	}
 	d.say("", "ran a test kernel from NVRTC "+compiler.Version())
+}
+
+// examineWithoutJIT tries what a program would: machine code from NVRTC.
+func (d *doctor) examineWithoutJIT(device driver.Device, compiler *nvrtc.Compiler, refusal error) {
+	const remedy = "unset CUDA_DISABLE_PTX_JIT, install the driver's libnvidia-ptxjitcompiler, or install NVRTC where programs run"
+	if compiler == nil {
+		d.fail("", refusal, remedy)
+		return
+	}
+	arch, _ := compiler.BestArchitecture(device.Info().ComputeCapability)
+	cubin, _, err := compiler.Cubin(probeSource, arch)
+	if err == nil {
+		err = runProbe(device, string(cubin))
+	}
+	if err != nil {
+		d.fail("", fmt.Errorf("%w; machine code from NVRTC %s does not run either: %w", refusal, compiler.Version(), err), remedy)
+		return
+	}
+	d.say("", "the driver cannot compile PTX; ran a test kernel as machine code from NVRTC "+compiler.Version())
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	probeArchitecture = 75
+	probeArchitecture = driver.OldestCapability
 	probeEntry        = "gpugen_probe"
 	probeThreads      = 32
 	probeBytes        = 4 * probeThreads

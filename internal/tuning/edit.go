@@ -25,6 +25,7 @@ func Edit(name, text, model string, values map[string]int) (string, error) {
 	if !p.started {
 		lines = append(lines, headerWords+" "+fileVersion+newline)
 	}
+	model = p.strongestSection(model)
 	end := p.ends[model]
 	if end == 0 {
 		lines = append(lines, newline, "["+model+"]"+newline)
@@ -38,4 +39,15 @@ func Edit(name, text, model string, values map[string]int) (string, error) {
 		added = append(added, fmt.Sprintf("%s = %d%s", size, values[size], newline))
 	}
 	return strings.Join(slices.Insert(lines, end, added...), ""), nil
+}
+
+// strongestSection returns the spelling of the model's section whose settings win, or the model if it has none.
+func (p *parser) strongestSection(model string) string {
+	strongest := model
+	for section, end := range p.ends {
+		if p.ends[model] == 0 && sameModel(section, model) && end > p.ends[strongest] {
+			strongest = section
+		}
+	}
+	return strongest
 }

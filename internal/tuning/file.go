@@ -46,6 +46,10 @@ func parse(name, text string) (*parser, error) {
 	p := &parser{model: AnyModel, seen: map[[2]string]int{}, ends: map[string]int{}}
 	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
 		p.line++
+		if strings.Contains(strings.TrimSpace(line), "\r") {
+			// A comment would swallow the rest of the file.
+			return nil, fmt.Errorf("%s:%d: lines end in a bare carriage return; save the file with LF or CRLF", name, p.line)
+		}
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line == "" {
 			continue

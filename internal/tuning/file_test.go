@@ -19,6 +19,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"\na = 1":                           `f:2: a tuning file starts with the line "gpugen tuning 1"`,
 		"gpugen tuning 2":                   "f:1: the file has version 2",
+		"gpugen tuning 1\r# a\ra = 1":       "f:1: lines end in a bare carriage return",
 		header + "a 1":                      "f:2: want name = value",
 		header + "a b = 1":                  "f:2: want name = value",
 		header + "= 1":                      "f:2: want name = value",
@@ -44,6 +45,8 @@ func TestEditKeepsEveryOtherLine(t *testing.T) {
 			"\uFEFFgpugen tuning 1\r\n[A]\r\nx = 7\r\n* = 3 # all\r\n\r\n# next\r\n[B]\r\nx = 6\r\n",
 			"\uFEFFgpugen tuning 1\r\n[A]\r\n* = 3 # all\r\nx = 1\r\ny = 2\r\n\r\n# next\r\n[B]\r\nx = 6\r\n",
 		},
+		{"gpugen tuning 1\n[a]\nx = 7\n", "gpugen tuning 1\n[a]\nx = 1\ny = 2\n"},
+		{"gpugen tuning 1\n[A]\n[a]\nx = 7\n", "gpugen tuning 1\n[A]\nx = 1\ny = 2\n[a]\nx = 7\n"},
 		{"gpugen tuning 1\n[A]\ny = 7\n[B]\n[A]\nx = 7\n", "gpugen tuning 1\n[A]\n[B]\n[A]\nx = 1\ny = 2\n"},
 	} {
 		if got, err := Edit("f", test.before, "A", map[string]int{"x": 1, "y": 2}); err != nil || got != test.after {
@@ -52,6 +55,18 @@ func TestEditKeepsEveryOtherLine(t *testing.T) {
 	}
 	if _, err := Edit("f", "module example.com/p\n", "A", nil); err == nil {
 		t.Error("a file of another kind was edited")
+	}
+}
+
+func TestSectionsMatchInAnyCaseAndSpacing(t *testing.T) {
+	settings, err := Parse("f", "gpugen tuning 1\nx = 1\ny = 1\nz = 1\n[Big GPU]\nx = 2\n[BIG\u00a0 gpu]\nx = 3\ny = 3\n[Big GPU 2]\nz = 4\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]int{"x": 2, "y": 3, "z": 1} {
+		if got, _ := Find(settings, "Big GPU", name); got.Value != want {
+			t.Errorf("%s is %d, want %d", name, got.Value, want)
+		}
 	}
 }
 

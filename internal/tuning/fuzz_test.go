@@ -29,8 +29,9 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			t.Fatalf("Edit wrote %q: %v", edited, err)
 		}
-		want := slices.DeleteFunc(settings, func(s Setting) bool { return s.Model == model && s.Name == "a.b" })
-		want = append(want, Setting{Model: model, Name: "a.b", Value: 7})
+		set, _ := Find(got, model, "a.b")
+		want := slices.DeleteFunc(settings, func(s Setting) bool { return s.Model == set.Model && s.Name == "a.b" })
+		want = append(want, Setting{Model: set.Model, Name: "a.b", Value: 7})
 		for _, w := range want {
 			found := slices.ContainsFunc(got, func(s Setting) bool { return s.Model == w.Model && s.Name == w.Name && s.Value == w.Value })
 			if !found || len(got) != len(want) {

@@ -145,9 +145,14 @@ func apply(settings []Setting, model string, sizes []Size, values []int) error {
 
 // Find returns the one of a file's settings that decides a size on a model of GPU.
 func Find(settings []Setting, model, name string) (Setting, bool) {
-	for _, section := range []string{model, AnyModel} {
+	strongestFirst := []func(section string) bool{
+		func(section string) bool { return section == model },
+		func(section string) bool { return sameModel(section, model) },
+		func(section string) bool { return section == AnyModel },
+	}
+	for _, applies := range strongestFirst {
 		for _, setting := range slices.Backward(settings) {
-			if setting.Model == section && Match(setting.Name, name) {
+			if applies(setting.Model) && Match(setting.Name, name) {
 				return setting, true
 			}
 		}
