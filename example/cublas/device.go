@@ -28,7 +28,7 @@ func multiplyOnDevice(_ context.Context, s *rt.Stream, a, b *rt.Mat[float32]) (*
 			return err
 		}
 		// cuBLAS is column-major, so it sees each matrix transposed, and (AB)ᵀ is BᵀAᵀ.
-		return sgemm(s.Device().Context(), stream, int32(columns), int32(rows), int32(inner), right, left, out)
+		return sgemm(s.Device(), stream, int32(columns), int32(rows), int32(inner), right, left, out)
 	}, rt.Reads(a), rt.Reads(b), rt.Writes(product))
 	if err != nil {
 		return nil, errors.Join(err, product.Free())

@@ -4,11 +4,13 @@
 //
 //	cublas [-samples n] [-pixels n] [-outputs n]
 //
-// On a GPU it needs cuBLAS 12 or 13; on the CPU a Go loop multiplies. GPUGEN_TRACE=1 shows the steps.
+// On a GPU it needs cuBLAS 12, or 13 with a driver for CUDA 13; on the CPU a Go loop multiplies.
+// GPUGEN_TRACE=1 shows the steps.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -32,7 +34,7 @@ func main() {
 	if flag.NArg() > 0 {
 		log.Fatalf("unexpected argument %q", flag.Arg(0))
 	}
-	if err := run(context.Background(), os.Stdout, *samples, *pixels, *outputs); err != nil {
+	if err := errors.Join(run(context.Background(), os.Stdout, *samples, *pixels, *outputs), closeCUBLAS()); err != nil {
 		log.Fatal(err)
 	}
 }
