@@ -20,6 +20,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/gpugen/gpugen/example/internal/output"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/arr"
 )
@@ -60,7 +61,7 @@ func (o options) check() error {
 	case o.steps < 1:
 		return fmt.Errorf("-steps is %d, but must be at least 1", o.steps)
 	}
-	return nil
+	return output.Check(o.output, "", ".gif")
 }
 
 func run(ctx context.Context, report io.Writer, o options) error {
@@ -137,7 +138,7 @@ func writeGIF(path string, frames [][]uint8, size int) error {
 	if err := gif.EncodeAll(&file, &animation); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return output.Write(path, file.Bytes())
 }
 
 // glow returns 256 colours from black through red and yellow to white.

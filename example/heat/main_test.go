@@ -82,6 +82,7 @@ func TestBadOptions(t *testing.T) {
 		"-size is 100000": {size: 100000, frames: 1, steps: 1},
 		"-frames is 0":    {size: 8, frames: 0, steps: 1},
 		"-steps is -1":    {size: 8, frames: 1, steps: -1},
+		"end it in .gif":  {size: 8, frames: 1, steps: 1, output: filepath.Join(t.TempDir(), "heat.png")},
 		"absent":          {size: 8, frames: 1, steps: 1, output: filepath.Join(t.TempDir(), "absent", "heat.gif")},
 	} {
 		if err := run(t.Context(), io.Discard, o); err == nil || !strings.Contains(err.Error(), want) {

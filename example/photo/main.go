@@ -19,23 +19,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpugen/gpugen/example/internal/output"
 	"github.com/gpugen/gpugen/rt"
 )
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("photo: ")
-	output := flag.String("o", "", "the PNG `file` to write (default NAME-stretched.png in this directory)")
+	path := flag.String("o", "", "the PNG `file` to write (default NAME-stretched.png in this directory)")
 	flag.Parse()
 	if flag.NArg() > 1 {
 		log.Fatal("usage: photo [-o out.png] [picture]")
 	}
-	if err := run(context.Background(), os.Stdout, flag.Arg(0), *output); err != nil {
+	if err := run(context.Background(), os.Stdout, flag.Arg(0), *path); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, report io.Writer, input, output string) error {
+func run(ctx context.Context, report io.Writer, input, path string) error {
+	if path == "" {
+		path = defaultOutput(input)
+	}
+	if err := output.Check(path, input, ".png"); err != nil {
+		return err
+	}
 	device, err := rt.Default()
 	if err != nil {
 		return err
@@ -52,18 +59,15 @@ func run(ctx context.Context, report io.Writer, input, output string) error {
 	}
 	elapsed := time.Since(start)
 
-	if output == "" {
-		output = defaultOutput(input)
-	}
 	pic.pixels = stretched
-	if err := pic.write(output); err != nil {
+	if err := pic.write(path); err != nil {
 		return err
 	}
 	fmt.Fprintf(report, "device: %s\n", device.Name())
 	fmt.Fprintf(report, "levels: %s\n", describe(used))
 	fmt.Fprintf(report, "time:   %v for %d x %d pixels, with loading the kernel and copying\n",
 		elapsed.Round(time.Microsecond), pic.Bounds().Dx(), pic.Bounds().Dy())
-	fmt.Fprintf(report, "wrote:  %s\n", output)
+	fmt.Fprintf(report, "wrote:  %s\n", path)
 	return nil
 }
 

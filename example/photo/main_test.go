@@ -168,6 +168,19 @@ func TestDefaultOutputSparesTheInput(t *testing.T) {
 	}
 }
 
+func TestOutputNeverReplacesTheInputOrBeliesItsName(t *testing.T) {
+	original := encode(t, &image.Gray{Pix: []uint8{10, 11, 13}, Stride: 3, Rect: threePixels})
+	input := save(t, "a.png", original)
+	for output, want := range map[string]string{input: "is the input", filepath.Join(t.TempDir(), "b.jpg"): "end it in .png"} {
+		if err := run(t.Context(), io.Discard, input, output); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+	}
+	if now, err := os.ReadFile(input); err != nil || !bytes.Equal(now, original) {
+		t.Errorf("the input changed (%v)", err)
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	good := encode(t, image.NewGray(threePixels))
 	huge := bytes.Clone(good)

@@ -10,6 +10,7 @@ import (
 	"image/png"
 	"os"
 
+	"github.com/gpugen/gpugen/example/internal/output"
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
@@ -93,7 +94,7 @@ func (p picture) write(path string) error {
 	if err := png.Encode(&file, p); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return output.Write(path, file.Bytes())
 }
 
 // Bounds implements [image.Image].

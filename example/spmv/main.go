@@ -20,23 +20,27 @@ import (
 	"os"
 	"time"
 
+	"github.com/gpugen/gpugen/example/internal/output"
 	"github.com/gpugen/gpugen/rt"
 )
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("spmv: ")
-	output := flag.String("o", "", "write the whole product to this Matrix Market `file`")
+	path := flag.String("o", "", "write the whole product to this Matrix Market `file`")
 	flag.Parse()
 	if flag.NArg() > 1 {
 		log.Fatal("usage: spmv [-o product.mtx] [matrix.mtx]")
 	}
-	if err := run(context.Background(), os.Stdout, flag.Arg(0), *output); err != nil {
+	if err := run(context.Background(), os.Stdout, flag.Arg(0), *path); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, report io.Writer, input, output string) error {
+func run(ctx context.Context, report io.Writer, input, path string) error {
+	if err := output.Check(path, input, ".mtx", ".mm", ".txt"); err != nil {
+		return err
+	}
 	device, err := rt.Default()
 	if err != nil {
 		return err
@@ -61,10 +65,10 @@ func run(ctx context.Context, report io.Writer, input, output string) error {
 	fmt.Fprintf(report, "matrix:  %d x %d, %d entries\n", m.rows, m.columns, len(m.entries))
 	fmt.Fprintf(report, "product: %s\n", summary(product))
 	fmt.Fprintf(report, "time:    %v, with loading the kernel and copying\n", elapsed.Round(time.Microsecond))
-	if output == "" {
+	if path == "" {
 		return nil
 	}
-	return writeVector(output, product)
+	return writeVector(path, product)
 }
 
 func load(input string) (matrix, error) {
@@ -97,5 +101,5 @@ func writeVector(path string, vector []float64) error {
 	for _, v := range vector {
 		fmt.Fprintln(&file, v)
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return output.Write(path, file.Bytes())
 }

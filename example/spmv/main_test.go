@@ -49,3 +49,15 @@ func TestRun(t *testing.T) {
 		t.Errorf("wrote %q (%v), want %q", got, err, want)
 	}
 }
+
+func TestOutputNeverReplacesTheInput(t *testing.T) {
+	const matrix = exampleBanner + "\n1 1 1\n1 1 5\n"
+	path := filepath.Join(t.TempDir(), "a.mtx")
+	if err := os.WriteFile(path, []byte(matrix), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	err := run(t.Context(), new(strings.Builder), path, path)
+	if now, _ := os.ReadFile(path); err == nil || string(now) != matrix {
+		t.Errorf("got error %v, and the input is now %q", err, now)
+	}
+}
