@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
@@ -158,11 +157,7 @@ func (f *function) complexExpression(in *ir.Instr, x, y string) string {
 
 func (f *function) call(in *ir.Instr) {
 	f.need("intrinsics.cuh")
-	name := in.Text[strings.LastIndexByte(in.Text, '.')+1:]
-	if strings.HasPrefix(in.Text, "math/bits.") || name == "Nextafter32" {
-		name = strings.TrimRight(name, "0123456789")
-	}
-	call := fmt.Sprintf("intrinsic::%s(%s)", name, list(f.values(in.Args)))
+	call := fmt.Sprintf("intrinsic::%s(%s)", in.Intrinsic().Device, list(f.values(in.Args)))
 	if len(in.Results) == 1 {
 		f.define(in, in.Results[0], call)
 		return

@@ -2,7 +2,6 @@ package gocode
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -120,23 +119,21 @@ func (f *function) pick(in *ir.Instr) {
 	f.define(in.Results[0], table.Index(f.variable(in.Args[0])))
 }
 
-// intrinsic calls a function of math, math/bits or f32. In those every signed integer is an int,
-// and the unsigned ones are uint where a name of math/bits has no size.
+// intrinsic calls a function of math, math/bits or f32. In those every signed integer is an int.
 func (f *function) intrinsic(in *ir.Instr) {
-	dot := strings.LastIndexByte(in.Text, '.')
-	path, name := in.Text[:dot], in.Text[dot+1:]
+	callee := in.Intrinsic()
 	var args []jen.Code
 	for _, arg := range in.Args {
 		switch {
 		case arg.Kind == ir.I64:
 			args = append(args, f.integer(arg))
-		case arg.Kind == ir.U64 && path == "math/bits" && !strings.HasSuffix(name, "64"):
+		case arg.Kind == ir.U64 && callee.TakesUint:
 			args = append(args, jen.Uint().Call(f.variable(arg)))
 		default:
 			args = append(args, f.value(arg))
 		}
 	}
-	call := jen.Qual(path, name).Call(args...)
+	call := jen.Qual(callee.Path, callee.Name).Call(args...)
 	asKind := func(result *ir.Value, code jen.Code) jen.Code {
 		if result.Kind == ir.I64 || result.Kind == ir.U64 {
 			return scalarType(result.Kind).Call(code)

@@ -1,11 +1,6 @@
 package ir
 
-import (
-	"math"
-	"math/bits"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Binary returns x op y.
 func (b *Builder) Binary(op Op, x, y *Value) *Value {
@@ -266,30 +261,6 @@ func (b *Builder) simplifyComparison(op Op, x, y *Value) *Value {
 func (b *Builder) signed(x *Value) *Value {
 	if x.IsConst() || x.Is(Convert) && x.Def.Args[0].Kind.IsInteger() {
 		return b.Convert(I64, x)
-	}
-	return nil
-}
-
-// evaluateCall computes the intrinsics that static lengths and seeds are made of, or returns nil.
-func (b *Builder) evaluateCall(name string, args []*Value) *Value {
-	if slices.ContainsFunc(args, func(v *Value) bool { return !v.IsConst() }) {
-		return nil
-	}
-	float := F32
-	if strings.HasPrefix(name, "math.") {
-		float = F64
-	}
-	switch name[strings.LastIndexByte(name, '.')+1:] {
-	case "Inf":
-		return b.Float(float, math.Inf(int(max(min(args[0].Int(), 0), -1))))
-	case "NaN":
-		return b.Float(float, math.NaN())
-	case "Len", "Len64":
-		return b.Int(bits.Len64(uint64(args[0].Int())))
-	case "TrailingZeros", "TrailingZeros64":
-		return b.Int(bits.TrailingZeros64(uint64(args[0].Int())))
-	case "LeadingZeros", "LeadingZeros64":
-		return b.Int(bits.LeadingZeros64(uint64(args[0].Int())))
 	}
 	return nil
 }

@@ -2,27 +2,9 @@ package refute
 
 import (
 	"math"
-	"math/bits"
-	"strings"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
-)
-
-// The intrinsics of packages math and f32 whose results are not rational. They are judged as the
-// real functions that they approximate, to the accuracy of float64.
-var (
-	unaryMaths = map[string]func(float64) float64{
-		"Sqrt": math.Sqrt, "Rsqrt": func(x float64) float64 { return 1 / math.Sqrt(x) }, "Cbrt": math.Cbrt,
-		"Exp": math.Exp, "Exp2": math.Exp2, "Expm1": math.Expm1, "Log": math.Log, "Log2": math.Log2, "Log10": math.Log10, "Log1p": math.Log1p,
-		"Asin": math.Asin, "Acos": math.Acos, "Atan": math.Atan,
-		"Sinh": math.Sinh, "Cosh": math.Cosh, "Tanh": math.Tanh, "Asinh": math.Asinh, "Acosh": math.Acosh, "Atanh": math.Atanh,
-		"Erf": math.Erf, "Erfc": math.Erfc, "Erfinv": math.Erfinv, "Erfcinv": math.Erfcinv, "Gamma": math.Gamma,
-	}
-	// waves have zeros near which only their absolute error is small.
-	waves = map[string]func(float64) float64{
-		"Sin": math.Sin, "Cos": math.Cos, "Tan": math.Tan, "J0": math.J0, "J1": math.J1, "Y0": math.Y0, "Y1": math.Y1,
-	}
-	binaryMaths = map[string]func(x, y float64) float64{"Hypot": math.Hypot, "Pow": math.Pow, "Atan2": math.Atan2}
+	"github.com/gpugen/gpugen/internal/intrinsic"
 )
 
 // exactMaths are the intrinsics from floats to a float that need no approximation.
@@ -67,13 +49,12 @@ func powerOfTwo(exponent int64) *ball {
 	return around(newMid().SetMantExp(half.mid, int(min(max(exponent, -largest), largest))+1), 0)
 }
 
-// intrinsic returns the results of a Call.
-func intrinsic(call *ir.Instr, args tuple) (results tuple) {
-	name := call.Text[strings.LastIndexByte(call.Text, '.')+1:]
-	if strings.HasPrefix(call.Text, "math/bits.") {
-		results = bitsIntrinsic(name, call.Args[0].Kind.Bits(), args)
+// callIntrinsic returns the results of a Call.
+func callIntrinsic(call *ir.Instr, args tuple) (results tuple) {
+	if f := call.Intrinsic(); f.Path == intrinsic.BitsPath {
+		results = bitsIntrinsic(f, args)
 	} else {
-		results = mathIntrinsic(name, args)
+		results = mathIntrinsic(f, args)
 	}
 	for i := range results {
 		v := &results[i]
@@ -90,19 +71,21 @@ func intrinsic(call *ir.Instr, args tuple) (results tuple) {
 	return results
 }
 
-func mathIntrinsic(name string, args tuple) tuple {
+// mathIntrinsic judges a function whose results are not rational as the real function that it approximates.
+func mathIntrinsic(f *intrinsic.Func, args tuple) tuple {
 	x := args[0].re
 	switch {
-	case exactMaths[name] != nil:
-		return tuple{{re: exactMaths[name](args)}}
-	case unaryMaths[name] != nil:
-		return tuple{{re: enclose(func(x, _ float64) float64 { return unaryMaths[name](x) }, x, zero)}}
-	case waves[name] != nil:
-		return tuple{{re: wave(waves[name], x)}}
-	case binaryMaths[name] != nil:
-		return tuple{{re: enclose(binaryMaths[name], x, args[1].re)}}
+	case exactMaths[f.Name] != nil:
+		return tuple{{re: exactMaths[f.Name](args)}}
+	case f.Real == nil:
+	case f.Accuracy == intrinsic.Absolute:
+		return tuple{{re: wave(func(x float64) float64 { return f.Real(x, 0) }, x)}}
+	case len(args) == 2:
+		return tuple{{re: enclose(f.Real, x, args[1].re)}}
+	default:
+		return tuple{{re: enclose(f.Real, x, zero)}}
 	}
-	switch name {
+	switch f.Name {
 	case "IsNaN":
 		return tuple{boolean(x.isNaN())}
 	case "IsInf":
@@ -141,34 +124,14 @@ func wave(f func(float64) float64, x *ball) *ball {
 	return y
 }
 
-// bitsIntrinsic computes a function of package math/bits on words of so many bits.
-func bitsIntrinsic(name string, width int, args tuple) tuple {
-	x, y, z := uint64(args[0].bits), uint64(args[min(1, len(args)-1)].bits), uint64(args[len(args)-1].bits)
-	one := func(n uint64) tuple { return tuple{{bits: int64(n)}} }
-	two := func(first, second uint64) tuple { return tuple{{bits: int64(first)}, {bits: int64(second)}} }
-	switch strings.TrimRight(name, "123468") {
-	case "Len":
-		return one(uint64(bits.Len64(x)))
-	case "LeadingZeros":
-		return one(uint64(width - bits.Len64(x)))
-	case "TrailingZeros":
-		return one(uint64(min(bits.TrailingZeros64(x), width)))
-	case "OnesCount":
-		return one(uint64(bits.OnesCount64(x)))
-	case "Reverse":
-		return one(bits.Reverse64(x) >> (64 - width))
-	case "ReverseBytes":
-		return one(bits.ReverseBytes64(x) >> (64 - width))
-	case "RotateLeft":
-		return one(x<<(y%uint64(width)) | x>>(uint64(width)-y%uint64(width)))
-	case "Add":
-		sum, carry := bits.Add64(x, y, z&1)
-		return two(sum, carry|sum>>width)
-	case "Sub":
-		return two(bits.Sub64(x, y, z&1))
-	case "Mul":
-		high, low := bits.Mul64(x, y)
-		return two(high|low>>width, low)
+// bitsIntrinsic computes a function of package math/bits.
+func bitsIntrinsic(f *intrinsic.Func, args tuple) (results tuple) {
+	var words []uint64
+	for _, arg := range args {
+		words = append(words, uint64(arg.bits))
 	}
-	panic(inconclusive{})
+	for _, word := range f.Evaluate(words...) {
+		results = append(results, value{bits: int64(word)})
+	}
+	return results
 }

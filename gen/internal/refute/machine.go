@@ -219,7 +219,7 @@ func (m *machine) step(in *ir.Instr) *ir.Instr {
 		m.set(in.Results[0], m.get(in.Args[1+i]))
 	case ir.Call:
 		m.spend(callWork)
-		m.bind(in.Results, intrinsic(in, m.each(in.Args)))
+		m.bind(in.Results, callIntrinsic(in, m.each(in.Args)))
 	case ir.Add, ir.Sub, ir.Mul, ir.MulExact, ir.Div, ir.Rem, ir.Quot, ir.Mod, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Min, ir.Max,
 		ir.Eq, ir.Lt, ir.Le, ir.Neg, ir.Not, ir.Convert, ir.Round, ir.Complex, ir.Real, ir.Imag:
 		x, y, result := m.get(in.Args[0]), m.get(in.Args[len(in.Args)-1]), in.Results[0]
