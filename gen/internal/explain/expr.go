@@ -158,6 +158,8 @@ func (e *explainer) leaf(v *ir.Value) string {
 		return e.Unit.Sizes[in.Index].Name
 	case in.Op == ir.Fetch:
 		return "value(" + strings.Join(e.arrayNames(in.Args[0]), " or ") + ")"
+	case in.Op == ir.Exclusive:
+		return "mayOverwrite(" + strings.Join(e.arrayNames(in.Args[0]), " or ") + ")"
 	case in.Op == ir.Fits:
 		return "roomFor(" + e.expr(in.Args[0]) + ")"
 	}

@@ -47,6 +47,8 @@ func (f *function) straight(in *ir.Instr) {
 	case ir.Yield:
 	case ir.Seal, ir.Reopen, ir.OnHost:
 		f.alias(in.Results[0], in.Args[0])
+	case ir.Exclusive:
+		f.exclusive(in)
 	case ir.Dim:
 		f.define(in.Results[0], jen.Int64().Call(f.call("Dim", jen.Lit(in.Index), jen.Lit(in.Axis))))
 	case ir.Size:

@@ -13,7 +13,10 @@ type pattern struct {
 	varies bool
 	// stored is set on a pull array that is computed into memory at each turn.
 	stored bool
-	parts  []*pattern
+	// patches, if patched is set, are all that this turn does to a stored array on chip.
+	patched bool
+	patches []patch
+	parts   []*pattern
 }
 
 func (p *pattern) part(v *value, i int) *pattern {
@@ -64,7 +67,7 @@ func (c *carrier) build() {
 	c.scope(func(done *target) {
 		entering := map[*cell]*value{}
 		for _, variable := range c.carried {
-			entering[variable] = c.prepare(c.patterns[variable], variable.value, c.enteringArray)
+			entering[variable] = c.prepare(c.patterns[variable], nil, variable.value)
 		}
 		first := func(counter *cell) *ir.Value { return entering[counter].leaf }
 		for _, variable := range c.carried {
@@ -108,7 +111,7 @@ func (c *carrier) buildTurn(instr *ir.Instr, done *target) {
 	// Every new array is complete before any old one is overwritten, since it may read them all.
 	var next []*value
 	for _, variable := range c.carried {
-		next = append(next, c.prepare(c.patterns[variable], variable.value, c.nextArray))
+		next = append(next, c.prepare(c.patterns[variable], atTop[variable], variable.value))
 	}
 	var args []*ir.Value
 	for i, variable := range c.carried {
@@ -157,27 +160,38 @@ func (c *carrier) rebuild(p *pattern, v *value, f func(i int) *value) *value {
 	return c.withParts(v, parts)
 }
 
-// prepare stores the arrays in v that the loop carries in memory.
-func (c *carrier) prepare(p *pattern, v *value, store func(*value) *ir.Value) *value {
-	if p.stored {
-		return c.storedPull(store(v), v.dims(), v.element)
+// prepare stores the arrays in v that the loop carries in memory. Top is v's variable at the start
+// of the turn, or nil before the loop.
+func (c *carrier) prepare(p *pattern, top, v *value) *value {
+	switch {
+	case !p.stored:
+		return c.rebuild(p, v, func(i int) *value {
+			if top == nil {
+				return c.prepare(p.parts[i], nil, v.parts[i])
+			}
+			return c.prepare(p.parts[i], top.parts[i], v.parts[i])
+		})
+	case c.place.level == ir.Grid:
+		array := c.arrayOf(v)
+		if top == nil && array.Is(ir.Input) && len(array.Fields) > 1 {
+			// A copy can do without the fields that the loop has no use for. It goes again if there are none.
+			array = c.CopyOf(array, c.size(v.dims()))
+		}
+		return c.storedPull(array, v.dims(), v.element)
+	case top == nil:
+		return c.storedPull(c.copyOnChip(v), v.dims(), v.element)
 	}
-	return c.rebuild(p, v, func(i int) *value { return c.prepare(p.parts[i], v.parts[i], store) })
-}
-
-func (c *carrier) enteringArray(v *value) *ir.Value {
-	if c.place.level == ir.Grid {
-		return c.arrayOf(v)
+	if p.patches, p.patched = c.patchesOf(v, top, c.Boolean(true)); p.patched {
+		for i, patch := range p.patches {
+			p.patches[i] = c.stagePatch(patch, top)
+		}
+		return top
 	}
-	return c.copyOnChip(v)
-}
-
-func (c *carrier) nextArray(v *value) *ir.Value {
 	// Any other array might be one of the loop's own buffers.
-	if array := v.wholeArray(); c.place.level != ir.Grid && array != nil && array.Is(ir.Seal) {
-		return array
+	if array := v.wholeArray(); array != nil && array.Is(ir.Seal) {
+		return c.storedPull(array, v.dims(), v.element)
 	}
-	return c.enteringArray(v)
+	return c.storedPull(c.copyOnChip(v), v.dims(), v.element)
 }
 
 // generalise returns v with a new parameter of the loop for each leaf that varies.
@@ -213,6 +227,12 @@ func (c *carrier) collect(args []*ir.Value, p *pattern, top, next *value) []*ir.
 			return append(args, next.wholeArray())
 		}
 		buffer := top.wholeArray()
+		if p.patched {
+			for _, patch := range p.patches {
+				buffer = c.applyPatch(patch, buffer, top.dims())
+			}
+			return append(args, buffer)
+		}
 		return append(args, c.fill(c.Produce(ir.Reopen, ir.Attrs{Level: c.place.level}, c.Like(buffer), buffer), next))
 	}
 	for i, part := range p.parts {

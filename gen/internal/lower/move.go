@@ -7,16 +7,16 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// combineInto updates a copy of defaults. The optimiser drops the copy where it can.
+// combineInto updates defaults as a value. Package memory adds a copy if the old array is still needed.
 func (l *lowerer) combineInto(defaults, updates, op *value) *value {
 	l.requireHost("arr.Permute")
 	element, dims := defaults.element, defaults.dims()
-	out := l.copyOf(defaults)
+	old := l.arrayOf(defaults)
 	blocks := []*ir.Block{l.source(updates, false)}
 	if !is[nilForm](op) {
 		blocks = append(blocks, l.operator(ir.Combine, op, element, element, element))
 	}
-	return l.launch(ir.Permute, out, dims, element, []*ir.Value{l.size(updates.dims()), l.size(dims)}, blocks...)
+	return l.launch(ir.Permute, old, dims, element, []*ir.Value{l.size(updates.dims()), l.size(dims)}, blocks...)
 }
 
 // partition stores into arrays with room for every element. The optimiser adds a count for when that is too much.

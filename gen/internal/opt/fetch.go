@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/memory"
 )
 
 // fetchArguments brings the device scalars among the instruction's arguments to the host.
@@ -50,7 +51,7 @@ func loadsWord(in *ir.Instr) bool {
 	if in.Op != ir.Load || !slices.Equal(in.Args[0].Fields, []ir.Kind{ir.I64}) || !in.Args[1].IsInt(0) {
 		return false
 	}
-	allocated := origin(in.Args[0])
+	allocated := memory.Origin(in.Args[0])
 	return allocated.Is(ir.Alloc) && allocated.Def.Args[0].IsInt(1)
 }
 

@@ -1,11 +1,13 @@
 package opt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/memory"
 )
 
 const warpSize = 32
@@ -17,31 +19,62 @@ func layOutPieces(u *Unit) {
 		if launch.Op != ir.ForAll && launch.Op != ir.Nest {
 			continue
 		}
-		body := launch.Block(ir.Body)
 		if launch.Op == ir.ForAll {
 			launch.Threads = blockSize(u, launch)
-			keepInRegisters(body, launch.Threads)
 		}
-		placeBarriers(body)
-		launch.Shared = layOut(body, launch.Threads)
+		layOutPiece(u, launch, fewSlots)
+		if launch.Shared > u.MaxSharedBytes {
+			layOutPiece(u, launch, fitsRegisterFile)
+		}
 		if launch.Shared > u.MaxSharedBytes {
 			u.Refusals = append(u.Refusals, tooMuchShared(u, launch))
 		}
 	}
 }
 
-func tooMuchShared(u *Unit, launch *ir.Instr) analysis.Diagnostic {
-	largest, most := launch, 0
-	for in := range launch.All() {
-		if in.Op == ir.Alloc && in.Level != ir.Thread && arrayBytes(in) > most {
-			largest, most = in, arrayBytes(in)
+// fewSlots keeps the unrolled loops over an array in registers short.
+func fewSlots(slots int, _ []ir.Kind) bool { return slots <= 16 }
+
+// fitsRegisterFile is the limit for arrays that shared memory has no room for.
+func fitsRegisterFile(slots int, fields []ir.Kind) bool {
+	const mostRegisters, registerBytes = 128, 4
+	return slots*max(ir.PackedSize(fields), registerBytes) <= mostRegisters*registerBytes
+}
+
+func layOutPiece(u *Unit, launch *ir.Instr, fitsRegisters func(slots int, fields []ir.Kind) bool) {
+	body := launch.Block(ir.Body)
+	for _, in := range slices.Collect(body.All()) {
+		if in.Op == ir.Barrier {
+			in.Remove()
 		}
 	}
-	return analysis.Diagnostic{
-		Pos: largest.Pos, Code: analysis.CodeSharedMemory,
+	if launch.Op == ir.ForAll {
+		memory.KeepInRegisters(u.Kernel, body, func(level ir.Level) int { return groupSize(level, launch.Threads) }, fitsRegisters)
+	}
+	placeBarriers(body)
+	launch.Shared = layOut(body, launch.Threads)
+}
+
+// tooMuchShared stands at the largest array, and lists those that are in use when the most memory is.
+func tooMuchShared(u *Unit, launch *ir.Instr) analysis.Diagnostic {
+	shares := sharesAtPeak(launch.Block(ir.Body), launch.Threads, 1)
+	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.copies*b.bytes, a.copies*a.bytes) })
+	refusal := analysis.Diagnostic{
+		Pos: shares[0].Pos, Code: analysis.CodeSharedMemory,
 		Cause: fmt.Sprintf("kernel %s needs %d bytes of shared memory at once, but a block has %d", u.Name, launch.Shared, u.MaxSharedBytes),
 		Fix:   "force shorter pieces or narrower elements, or raise the limit to what your GPUs have",
 	}
+	for _, s := range shares {
+		what := fmt.Sprintf("the totals of a %v", s.Op)
+		if s.Op == ir.Alloc {
+			what = fmt.Sprintf("an array of %d elements of %d bytes", s.Args[0].Int(), ir.PackedSize(s.Results[0].Fields))
+		}
+		if s.copies > 1 {
+			what += fmt.Sprintf(", in each of %d warps", s.copies)
+		}
+		refusal.Notes = append(refusal.Notes, analysis.Note{Pos: s.Pos, Text: fmt.Sprintf("%d bytes for %s", s.copies*s.bytes, what)})
+	}
+	return refusal
 }
 
 // blockSize gives the widest loop a thread for each turn, within reason.
@@ -71,49 +104,6 @@ func groupSize(level ir.Level, threads int) int {
 		return warpSize
 	}
 	return threads
-}
-
-// keepInRegisters finds the forced arrays that each thread writes and reads only at its own index.
-func keepInRegisters(body *ir.Block, threads int) {
-	const mostSlots = 16
-	users := body.Users()
-	for alloc := range body.All() {
-		if alloc.Op != ir.Alloc || alloc.Level == ir.Thread {
-			continue
-		}
-		loops, private := loopsAtOwnIndex(alloc.Results[0], alloc.Level, users)
-		size := groupSize(alloc.Level, threads)
-		slotsFor := func(count *ir.Value) int { return (int(min(count.Range.High, 1<<30)) + size - 1) / size }
-		if !private || slotsFor(alloc.Args[0]) > mostSlots || slices.ContainsFunc(loops, func(in *ir.Instr) bool { return slotsFor(in.Args[0]) > mostSlots }) {
-			continue
-		}
-		alloc.Slots = max(slotsFor(alloc.Args[0]), 1)
-		for _, loop := range loops {
-			loop.Slots = max(slotsFor(loop.Args[0]), 1)
-			alloc.Slots = max(alloc.Slots, loop.Slots)
-		}
-	}
-}
-
-// loopsAtOwnIndex returns the loops that use array, and whether each does so only at its own index.
-func loopsAtOwnIndex(array *ir.Value, level ir.Level, users map[*ir.Value][]*ir.Instr) (loops []*ir.Instr, private bool) {
-	for _, user := range users[array] {
-		if user.Op == ir.Seal {
-			more, ok := loopsAtOwnIndex(user.Results[0], level, users)
-			if loops = append(loops, more...); ok {
-				continue
-			}
-		}
-		if user.Op != ir.Load && user.Op != ir.Store || user.Args[1].Owner == nil {
-			return nil, false
-		}
-		loop := user.Args[1].Owner.Parent
-		if loop == nil || loop.Op != ir.ForAll || loop.Level != level || loop.Inner != ir.Thread {
-			return nil, false
-		}
-		loops = append(loops, loop)
-	}
-	return loops, true
 }
 
 func inSharedMemory(in *ir.Instr) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/memory"
 )
 
 // placeScalars takes out of host code every scalar that comes from device memory. A cheap one is
@@ -13,7 +14,7 @@ import (
 func placeScalars(u *Unit) {
 	keepHostParts(u)
 	carryInArrays(u)
-	p := placer{Unit: u, users: u.Body.Users(), costs: map[*ir.Value]int{}}
+	p := placer{Unit: u, users: u.Body.Users(), costs: map[*ir.Value]int{}, mayBeOverwritten: memory.MayBeOverwritten(u.Kernel)}
 	p.block(u.Body, map[*ir.Value]*ir.Value{})
 	simplify(u)
 }
@@ -26,6 +27,8 @@ type placer struct {
 	users map[*ir.Value][]*ir.Instr
 	// costs holds each device scalar, with the cost of computing it from memory.
 	costs map[*ir.Value]int
+	// mayBeOverwritten finds the arrays that must be read at once: a later read would make an update copy them.
+	mayBeOverwritten func(*ir.Value) bool
 }
 
 // needsHost reports whether in, which is in host code, cannot move to a device as a whole.
@@ -105,7 +108,7 @@ func (p *blockPlacer) instr(in *ir.Instr) {
 
 func (p *blockPlacer) postpone(in *ir.Instr) {
 	cost := max(ir.Cost(in.All()), 1)
-	if len(in.Blocks) > 0 {
+	if len(in.Blocks) > 0 || in.Op == ir.Load && p.mayBeOverwritten(in.Args[0]) {
 		cost += mostRepeated
 	}
 	for _, v := range in.Uses() {

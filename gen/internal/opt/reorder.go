@@ -20,7 +20,7 @@ func bringTogether(first, second *ir.Instr) bool {
 		if in.Escapes() || first.Guards && reliesOnChecks(in) {
 			return false
 		}
-		if usesAny(in, waiting, nil) || fenced && !in.Speculable() && in.Op != ir.Alloc {
+		if usesAny(in, waiting, nil) || overwritesInput(in, first, late) || fenced && !in.Speculable() && in.Op != ir.Alloc {
 			waiting[in], late = true, append(late, in)
 			fenced = fenced || in.Guards || len(in.Results) == 0 || ir.CanFault(in.All())
 		} else {
@@ -32,6 +32,21 @@ func bringTogether(first, second *ir.Instr) bool {
 	}
 	copy(block.Instrs[from:], slices.Concat(early, []*ir.Instr{first, second}, late))
 	return true
+}
+
+// overwritesInput reports whether in may update an array that first or one of late reads. Reading it
+// after the update would be right, but would make the update copy it.
+func overwritesInput(in, first *ir.Instr, late []*ir.Instr) bool {
+	if !ir.Any(in.All(), func(part *ir.Instr) bool { return part.Op == ir.Permute }) {
+		return false
+	}
+	olds := in.Uses()
+	if in.Op == ir.Permute {
+		olds = in.Outputs()
+	}
+	return slices.ContainsFunc(append(slices.Clip(late), first), func(reader *ir.Instr) bool {
+		return slices.ContainsFunc(reader.Uses(), func(v *ir.Value) bool { return v.Kind == ir.Array && slices.Contains(olds, v) })
+	})
 }
 
 func reliesOnChecks(in *ir.Instr) bool {

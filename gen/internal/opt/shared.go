@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/memory"
 )
 
 // A span is shared memory that is in use up to the first barrier after the instruction at index last.
@@ -11,6 +12,32 @@ type span struct {
 	from, to, last int
 	// scratch marks the room of a fold or a scan. Both end with a barrier, so it is free at once.
 	scratch bool
+	// owner claimed the memory, while the spans beside it were in use.
+	owner  *ir.Instr
+	beside []span
+}
+
+// A share is the shared memory of an array, a fold or a scan. Each warp has a copy of its own arrays.
+type share struct {
+	*ir.Instr
+	bytes, copies int
+}
+
+// sharesAtPeak lists what is in use in a piece when it claims its highest address.
+func sharesAtPeak(body *ir.Block, threads, copies int) (shares []share) {
+	spans := layOutBlock(body, nil, threads)
+	if len(spans) == 0 {
+		return nil
+	}
+	peak := slices.MaxFunc(spans, func(a, b span) int { return a.to - b.to })
+	for _, s := range append(peak.beside, peak) {
+		if s.owner.Op == ir.ForAll {
+			shares = append(shares, sharesAtPeak(s.owner.Blocks[0], threads, threads/warpSize)...)
+		} else {
+			shares = append(shares, share{s.owner, s.to - s.from, copies})
+		}
+	}
+	return shares
 }
 
 func arrayBytes(alloc *ir.Instr) int {
@@ -44,8 +71,9 @@ func layOutBlock(block *ir.Block, taken []span, threads int) (used []span) {
 	var own []span
 	for at, in := range block.Instrs {
 		claim := func(bytes int) []span {
-			in.Offset = firstFit(slices.Concat(taken, own), bytes)
-			return []span{{from: in.Offset, to: in.Offset + bytes}}
+			beside := slices.Concat(taken, own)
+			in.Offset = firstFit(beside, bytes)
+			return []span{{from: in.Offset, to: in.Offset + bytes, owner: in, beside: beside}}
 		}
 		var spans []span
 		switch {
@@ -75,11 +103,11 @@ func layOutBlock(block *ir.Block, taken []span, threads int) (used []span) {
 
 // lastUse returns the index of the last instruction that uses an array that the one at index at gives, under any name.
 func lastUse(block *ir.Block, at int) int {
-	names := withArrays(nil, block.Instrs[at].Results)
+	names := memory.WithArrays(nil, block.Instrs[at].Results)
 	last := at
 	for i, in := range block.Instrs[at+1:] {
 		if len(names) > 0 && slices.ContainsFunc(in.Uses(), func(v *ir.Value) bool { return slices.Contains(names, v) }) {
-			last, names = at+1+i, withArrays(names, in.Results)
+			last, names = at+1+i, memory.WithArrays(names, in.Results)
 		}
 	}
 	return last

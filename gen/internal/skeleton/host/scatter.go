@@ -16,6 +16,15 @@ func ScatterElected(c *abi.Call, op Op, n, slots int) {
 		return
 	}
 	e := c.Entry(op.Entry)
+	// Few values elect their writers in a hash set, so that the room they need ignores the size of the array.
+	const fewestSlots, slotsEach, cellBytes = 1 << 16, 64, 8
+	if slots > fewestSlots && n <= slots/slotsEach {
+		cells := 2 << coveringShift(n)
+		set := c.Scratch(cells * cellBytes)
+		c.Zero(set, cells*cellBytes)
+		c.Launch(op.Entry, ceilDiv(n, e.Threads*e.Items), e.Threads, 0, 0, uint64(n), set, uint64(cells))
+		return
+	}
 	ballots := c.Scratch(greater(slots, 1) * ballotBytes)
 	for start := 0; start < n; {
 		count := lesser(n-start, c.Size(op.Size))

@@ -1,4 +1,4 @@
-package opt
+package memory
 
 import (
 	"slices"
@@ -6,33 +6,94 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// writeIntoResults lets the launches that make a result write straight into the caller's
+// WriteIntoResults lets the launches that make a result write straight into the caller's
 // destination. It checks the destinations' shapes first, so that a wrong one leaves them all untouched.
-func writeIntoResults(u *Unit) {
-	markSized(u.Kernel)
-	returnInBranches(u.Body)
-	for _, block := range u.Body.HostBlocks() {
-		returns := slices.DeleteFunc(slices.Clone(block.Instrs), func(in *ir.Instr) bool { return in.Op != ir.Return })
-		expected := map[*ir.Instr]bool{}
-		for _, alloc := range slices.Clone(block.Instrs) {
-			at := slices.IndexFunc(returns, func(ret *ir.Instr) bool { return alloc.Op == ir.Alloc && origin(ret.Args[0]) == alloc.Results[0] })
-			if at < 0 {
-				continue
-			}
-			writer := delayUntilUsed(alloc)
-			u.InsertBefore(alloc, func(b *ir.Builder) {
-				for _, ret := range returns {
-					expected[ret] = expected[ret] || ret.Sized || expect(b, ret)
-				}
-			})
-			if !expected[returns[at]] {
-				continue
-			}
-			mask := sparedInputs(u, alloc, writer)
+func WriteIntoResults(k *ir.Kernel) {
+	markSized(k)
+	w := resultWriter{Kernel: k, aliases: aliases{k.Body.Jumps(), true}, guarded: map[*ir.Instr]bool{}}
+	for _, block := range k.Body.HostBlocks() {
+		w.aimUpdates(block)
+	}
+	returnInBranches(k.Body)
+	for _, block := range k.Body.HostBlocks() {
+		w.aimUpdates(block)
+		w.aimAllocations(block)
+	}
+}
+
+type resultWriter struct {
+	*ir.Kernel
+	aliases
+	// guarded holds the Exclusive instructions before which the destinations are checked.
+	guarded map[*ir.Instr]bool
+}
+
+func returnsOf(block *ir.Block) []*ir.Instr {
+	return slices.DeleteFunc(slices.Clone(block.Instrs), func(in *ir.Instr) bool { return in.Op != ir.Return })
+}
+
+// expectBefore checks, just before in, the destination of each of returns whose shape is known there and is not yet expected.
+func (w resultWriter) expectBefore(in *ir.Instr, returns []*ir.Instr, expected map[*ir.Instr]bool) {
+	w.InsertBefore(in, func(b *ir.Builder) {
+		for _, ret := range returns {
+			expected[ret] = expected[ret] || ret.Sized || expect(b, ret)
+		}
+	})
+}
+
+// aimAllocations finds the allocations of block that it is certain to return.
+func (w resultWriter) aimAllocations(block *ir.Block) {
+	returns, expected := returnsOf(block), map[*ir.Instr]bool{}
+	for _, alloc := range slices.Clone(block.Instrs) {
+		at := slices.IndexFunc(returns, func(ret *ir.Instr) bool {
+			return alloc.Op == ir.Alloc && slices.Equal(w.origins(ret.Args[0]), alloc.Results)
+		})
+		if at < 0 {
+			continue
+		}
+		writer := delayUntilUsed(alloc)
+		if w.expectBefore(alloc, returns, expected); expected[returns[at]] {
+			mask := sparedInputs(w.Kernel, alloc, writer)
 			alloc.Op, alloc.Index, alloc.Args = ir.Result, returns[at].Index, []*ir.Value{alloc.Args[0], mask}
 		}
 	}
-	prune(u.Kernel)
+}
+
+// aimUpdates checks the destinations before an update of block may overwrite one. Where the update
+// copies a parameter instead, and block may return that copy, the destination takes it.
+func (w resultWriter) aimUpdates(block *ir.Block) {
+	returns, expected := returnsOf(block), map[*ir.Instr]bool{}
+	if len(returns) == 0 {
+		return
+	}
+	for _, outer := range slices.Clone(block.Instrs) {
+		for _, in := range slices.Collect(outer.All()) {
+			if in.Op == ir.Exclusive && !w.guarded[in] {
+				w.expectBefore(outer, returns, expected)
+				w.guarded[in] = !slices.ContainsFunc(returns, func(ret *ir.Instr) bool { return !expected[ret] })
+			}
+			if in == outer || in.Copied() == nil || !in.Args[0].Is(ir.Alloc) || inLoop(in, w.Body) && !copiesOnlyParameters(in) {
+				continue
+			}
+			alloc := in.Args[0].Def
+			at := slices.IndexFunc(returns, func(ret *ir.Instr) bool { return slices.Contains(w.origins(ret.Args[0]), in.Args[0]) })
+			if at < 0 {
+				continue
+			}
+			if w.expectBefore(outer, returns, expected); expected[returns[at]] {
+				alloc.Op, alloc.Index, alloc.Args = ir.Result, returns[at].Index, []*ir.Value{alloc.Args[0], w.Zero(ir.U64)}
+			}
+		}
+	}
+}
+
+// copiesOnlyParameters reports whether a copy runs only for a parameter that is then dead. A loop cannot
+// repeat such a copy, which matters because a Result lasts until the end of the call.
+func copiesOnlyParameters(copied *ir.Instr) bool {
+	block := copied.Parent
+	return slices.ContainsFunc(block.Instrs[:slices.Index(block.Instrs, copied)], func(in *ir.Instr) bool {
+		return in.Op == ir.If && in.Args[0].Is(ir.Exclusive) && slices.Equal(in.Args[0].Def.Args, []*ir.Value{copied.Copied()})
+	})
 }
 
 // returnInBranches moves the Returns that follow a branch into its arms, where the arrays are made.
@@ -66,7 +127,7 @@ func returnInBranches(block *ir.Block) {
 
 // mergesResults reports whether in is a branch whose arms make every array that returns give.
 func mergesResults(in *ir.Instr, returns []*ir.Instr) bool {
-	if in.Op != ir.Scope || slices.ContainsFunc(returns, func(ret *ir.Instr) bool { return origin(ret.Args[0]).Def != in }) {
+	if in.Op != ir.Scope || slices.ContainsFunc(returns, func(ret *ir.Instr) bool { return Origin(ret.Args[0]).Def != in }) {
 		return false
 	}
 	return !slices.ContainsFunc(in.Blocks[0].HostBlocks(), func(block *ir.Block) bool { return block.Parent.Op == ir.Loop })
@@ -118,11 +179,11 @@ func expect(b *ir.Builder, ret *ir.Instr) bool {
 
 // sparedInputs returns the mask of the inputs that may be the very memory that writer fills:
 // nothing reads them later, and writer reads each element only to replace it.
-func sparedInputs(u *Unit, alloc, writer *ir.Instr) (mask *ir.Value) {
-	users := u.Body.Users()
-	earlier := slices.Clone(u.Body.Instrs[:max(slices.Index(u.Body.Instrs, writer), 0)])
+func sparedInputs(k *ir.Kernel, alloc, writer *ir.Instr) (mask *ir.Value) {
+	users := k.Body.Users()
+	earlier := slices.Clone(k.Body.Instrs[:max(slices.Index(k.Body.Instrs, writer), 0)])
 	inputs := slices.DeleteFunc(slices.Clone(earlier), func(in *ir.Instr) bool { return in.Op != ir.Input || in.Index >= 64 })
-	u.InsertBefore(alloc, func(b *ir.Builder) {
+	k.InsertBefore(alloc, func(b *ir.Builder) {
 		mask = b.Zero(ir.U64)
 		for _, input := range inputs {
 			spared := b.Boolean(true)
