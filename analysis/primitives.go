@@ -17,7 +17,7 @@ var primitives = map[string]bool{
 	"delay": true, "Shape": true, "get": true, "view": true, "Compute": true, "readWhole": true, "eagerFaults": true,
 	// Whole-array operations.
 	"foldRows": true, "foldSegments": true, "scanRows": true, "scanSegments": true, "combineInto": true,
-	"partition": true, "SortBy": true, "expand": true, "stencil": true, "storeRows": true,
+	"overwrite": true, "partition": true, "SortBy": true, "expand": true, "stencil": true, "storeRows": true,
 	// The hierarchy.
 	"spread": true, "store": true, "pieceLength": true, "nested": true, "onHost": true, "provedOneToOne": true,
 	// Operators and numbers.

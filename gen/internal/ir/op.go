@@ -87,7 +87,7 @@ const (
 	Expand       // expand segments, n {Offset, Source(segment, j), Sink}
 	Filter       // filter n {Source, Test, Sink, Total(count)}, and {Reject} for a partition
 	Sort         // sort n {Source, Sink}; by the first field
-	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value
+	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value; {Offset} repeats slots that all differ
 	Stencil      // stencil dim, ... {Source, Interior(k, taps...), Border, Sink}
 	ForAll       // forall n {Body(i)}; each turn runs at level Inner
 	Nest         // nest rows, longest {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers

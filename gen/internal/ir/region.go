@@ -110,6 +110,7 @@ var (
 		{role: Reject, takes: operands{anIndex, theElement}, optional: true},
 	}
 	permuteRegions = []region{
+		{role: Offset, takes: operands{anIndex}, gives: operands{anIndex}, optional: true},
 		{role: Source, takes: operands{anIndex}, gives: operands{anIndex, theFields}},
 		{role: Combine, takes: operands{theFields, theFields}, gives: operands{theFields}, optional: true},
 	}

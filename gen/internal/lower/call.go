@@ -119,6 +119,8 @@ func (l *lowerer) call(f *value, args ...*value) *value {
 			return l.produce(form, f.parts[0], args[0])
 		case storedForm:
 			return l.loadElement(f, args[0])
+		case updatedForm:
+			return l.updatedElement(f, args[0])
 		case constantForm:
 			return f.parts[0]
 		}

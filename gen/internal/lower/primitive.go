@@ -59,6 +59,8 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "combineInto":
 		l.notePermute(args[0], args[1], args[2])
 		return l.combineInto(args[0], args[1], args[2])
+	case "overwrite":
+		return l.overwrite(args[0], args[1], args[2])
 	case "partition":
 		return l.partition(args[0], args[1], args[2].leaf.True())
 	case "SortBy":

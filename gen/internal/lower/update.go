@@ -13,13 +13,26 @@ type updatedForm struct{ anyForm }
 // overwrite is arr.Update of a block that fits.
 func (l *lowerer) overwrite(xs, at, part *value) *value {
 	if l.place.level != ir.Grid {
-		return l.pull(xs.parts[shapePart], l.node(updatedForm{}, nil, xs, at, part), xs.element)
+		if !faultsRaised(xs.parts[elementPart]) {
+			l.eagerFaults(xs)
+		}
+		return l.pull(xs.parts[shapePart], l.node(updatedForm{}, nil, xs, at, l.eagerFaults(part)), xs.element)
 	}
 	old, n := l.arrayOf(xs), l.size(part.dims())
-	offset := l.indexed(ir.Offset, ir.Thread, n, []ir.Kind{ir.I64}, func(k *ir.Value) []*ir.Value {
-		return []*ir.Value{l.slotInBlock(k, at, part.dims(), xs.dims())}
+	slot := func(k *ir.Value) []*ir.Value { return []*ir.Value{l.slotInBlock(k, at, part.dims(), xs.dims())} }
+	source := l.indexed(ir.Source, ir.Thread, n, append([]ir.Kind{ir.I64}, old.Fields...), func(k *ir.Value) []*ir.Value {
+		return append(slot(k), l.getFlat(part, k).leaves()...)
 	})
-	return l.launch(ir.Permute, old, xs.dims(), xs.element, []*ir.Value{n, l.size(xs.dims())}, offset, l.source(part, true))
+	offset := l.indexed(ir.Offset, ir.Thread, n, []ir.Kind{ir.I64}, slot)
+	return l.launch(ir.Permute, old, xs.dims(), xs.element, []*ir.Value{n, l.size(xs.dims())}, source, offset)
+}
+
+// faultsRaised reports whether an element function only reads memory and the blocks of earlier updates.
+func faultsRaised(function *value) bool {
+	if is[choiceForm](function) {
+		return !slices.ContainsFunc(function.parts[1:], func(option *value) bool { return !faultsRaised(option) })
+	}
+	return is[storedForm](function) || is[updatedForm](function)
 }
 
 // slotInBlock returns the flat index, in an array of shape dims, of element k of the block that starts at index at.

@@ -151,7 +151,7 @@ func (f *fieldUses) connectItems(launch *ir.Instr) {
 	case ir.Sort:
 		value, f.roots = item, append(f.roots, item[0])
 	case ir.Permute:
-		// Its source may yield a slot before the value.
+		// Its source yields a slot before the value.
 		f.roots = append(f.roots, own...)
 	default:
 		value = item
@@ -273,14 +273,8 @@ func (f *fieldUses) narrow(k *ir.Kernel) {
 			y.function.Last().Args = usedOf(y.function.Yields(), y.fields)
 		}
 	}
-	hasFields := func(array *ir.Value) bool { return len(array.Fields) > 0 }
-	storing := slices.DeleteFunc(k.Launches(), func(in *ir.Instr) bool { return !slices.ContainsFunc(in.Results, hasFields) })
 	for array, planes := range f.planes {
 		array.Fields = usedOf(array.Fields, planes)
-	}
-	for _, launch := range storing {
-		// A launch with nothing left to store would otherwise go, and its faults with it.
-		launch.Guards = launch.Guards || !slices.ContainsFunc(launch.Results, hasFields) && ir.CanFault(launch.All())
 	}
 	for _, in := range slices.Collect(k.Body.All()) {
 		in.Args, in.Results = slices.Clone(in.Args), slices.DeleteFunc(slices.Clone(in.Results), isDropped)

@@ -21,6 +21,11 @@ type Copy struct {
 // name, and it is no parameter but a destination. Where that depends on the way that control took,
 // the host compares addresses. So a loop that starts from a parameter copies it in its first iteration only.
 func UpdateInPlace(k *ir.Kernel) (copies []Copy) {
+	for _, update := range updatesOf(k) {
+		if update.Block(ir.Offset) != nil {
+			dropSlot(update.Block(ir.Source))
+		}
+	}
 	readBeforeUpdates(k)
 	u := updater{Kernel: k, aliases: aliasesOf(k), live: liveAfter(k)}
 	// Rewriting an update renames its result, which only those after it can have in their live sets.
@@ -110,6 +115,13 @@ func replace(k *ir.Kernel, in *ir.Instr, results []*ir.Value) {
 	in.Remove()
 	for i, result := range results {
 		ir.Replace(k.Body.All(), in.Results[i], result)
+	}
+}
+
+// dropSlot leaves only the value in what an update's source yields.
+func dropSlot(source *ir.Block) {
+	if source.Gives = source.Gives[1:]; source.Yields() != nil {
+		source.Last().Args = source.Yields()[1:]
 	}
 }
 

@@ -18,7 +18,7 @@ func (g *generator) statement() *node {
 		{3, g.jump}, {2, g.changedAfterStoring}, {1, g.panicking},
 	}
 	if g.depth >= 0 && g.nodes > 0 {
-		rules = append(rules, rule{5, g.branch}, rule{2, g.switching}, rule{5, g.loop}, rule{[...]int{thread: 2, warp: 8, block: 8, grid: 2}[g.level], g.arrayLoop})
+		rules = append(rules, rule{5, g.branch}, rule{2, g.switching}, rule{5, g.loop}, rule{[...]int{thread: 2, warp: 8, block: 8, grid: 2}[g.level], g.arrayLoop}, rule{2, g.patchLoop})
 	}
 	return &node{role: statement, text: "$\n", children: []*node{g.apply("statement", nil, rules...)}}
 }
