@@ -7,8 +7,8 @@ import (
 	"unsafe"
 )
 
-// The generator implements the functions in this file and in collectives.go by itself, and never
-// reads their bodies. Package analysis lists them.
+// The generator implements the functions in this file and in collectives.go, and overwrite, by itself,
+// and never reads their bodies. Package analysis lists them.
 
 func axes[I Index](i *I) []int { return unsafe.Slice((*int)(unsafe.Pointer(i)), Rank[I]()) }
 
