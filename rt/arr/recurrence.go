@@ -15,8 +15,9 @@ import (
 // As in a loop, each rounding error is multiplied by the factors after it.
 func Recurrence[T number](a, b Vec[T], seed T) Vec[T] {
 	steps := MapIndexed(Zip(a, b), func(i int, step Pair[T, T]) Pair[T, T] {
+		// With the seed in the first term, the term of each prefix is its result.
 		if i == 0 {
-			return Pair[T, T]{0, step.First*seed + step.Second}
+			step.Second += step.First * seed
 		}
 		return step
 	})
