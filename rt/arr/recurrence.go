@@ -1,10 +1,6 @@
 package arr
 
-import (
-	"math"
-
-	"github.com/gpugen/gpugen/rt/f32"
-)
+import "math"
 
 // Recurrence returns x, where x[i] = a[i]*x[i-1] + b[i] and x[-1] = seed. The lengths of a and b must be equal.
 // It is the parallel form of moving averages, discounted sums, Horner's rule and polynomial hashes.
@@ -22,10 +18,10 @@ func Recurrence[T number](a, b Vec[T], seed T) Vec[T] {
 		return step
 	})
 	if isKind[float32, T]() || isKind[complex64, T]() {
-		return scaling[T, float32]{0x1p32, 0x1p60}.solve(steps)
+		return scaling[T, float32]{0x1p62, 0x1p60}.solve(steps)
 	}
 	if isKind[float64, T]() || isKind[complex128, T]() {
-		return scaling[T, float64]{0x1p256, 0x1p500}.solve(steps)
+		return scaling[T, float64]{0x1p502, 0x1p500}.solve(steps)
 	}
 	return Map(ScanL1(steps, composeSteps), func(all Pair[T, T]) T { return all.Second })
 }
@@ -36,7 +32,7 @@ func composeSteps[T number](f, g Pair[T, T]) Pair[T, T] {
 }
 
 // A scaling holds a product of factors of type T, whose parts have type F, as a mantissa times a power of unit.
-// A mantissa's size is from 1/limit to limit. So two of them multiply without overflow, and one
+// A mantissa's square is from 1/limit to limit. So two mantissas multiply without overflow, and one
 // step of unit brings their product back.
 type scaling[T number, F float32 | float64] struct{ limit, unit F }
 
@@ -48,8 +44,12 @@ type affine[T number] struct {
 
 func (s scaling[T, F]) solve(steps Vec[Pair[T, T]]) Vec[T] {
 	functions := Map(steps, func(step Pair[T, T]) affine[T] {
+		f := affine[T]{step.First, step.Second, 0}
+		if s.isNormal(f) {
+			return f
+		}
 		// The greatest float and the least are two steps of unit away.
-		return s.normalise(s.normalise(affine[T]{step.First, step.Second, 0}))
+		return s.normalise(s.normalise(f))
 	})
 	return Map(ScanL1(functions, s.compose), func(all affine[T]) T { return all.term })
 }
@@ -59,15 +59,23 @@ func (s scaling[T, F]) compose(f, g affine[T]) affine[T] {
 	// A product this far out of range cannot matter again, and its exponent must not wrap.
 	const farthest = math.MaxInt32 / 4
 	exponent := min(max(f.exponent+g.exponent, -farthest), farthest)
-	return s.normalise(affine[T]{f.mantissa * g.mantissa, s.multiply(g, f.term) + g.term, exponent})
+	both := affine[T]{f.mantissa * g.mantissa, s.multiply(g, f.term) + g.term, exponent}
+	if s.isNormal(both) {
+		return both
+	}
+	return s.normalise(both)
+}
+
+func (s scaling[T, F]) isNormal(f affine[T]) bool {
+	return 1/s.limit <= s.square(f.mantissa) && s.square(f.mantissa) <= s.limit
 }
 
 func (s scaling[T, F]) normalise(f affine[T]) affine[T] {
-	size, by := s.size(f.mantissa), F(1)
-	if size > s.limit {
+	by := F(1)
+	if s.square(f.mantissa) > s.limit {
 		by, f.exponent = 1/s.unit, f.exponent+1
 	}
-	if size < 1/s.limit {
+	if s.square(f.mantissa) < 1/s.limit {
 		by, f.exponent = s.unit, f.exponent-1
 	}
 	f.mantissa = s.scale(f.mantissa, by)
@@ -84,33 +92,29 @@ func (s scaling[T, F]) multiply(f affine[T], x T) T {
 	if units < 0 {
 		unit, units = 1/s.unit, -units
 	}
-	x *= s.scale(f.mantissa, unit)
 	rest := min(units-1, 5)
-	if rest&1 != 0 {
-		x = s.scale(x, unit)
-	}
-	if rest >= 2 {
-		x = s.scale(x, unit*unit)
-	}
-	if rest >= 4 {
-		x = s.scale(x, unit*unit)
-	}
-	return x
+	x = s.scale(x*s.scale(f.mantissa, unit), orOne(rest&1 != 0, unit))
+	return s.scale(s.scale(x, orOne(rest >= 2, unit*unit)), orOne(rest >= 4, unit*unit))
 }
 
-// size returns the absolute value of x, or the greater of those of its parts.
-func (scaling[T, F]) size(x T) F {
+func orOne[F float32 | float64](wanted bool, factor F) F {
+	if wanted {
+		return factor
+	}
+	return 1
+}
+
+// square returns the square of the absolute value of x.
+func (scaling[T, F]) square(x T) F {
 	switch {
 	case isKind[complex64, T]():
 		z := rename[complex64](x)
-		return F(max(f32.Abs(real(z)), f32.Abs(imag(z))))
+		return F(real(z)*real(z) + imag(z)*imag(z))
 	case isKind[complex128, T]():
 		z := rename[complex128](x)
-		return F(max(math.Abs(real(z)), math.Abs(imag(z))))
-	case isKind[float32, T]():
-		return F(f32.Abs(rename[float32](x)))
+		return F(real(z)*real(z) + imag(z)*imag(z))
 	}
-	return F(math.Abs(rename[float64](x)))
+	return rename[F](x * x)
 }
 
 func (scaling[T, F]) scale(x T, by F) T {
