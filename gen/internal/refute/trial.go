@@ -63,7 +63,7 @@ func (t *trial) run(in inputs) *Example {
 func (t *trial) chooseSizes(in *inputs) (sizes [3]int64) {
 	const longestRepeat = 1 << 22
 	longest := t.round.longest
-	in.nonNegative, in.iterations = in.random.IntN(2) == 0, in.random.IntN(3)
+	in.nonNegative, in.iterations = in.random.IntN(2) == 0, in.random.IntN(pick(in.random, 3, 3, 12))
 	if longest == repeated {
 		in.repeat, longest = in.between(1, 3), 1<<in.between(4, 16)
 		in.palette = pick(in.random, digits, ties, signed)
