@@ -42,6 +42,9 @@ func (g *generator) scanned(t *typ) *node {
 	if !g.launch() {
 		return nil
 	}
+	if t.rank == 1 && (t.elem.isOrdered() || t.elem.class == complexNumber) && g.chance(25) {
+		return g.recurrence(t)
+	}
 	if g.chance(50) {
 		return g.seeded(pick(g, "ScanL", "ScanR"), t)
 	}
