@@ -10,6 +10,9 @@
 // An operator given to a fold or a scan must be associative. It need not commute, and a seed need
 // not be neutral. Misuse, such as an index out of range or a zip of unequal shapes, panics in plain
 // Go; a generated wrapper returns it as an error.
+//
+// The body of a loop is seldom associative. For a count or a sum, use [Map] and then [Fold], or
+// [Accumulate]; for a moving average, use [Recurrence].
 package arr
 
 // version changes whenever the generator and this package must change together.
