@@ -115,29 +115,19 @@ func useAfterFree(r *rig) {
 
 // Another goroutine may free an array at any point of a call, which then either fails cleanly or is not disturbed.
 func freeDuringCall(r *rig) {
-	scaleInto := func(dst, xs *rt.Vec[float32], declared, running func() error) error {
-		c := abi.Begin(r.ctx, r.s, gpugenKernelScale)
-		abi.In(c, xs)
-		abi.Into(c, dst)
-		r.ok(declared())
-		for c.Next() {
+	scaleInto := func(dst, xs *rt.Vec[float32], running func() error) error {
+		body := func(c *abi.Call, a float32) {
 			r.ok(running())
 			r.trample(500)
-			gpugenRunScale(c, 2)
+			gpugenRunScale(c, a)
 		}
-		return c.End()
+		return abi.Into(r.ctx, r.s, gpugenKernelScale, body, 2, abi.FromArray(xs), abi.FromArray(dst))
 	}
-	nothing := func() error { return nil }
 	dst, xs := up(r, ramp(500, 7)...), up(r, ramp(500, 1)...)
-	r.is(scaleInto(dst, xs, xs.Free, nothing), rt.ErrFreed)
-	holds(r, dst, ramp(500, 7)...)
-
-	lost, xs := up(r, ramp(500, 7)...), up(r, ramp(500, 1)...)
-	r.is(scaleInto(lost, xs, lost.Free, nothing), rt.ErrFreed)
-	r.ok(scaleInto(dst, xs, nothing, xs.Free))
+	r.ok(scaleInto(dst, xs, xs.Free))
 	r.trample(500)
 	holds(r, dst, ramp(500, 2)...)
-	r.ok(scaleInto(dst, dst, nothing, dst.Free))
+	r.ok(scaleInto(dst, dst, dst.Free))
 	r.ok(r.s.Sync(r.ctx))
 }
 

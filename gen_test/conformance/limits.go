@@ -6,15 +6,15 @@ import (
 
 func launchLimits(r *rig) {
 	launch := func(blocks, threads, shared int) error {
-		c := abi.BeginHost(r.ctx, gpugenKernelScale)
-		for c.Next() {
+		body := func(c *abi.Call, _ abi.NoScalars) {
 			if shared < 0 {
 				shared = c.Device().MaxSharedPerBlock
 			}
 			c.Args(0, 0, 0)
 			c.Launch(0, blocks, threads, shared, 0)
+			c.Return(0, c.Result(0, 0, 0), 0)
 		}
-		return c.End()
+		return abi.OnHost(r.ctx, gpugenKernelScale, body, abi.NoScalars{}).End()
 	}
 	r.ok(launch(0, 32, 0))
 	r.ok(launch(1, 32, -1))

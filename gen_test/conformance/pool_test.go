@@ -9,18 +9,13 @@ import (
 	"github.com/gpugen/gpugen/rt/abi"
 )
 
-// With no result, a call has no Defer and is not refused, so the CPU runs it while it records.
+// With no result, an On wrapper is not refused, so the CPU runs it while it records.
 func TestFaultWhileRecordingStaysOutOfLaterCalls(t *testing.T) {
 	r := newRig(t, "cpu")
 	odd := up[float32](r, 1)
 	for range 10 { // under the race detector, the pool drops some calls
 		get(r.device.Record(r.ctx, func(s *rt.Stream) error {
-			c := abi.Begin(r.ctx, s, gpugenKernelNeedEven)
-			abi.In(c, odd)
-			for c.Next() {
-				gpugenRunNeedEven(c)
-			}
-			return c.End()
+			return abi.OnStream(r.ctx, s, gpugenKernelNeedEven, gpugenRunNeedEven, abi.NoScalars{}, abi.FromArray(odd)).End()
 		}))(r)
 		holds(r, get(ScaleOn(r.ctx, r.s, 2, odd))(r), 2)
 	}

@@ -76,7 +76,9 @@ func Read(dir string) (*Folder, error) {
 			return nil, err
 		}
 		if strings.HasPrefix(name, OutputStem) && bytes.Contains(text, []byte(Header)) {
-			f.records[name] = parseRecord(string(text))
+			if record := parseRecord(string(text)); len(record.digests) > 0 {
+				f.records[name] = record
+			}
 			continue
 		}
 		syntax, _ := parser.ParseFile(f.fset, name, text, parser.ParseComments)
@@ -85,7 +87,7 @@ func Read(dir string) (*Folder, error) {
 	return f, nil
 }
 
-// IsGenerated reports whether the folder holds both source and files that gpugen wrote.
+// IsGenerated reports whether the folder holds both source and generated wrappers.
 func (f *Folder) IsGenerated() bool { return len(f.sources) > 0 && len(f.records) > 0 }
 
 // Declares reports whether any file of the named package declares a name at the top level.

@@ -55,8 +55,8 @@ type state struct {
 
 var calls = sync.Pool{New: func() any { return new(Call) }}
 
-// Begin starts a call on device arrays.
-func Begin(ctx context.Context, s *rt.Stream, k *Kernel) *Call {
+// begin starts a call on device arrays.
+func begin(ctx context.Context, s *rt.Stream, k *Kernel) *Call {
 	c := newCall(ctx, k)
 	stream := (*engine.Stream)(s)
 	if c.beginWork(c.work.Begin(ctx, stream)) {
@@ -68,8 +68,8 @@ func Begin(ctx context.Context, s *rt.Stream, k *Kernel) *Call {
 	return c
 }
 
-// BeginHost starts a call on host data, on the device that ctx names or else the default one.
-func BeginHost(ctx context.Context, k *Kernel) *Call {
+// beginHost starts a call on host data, on the device that ctx names or else the default one.
+func beginHost(ctx context.Context, k *Kernel) *Call {
 	c := newCall(ctx, k)
 	c.host = true
 	if ctx == nil {
@@ -134,8 +134,8 @@ func (c *Call) Failed() bool {
 	return c.fail(c.ctx.Err())
 }
 
-// Next reports whether the wrapper is to run the kernel's body, once more. It comes after the declarations.
-func (c *Call) Next() bool {
+// next reports whether to run the kernel's body, once more. It comes after the declarations.
+func (c *Call) next() bool {
 	if c.ran || c.err != nil {
 		return verification != nil && c.ran && c.verifyAgain()
 	}
@@ -151,16 +151,6 @@ func (c *Call) Next() bool {
 	}
 	// A GPU would learn of an input's fault at the first wait, before it looped on garbage.
 	return !c.kernel.Waits || !c.fail(c.work.InheritedFault())
-}
-
-// Defers reports whether an Into wrapper must call Defer: the CPU is recording a graph.
-func (c *Call) Defers() bool { return c.err == nil && c.work.Recording() && c.device.IsCPU() }
-
-// Defer records again, which makes the same call on another stream, in place of running the body.
-func (c *Call) Defer(again func(context.Context, *rt.Stream) error) {
-	c.work.RecordStep(func(ctx context.Context, s *engine.Stream) error { return again(ctx, (*rt.Stream)(s)) })
-	clear(c.results) // End will not see them
-	c.ran, c.results = true, c.results[:0]
 }
 
 // End finishes the call and returns its error. The call must not be used again.

@@ -13,18 +13,18 @@ import (
 )
 
 // CPU reports whether the body may run compiled Go loops in place of the user's function. They
-// take int to have 64 bits, and must have deferred [Call.Recover].
+// take int to have 64 bits.
 //
 // Their arrays are slices of a type E that is laid out like the user's element type. Unlike the
 // rest of this package, what they call does not return once the call has failed for good.
-func (c *Call) CPU() bool { return bits.UintSize == 64 && c.Reference() && !c.device.IsReference() }
+func (c *Call) CPU() bool { return bits.UintSize == 64 && !c.GPU() && !c.device.IsReference() }
 
 func (c *Call) faulted() bool {
 	_, faulted := c.err.(*rt.KernelError)
 	return faulted
 }
 
-// leaveIfFailed unwinds to Recover. After a fault that a GPU would not have seen yet, the body
+// leaveIfFailed unwinds out of the body. After a fault that a GPU would not have seen yet, the body
 // goes on without its tasks, so that the marked results get their shapes.
 func (c *Call) leaveIfFailed() {
 	if c.err != nil && (c.host || c.kernel.Waits || !c.faulted()) {
@@ -116,21 +116,16 @@ func ResultSlice[E any](c *Call, result, count int, mayAlias uint64) []E {
 
 // ReturnSlice is [Call.Return] on the CPU. Unless data is an input or another result, the caller of the wrapper may get it as it is.
 func ReturnSlice[E any](c *Call, result int, data []E, dims ...int) {
-	c.returnSlice(result, Start(data), len(data), dims, false)
+	c.returnSlice(result, Start(data), len(data), dims)
 }
 
-// ReturnSliceSized is [Call.ReturnSized] on the CPU.
-func ReturnSliceSized[E any](c *Call, result int, data []E, dims ...int) {
-	c.returnSlice(result, Start(data), len(data), dims, true)
-}
-
-func (c *Call) returnSlice(i int, start unsafe.Pointer, room int, dims []int, sized bool) {
+func (c *Call) returnSlice(i int, start unsafe.Pointer, room int, dims []int) {
 	r := &c.results[i]
 	if r.shape = engine.ShapeOf(dims...); c.err != nil {
 		return
 	}
 	c.slabs = slices.DeleteFunc(c.slabs, func(s slab) bool { return Start(s.words) == start })
-	c.setResult(i, engine.Region{Layout: r.layout, Len: room, Host: start}, r.shape, sized)
+	c.setResult(i, engine.Region{Layout: r.layout, Len: room, Host: start}, r.shape)
 	if r.destination == nil && room*r.layout.Size >= shrinkFromBytes && r.value.Len < room/4 {
 		c.clone(r)
 	}

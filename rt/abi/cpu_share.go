@@ -1,14 +1,12 @@
 package abi
 
 import (
-	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gpugen/gpugen/internal/engine"
-	"github.com/gpugen/gpugen/rt"
 )
 
 const (
@@ -46,7 +44,7 @@ func (c *Call) Share(n, cost int64, uneven bool, task func(lo, hi int64)) {
 	switch {
 	case n <= 0 || c.err != nil:
 	case n == 1 || !uneven && n < rangeCost && cost < rangeCost && n*cost <= rangeCost:
-		task(0, n)
+		c.runRange(task, 0, n)
 	default:
 		c.spread(n, cost, uneven, task)
 	}
@@ -55,6 +53,11 @@ func (c *Call) Share(n, cost int64, uneven bool, task func(lo, hi int64)) {
 		c.fail(*failure)
 	}
 	c.leaveIfFailed()
+}
+
+func (c *Call) runRange(task func(lo, hi int64), lo, hi int64) {
+	defer c.stopOnPanic()
+	task(lo, hi)
 }
 
 func (c *Call) spread(n, cost int64, uneven bool, task func(lo, hi int64)) {
@@ -83,7 +86,9 @@ func (c *Call) spread(n, cost int64, uneven bool, task func(lo, hi int64)) {
 func (c *Call) probe(n int64, task func(lo, hi int64)) (done int64) {
 	for began := time.Now(); done < n; {
 		next := min(4*done+1, n)
-		task(done, next)
+		if c.runRange(task, done, next); c.TaskFailed() {
+			return n
+		}
 		if done = next; done < n && time.Since(began) > patience {
 			break
 		}
@@ -92,12 +97,7 @@ func (c *Call) probe(n int64, task func(lo, hi int64)) (done int64) {
 }
 
 func (c *Call) takeRanges(n, size int64, task func(lo, hi int64)) {
-	// Compiled loops panic only if the caller changes an array under them. That must not end the process.
-	defer func() {
-		if p := recover(); p != nil {
-			c.stop(&rt.KernelError{Kernel: c.kernel.Name, Pos: c.kernel.Pos, Message: fmt.Sprint(p)})
-		}
-	}()
+	defer c.stopOnPanic()
 	for {
 		lo := c.sharing.next.Add(size) - size
 		if lo < 0 || lo >= n || c.Stopped() {

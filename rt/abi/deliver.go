@@ -140,7 +140,7 @@ func (c *Call) fillDestinations() {
 		if !r.value.Same(r.destination.Room()) {
 			c.fail(c.work.Copy(*r.destination.Room(), r.value))
 		}
-		if r.sized {
+		if c.isSized(i) {
 			r.destination.Resize(r.shape)
 		}
 	}

@@ -9,9 +9,40 @@ import (
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
-// In declares the next array parameter of an On or Into wrapper.
-func In[I arr.Index, T any](c *Call, a *rt.Array[I, T]) {
-	c.addInput(untyped(a))
+// A DeviceArray is a parameter or a destination of an On or Into wrapper.
+type DeviceArray struct{ array *engine.Array }
+
+// FromArray passes an array on a device.
+func FromArray[I arr.Index, T any](a *rt.Array[I, T]) DeviceArray { return DeviceArray{untyped(a)} }
+
+// FromScalar passes the destination of a scalar.
+func FromScalar[T any](s *rt.Scalar[T]) DeviceArray { return DeviceArray{untypedScalar(s)} }
+
+// A HostArray is a parameter of a host wrapper.
+type HostArray struct {
+	data   unsafe.Pointer
+	length int
+	shape  engine.Shape
+}
+
+// FromSlice passes a vector.
+func FromSlice[T any](data []T) HostArray {
+	return HostArray{Start(data), len(data), engine.Shape{Rank: 1, Dims: [4]int{len(data)}}}
+}
+
+// FromDense passes an array of a higher rank.
+func FromDense[I arr.Index, T any](d arr.Dense[I, T]) HostArray {
+	return HostArray{Start(d.Data), len(d.Data), engine.ShapeOfIndex(d.Shape)}
+}
+
+func (c *Call) addInputsAndDestinations(arrays []DeviceArray) {
+	params := len(c.kernel.Params)
+	for _, a := range arrays[:params] {
+		c.addInput(a.array)
+	}
+	for _, a := range arrays[params:] {
+		c.addDestination(a.array)
+	}
 }
 
 func (c *Call) addInput(a *engine.Array) {
@@ -30,29 +61,23 @@ func (c *Call) refuse(role string, i int, a *engine.Array) {
 	}
 }
 
-// InSlice declares the next array parameter of a host wrapper, of rank 1.
-func InSlice[T any](c *Call, data []T) {
-	if layout := layoutOfNext[T](c); layout != nil {
-		c.addHostInput(hostRegion(layout, data), engine.Shape{Rank: 1, Dims: [4]int{len(data)}})
-	}
-}
-
-// InDense declares the next array parameter of a host wrapper, of a higher rank.
-func InDense[I arr.Index, T any](c *Call, d arr.Dense[I, T]) {
-	layout := layoutOfNext[T](c)
-	shape := engine.ShapeOfIndex(d.Shape)
-	if count, err := shape.Count(); err != nil {
+func (c *Call) checkDense(a *HostArray) {
+	if count, err := a.shape.Count(); err != nil {
 		c.fail(fmt.Errorf("array parameter %d: %w", len(c.inputs), err))
-	} else if count != len(d.Data) {
-		op := fmt.Sprintf("kernel %s: the Data of array parameter %d, whose Shape is %v", c.kernel.Name, len(c.inputs), shape.List())
-		c.fail(&rt.ShapeError{Op: op, Need: []int{count}, Have: []int{len(d.Data)}})
-	}
-	if c.err == nil {
-		c.addHostInput(hostRegion(layout, d.Data), shape)
+	} else if count != a.length {
+		op := fmt.Sprintf("kernel %s: the Data of array parameter %d, whose Shape is %v", c.kernel.Name, len(c.inputs), a.shape.List())
+		c.fail(&rt.ShapeError{Op: op, Need: []int{count}, Have: []int{a.length}})
 	}
 }
 
-func (c *Call) addHostInput(region engine.Region, shape engine.Shape) {
+func (c *Call) addHostInput(host *HostArray) {
+	if host.shape.Rank > 1 {
+		c.checkDense(host)
+	}
+	if c.err != nil {
+		return
+	}
+	region := engine.Region{Layout: c.kernel.Params[len(c.inputs)].layout, Len: host.length, Host: host.data}
 	if verification != nil {
 		c.hostInputs = append(c.hostInputs, region)
 	}
@@ -65,18 +90,8 @@ func (c *Call) addHostInput(region engine.Region, shape engine.Shape) {
 	}
 	c.bare = append(c.bare, engine.Array{})
 	a := &c.bare[len(c.bare)-1]
-	a.SetContents(region, shape)
+	a.SetContents(region, host.shape)
 	c.inputs = append(c.inputs, a)
-}
-
-// layoutOfNext returns the layout of the host array or new result being declared, or nil if the call has failed.
-func layoutOfNext[T any](c *Call) *engine.Layout {
-	if c.err != nil {
-		return nil
-	}
-	layout, err := layoutAt[T](c.kernel, len(c.inputs)+len(c.results))
-	c.fail(err)
-	return layout
 }
 
 func hostRegion[T any](layout *engine.Layout, data []T) engine.Region {

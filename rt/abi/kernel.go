@@ -1,12 +1,15 @@
 // Package abi is what generated code calls. It is not for hand-written code, which uses package rt.
 //
-// Files from older generators must keep compiling and working, so names are added here but never
-// changed or removed. A wrapper begins a [Call], declares its arrays and results in order, runs the
-// kernel's body while [Call.Next] says so, takes its results and ends the call. The file
-// gen_test/conformance/wrappers.go shows every form.
+// Libraries ship generated files that their users cannot generate again, so this package is small and
+// should seldom change: see [Version2OrRunGoGenerate]. A wrapper passes its arrays and the kernel's
+// body to [OnHost], [OnStream] or [Into]. The body asks its [Call] for the device. On a GPU it
+// launches through package plan; on the CPU it runs loops over slices, or the user's own function.
+// The file gen_test/conformance/wrappers.go shows every form.
 package abi
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,14 +22,17 @@ import (
 	"github.com/gpugen/gpugen/rt"
 )
 
-// Version1 is mentioned by generated files, so that they fail to compile with a runtime that is too old.
-const Version1 = true
-
-// A Module is the device code of one package.
-type Module engine.Program
+// A Module is the device code of one generated file.
+type Module struct {
+	program *engine.Program
+	stale   error
+}
 
 // NewModule returns the module of a generated CUDA file and its PTX bundle. It reads neither.
-func NewModule(cuda, ptxBundle string) *Module { return (*Module)(engine.NewProgram(cuda, ptxBundle)) }
+// If any of the results of [SameFields] is an error, every call fails with it.
+func NewModule(cuda, ptxBundle string, stale ...error) *Module {
+	return &Module{engine.NewProgram(cuda, ptxBundle), errors.Join(stale...)}
+}
 
 // A Kernel describes one generated kernel.
 type Kernel struct {
@@ -35,13 +41,34 @@ type Kernel struct {
 	Pos           string // "file.go:12"
 	CanFault      bool   // every launch starts with the fault record's address and its own ordinal
 	Waits         bool   // the host needs a size or a branch from the device
+	Params        []Port // the arrays only
+	Results       []Port
 	Entries       []Entry
 	Faults        []FaultSite
 	Sizes         []Size
 
 	mu       sync.Mutex
-	layouts  atomic.Pointer[[]*engine.Layout] // of the arrays and results, in the order declared
 	bindings atomic.Pointer[[]*binding]
+}
+
+// A Port describes an array parameter or a result.
+type Port struct {
+	layout *engine.Layout
+	err    error
+	rank   int
+	sized  bool
+}
+
+// PortOf describes an array of T, or with rank 0 a scalar result.
+func PortOf[T any](rank int) Port {
+	layout, err := engine.LayoutOf[T]()
+	return Port{layout: layout, err: err, rank: rank}
+}
+
+// Sized marks a result whose size depends on the data: its destination needs only room, and takes the new shape.
+func (p Port) Sized() Port {
+	p.sized = true
+	return p
 }
 
 // An Entry is one CUDA entry point of a kernel.
@@ -86,7 +113,10 @@ func (k *Kernel) bound(d *engine.Device) *binding {
 
 func (k *Kernel) bind(d *engine.Device) (*binding, error) {
 	settings, err := tuning.Current()
-	if err != nil {
+	for _, p := range slices.Concat(k.Params, k.Results) {
+		err = cmp.Or(err, p.err)
+	}
+	if err = cmp.Or(k.Module.stale, err); err != nil {
 		return nil, err
 	}
 	b := &binding{device: d, settings: settings, reporting: tuning.Reporting()}
@@ -107,25 +137,6 @@ func snapshot[T any](p *atomic.Pointer[[]T]) []T {
 		return *list
 	}
 	return nil
-}
-
-// layoutAt returns the layout of the kernel's i-th array or result, which has elements of type T.
-func layoutAt[T any](k *Kernel, i int) (*engine.Layout, error) {
-	if known := snapshot(&k.layouts); i < len(known) && known[i] != nil {
-		return known[i], nil
-	}
-	layout, err := engine.LayoutOf[T]()
-	if err != nil {
-		return nil, err
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	known := snapshot(&k.layouts)
-	all := make([]*engine.Layout, max(len(known), i+1))
-	copy(all, known)
-	all[i] = layout
-	k.layouts.Store(&all)
-	return layout, nil
 }
 
 // explainer is a Kernel as the engine sees it.

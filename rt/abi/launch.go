@@ -43,7 +43,7 @@ func (c *Call) function(i int) *engine.Function {
 	if f := cached.Load(); f != nil {
 		return f
 	}
-	f, err := c.device.Function((*engine.Program)(c.kernel.Module), c.kernel.Name, c.kernel.Entries[i].Name)
+	f, err := c.device.Function(c.kernel.Module.program, c.kernel.Name, c.kernel.Entries[i].Name)
 	if !c.fail(err) {
 		cached.Store(f)
 	}

@@ -10,15 +10,47 @@ import (
 	"github.com/gpugen/gpugen/rt"
 )
 
-// Recover, when deferred, turns a panic into the call's [rt.KernelError].
-func (c *Call) Recover() {
-	p := recover()
-	if p == nil {
-		return
+// A fault is what compiled Go code panics with. failedCheck is the same without a slice, which would be built before the check.
+type (
+	fault struct {
+		site   int
+		values []int64
 	}
-	if abort, ok := p.(plain.Abort); ok {
-		c.fail(abort.Err)
-		return
+	failedCheck struct {
+		site    int
+		x, y, z int64
+	}
+)
+
+// Fault returns what a body or a task panics with, to report one of its kernel's [FaultSite] rows.
+func Fault(site int, values ...int64) any { return fault{site, values} }
+
+// failOnPanic and stopOnPanic, when deferred, turn a panic into the error of the call and of its task.
+func (c *Call) failOnPanic() {
+	if p := recover(); p != nil {
+		c.fail(c.explainPanic(p))
+	}
+}
+
+func (c *Call) stopOnPanic() {
+	if p := recover(); p != nil {
+		c.stop(c.explainPanic(p))
+	}
+}
+
+// explainPanic is called by a deferred function, while the stack of the panic is still there.
+func (c *Call) explainPanic(p any) error {
+	switch p := p.(type) {
+	case failedCheck:
+		return c.kernel.fault(p.site, []int{int(p.x), int(p.y), int(p.z)})
+	case fault:
+		var values []int
+		for _, value := range p.values {
+			values = append(values, int(value))
+		}
+		return c.kernel.fault(p.site, values)
+	case plain.Abort:
+		return p.Err
 	}
 	var callers []uintptr
 	if lazy, ok := p.(interface{ Callers() []uintptr }); ok {
@@ -27,7 +59,7 @@ func (c *Call) Recover() {
 	pos := userPosition(callers)
 	if pos == "" {
 		callers = make([]uintptr, 256)
-		pos = userPosition(callers[:runtime.Callers(2, callers)])
+		pos = userPosition(callers[:runtime.Callers(3, callers)])
 	}
 	if pos == "" {
 		pos = c.kernel.Pos
@@ -36,7 +68,7 @@ func (c *Call) Recover() {
 	if _, byUser := p.(string); byUser {
 		message = "panic: " + message // as the compiled devices word it
 	}
-	c.fail(&rt.KernelError{Kernel: c.kernel.Name, Pos: pos, Message: message})
+	return &rt.KernelError{Kernel: c.kernel.Name, Pos: pos, Message: message}
 }
 
 // userPosition returns the innermost line of the user's, or "" if the stack reaches the wrapper first.

@@ -6,9 +6,8 @@ import (
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
-// Reference reports whether the body must run in Go rather than on a GPU. Unless it has a compiled
-// version for [Call.CPU], it defers [Call.Recover] and calls the user's function.
-func (c *Call) Reference() bool { return c.device != nil && c.device.IsCPU() }
+// GPU reports whether the body must launch kernels. If neither it nor [Call.CPU] holds, the body calls the user's function.
+func (c *Call) GPU() bool { return !c.device.IsCPU() }
 
 // WatchPlainGo makes the operations of package arr, on the calling goroutine, end the user's function once the call is cancelled.
 func (c *Call) WatchPlainGo() {
@@ -40,21 +39,12 @@ func ReturnValue[T any](c *Call, result int, value T) {
 	}
 }
 
-// ReturnPull computes and returns an array of the user's function.
-func ReturnPull[I arr.Index, T any](c *Call, result int, p arr.Pull[I, T]) {
-	returnPull(c, result, p, false)
-}
-
-// ReturnPullSized is ReturnPull for a size that depends on the data.
-func ReturnPullSized[I arr.Index, T any](c *Call, result int, p arr.Pull[I, T]) {
-	returnPull(c, result, p, true)
-}
-
 // cancelStride is how many elements of a result are computed between looks at the context.
 const cancelStride = 1 << 12
 
-func returnPull[I arr.Index, T any](c *Call, i int, p arr.Pull[I, T], sized bool) {
-	defer c.Recover()
+// ReturnPull computes an array of the user's function, as result i.
+func ReturnPull[I arr.Index, T any](c *Call, i int, p arr.Pull[I, T]) {
+	defer c.failOnPanic()
 	shape := engine.ShapeOfIndex(p.Shape())
 	if c.err == nil || c.faulted() {
 		c.results[i].shape = shape // a marked result still has its shape, as on a GPU
@@ -62,7 +52,7 @@ func returnPull[I arr.Index, T any](c *Call, i int, p arr.Pull[I, T], sized bool
 	if c.err != nil {
 		return
 	}
-	c.checkDestination(i, shape, sized)
+	c.checkDestination(i, shape, c.isSized(i))
 	// Always new memory: the elements may read an input that is also the destination.
 	data, flat := makeSlice[T](c, p.Len()), arr.Flatten(p)
 	for k := range data {
@@ -72,6 +62,6 @@ func returnPull[I arr.Index, T any](c *Call, i int, p arr.Pull[I, T], sized bool
 		data[k] = flat.At(k)
 	}
 	if c.err == nil {
-		c.setResult(i, hostRegion(c.results[i].layout, data), shape, sized)
+		c.setResult(i, hostRegion(c.results[i].layout, data), shape)
 	}
 }

@@ -14,7 +14,6 @@ type result struct {
 	layout *engine.Layout
 	shape  engine.Shape
 	value  engine.Region // what the body returned; its Layout is nil until then
-	sized  bool
 
 	destination *engine.Array // of an Into wrapper
 	roomTaken   bool
@@ -24,32 +23,16 @@ type result struct {
 	small [8]uint64     // holds a host wrapper's scalar, to spare an allocation
 }
 
-// Out declares the next result of a host or On wrapper as an array.
-func Out[I arr.Index, T any](c *Call) {
-	var index I
-	c.addResult(layoutOfNext[T](c), engine.ShapeOfIndex(index).Rank)
-}
-
-// OutScalar declares the next result of a host or On wrapper as a scalar.
-func OutScalar[T any](c *Call) { c.addResult(layoutOfNext[T](c), 0) }
-
-func (c *Call) addResult(layout *engine.Layout, rank int) {
-	if c.work.Recording() && !c.work.InForeign() {
-		c.fail(fmt.Errorf("a graph cannot return new arrays: record the Into wrapper"))
+// addResults declares the new results of a host or On wrapper.
+func (c *Call) addResults() {
+	for _, p := range c.kernel.Results {
+		if c.work.Recording() && !c.work.InForeign() {
+			c.fail(fmt.Errorf("a graph cannot return new arrays: record the Into wrapper"))
+		}
+		if c.err == nil {
+			c.results = append(c.results, result{layout: p.layout, shape: engine.Shape{Rank: p.rank}})
+		}
 	}
-	if c.err == nil {
-		c.results = append(c.results, result{layout: layout, shape: engine.Shape{Rank: rank}})
-	}
-}
-
-// Into declares the next result of an Into wrapper as an array.
-func Into[I arr.Index, T any](c *Call, dst *rt.Array[I, T]) {
-	c.addDestination(untyped(dst))
-}
-
-// IntoScalar declares the next result of an Into wrapper as a scalar.
-func IntoScalar[T any](c *Call, dst *rt.Scalar[T]) {
-	c.addDestination(untypedScalar(dst))
 }
 
 func (c *Call) addDestination(dst *engine.Array) {
@@ -92,6 +75,8 @@ func (r *result) accepts(dims []int) bool {
 	have := r.destination.Extents()
 	return slices.Equal(have.Dims[:have.Rank], dims)
 }
+
+func (c *Call) isSized(result int) bool { return c.kernel.Results[result].sized }
 
 func (c *Call) checkDestination(i int, need engine.Shape, sized bool) {
 	r := &c.results[i]
@@ -184,29 +169,26 @@ func (c *Call) Fits(result, count, elemBytes int) bool {
 	return !c.fail(err) && fits
 }
 
-// Return makes the first elements of a the result, with the given extents: none for a scalar.
+// Return makes the first elements of a result i, with the given extents: none for a scalar.
 // Any copy that this needs waits for the end of the call, and Keep does not end a.
-func (c *Call) Return(result int, a Array, dims ...int) { c.returnArray(result, &a, dims, false) }
+func (c *Call) Return(i int, a Array, dims ...int) { c.returnArray(i, &a, dims) }
 
-// ReturnSized is Return for a size that depends on the data: a destination needs only room, and takes the new shape.
-func (c *Call) ReturnSized(result int, a Array, dims ...int) { c.returnArray(result, &a, dims, true) }
-
-func (c *Call) returnArray(i int, a *Array, dims []int, sized bool) {
+func (c *Call) returnArray(i int, a *Array, dims []int) {
 	if c.err != nil {
 		return
 	}
 	r := &c.results[i]
 	if r.inPlace = r.roomTaken && r.isRoom(a) && r.accepts(dims); !r.inPlace {
-		c.returnElsewhere(i, a, dims, sized)
+		c.returnElsewhere(i, a, dims)
 	}
 }
 
 // returnElsewhere returns a value that has yet to be delivered.
-func (c *Call) returnElsewhere(i int, a *Array, dims []int, sized bool) {
+func (c *Call) returnElsewhere(i int, a *Array, dims []int) {
 	c.temporaries = slices.DeleteFunc(c.temporaries, func(t temporary) bool { return t.holds(*a) })
 	r := &c.results[i]
 	r.value = a.region(r.layout)
-	r.shape.Rank, r.sized = len(dims), sized
+	r.shape.Rank = len(dims)
 	copy(r.shape.Dims[:], dims)
 	c.checkResult(i)
 }
@@ -216,9 +198,9 @@ func (r *result) isRoom(a *Array) bool {
 	return a.Base == room.Base && a.Offset == room.Offset && a.Stride == room.Stride && a.Len == room.Len
 }
 
-func (c *Call) setResult(i int, value engine.Region, shape engine.Shape, sized bool) {
+func (c *Call) setResult(i int, value engine.Region, shape engine.Shape) {
 	r := &c.results[i]
-	r.value, r.shape, r.sized, r.inPlace = value, shape, sized, false
+	r.value, r.shape, r.inPlace = value, shape, false
 	c.checkResult(i)
 }
 
@@ -233,7 +215,7 @@ func (c *Call) checkResult(i int) {
 	default:
 		r.value.Len = count
 		if !r.accepts(r.shape.Dims[:r.shape.Rank]) {
-			c.checkDestination(i, r.shape, r.sized)
+			c.checkDestination(i, r.shape, c.isSized(i))
 		}
 	}
 }

@@ -1,6 +1,11 @@
 package abi
 
-import "math/bits"
+import (
+	"fmt"
+	"math/bits"
+	"reflect"
+	"strings"
+)
 
 // The names in this file let generated code assert, at compile time, what it was generated from.
 // They appear only under unsafe.Sizeof, so nothing evaluates them.
@@ -19,3 +24,26 @@ func Pointer[T any]() *T { return nil }
 
 // TypeOf is [Pointer] for the type of a value.
 func TypeOf[T any](T) *T { return nil }
+
+// SameFields is the one assertion that runs, as the package starts. It is for a type with private fields of
+// another package, which the compiler cannot compare. fields is as in "{x float32; at [2]int}".
+func SameFields[T any](fields string) error {
+	if t := reflect.TypeFor[T](); !Narrow && fieldsOf(t) != fields {
+		return fmt.Errorf("type %v has changed since the kernel was generated; run go generate", t)
+	}
+	return nil
+}
+
+func fieldsOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), fieldsOf(t.Elem()))
+	case reflect.Struct:
+		var fields []string
+		for i := range t.NumField() {
+			fields = append(fields, t.Field(i).Name+" "+fieldsOf(t.Field(i).Type))
+		}
+		return "{" + strings.Join(fields, "; ") + "}"
+	}
+	return t.Kind().String()
+}

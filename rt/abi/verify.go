@@ -39,7 +39,7 @@ type trial struct {
 	err     error
 }
 
-// verifyAgain is [Call.Next] once the body has run. It turns the call to the reference, and then back.
+// verifyAgain is [Call.next] once the body has run. It turns the call to the reference, and then back.
 func (c *Call) verifyAgain() bool {
 	if !c.host || c.finished || c.trial == nil && c.device.IsReference() {
 		return false

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -11,31 +12,39 @@ import (
 // dispatcher is the body that the wrappers share. It runs the user's own function if no compiled one applies.
 func (k *kernel) dispatcher(hasLoops bool) jen.Code {
 	f := k.newFunction()
-	var args, results, returns []jen.Code
+	on := func(device string) jen.Code {
+		return jen.Case(f.call(device)).Block(f.own(device).Call(f.c(), jen.Id(f.scalarsName)))
+	}
+	cases := []jen.Code{on("GPU")}
+	if hasLoops {
+		cases = append(cases, on("CPU"))
+	}
+	return f.signature("Run").Block(jen.Switch().Block(append(cases, jen.Default().Block(f.plainGo()...))...))
+}
+
+func (f *function) plainGo() []jen.Code {
+	var args, names []jen.Code
 	arrays := 0
-	for i, p := range k.params {
+	for i, p := range f.params {
 		if p.rank == 0 {
-			args = append(args, jen.Id(f.parameter(i)))
+			args = append(args, f.scalarParameter(i))
 			continue
 		}
 		args = append(args, p.instance(abi("Pull")).Call(f.c(), jen.Lit(arrays)))
 		arrays++
 	}
-	for i, r := range k.results {
-		name, function := jen.Id(k.local("r"+strconv.Itoa(i))), byRank(r, "ReturnValue", "ReturnPull", "ReturnPull")
-		results = append(results, name)
+	statements, results := []jen.Code{f.call("WatchPlainGo")}, []jen.Code{f.qualified(f.Func).Call(args...)}
+	if len(f.results) > 1 {
+		for i := range f.results {
+			names = append(names, jen.Id(f.local("r"+strconv.Itoa(i))))
+		}
+		statements, results = append(statements, jen.List(names...).Op(":=").Add(results[0])), slices.Clone(names)
+	}
+	for i, r := range f.results {
 		if r.push {
-			name = jen.Qual(analysis.ArrPath, "Force").Call(name)
+			results[i] = jen.Qual(analysis.ArrPath, "Force").Call(results[i])
 		}
-		if k.sized[i] && r.rank > 0 {
-			function += "Sized"
-		}
-		returns = append(returns, abi(function).Call(f.c(), jen.Lit(i), name))
+		statements = append(statements, abi(byRank(r, "ReturnValue", "ReturnPull", "ReturnPull")).Call(f.c(), jen.Lit(i), results[i]))
 	}
-	reference := append([]jen.Code{f.call("WatchPlainGo"), jen.List(results...).Op(":=").Add(k.qualified(k.Func)).Call(args...)}, returns...)
-	cases := []jen.Code{jen.Case(jen.Op("!").Add(f.call("Reference"))).Block(f.forward("GPU"))}
-	if hasLoops {
-		cases = append(cases, jen.Case(f.call("CPU")).Block(f.forward("CPU")))
-	}
-	return f.signature("Run").Block(jen.Defer().Add(f.call("Recover")), jen.Switch().Block(append(cases, jen.Default().Block(reference...))...))
+	return statements
 }

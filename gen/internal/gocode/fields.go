@@ -53,15 +53,15 @@ func (f *file) appendFields(fields []field, t types.Type, offset int, selector *
 }
 
 // read gives the field of a variable, as the type of its kind.
-func (p field) read(variable string) jen.Code {
+func (p field) read(variable jen.Code) jen.Code {
 	if p.selector == nil {
 		return p.memory(variable)
 	}
-	return scalarType(p.kind).Call(jen.Id(variable).Add(p.selector))
+	return scalarType(p.kind).Call(jen.Add(variable, p.selector))
 }
 
 // memory is the field of a variable by its address, which needs neither its name nor its type.
-func (p field) memory(variable string) *jen.Statement {
-	address := jen.Qual("unsafe", "Add").Call(jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Id(variable)), jen.Lit(p.offset))
+func (p field) memory(variable jen.Code) *jen.Statement {
+	address := jen.Qual("unsafe", "Add").Call(jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Add(variable)), jen.Lit(p.offset))
 	return jen.Op("*").Parens(jen.Op("*").Add(scalarType(p.kind))).Call(address)
 }

@@ -19,7 +19,7 @@ func (f *function) foreignArguments(params []port, values []*ir.Value, array fun
 		variable := f.fresh()
 		f.emit(jen.Var().Id(variable).Add(p.spelling))
 		for _, field := range f.fieldsOf(p.element) {
-			f.emit(field.memory(variable).Op("=").Add(f.value(values[0])))
+			f.emit(field.memory(jen.Id(variable)).Op("=").Add(f.value(values[0])))
 			values = values[1:]
 		}
 		args = append(args, jen.Id(variable))

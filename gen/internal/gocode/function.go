@@ -14,11 +14,12 @@ type function struct {
 	*kernel
 	target
 
-	statements []jen.Code
-	values     map[*ir.Value]expression
-	users      map[*ir.Value][]*ir.Instr
-	labels     map[*ir.Instr]*label
-	count      int
+	scalarsName string
+	statements  []jen.Code
+	values      map[*ir.Value]expression
+	users       map[*ir.Value][]*ir.Instr
+	labels      map[*ir.Instr]*label
+	count       int
 	// unread holds, for each variable that nothing has read yet, the place for a statement that does.
 	unread map[string]*jen.Statement
 	// assigned holds the variables that change after their declaration.
@@ -41,7 +42,7 @@ type target interface {
 
 func (k *kernel) newFunction() *function {
 	return &function{
-		kernel: k, values: map[*ir.Value]expression{}, labels: map[*ir.Instr]*label{},
+		kernel: k, scalarsName: k.local("p"), values: map[*ir.Value]expression{}, labels: map[*ir.Instr]*label{},
 		unread: map[string]*jen.Statement{}, assigned: map[string]bool{}, cuts: map[*ir.Instr]*jen.Statement{},
 	}
 }
@@ -53,28 +54,9 @@ func (f *function) call(method string, args ...jen.Code) *jen.Statement {
 	return f.c().Dot(method).Call(args...)
 }
 
-func (f *function) parameter(i int) string { return f.local("p" + strconv.Itoa(i)) }
-
 // signature starts one of the kernel's functions, which all take the call and the scalar parameters.
 func (f *function) signature(role string) *jen.Statement {
-	params := []jen.Code{f.c().Op("*").Add(abi("Call"))}
-	for i, p := range f.params {
-		if p.rank == 0 {
-			params = append(params, jen.Id(f.parameter(i)).Add(p.spelling))
-		}
-	}
-	return jen.Func().Add(f.own(role)).Params(params...)
-}
-
-// forward calls another of the kernel's functions.
-func (f *function) forward(role string) jen.Code {
-	args := []jen.Code{f.c()}
-	for i, p := range f.params {
-		if p.rank == 0 {
-			args = append(args, jen.Id(f.parameter(i)))
-		}
-	}
-	return f.own(role).Call(args...)
+	return jen.Func().Add(f.own(role)).Params(f.c().Op("*").Add(abi("Call")), jen.Id(f.scalarsName).Add(f.scalarsType()))
 }
 
 // declaration emits the whole function.
@@ -87,7 +69,7 @@ func (f *function) declaration(role string, body *ir.Block) jen.Code {
 		}
 		for _, field := range f.fieldsOf(p.element) {
 			if f.users[leaves[0]] != nil {
-				f.define(leaves[0], field.read(f.parameter(i)))
+				f.define(leaves[0], field.read(f.scalarParameter(i)))
 			}
 			leaves = leaves[1:]
 		}

@@ -53,6 +53,8 @@ type file struct {
 
 	// planners lists the declarations of package host that the kernels use.
 	planners map[string]bool
+	// moduleArguments gains those assertions that must wait for run time.
+	moduleArguments *jen.Statement
 	// tables are declarations that follow the kernel being emitted.
 	tables []jen.Code
 	// structs identifies the element types that the file declares.
@@ -90,10 +92,11 @@ func (f *file) preamble() {
 	}
 	f.HeaderComment(header)
 	f.Anon("embed")
-	f.declare(jen.Const().List(jen.Id("_"), jen.Id("_")).Op("=").List(abi("Version1"), f.assertionsName()))
+	f.declare(jen.Const().List(jen.Id("_"), jen.Id("_")).Op("=").List(abi("Version2OrRunGoGenerate"), f.assertionsName()))
 	f.declare(jen.Comment("//go:embed " + f.CUDAFile).Line().Var().Id(f.Prefix + "CUDA").String())
 	f.declare(jen.Comment("//go:embed " + f.BundleFile).Line().Var().Id(f.Prefix + "PTX").String())
-	f.declare(jen.Var().Id(f.Prefix+"Module").Op("=").Add(abi("NewModule")).Call(jen.Id(f.Prefix+"CUDA"), jen.Id(f.Prefix+"PTX")))
+	f.moduleArguments = jen.List(jen.Id(f.Prefix+"CUDA"), jen.Id(f.Prefix+"PTX"))
+	f.declare(jen.Var().Id(f.Prefix + "Module").Op("=").Add(abi("NewModule")).Call(f.moduleArguments))
 }
 
 func (f *file) declare(declaration jen.Code) { f.Add(declaration).Line() }
@@ -103,6 +106,7 @@ type kernel struct {
 	*file
 	Kernel
 	params, results []port
+	wrapperNames    wrapperNames
 	// faults are the rows of the table of fault sites.
 	faults []faultSite
 	// sized says which results have a size that depends on the data.
@@ -120,8 +124,10 @@ func (f *file) kernel(compiled Kernel) {
 			k.sized[in.Index] = true
 		}
 	}
+	k.wrapperNames = k.chooseWrapperNames()
 	k.wrappers()
 	gpu, cpu := k.onGPU(), k.onCPU()
+	k.declareScalars()
 	f.declare(k.dispatcher(cpu != nil))
 	f.declare(gpu)
 	if cpu != nil {

@@ -61,13 +61,8 @@ func (g gpu) instruction(in *ir.Instr) {
 	}
 }
 
-// returning names the variant of a function of package abi that suits a Return.
-func (k *kernel) returning(function string, in *ir.Instr) string {
-	if k.sized[in.Index] {
-		return function + "Sized"
-	}
-	return function
-}
+// returning names the function of package abi that suits a Return.
+func (k *kernel) returning(function string, _ *ir.Instr) string { return function }
 
 func (g gpu) fetch(in *ir.Instr) {
 	words := g.fresh()

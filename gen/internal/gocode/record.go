@@ -38,9 +38,18 @@ func (r record) numbers(name string, values []int) record {
 	}))
 }
 
-func (r record) rows(name, rowType string, rows []jen.Code) record {
-	if len(rows) == 0 {
+// list is a slice on one line.
+func (r record) list(name, elementType string, elements []jen.Code) record {
+	if len(elements) == 0 {
 		return r
+	}
+	return r.with(name, jen.Index().Add(abi(elementType)).Values(elements...))
+}
+
+// rows is a slice with a line for each element.
+func (r record) rows(name, rowType string, rows []jen.Code) record {
+	if len(rows) < 2 {
+		return r.list(name, rowType, rows)
 	}
 	return r.with(name, jen.Index().Add(abi(rowType)).Custom(lines, rows...))
 }

@@ -45,12 +45,28 @@ func (k *kernel) registration() jen.Code {
 	for _, size := range k.CUDA.Sizes {
 		tunables = append(tunables, k.tunable(size))
 	}
-	fields := record{}.with("Module", jen.Id(k.Prefix+"Module")).
+	var params, results []jen.Code
+	for _, p := range k.params {
+		if p.rank > 0 {
+			params = append(params, p.describe())
+		}
+	}
+	for i, r := range k.results {
+		result := r.describe()
+		if k.sized[i] && r.rank > 0 {
+			result.Dot("Sized").Call()
+		}
+		results = append(results, result)
+	}
+	identity := record{}.with("Module", jen.Id(k.Prefix+"Module")).
 		text("Package", k.program.Package.Name()).text("Name", k.Func.Name()).text("Pos", k.place(k.Func.Pos())).
-		flag("CanFault", len(k.CUDA.Faults) > 0).flag("Waits", k.waitsAt() != nil).
+		flag("CanFault", len(k.CUDA.Faults) > 0).flag("Waits", k.waitsAt() != nil)
+	fields := record{jen.List(identity...)}.list("Params", "Port", params).list("Results", "Port", results).
 		rows("Entries", "Entry", entries).rows("Faults", "FaultSite", faults).rows("Sizes", "Size", tunables)
 	return jen.Var().Add(k.own("Kernel")).Op("=").Add(abi("Register")).Call(jen.Op("&").Add(abi("Kernel")).Custom(lines, fields...))
 }
+
+func (p port) describe() *jen.Statement { return abi("PortOf").Types(p.spelling).Call(jen.Lit(p.rank)) }
 
 func (k *kernel) tunable(size skeleton.Size) jen.Code {
 	return jen.Values(record{}.text("Name", k.SizePrefix()+size.Name).

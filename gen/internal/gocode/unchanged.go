@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -153,16 +154,33 @@ func (a *assertions) definition(t types.Type, name *types.TypeName, arguments *t
 	}
 	a.typesIn(definition)
 	spelling, ok := a.spellNamed(name, arguments)
-	portability := a.program.Portability(name)
-	if !ok || portability == load.OnePlatform {
+	if !ok {
 		return
 	}
-	pointer := abi("Pointer").Types(spelling).Call()
+	pointer, portability := abi("Pointer").Types(spelling).Call(), a.program.Portability(name)
 	if whole, ok := a.spell(definition); ok && portability == load.Everywhere {
 		a.add("type", name, pointsTo(whole, pointer))
 	} else if isPlainData(t) {
-		a.add("type", name, a.parts(jen.Parens(jen.Op("*").Add(pointer)), t.Underlying())...)
+		a.moduleArguments.Op(",").Line().Add(abi("SameFields")).Types(spelling).Call(jen.Lit(describeFields(t)))
+		if portability != load.OnePlatform {
+			a.add("type", name, a.parts(jen.Parens(jen.Op("*").Add(pointer)), t.Underlying())...)
+		}
 	}
+}
+
+// describeFields writes plain data as abi.SameFields does.
+func describeFields(t types.Type) string {
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), describeFields(t.Elem()))
+	case *types.Struct:
+		var fields []string
+		for field := range t.Fields() {
+			fields = append(fields, field.Name()+" "+describeFields(field.Type()))
+		}
+		return "{" + strings.Join(fields, "; ") + "}"
+	}
+	return types.Typ[t.Underlying().(*types.Basic).Kind()].Name()
 }
 
 // parts asserts what can be seen of a type that cannot be written out, such as one with the private fields of another package.

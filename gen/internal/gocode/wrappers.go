@@ -23,7 +23,7 @@ type wrapperNames struct {
 	params, destinations []string
 }
 
-func (k *kernel) wrapperNames() (n wrapperNames) {
+func (k *kernel) chooseWrapperNames() (n wrapperNames) {
 	var used []string
 	pick := func(name string) string {
 		for slices.Contains(used, name) || k.hidesFromWrapper(name) {
@@ -53,13 +53,13 @@ func (k *kernel) wrapperNames() (n wrapperNames) {
 func (k *kernel) hidesFromWrapper(name string) bool {
 	_, object := k.program.Package.Scope().LookupParent(name, 0)
 	_, isType := object.(*types.TypeName)
-	return isType || k.imports[name] || slices.Contains([]string{k.Wrapper + "Into", k.Prefix + "Kernel" + k.Wrapper, k.Prefix + "Run" + k.Wrapper}, name)
+	return isType || k.imports[name] ||
+		slices.Contains([]string{k.Prefix + "Kernel" + k.Wrapper, k.Prefix + "Run" + k.Wrapper, k.Prefix + "Scalars" + k.Wrapper}, name)
 }
 
 func (k *kernel) wrappers() {
-	n := k.wrapperNames()
 	for form := hostForm; form <= intoForm; form++ {
-		k.declare(k.wrapper(form, n))
+		k.declare(k.wrapper(form))
 	}
 }
 
@@ -67,44 +67,37 @@ func (k *kernel) wrapperName(form form) string {
 	return k.Wrapper + [...]string{"", "On", "Into"}[form]
 }
 
-func (k *kernel) wrapper(form form, n wrapperNames) jen.Code {
-	c := jen.Id(n.call)
-	params := []jen.Code{jen.Id(n.ctx).Qual("context", "Context")}
-	begin := abi("BeginHost").Call(jen.Id(n.ctx), k.own("Kernel"))
+func (k *kernel) wrapper(form form) jen.Code {
+	n := k.wrapperNames
+	params, args := []jen.Code{jen.Id(n.ctx).Qual("context", "Context")}, []jen.Code{jen.Id(n.ctx)}
 	if form != hostForm {
-		params = append(params, jen.Id(n.stream).Op("*").Qual(rtPath, "Stream"))
-		begin = abi("Begin").Call(jen.Id(n.ctx), jen.Id(n.stream), k.own("Kernel"))
+		params, args = append(params, jen.Id(n.stream).Op("*").Qual(rtPath, "Stream")), append(args, jen.Id(n.stream))
 	}
-	var outputs, results, taken []jen.Code
+	var results, taken, destinations []jen.Code
 	for i, r := range k.results {
 		if form == intoForm {
 			params = append(params, jen.Id(n.destinations[i]).Add(r.onDevice()))
-			outputs = append(outputs, abi(byRank(r, "IntoScalar", "Into", "Into")).Call(c, jen.Id(n.destinations[i])))
-			continue
-		}
-		result, out, take := r.returned(form)
-		results, outputs, taken = append(results, result), append(outputs, out.Call(c)), append(taken, take.Call(c, jen.Lit(i)))
-	}
-	body, scalars := []jen.Code{jen.Id(n.call).Op(":=").Add(begin)}, []jen.Code{c}
-	for i, p := range k.params {
-		name, t, in := jen.Id(n.params[i]), p.onHost(), byRank(p, "", "InSlice", "InDense")
-		if p.rank == 0 {
-			scalars = append(scalars, name)
+			destinations = append(destinations, abi(byRank(r, "FromScalar", "FromArray", "FromArray")).Call(jen.Id(n.destinations[i])))
 		} else {
-			if form != hostForm {
-				t, in = p.onDevice(), "In"
-			}
-			body = append(body, abi(in).Call(c, name))
+			result, take := r.returned(form)
+			results, taken = append(results, result), append(taken, take.Call(jen.Id(n.call), jen.Lit(i)))
 		}
-		params = append(params, jen.Add(name, t))
 	}
-	body = append(body, outputs...)
-	if form == intoForm && k.waitsAt() == nil {
-		body = append(body, k.deferral(n))
+	args = append(args, k.own("Kernel"), k.own("Run"), k.packScalars())
+	for i, p := range k.params {
+		name, t, from := jen.Id(n.params[i]), p.onHost(), byRank(p, "", "FromSlice", "FromDense")
+		if p.rank > 0 && form != hostForm {
+			t, from = p.onDevice(), "FromArray"
+		}
+		if params = append(params, jen.Add(name, t)); p.rank > 0 {
+			args = append(args, abi(from).Call(name))
+		}
 	}
-	body = append(body,
-		jen.For(jen.Id(n.call).Dot("Next").Call()).Block(k.own("Run").Call(scalars...)),
-		jen.Return(append(taken, jen.Id(n.call).Dot("End").Call())...))
+	run := abi([...]string{"OnHost", "OnStream", "Into"}[form]).Call(append(args, destinations...)...)
+	body := []jen.Code{jen.Return(run)}
+	if form != intoForm {
+		body = []jen.Code{jen.Id(n.call).Op(":=").Add(run), jen.Return(append(taken, jen.Id(n.call).Dot("End").Call())...)}
+	}
 	return comment(k.documentation(form, n)).Func().Id(k.wrapperName(form)).Params(params...).Params(append(results, jen.Error())...).Block(body...)
 }
 
@@ -112,38 +105,17 @@ func byRank(p port, scalar, vector, higher string) string {
 	return [...]string{scalar, vector, higher}[min(p.rank, 2)]
 }
 
-// returned gives a result's type in a host or On wrapper, and the functions that declare it and take it.
-func (p port) returned(form form) (t jen.Code, declare, take *jen.Statement) {
-	declare = p.instance(abi("Out"))
-	if p.rank == 0 {
-		declare = abi("OutScalar").Types(p.spelling)
-	}
+// returned gives a result's type in a host or On wrapper, and the function that takes it.
+func (p port) returned(form form) (t jen.Code, take *jen.Statement) {
 	switch {
 	case form == onForm && p.rank == 0:
-		return p.onDevice(), declare, abi("TakeScalar").Types(p.spelling)
+		return p.onDevice(), abi("TakeScalar").Types(p.spelling)
 	case form == onForm:
-		return p.onDevice(), declare, p.instance(abi("TakeArray"))
+		return p.onDevice(), p.instance(abi("TakeArray"))
 	case p.rank > 1:
-		return p.onHost(), declare, p.instance(abi("TakeDense"))
+		return p.onHost(), p.instance(abi("TakeDense"))
 	}
-	return p.onHost(), declare, abi(byRank(p, "TakeValue", "TakeSlice", "")).Types(p.spelling)
-}
-
-// deferral lets a graph on the CPU make the call again.
-func (k *kernel) deferral(n wrapperNames) jen.Code {
-	// A closure takes a larger variable by reference, which would move it to the heap on every call.
-	const largestCaptured = 128
-	var body, args []jen.Code
-	for _, name := range slices.Concat([]string{n.ctx, n.stream}, n.destinations, n.params) {
-		args = append(args, jen.Id(name))
-	}
-	for i, p := range k.params {
-		if p.rank == 0 && sizes.Sizeof(p.element) > largestCaptured {
-			body = append(body, jen.Id(n.params[i]).Op(":=").Id(n.params[i]))
-		}
-	}
-	again := onStream(n.ctx, n.stream).Block(jen.Return(jen.Id(k.wrapperName(intoForm)).Call(args...)))
-	return jen.If(jen.Id(n.call).Dot("Defers").Call()).Block(append(body, jen.Id(n.call).Dot("Defer").Call(again))...)
+	return p.onHost(), abi(byRank(p, "TakeValue", "TakeSlice", "")).Types(p.spelling)
 }
 
 // onStream starts a function literal that queues work.
