@@ -133,6 +133,32 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 
 }  // namespace gg
 
+// gpugen:part pace.cuh needs prelude.cuh
+// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+//
+// A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
+// For any other program this is no code at all.
+
+namespace gg {
+
+template <class P, class = void> struct Pace {
+  GG_INLINE void poll_soon() {}
+  GG_INLINE bool thread_gives_up(const P&) { return false; }
+  GG_INLINE bool warp_gives_up(const P&) { return false; }
+};
+
+// Ask once for each tile.
+template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
+  u32 tiles = 0;
+
+  GG_INLINE void poll_soon() { tiles = -1; }
+  GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
+  GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
+  GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+};
+
+}  // namespace gg
+
 // gpugen:part runs.cuh needs prelude.cuh
 // Thread layer: runs of up to V neighbouring elements that start at k.
 //
@@ -186,7 +212,7 @@ template <class P> struct Combiner {
 
 }  // namespace gg
 
-// gpugen:part fold_tile.cuh needs collective.cuh runs.cuh
+// gpugen:part fold_tile.cuh needs collective.cuh pace.cuh runs.cuh
 // Warp layer: the fold of a range of source elements. All lanes call these; no scratch memory.
 //
 // A tile is U runs of V elements a lane. Neighbouring lanes take neighbouring runs, so that reads
@@ -268,6 +294,7 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
   i64 k = begin;
+  Pace<P> pace;
   const auto add = [&](const typename P::Value& part, bool live) {
     if (k == begin) total = part;
     else if (P::commutes ? live : lane_id() == 0) total = p.combine(total, part);
@@ -275,10 +302,16 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   if constexpr (Kind == Tiles::serial) {
     static_assert(!P::commutes, "only lane 0 holds a serial tile's total");
 #pragma unroll 1
-    for (; k < end; k += stride) add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+    for (; k < end; k += stride) {
+      add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   } else {
 #pragma unroll 1
-    for (; k + tile <= end; k += stride) add(fold_tile<V, U, true>(p, k, tile, packed), true);
+    for (; k + tile <= end; k += stride) {
+      add(fold_tile<V, U, true>(p, k, tile, packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   }
   if constexpr (Kind == Tiles::ragged) {
     if (k < end) add(fold_tile<V, U, false>(p, k, (int)(end - k), packed), lane_id() * V < end - k);
@@ -528,6 +561,13 @@ GG_INLINE u8* dynamic_shared() {
 
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
+
+// nanoseconds reads a clock that all multiprocessors share.
+GG_INLINE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(now));
+  return now;
+}
 
 GG_INLINE u32 load_relaxed(const u32* p) {
   u32 v;
@@ -990,66 +1030,66 @@ extern "C" __global__ void __launch_bounds__(512) sumByThreads_fold_blocks(u64 w
 namespace gg::kernel_sumByTrees {
 
 struct pieces_program {
-  i64 v1295;
-  i32* a1296_0;
-  i32* a1306_0;
+  i64 v1259;
+  i32* a1260_0;
+  i32* a1270_0;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2) {
-    v1295 = i64(w0);
-    a1296_0 = global<i32>(w1);
-    a1306_0 = global<i32>(w2);
+    v1259 = i64(w0);
+    a1260_0 = global<i32>(w1);
+    a1270_0 = global<i32>(w2);
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
-    i32 a1375_0[1];
+    i32 a1339_0[1];
 #line 42 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    const i64 v1308 = u64(i) * u64(i64(512));
+    const i64 v1272 = u64(i) * u64(i64(512));
 #line 31
-    const i64 v1309 = u64(v1308) + u64(i64(256));
+    const i64 v1273 = u64(v1272) + u64(i64(256));
 #line 32
-    i32* const a1310_0 = (i32*)(shared + 0);
+    i32* const a1274_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1311, int turn) {
+      const auto body = [&](i64 v1275, int turn) {
 #line 32
-        const i64 v1312 = u64(v1308) + u64(v1311);
+        const i64 v1276 = u64(v1272) + u64(v1275);
 #line 42
-        const bool v1313 = v1312 < v1295;
-        i32 v1317;
+        const bool v1277 = v1276 < v1259;
+        i32 v1281;
         {
 #line 42
-          if (v1313) {
+          if (v1277) {
 #line 42
-            const i32 v1314 = read_only(&a1296_0[v1312]);
-            v1317 = v1314;
+            const i32 v1278 = read_only(&a1260_0[v1276]);
+            v1281 = v1278;
 #line 42
             goto done1;
           }
-          v1317 = i32(0);
+          v1281 = i32(0);
 #line 42
           goto done1;
         }
         done1:;
 #line 32
-        const i64 v1318 = u64(v1309) + u64(v1311);
+        const i64 v1282 = u64(v1273) + u64(v1275);
 #line 42
-        const bool v1319 = v1318 < v1295;
-        i32 v1323;
+        const bool v1283 = v1282 < v1259;
+        i32 v1287;
         {
 #line 42
-          if (v1319) {
+          if (v1283) {
 #line 42
-            const i32 v1320 = read_only(&a1296_0[v1318]);
-            v1323 = v1320;
+            const i32 v1284 = read_only(&a1260_0[v1282]);
+            v1287 = v1284;
 #line 42
             goto done2;
           }
-          v1323 = i32(0);
+          v1287 = i32(0);
 #line 42
           goto done2;
         }
         done2:;
 #line 32
-        const i32 v1324 = u32(v1317) + u32(v1323);
+        const i32 v1288 = u32(v1281) + u32(v1287);
 #line 32
-        a1310_0[v1311] = v1324;
+        a1274_0[v1275] = v1288;
       };
 #line 32
       for_turns<1>(group, i64(256), body);
@@ -1057,19 +1097,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1326_0 = (i32*)(shared + 1024);
+    i32* const a1290_0 = (i32*)(shared + 1024);
     {
-      const auto body = [&](i64 v1327, int turn) {
+      const auto body = [&](i64 v1291, int turn) {
 #line 32
-        const i32 v1328 = a1310_0[v1327];
+        const i32 v1292 = a1274_0[v1291];
 #line 32
-        const i64 v1329 = u64(v1327) + u64(i64(128));
+        const i64 v1293 = u64(v1291) + u64(i64(128));
 #line 32
-        const i32 v1330 = a1310_0[v1329];
+        const i32 v1294 = a1274_0[v1293];
 #line 32
-        const i32 v1331 = u32(v1328) + u32(v1330);
+        const i32 v1295 = u32(v1292) + u32(v1294);
 #line 32
-        a1326_0[v1327] = v1331;
+        a1290_0[v1291] = v1295;
       };
 #line 32
       for_turns<1>(group, i64(128), body);
@@ -1077,19 +1117,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1333_0 = (i32*)(shared + 0);
+    i32* const a1297_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1334, int turn) {
+      const auto body = [&](i64 v1298, int turn) {
 #line 32
-        const i32 v1335 = a1326_0[v1334];
+        const i32 v1299 = a1290_0[v1298];
 #line 32
-        const i64 v1336 = u64(v1334) + u64(i64(64));
+        const i64 v1300 = u64(v1298) + u64(i64(64));
 #line 32
-        const i32 v1337 = a1326_0[v1336];
+        const i32 v1301 = a1290_0[v1300];
 #line 32
-        const i32 v1338 = u32(v1335) + u32(v1337);
+        const i32 v1302 = u32(v1299) + u32(v1301);
 #line 32
-        a1333_0[v1334] = v1338;
+        a1297_0[v1298] = v1302;
       };
 #line 32
       for_turns<1>(group, i64(64), body);
@@ -1097,19 +1137,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1340_0 = (i32*)(shared + 256);
+    i32* const a1304_0 = (i32*)(shared + 256);
     {
-      const auto body = [&](i64 v1341, int turn) {
+      const auto body = [&](i64 v1305, int turn) {
 #line 32
-        const i32 v1342 = a1333_0[v1341];
+        const i32 v1306 = a1297_0[v1305];
 #line 32
-        const i64 v1343 = u64(v1341) + u64(i64(32));
+        const i64 v1307 = u64(v1305) + u64(i64(32));
 #line 32
-        const i32 v1344 = a1333_0[v1343];
+        const i32 v1308 = a1297_0[v1307];
 #line 32
-        const i32 v1345 = u32(v1342) + u32(v1344);
+        const i32 v1309 = u32(v1306) + u32(v1308);
 #line 32
-        a1340_0[v1341] = v1345;
+        a1304_0[v1305] = v1309;
       };
 #line 32
       for_turns<1>(group, i64(32), body);
@@ -1117,19 +1157,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1347_0 = (i32*)(shared + 0);
+    i32* const a1311_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1348, int turn) {
+      const auto body = [&](i64 v1312, int turn) {
 #line 32
-        const i32 v1349 = a1340_0[v1348];
+        const i32 v1313 = a1304_0[v1312];
 #line 32
-        const i64 v1350 = u64(v1348) + u64(i64(16));
+        const i64 v1314 = u64(v1312) + u64(i64(16));
 #line 32
-        const i32 v1351 = a1340_0[v1350];
+        const i32 v1315 = a1304_0[v1314];
 #line 32
-        const i32 v1352 = u32(v1349) + u32(v1351);
+        const i32 v1316 = u32(v1313) + u32(v1315);
 #line 32
-        a1347_0[v1348] = v1352;
+        a1311_0[v1312] = v1316;
       };
 #line 32
       for_turns<1>(group, i64(16), body);
@@ -1137,19 +1177,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1354_0 = (i32*)(shared + 64);
+    i32* const a1318_0 = (i32*)(shared + 64);
     {
-      const auto body = [&](i64 v1355, int turn) {
+      const auto body = [&](i64 v1319, int turn) {
 #line 32
-        const i32 v1356 = a1347_0[v1355];
+        const i32 v1320 = a1311_0[v1319];
 #line 32
-        const i64 v1357 = u64(v1355) + u64(i64(8));
+        const i64 v1321 = u64(v1319) + u64(i64(8));
 #line 32
-        const i32 v1358 = a1347_0[v1357];
+        const i32 v1322 = a1311_0[v1321];
 #line 32
-        const i32 v1359 = u32(v1356) + u32(v1358);
+        const i32 v1323 = u32(v1320) + u32(v1322);
 #line 32
-        a1354_0[v1355] = v1359;
+        a1318_0[v1319] = v1323;
       };
 #line 32
       for_turns<1>(group, i64(8), body);
@@ -1157,19 +1197,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1361_0 = (i32*)(shared + 0);
+    i32* const a1325_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1362, int turn) {
+      const auto body = [&](i64 v1326, int turn) {
 #line 32
-        const i32 v1363 = a1354_0[v1362];
+        const i32 v1327 = a1318_0[v1326];
 #line 32
-        const i64 v1364 = u64(v1362) + u64(i64(4));
+        const i64 v1328 = u64(v1326) + u64(i64(4));
 #line 32
-        const i32 v1365 = a1354_0[v1364];
+        const i32 v1329 = a1318_0[v1328];
 #line 32
-        const i32 v1366 = u32(v1363) + u32(v1365);
+        const i32 v1330 = u32(v1327) + u32(v1329);
 #line 32
-        a1361_0[v1362] = v1366;
+        a1325_0[v1326] = v1330;
       };
 #line 32
       for_turns<1>(group, i64(4), body);
@@ -1177,19 +1217,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1368_0 = (i32*)(shared + 16);
+    i32* const a1332_0 = (i32*)(shared + 16);
     {
-      const auto body = [&](i64 v1369, int turn) {
+      const auto body = [&](i64 v1333, int turn) {
 #line 32
-        const i32 v1370 = a1361_0[v1369];
+        const i32 v1334 = a1325_0[v1333];
 #line 32
-        const i64 v1371 = u64(v1369) + u64(i64(2));
+        const i64 v1335 = u64(v1333) + u64(i64(2));
 #line 32
-        const i32 v1372 = a1361_0[v1371];
+        const i32 v1336 = a1325_0[v1335];
 #line 32
-        const i32 v1373 = u32(v1370) + u32(v1372);
+        const i32 v1337 = u32(v1334) + u32(v1336);
 #line 32
-        a1368_0[v1369] = v1373;
+        a1332_0[v1333] = v1337;
       };
 #line 32
       for_turns<1>(group, i64(2), body);
@@ -1197,29 +1237,29 @@ struct pieces_program {
 #line 32
     __syncthreads();
     {
-      const auto body = [&](i64 v1376, int turn) {
+      const auto body = [&](i64 v1340, int turn) {
 #line 32
-        const i32 v1377 = a1368_0[v1376];
+        const i32 v1341 = a1332_0[v1340];
 #line 32
-        const i64 v1378 = u64(v1376) + u64(i64(1));
+        const i64 v1342 = u64(v1340) + u64(i64(1));
 #line 32
-        const i32 v1379 = a1368_0[v1378];
+        const i32 v1343 = a1332_0[v1342];
 #line 32
-        const i32 v1380 = u32(v1377) + u32(v1379);
+        const i32 v1344 = u32(v1341) + u32(v1343);
 #line 32
-        a1375_0[turn] = v1380;
+        a1339_0[turn] = v1344;
       };
 #line 32
       for_turns<1>(group, i64(1), body);
     }
     {
-      const auto body = [&](i64 v1382, int turn) {
+      const auto body = [&](i64 v1346, int turn) {
 #line 34
-        const i32 v1383 = a1375_0[turn];
+        const i32 v1347 = a1339_0[turn];
 #line 42
-        const i64 v1384 = u64(i) + u64(v1382);
+        const i64 v1348 = u64(i) + u64(v1346);
 #line 42
-        a1306_0[v1384] = v1383;
+        a1270_0[v1348] = v1347;
       };
 #line 34
       for_turns<1>(group, i64(1), body);
@@ -1237,30 +1277,30 @@ struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v1388; };
+  struct In { i32 v1352; };
   static constexpr bool commutes = true;
-  i32* a1385_0;
-  i32* a1386_0;
+  i32* a1349_0;
+  i32* a1350_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1385_0 = global<i32>(w0);
-    a1386_0 = global<i32>(w1);
+    a1349_0 = global<i32>(w0);
+    a1350_0 = global<i32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1385_0, i64(0));
+    return starts_pack(a1349_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v1388 = a1385_0[k];
+    in.v1352 = a1349_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a1385_0 + k, in, &In::v1388);
+    load_field<V, 1>(a1349_0 + k, in, &In::v1352);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v1388};
+    return {in.v1352};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 9
@@ -1268,23 +1308,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 9
-    const i32 v1392 = u32(x.m0) + u32(y.m0);
+    const i32 v1356 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1392};
+    return {v1356};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const i32 v1395 = u32(x.m0) + u32(y.m0);
+    const i32 v1359 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1395};
+    return {v1359};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 40
-    a1386_0[k] = x.m0;
+    a1350_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 40
-    a1386_0[k] = i32(0);
+    a1350_0[k] = i32(0);
   }
 };
 
@@ -1300,67 +1340,67 @@ extern "C" __global__ void __launch_bounds__(512) sumByTrees_fold_blocks(u64 w0,
 namespace gg::kernel_sumByStrides {
 
 struct pieces_program {
-  i64 v1603;
-  i32* a1604_0;
-  i32* a1614_0;
+  i64 v1571;
+  i32* a1572_0;
+  i32* a1582_0;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2) {
-    v1603 = i64(w0);
-    a1604_0 = global<i32>(w1);
-    a1614_0 = global<i32>(w2);
+    v1571 = i64(w0);
+    a1572_0 = global<i32>(w1);
+    a1582_0 = global<i32>(w2);
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
-    i32 a1696_0[1];
+    i32 a1664_0[1];
 #line 52 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    const i64 v1616 = u64(i) * u64(i64(8192));
+    const i64 v1584 = u64(i) * u64(i64(8192));
 #line 32
-    i32* const a1617_0 = (i32*)(shared + 0);
+    i32* const a1585_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1618, int turn) {
+      const auto body = [&](i64 v1586, int turn) {
 #line 53
-        const i64 v1619 = u64(v1616) + u64(v1618);
-        i32 v1634;
+        const i64 v1587 = u64(v1584) + u64(v1586);
+        i32 v1602;
         {
-          i64 v1620 = i64(0);
-          i32 v1621 = i32(0);
+          i64 v1588 = i64(0);
+          i32 v1589 = i32(0);
           for (;;) {
             {
 #line 9
-              const bool v1622 = v1620 < i64(32);
+              const bool v1590 = v1588 < i64(32);
 #line 9
-              const bool v1623 = !v1622;
+              const bool v1591 = !v1590;
 #line 9
-              if (v1623) {
-                v1634 = v1621;
+              if (v1591) {
+                v1602 = v1589;
 #line 9
                 goto done1;
               }
 #line 9
-              const i64 v1625 = u64(v1620) * u64(i64(256));
+              const i64 v1593 = u64(v1588) * u64(i64(256));
 #line 9
-              const i64 v1626 = u64(v1619) + u64(v1625);
+              const i64 v1594 = u64(v1587) + u64(v1593);
 #line 52
-              const bool v1627 = v1626 < v1603;
-              i32 v1631;
+              const bool v1595 = v1594 < v1571;
+              i32 v1599;
               {
 #line 52
-                if (v1627) {
+                if (v1595) {
 #line 52
-                  const i32 v1628 = read_only(&a1604_0[v1626]);
-                  v1631 = v1628;
+                  const i32 v1596 = read_only(&a1572_0[v1594]);
+                  v1599 = v1596;
 #line 52
                   goto done2;
                 }
-                v1631 = i32(0);
+                v1599 = i32(0);
 #line 52
                 goto done2;
               }
               done2:;
 #line 9
-              const i32 v1632 = u32(v1621) + u32(v1631);
+              const i32 v1600 = u32(v1589) + u32(v1599);
 #line 9
-              const i64 v1633 = u64(v1620) + u64(i64(1));
-              v1620 = v1633;
-              v1621 = v1632;
+              const i64 v1601 = u64(v1588) + u64(i64(1));
+              v1588 = v1601;
+              v1589 = v1600;
 #line 9
               goto again3;
             }
@@ -1369,52 +1409,52 @@ struct pieces_program {
         }
         done1:;
 #line 32
-        const i64 v1635 = u64(v1618) + u64(i64(128));
+        const i64 v1603 = u64(v1586) + u64(i64(128));
 #line 53
-        const i64 v1636 = u64(v1616) + u64(v1635);
-        i32 v1651;
+        const i64 v1604 = u64(v1584) + u64(v1603);
+        i32 v1619;
         {
-          i64 v1637 = i64(0);
-          i32 v1638 = i32(0);
+          i64 v1605 = i64(0);
+          i32 v1606 = i32(0);
           for (;;) {
             {
 #line 9
-              const bool v1639 = v1637 < i64(32);
+              const bool v1607 = v1605 < i64(32);
 #line 9
-              const bool v1640 = !v1639;
+              const bool v1608 = !v1607;
 #line 9
-              if (v1640) {
-                v1651 = v1638;
+              if (v1608) {
+                v1619 = v1606;
 #line 9
                 goto done4;
               }
 #line 9
-              const i64 v1642 = u64(v1637) * u64(i64(256));
+              const i64 v1610 = u64(v1605) * u64(i64(256));
 #line 9
-              const i64 v1643 = u64(v1636) + u64(v1642);
+              const i64 v1611 = u64(v1604) + u64(v1610);
 #line 52
-              const bool v1644 = v1643 < v1603;
-              i32 v1648;
+              const bool v1612 = v1611 < v1571;
+              i32 v1616;
               {
 #line 52
-                if (v1644) {
+                if (v1612) {
 #line 52
-                  const i32 v1645 = read_only(&a1604_0[v1643]);
-                  v1648 = v1645;
+                  const i32 v1613 = read_only(&a1572_0[v1611]);
+                  v1616 = v1613;
 #line 52
                   goto done5;
                 }
-                v1648 = i32(0);
+                v1616 = i32(0);
 #line 52
                 goto done5;
               }
               done5:;
 #line 9
-              const i32 v1649 = u32(v1638) + u32(v1648);
+              const i32 v1617 = u32(v1606) + u32(v1616);
 #line 9
-              const i64 v1650 = u64(v1637) + u64(i64(1));
-              v1637 = v1650;
-              v1638 = v1649;
+              const i64 v1618 = u64(v1605) + u64(i64(1));
+              v1605 = v1618;
+              v1606 = v1617;
 #line 9
               goto again6;
             }
@@ -1423,9 +1463,9 @@ struct pieces_program {
         }
         done4:;
 #line 32
-        const i32 v1652 = u32(v1634) + u32(v1651);
+        const i32 v1620 = u32(v1602) + u32(v1619);
 #line 32
-        a1617_0[v1618] = v1652;
+        a1585_0[v1586] = v1620;
       };
 #line 32
       for_turns<1>(group, i64(128), body);
@@ -1433,19 +1473,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1654_0 = (i32*)(shared + 512);
+    i32* const a1622_0 = (i32*)(shared + 512);
     {
-      const auto body = [&](i64 v1655, int turn) {
+      const auto body = [&](i64 v1623, int turn) {
 #line 32
-        const i32 v1656 = a1617_0[v1655];
+        const i32 v1624 = a1585_0[v1623];
 #line 32
-        const i64 v1657 = u64(v1655) + u64(i64(64));
+        const i64 v1625 = u64(v1623) + u64(i64(64));
 #line 32
-        const i32 v1658 = a1617_0[v1657];
+        const i32 v1626 = a1585_0[v1625];
 #line 32
-        const i32 v1659 = u32(v1656) + u32(v1658);
+        const i32 v1627 = u32(v1624) + u32(v1626);
 #line 32
-        a1654_0[v1655] = v1659;
+        a1622_0[v1623] = v1627;
       };
 #line 32
       for_turns<1>(group, i64(64), body);
@@ -1453,19 +1493,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1661_0 = (i32*)(shared + 0);
+    i32* const a1629_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1662, int turn) {
+      const auto body = [&](i64 v1630, int turn) {
 #line 32
-        const i32 v1663 = a1654_0[v1662];
+        const i32 v1631 = a1622_0[v1630];
 #line 32
-        const i64 v1664 = u64(v1662) + u64(i64(32));
+        const i64 v1632 = u64(v1630) + u64(i64(32));
 #line 32
-        const i32 v1665 = a1654_0[v1664];
+        const i32 v1633 = a1622_0[v1632];
 #line 32
-        const i32 v1666 = u32(v1663) + u32(v1665);
+        const i32 v1634 = u32(v1631) + u32(v1633);
 #line 32
-        a1661_0[v1662] = v1666;
+        a1629_0[v1630] = v1634;
       };
 #line 32
       for_turns<1>(group, i64(32), body);
@@ -1473,19 +1513,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1668_0 = (i32*)(shared + 128);
+    i32* const a1636_0 = (i32*)(shared + 128);
     {
-      const auto body = [&](i64 v1669, int turn) {
+      const auto body = [&](i64 v1637, int turn) {
 #line 32
-        const i32 v1670 = a1661_0[v1669];
+        const i32 v1638 = a1629_0[v1637];
 #line 32
-        const i64 v1671 = u64(v1669) + u64(i64(16));
+        const i64 v1639 = u64(v1637) + u64(i64(16));
 #line 32
-        const i32 v1672 = a1661_0[v1671];
+        const i32 v1640 = a1629_0[v1639];
 #line 32
-        const i32 v1673 = u32(v1670) + u32(v1672);
+        const i32 v1641 = u32(v1638) + u32(v1640);
 #line 32
-        a1668_0[v1669] = v1673;
+        a1636_0[v1637] = v1641;
       };
 #line 32
       for_turns<1>(group, i64(16), body);
@@ -1493,19 +1533,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1675_0 = (i32*)(shared + 0);
+    i32* const a1643_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1676, int turn) {
+      const auto body = [&](i64 v1644, int turn) {
 #line 32
-        const i32 v1677 = a1668_0[v1676];
+        const i32 v1645 = a1636_0[v1644];
 #line 32
-        const i64 v1678 = u64(v1676) + u64(i64(8));
+        const i64 v1646 = u64(v1644) + u64(i64(8));
 #line 32
-        const i32 v1679 = a1668_0[v1678];
+        const i32 v1647 = a1636_0[v1646];
 #line 32
-        const i32 v1680 = u32(v1677) + u32(v1679);
+        const i32 v1648 = u32(v1645) + u32(v1647);
 #line 32
-        a1675_0[v1676] = v1680;
+        a1643_0[v1644] = v1648;
       };
 #line 32
       for_turns<1>(group, i64(8), body);
@@ -1513,19 +1553,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1682_0 = (i32*)(shared + 32);
+    i32* const a1650_0 = (i32*)(shared + 32);
     {
-      const auto body = [&](i64 v1683, int turn) {
+      const auto body = [&](i64 v1651, int turn) {
 #line 32
-        const i32 v1684 = a1675_0[v1683];
+        const i32 v1652 = a1643_0[v1651];
 #line 32
-        const i64 v1685 = u64(v1683) + u64(i64(4));
+        const i64 v1653 = u64(v1651) + u64(i64(4));
 #line 32
-        const i32 v1686 = a1675_0[v1685];
+        const i32 v1654 = a1643_0[v1653];
 #line 32
-        const i32 v1687 = u32(v1684) + u32(v1686);
+        const i32 v1655 = u32(v1652) + u32(v1654);
 #line 32
-        a1682_0[v1683] = v1687;
+        a1650_0[v1651] = v1655;
       };
 #line 32
       for_turns<1>(group, i64(4), body);
@@ -1533,19 +1573,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1689_0 = (i32*)(shared + 0);
+    i32* const a1657_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1690, int turn) {
+      const auto body = [&](i64 v1658, int turn) {
 #line 32
-        const i32 v1691 = a1682_0[v1690];
+        const i32 v1659 = a1650_0[v1658];
 #line 32
-        const i64 v1692 = u64(v1690) + u64(i64(2));
+        const i64 v1660 = u64(v1658) + u64(i64(2));
 #line 32
-        const i32 v1693 = a1682_0[v1692];
+        const i32 v1661 = a1650_0[v1660];
 #line 32
-        const i32 v1694 = u32(v1691) + u32(v1693);
+        const i32 v1662 = u32(v1659) + u32(v1661);
 #line 32
-        a1689_0[v1690] = v1694;
+        a1657_0[v1658] = v1662;
       };
 #line 32
       for_turns<1>(group, i64(2), body);
@@ -1553,29 +1593,29 @@ struct pieces_program {
 #line 32
     __syncthreads();
     {
-      const auto body = [&](i64 v1697, int turn) {
+      const auto body = [&](i64 v1665, int turn) {
 #line 32
-        const i32 v1698 = a1689_0[v1697];
+        const i32 v1666 = a1657_0[v1665];
 #line 32
-        const i64 v1699 = u64(v1697) + u64(i64(1));
+        const i64 v1667 = u64(v1665) + u64(i64(1));
 #line 32
-        const i32 v1700 = a1689_0[v1699];
+        const i32 v1668 = a1657_0[v1667];
 #line 32
-        const i32 v1701 = u32(v1698) + u32(v1700);
+        const i32 v1669 = u32(v1666) + u32(v1668);
 #line 32
-        a1696_0[turn] = v1701;
+        a1664_0[turn] = v1669;
       };
 #line 32
       for_turns<1>(group, i64(1), body);
     }
     {
-      const auto body = [&](i64 v1703, int turn) {
+      const auto body = [&](i64 v1671, int turn) {
 #line 34
-        const i32 v1704 = a1696_0[turn];
+        const i32 v1672 = a1664_0[turn];
 #line 52
-        const i64 v1705 = u64(i) + u64(v1703);
+        const i64 v1673 = u64(i) + u64(v1671);
 #line 52
-        a1614_0[v1705] = v1704;
+        a1582_0[v1673] = v1672;
       };
 #line 34
       for_turns<1>(group, i64(1), body);
@@ -1593,30 +1633,30 @@ struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v1709; };
+  struct In { i32 v1677; };
   static constexpr bool commutes = true;
-  i32* a1706_0;
-  i32* a1707_0;
+  i32* a1674_0;
+  i32* a1675_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1706_0 = global<i32>(w0);
-    a1707_0 = global<i32>(w1);
+    a1674_0 = global<i32>(w0);
+    a1675_0 = global<i32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1706_0, i64(0));
+    return starts_pack(a1674_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v1709 = a1706_0[k];
+    in.v1677 = a1674_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a1706_0 + k, in, &In::v1709);
+    load_field<V, 1>(a1674_0 + k, in, &In::v1677);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v1709};
+    return {in.v1677};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 9
@@ -1624,23 +1664,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 9
-    const i32 v1713 = u32(x.m0) + u32(y.m0);
+    const i32 v1681 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1713};
+    return {v1681};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const i32 v1716 = u32(x.m0) + u32(y.m0);
+    const i32 v1684 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1716};
+    return {v1684};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 49
-    a1707_0[k] = x.m0;
+    a1675_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 49
-    a1707_0[k] = i32(0);
+    a1675_0[k] = i32(0);
   }
 };
 

@@ -7,10 +7,12 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/arr"
 	"math/bits"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -25,12 +27,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 //
 // sumByThreads gives each thread 4096 adjacent elements, so the threads of a warp read far apart.
 func SumByThreads(ctx context.Context, xs []int32) (int32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelSumByThreads)
-	abi.InSlice(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByThreads(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelSumByThreads, gpugenRunSumByThreads, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeValue[int32](c, 0), c.End()
 }
 
@@ -39,12 +36,7 @@ func SumByThreads(ctx context.Context, xs []int32) (int32, error) {
 //
 // It does not wait for the device.
 func SumByThreadsOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelSumByThreads)
-	abi.In(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByThreads(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelSumByThreads, gpugenRunSumByThreads, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
@@ -52,34 +44,22 @@ func SumByThreadsOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.S
 //
 // It does not wait for the device.
 func SumByThreadsInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelSumByThreads)
-	abi.In(c, xs)
-	abi.IntoScalar(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return SumByThreadsInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunSumByThreads(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelSumByThreads, gpugenRunSumByThreads, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
 
-func gpugenRunSumByThreads(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunSumByThreads(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUSumByThreads(c)
+	case c.GPU():
+		gpugenGPUSumByThreads(c, p)
 	case c.CPU():
-		gpugenCPUSumByThreads(c)
+		gpugenCPUSumByThreads(c, p)
 	default:
-		r0 := sumByThreads(abi.Pull[int, int32](c, 0))
-		abi.ReturnValue(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnValue(c, 0, sumByThreads(abi.Pull[int, int32](c, 0)))
 	}
 }
 
-func gpugenGPUSumByThreads(c *abi.Call) {
+func gpugenGPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := (int64(uint64(v1)/4096) + min(int64(uint64(v1)%4096), 1)) * 4096
@@ -100,7 +80,7 @@ func gpugenGPUSumByThreads(c *abi.Call) {
 	c.Return(0, v6)
 }
 
-func gpugenCPUSumByThreads(c *abi.Call) {
+func gpugenCPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[int32](c, 0)
 	v3 := (int64(uint64(v1)/4096) + min(int64(uint64(v1)%4096), 1)) * 4096
@@ -267,17 +247,14 @@ func gpugenCPUSumByThreads(c *abi.Call) {
 }
 
 var gpugenKernelSumByThreads = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "sumByThreads",
-	Pos:     "kernels.go:14",
+	Module: gpugenModule, Package: "main", Name: "sumByThreads", Pos: "kernels.go:14",
+	Params:  []abi.Port{abi.PortOf[int32](1)},
+	Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{
 		{Name: "sumByThreads_map_map", Version: "map", Pos: "kernels.go:17", Threads: 256, Items: 1},
 		{Name: "sumByThreads_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
 	},
-	Faults: []abi.FaultSite{
-		{Pos: "kernels.go:16", Format: "cannot cut %d elements into pieces of %d"},
-	},
+	Faults: []abi.FaultSite{{Pos: "kernels.go:16", Format: "cannot cut %d elements into pieces of %d"}},
 	Sizes: []abi.Size{
 		{Name: "main.sumByThreads.map.threads", Default: 256, Choices: []int{64, 128, 256}},
 		{Name: "main.sumByThreads.fold.one_block", Default: 32768, Max: 1073741824},
@@ -295,12 +272,7 @@ var gpugenTable1OfSumByThreads = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4,
 // sumByTrees gives each block 512 elements. Its reads coalesce, but most of its time goes to
 // barriers.
 func SumByTrees(ctx context.Context, xs []int32) (int32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelSumByTrees)
-	abi.InSlice(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByTrees(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelSumByTrees, gpugenRunSumByTrees, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeValue[int32](c, 0), c.End()
 }
 
@@ -308,12 +280,7 @@ func SumByTrees(ctx context.Context, xs []int32) (int32, error) {
 //
 // It does not wait for the device.
 func SumByTreesOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelSumByTrees)
-	abi.In(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByTrees(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelSumByTrees, gpugenRunSumByTrees, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
@@ -321,34 +288,22 @@ func SumByTreesOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Sca
 //
 // It does not wait for the device.
 func SumByTreesInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelSumByTrees)
-	abi.In(c, xs)
-	abi.IntoScalar(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return SumByTreesInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunSumByTrees(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelSumByTrees, gpugenRunSumByTrees, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
 
-func gpugenRunSumByTrees(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunSumByTrees(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUSumByTrees(c)
+	case c.GPU():
+		gpugenGPUSumByTrees(c, p)
 	case c.CPU():
-		gpugenCPUSumByTrees(c)
+		gpugenCPUSumByTrees(c, p)
 	default:
-		r0 := sumByTrees(abi.Pull[int, int32](c, 0))
-		abi.ReturnValue(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnValue(c, 0, sumByTrees(abi.Pull[int, int32](c, 0)))
 	}
 }
 
-func gpugenGPUSumByTrees(c *abi.Call) {
+func gpugenGPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := (int64(uint64(v1)/512) + min(int64(uint64(v1)%512), 1)) * 512
@@ -369,7 +324,7 @@ func gpugenGPUSumByTrees(c *abi.Call) {
 	c.Return(0, v6)
 }
 
-func gpugenCPUSumByTrees(c *abi.Call) {
+func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[int32](c, 0)
 	v3 := (int64(uint64(v1)/512) + min(int64(uint64(v1)%512), 1)) * 512
@@ -383,6 +338,9 @@ func gpugenCPUSumByTrees(c *abi.Call) {
 	c.Share(v4, 10125, true, func(v6, v7 int64) {
 		v8 := v6
 		for {
+			if c.TaskFailed() {
+				return
+			}
 			if !(v8 < v7) {
 				break
 			}
@@ -713,17 +671,14 @@ func gpugenCPUSumByTrees(c *abi.Call) {
 }
 
 var gpugenKernelSumByTrees = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "sumByTrees",
-	Pos:     "kernels.go:40",
+	Module: gpugenModule, Package: "main", Name: "sumByTrees", Pos: "kernels.go:40",
+	Params:  []abi.Port{abi.PortOf[int32](1)},
+	Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{
 		{Name: "sumByTrees_pieces_blocks", Version: "blocks", Pos: "kernels.go:42", Threads: 256, Items: 1, Shared: 1536},
 		{Name: "sumByTrees_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
 	},
-	Faults: []abi.FaultSite{
-		{Pos: "kernels.go:42", Format: "cannot cut %d elements into pieces of %d"},
-	},
+	Faults: []abi.FaultSite{{Pos: "kernels.go:42", Format: "cannot cut %d elements into pieces of %d"}},
 	Sizes: []abi.Size{
 		{Name: "main.sumByTrees.pieces.blocks", Default: 1048576, Min: 1, Max: 2147483647},
 		{Name: "main.sumByTrees.fold.one_block", Default: 32768, Max: 1073741824},
@@ -741,12 +696,7 @@ var gpugenTable1OfSumByTrees = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0
 // sumByStrides lets each thread add many elements before the tree. Coalesce deals them out in turn,
 // so neighbouring threads still read neighbouring elements.
 func SumByStrides(ctx context.Context, xs []int32) (int32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelSumByStrides)
-	abi.InSlice(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByStrides(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelSumByStrides, gpugenRunSumByStrides, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeValue[int32](c, 0), c.End()
 }
 
@@ -755,12 +705,7 @@ func SumByStrides(ctx context.Context, xs []int32) (int32, error) {
 //
 // It does not wait for the device.
 func SumByStridesOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelSumByStrides)
-	abi.In(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByStrides(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelSumByStrides, gpugenRunSumByStrides, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
@@ -768,34 +713,22 @@ func SumByStridesOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.S
 //
 // It does not wait for the device.
 func SumByStridesInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelSumByStrides)
-	abi.In(c, xs)
-	abi.IntoScalar(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return SumByStridesInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunSumByStrides(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelSumByStrides, gpugenRunSumByStrides, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
 
-func gpugenRunSumByStrides(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunSumByStrides(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUSumByStrides(c)
+	case c.GPU():
+		gpugenGPUSumByStrides(c, p)
 	case c.CPU():
-		gpugenCPUSumByStrides(c)
+		gpugenCPUSumByStrides(c, p)
 	default:
-		r0 := sumByStrides(abi.Pull[int, int32](c, 0))
-		abi.ReturnValue(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnValue(c, 0, sumByStrides(abi.Pull[int, int32](c, 0)))
 	}
 }
 
-func gpugenGPUSumByStrides(c *abi.Call) {
+func gpugenGPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := (int64(uint64(v1)/8192) + min(int64(uint64(v1)%8192), 1)) * 8192
@@ -816,7 +749,7 @@ func gpugenGPUSumByStrides(c *abi.Call) {
 	c.Return(0, v6)
 }
 
-func gpugenCPUSumByStrides(c *abi.Call) {
+func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[int32](c, 0)
 	v3 := (int64(uint64(v1)/8192) + min(int64(uint64(v1)%8192), 1)) * 8192
@@ -830,6 +763,9 @@ func gpugenCPUSumByStrides(c *abi.Call) {
 	c.Share(v4, 11129, true, func(v6, v7 int64) {
 		v8 := v6
 		for {
+			if c.TaskFailed() {
+				return
+			}
 			if !(v8 < v7) {
 				break
 			}
@@ -1156,17 +1092,14 @@ func gpugenCPUSumByStrides(c *abi.Call) {
 }
 
 var gpugenKernelSumByStrides = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "sumByStrides",
-	Pos:     "kernels.go:49",
+	Module: gpugenModule, Package: "main", Name: "sumByStrides", Pos: "kernels.go:49",
+	Params:  []abi.Port{abi.PortOf[int32](1)},
+	Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{
 		{Name: "sumByStrides_pieces_blocks", Version: "blocks", Pos: "kernels.go:52", Threads: 128, Items: 1, Shared: 768},
 		{Name: "sumByStrides_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
 	},
-	Faults: []abi.FaultSite{
-		{Pos: "kernels.go:52", Format: "cannot cut %d elements into pieces of %d"},
-	},
+	Faults: []abi.FaultSite{{Pos: "kernels.go:52", Format: "cannot cut %d elements into pieces of %d"}},
 	Sizes: []abi.Size{
 		{Name: "main.sumByStrides.pieces.blocks", Default: 1048576, Min: 1, Max: 2147483647},
 		{Name: "main.sumByStrides.fold.one_block", Default: 32768, Max: 1073741824},
@@ -1181,12 +1114,7 @@ var gpugenTable1OfSumByStrides = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4,
 // SumByFold runs the kernel sumByFold on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
 func SumByFold(ctx context.Context, xs []int32) (int32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelSumByFold)
-	abi.InSlice(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByFold(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelSumByFold, gpugenRunSumByFold, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeValue[int32](c, 0), c.End()
 }
 
@@ -1194,12 +1122,7 @@ func SumByFold(ctx context.Context, xs []int32) (int32, error) {
 //
 // It does not wait for the device.
 func SumByFoldOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelSumByFold)
-	abi.In(c, xs)
-	abi.OutScalar[int32](c)
-	for c.Next() {
-		gpugenRunSumByFold(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelSumByFold, gpugenRunSumByFold, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
@@ -1207,34 +1130,22 @@ func SumByFoldOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scal
 //
 // It does not wait for the device.
 func SumByFoldInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelSumByFold)
-	abi.In(c, xs)
-	abi.IntoScalar(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return SumByFoldInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunSumByFold(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelSumByFold, gpugenRunSumByFold, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
 
-func gpugenRunSumByFold(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunSumByFold(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUSumByFold(c)
+	case c.GPU():
+		gpugenGPUSumByFold(c, p)
 	case c.CPU():
-		gpugenCPUSumByFold(c)
+		gpugenCPUSumByFold(c, p)
 	default:
-		r0 := sumByFold(abi.Pull[int, int32](c, 0))
-		abi.ReturnValue(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnValue(c, 0, sumByFold(abi.Pull[int, int32](c, 0)))
 	}
 }
 
-func gpugenGPUSumByFold(c *abi.Call) {
+func gpugenGPUSumByFold(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := c.Result(0, 1, 0)
@@ -1244,7 +1155,7 @@ func gpugenGPUSumByFold(c *abi.Call) {
 	c.Return(0, v3)
 }
 
-func gpugenCPUSumByFold(c *abi.Call) {
+func gpugenCPUSumByFold(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[int32](c, 0)
 	v3 := abi.Make[int32](c, 1)
@@ -1367,13 +1278,10 @@ func gpugenCPUSumByFold(c *abi.Call) {
 }
 
 var gpugenKernelSumByFold = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "sumByFold",
-	Pos:     "kernels.go:58",
-	Entries: []abi.Entry{
-		{Name: "sumByFold_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
-	},
+	Module: gpugenModule, Package: "main", Name: "sumByFold", Pos: "kernels.go:58",
+	Params:  []abi.Port{abi.PortOf[int32](1)},
+	Results: []abi.Port{abi.PortOf[int32](0)},
+	Entries: []abi.Entry{{Name: "sumByFold_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16}},
 	Sizes: []abi.Size{
 		{Name: "main.sumByFold.fold.one_block", Default: 32768, Max: 1073741824},
 		{Name: "main.sumByFold.fold.waves", Default: 2, Min: 1, Max: 64},
@@ -1496,3 +1404,21 @@ func gpugenHostPieces(c *abi.Call, op gpugenHostOp, n int) {
 	e := c.Entry(op.Entry)
 	c.Launch(op.Entry, gpugenPlanLesser(gpugenPlanCeilDiv(gpugenPlanGreater(n, 0), op.Facts[0]), most), e.Threads, e.Shared, uint64(n))
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	reaches main.ints 7f89c0981fa6ff62
+//	reaches main.sum e9630e9519e492c8
+//	kernel main.sumByFold 59f97281d325625a
+//	kernel main.sumByStrides a7954b8790080942
+//	kernel main.sumByThreads 29d5ed1b76fec426
+//	kernel main.sumByTrees c366f82d5ff0f66c
+//	reaches main.tree 462d1738b06147aa
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line type ints has changed; run go generate:1*/ (*arr.Vec[int32])(abi.Pointer[ints]()),
+	/*line kernel sumByThreads has changed; run go generate:1*/ (func(ints) int32)(sumByThreads),
+	/*line kernel sumByTrees has changed; run go generate:1*/ (func(ints) int32)(sumByTrees),
+	/*line kernel sumByStrides has changed; run go generate:1*/ (func(ints) int32)(sumByStrides),
+	/*line kernel sumByFold has changed; run go generate:1*/ (func(ints) int32)(sumByFold),
+})

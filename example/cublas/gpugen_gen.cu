@@ -65,6 +65,13 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// nanoseconds reads a clock that all multiprocessors share.
+GG_INLINE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(now));
+  return now;
+}
+
 GG_INLINE u32 load_relaxed(const u32* p) {
   u32 v;
   asm volatile("ld.relaxed.gpu.u32 %0,[%1];" : "=r"(v) : "l"(p) : "memory");
@@ -153,7 +160,7 @@ GG_INLINE u32 match_byte(u32 x) {
 // gpugen:part fault.cuh needs ptx.cuh
 // Thread layer: the record of a call's first fault.
 //
-// The record is five words. The first is zero until a thread claims it with its launch's ordinal in
+// The record is nine words. The first is zero until a thread claims it with its launch's ordinal in
 // the upper half, and the fault's site, counted from 1, in the lower. The rest are the fault's values.
 
 namespace gg {
@@ -436,14 +443,14 @@ struct map2_program {
   struct Out { f32 stored0_0; };
   Faults faults;
   f32* a132_0;
-  i64 v115;
+  i64 v113;
   f32* a116_0;
   f32* a136_0;
   Divisor by134;
   GG_INLINE map2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
     faults = {w0, w1};
     a132_0 = global<f32>(w2);
-    v115 = i64(w3);
+    v113 = i64(w3);
     a116_0 = global<f32>(w4);
     a136_0 = global<f32>(w5);
     by134 = {w6, w7, u32(w8)};
@@ -465,13 +472,13 @@ struct map2_program {
 #line 16
     const i64 v138 = by134.remainder(k);
 #line 17
-    const bool v140 = v138 < v115;
+    const bool v140 = v138 < v113;
 #line 17
     const bool v141 = !v140;
 #line 17
     if (__builtin_expect(v141, false)) {
 #line 17
-      faults.report(0, v138, v115);
+      faults.report(0, v138, v113);
       return {};
     }
 #line 17

@@ -9,9 +9,10 @@ import (
 	"github.com/gpugen/gpugen/rt/abi"
 	"github.com/gpugen/gpugen/rt/arr"
 	"math/bits"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -27,14 +28,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // layer is one layer of a neural network, with a row of pixels for each sample. On a GPU it is a
 // generated kernel, then cuBLAS, then another generated kernel, with no wait between them.
 func Layer(ctx context.Context, pixels arr.Dense[arr.Ix2, uint8], weights arr.Dense[arr.Ix2, float32], bias []float32) (arr.Dense[arr.Ix2, float32], error) {
-	c := abi.BeginHost(ctx, gpugenKernelLayer)
-	abi.InDense(c, pixels)
-	abi.InDense(c, weights)
-	abi.InSlice(c, bias)
-	abi.Out[arr.Ix2, float32](c)
-	for c.Next() {
-		gpugenRunLayer(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelLayer, gpugenRunLayer, abi.NoScalars{}, abi.FromDense(pixels), abi.FromDense(weights), abi.FromSlice(bias))
 	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
 }
 
@@ -42,14 +36,7 @@ func Layer(ctx context.Context, pixels arr.Dense[arr.Ix2, uint8], weights arr.De
 //
 // It waits for the device only if a foreign function does.
 func LayerOn(ctx context.Context, s *rt.Stream, pixels *rt.Mat[uint8], weights *rt.Mat[float32], bias *rt.Vec[float32]) (*rt.Mat[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelLayer)
-	abi.In(c, pixels)
-	abi.In(c, weights)
-	abi.In(c, bias)
-	abi.Out[arr.Ix2, float32](c)
-	for c.Next() {
-		gpugenRunLayer(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelLayer, gpugenRunLayer, abi.NoScalars{}, abi.FromArray(pixels), abi.FromArray(weights), abi.FromArray(bias))
 	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
 }
 
@@ -58,36 +45,22 @@ func LayerOn(ctx context.Context, s *rt.Stream, pixels *rt.Mat[uint8], weights *
 //
 // It waits for the device only if a foreign function does.
 func LayerInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], pixels *rt.Mat[uint8], weights *rt.Mat[float32], bias *rt.Vec[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelLayer)
-	abi.In(c, pixels)
-	abi.In(c, weights)
-	abi.In(c, bias)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return LayerInto(ctx, s, dst, pixels, weights, bias)
-		})
-	}
-	for c.Next() {
-		gpugenRunLayer(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelLayer, gpugenRunLayer, abi.NoScalars{}, abi.FromArray(pixels), abi.FromArray(weights), abi.FromArray(bias), abi.FromArray(dst))
 }
 
-func gpugenRunLayer(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunLayer(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPULayer(c)
+	case c.GPU():
+		gpugenGPULayer(c, p)
 	case c.CPU():
-		gpugenCPULayer(c)
+		gpugenCPULayer(c, p)
 	default:
-		r0 := layer(abi.Pull[arr.Ix2, uint8](c, 0), abi.Pull[arr.Ix2, float32](c, 1), abi.Pull[int, float32](c, 2))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, layer(abi.Pull[arr.Ix2, uint8](c, 0), abi.Pull[arr.Ix2, float32](c, 1), abi.Pull[int, float32](c, 2)))
 	}
 }
 
-func gpugenGPULayer(c *abi.Call) {
+func gpugenGPULayer(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := int64(c.Dim(0, 1))
 	v3 := c.Input(0)
@@ -112,7 +85,7 @@ func gpugenGPULayer(c *abi.Call) {
 	var v14 int64
 	var v15 int64
 	c.Foreign("multiply", "kernels.go:16", func(ctx context.Context, s *rt.Stream) error {
-		v16, err := multiplyOnDevice(ctx, s, abi.Lend[arr.Ix2, float32](c, v12, int(v1), int(v2)), abi.Lend[arr.Ix2, float32](c, v6, int(v4), int(v5)))
+		v16, err := multiplyOnDevice(ctx, s, abi.Lend[arr.Ix2, float32](c, v12, int(v1), int(v2)), abi.Lend[arr.Ix2, float32](c, v6, int(v2), int(v5)))
 		if err == nil {
 			v17, v18 := abi.Adopt(c, v16)
 			v13 = v17
@@ -129,12 +102,12 @@ func gpugenGPULayer(c *abi.Call) {
 	c.Expect(0, int(v14), int(v15))
 	v20 := c.Result(0, int(v19), 1)
 	// kernels.go:16: map2
-	c.Args(v13.Ptr(), uint64(v7), v8.Ptr(), v20.Ptr(), uint64(v15), gpugenHostReciprocal(int(v15)), gpugenHostReciprocalShift(int(v15)))
+	c.Args(v13.Ptr(), uint64(v5), v8.Ptr(), v20.Ptr(), uint64(v15), gpugenHostReciprocal(int(v15)), gpugenHostReciprocalShift(int(v15)))
 	gpugenHostMap(c, gpugenTable1OfLayer, int(v19))
 	c.Return(0, v20, int(v14), int(v15))
 }
 
-func gpugenCPULayer(c *abi.Call) {
+func gpugenCPULayer(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := int64(c.Dim(0, 1))
 	v3 := abi.Data[uint8](c, 0)
@@ -174,7 +147,7 @@ func gpugenCPULayer(c *abi.Call) {
 	if c.Failed() {
 		return
 	}
-	v20 := multiply(abi.PullOf[arr.Ix2, float32](v12, int(v1), int(v2)), abi.PullOf[arr.Ix2, float32](v6, int(v4), int(v5)))
+	v20 := multiply(abi.PullOf[arr.Ix2, float32](v12, int(v1), int(v2)), abi.PullOf[arr.Ix2, float32](v6, int(v2), int(v5)))
 	v21 := abi.DataOf[float32](c, v20)
 	v22 := int64(arr.Axis(v20.Shape(), 0))
 	v23 := int64(arr.Axis(v20.Shape(), 1))
@@ -206,8 +179,8 @@ func gpugenCPULayer(c *abi.Call) {
 				}
 				v37 := v34 - v33
 				v38 := v36[uint64(v34)]
-				if !(v37 < v7) {
-					c.TaskFault(0, int(v37), int(v7))
+				if !(v37 < v5) {
+					c.TaskFault(0, int(v37), int(v5))
 					return
 				}
 				v39 := v8[v37]
@@ -221,11 +194,9 @@ func gpugenCPULayer(c *abi.Call) {
 }
 
 var gpugenKernelLayer = abi.Register(&abi.Kernel{
-	Module:   gpugenModule,
-	Package:  "main",
-	Name:     "layer",
-	Pos:      "kernels.go:11",
-	CanFault: true,
+	Module: gpugenModule, Package: "main", Name: "layer", Pos: "kernels.go:11", CanFault: true,
+	Params:  []abi.Port{abi.PortOf[uint8](2), abi.PortOf[float32](2), abi.PortOf[float32](1)},
+	Results: []abi.Port{abi.PortOf[float32](2)},
 	Entries: []abi.Entry{
 		{Name: "layer_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},
 		{Name: "layer_map2_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},
@@ -304,3 +275,14 @@ func gpugenPlanCeilDiv(a, b int) int {
 func gpugenPlanCoveringShift(n int) int {
 	return bits.Len(uint(n - 1))
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	kernel main.layer f69b417ba93f06ad
+//	reaches main.multiply 7758d25f1edba1c7
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line kernel layer has changed; run go generate:1*/ (func(arr.Mat[uint8], arr.Mat[float32], arr.Vec[float32]) arr.Mat[float32])(layer),
+	/*line function multiply has changed; run go generate:1*/ (func(arr.Mat[float32], arr.Mat[float32]) arr.Mat[float32])(multiply),
+	/*line function multiplyOnDevice has changed; run go generate:1*/ multiplyOnDevice,
+})

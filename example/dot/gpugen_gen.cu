@@ -133,6 +133,32 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 
 }  // namespace gg
 
+// gpugen:part pace.cuh needs prelude.cuh
+// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+//
+// A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
+// For any other program this is no code at all.
+
+namespace gg {
+
+template <class P, class = void> struct Pace {
+  GG_INLINE void poll_soon() {}
+  GG_INLINE bool thread_gives_up(const P&) { return false; }
+  GG_INLINE bool warp_gives_up(const P&) { return false; }
+};
+
+// Ask once for each tile.
+template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
+  u32 tiles = 0;
+
+  GG_INLINE void poll_soon() { tiles = -1; }
+  GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
+  GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
+  GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+};
+
+}  // namespace gg
+
 // gpugen:part runs.cuh needs prelude.cuh
 // Thread layer: runs of up to V neighbouring elements that start at k.
 //
@@ -186,7 +212,7 @@ template <class P> struct Combiner {
 
 }  // namespace gg
 
-// gpugen:part fold_tile.cuh needs collective.cuh runs.cuh
+// gpugen:part fold_tile.cuh needs collective.cuh pace.cuh runs.cuh
 // Warp layer: the fold of a range of source elements. All lanes call these; no scratch memory.
 //
 // A tile is U runs of V elements a lane. Neighbouring lanes take neighbouring runs, so that reads
@@ -268,6 +294,7 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
   i64 k = begin;
+  Pace<P> pace;
   const auto add = [&](const typename P::Value& part, bool live) {
     if (k == begin) total = part;
     else if (P::commutes ? live : lane_id() == 0) total = p.combine(total, part);
@@ -275,10 +302,16 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   if constexpr (Kind == Tiles::serial) {
     static_assert(!P::commutes, "only lane 0 holds a serial tile's total");
 #pragma unroll 1
-    for (; k < end; k += stride) add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+    for (; k < end; k += stride) {
+      add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   } else {
 #pragma unroll 1
-    for (; k + tile <= end; k += stride) add(fold_tile<V, U, true>(p, k, tile, packed), true);
+    for (; k + tile <= end; k += stride) {
+      add(fold_tile<V, U, true>(p, k, tile, packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   }
   if constexpr (Kind == Tiles::ragged) {
     if (k < end) add(fold_tile<V, U, false>(p, k, (int)(end - k), packed), lane_id() * V < end - k);
@@ -466,6 +499,13 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// nanoseconds reads a clock that all multiprocessors share.
+GG_INLINE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(now));
+  return now;
+}
+
 GG_INLINE u32 load_relaxed(const u32* p) {
   u32 v;
   asm volatile("ld.relaxed.gpu.u32 %0,[%1];" : "=r"(v) : "l"(p) : "memory");
@@ -614,38 +654,38 @@ struct fold_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v118; f32 v119; };
+  struct In { f32 v150; f32 v151; };
   static constexpr bool commutes = true;
-  f32* a112_0;
-  f32* a114_0;
-  f32* a116_0;
+  f32* a146_0;
+  f32* a147_0;
+  f32* a148_0;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2) {
-    a112_0 = global<f32>(w0);
-    a114_0 = global<f32>(w1);
-    a116_0 = global<f32>(w2);
+    a146_0 = global<f32>(w0);
+    a147_0 = global<f32>(w1);
+    a148_0 = global<f32>(w2);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a112_0, i64(0)) && starts_pack(a114_0, i64(0));
+    return starts_pack(a146_0, i64(0)) && starts_pack(a147_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 15 "/_/github.com/gpugen/gpugen/example/dot/main.go"
-    in.v118 = a112_0[k];
+    in.v150 = a146_0[k];
 #line 15
-    in.v119 = a114_0[k];
+    in.v151 = a147_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 15
-    load_field<V, 1>(a112_0 + k, in, &In::v118);
+    load_field<V, 1>(a146_0 + k, in, &In::v150);
 #line 15
-    load_field<V, 1>(a114_0 + k, in, &In::v119);
+    load_field<V, 1>(a147_0 + k, in, &In::v151);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 15
-    const f32 v120 = in.v118 * in.v119;
+    const f32 v152 = in.v150 * in.v151;
 #line 15
-    return {v120};
+    return {v152};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 15
@@ -653,25 +693,25 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 15
-    const f32 v124 = x.m0 + y.m0;
+    const f32 v156 = x.m0 + y.m0;
 #line 15
-    return {v124};
+    return {v156};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 15
-    const f32 v127 = x.m0 + y.m0;
+    const f32 v159 = x.m0 + y.m0;
 #line 15
-    return {v127};
+    return {v159};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 15
-    const f32 v130 = x.m0 + 0.0f;
+    const f32 v162 = x.m0 + 0.0f;
 #line 14
-    a116_0[k] = v130;
+    a148_0[k] = v162;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 14
-    a116_0[k] = 0.0f;
+    a148_0[k] = 0.0f;
   }
 };
 

@@ -7,10 +7,12 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/arr"
 	"math/bits"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -23,13 +25,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // Dot runs the kernel dot on host data, and waits for it. It uses the device that ctx names, or
 // else the default one.
 func Dot(ctx context.Context, xs []float32, ys []float32) (float32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelDot)
-	abi.InSlice(c, xs)
-	abi.InSlice(c, ys)
-	abi.OutScalar[float32](c)
-	for c.Next() {
-		gpugenRunDot(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelDot, gpugenRunDot, abi.NoScalars{}, abi.FromSlice(xs), abi.FromSlice(ys))
 	return abi.TakeValue[float32](c, 0), c.End()
 }
 
@@ -37,13 +33,7 @@ func Dot(ctx context.Context, xs []float32, ys []float32) (float32, error) {
 //
 // It does not wait for the device.
 func DotOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32], ys *rt.Vec[float32]) (*rt.Scalar[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelDot)
-	abi.In(c, xs)
-	abi.In(c, ys)
-	abi.OutScalar[float32](c)
-	for c.Next() {
-		gpugenRunDot(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelDot, gpugenRunDot, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(ys))
 	return abi.TakeScalar[float32](c, 0), c.End()
 }
 
@@ -51,168 +41,228 @@ func DotOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32], ys *rt.Vec[fl
 //
 // It does not wait for the device.
 func DotInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[float32], xs *rt.Vec[float32], ys *rt.Vec[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelDot)
-	abi.In(c, xs)
-	abi.In(c, ys)
-	abi.IntoScalar(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return DotInto(ctx, s, dst, xs, ys)
-		})
-	}
-	for c.Next() {
-		gpugenRunDot(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelDot, gpugenRunDot, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(ys), abi.FromScalar(dst))
 }
 
-func gpugenRunDot(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunDot(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUDot(c)
+	case c.GPU():
+		gpugenGPUDot(c, p)
 	case c.CPU():
-		gpugenCPUDot(c)
+		gpugenCPUDot(c, p)
 	default:
-		r0 := dot(abi.Pull[int, float32](c, 0), abi.Pull[int, float32](c, 1))
-		abi.ReturnValue(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnValue(c, 0, dot(abi.Pull[int, float32](c, 0), abi.Pull[int, float32](c, 1)))
 	}
 }
 
-func gpugenGPUDot(c *abi.Call) {
+func gpugenGPUDot(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := int64(c.Dim(1, 0))
+	v2 := int64(c.Dim(1, 0))
+	if !(v1 == v2) {
+		c.Fault(0, int(v1), int(v2))
+		return
+	}
+	v3 := c.Input(0)
 	v4 := c.Input(1)
 	v5 := c.Result(0, 1, 0)
 	// main.go:15: fold
-	c.Args(v2.Ptr(), v4.Ptr(), v5.Ptr())
-	gpugenHostFold(c, gpugenTable0OfDot, 1, int(min(v1, v3)))
+	c.Args(v3.Ptr(), v4.Ptr(), v5.Ptr())
+	gpugenHostFold(c, gpugenTable0OfDot, 1, int(v1))
 	c.Return(0, v5)
 }
 
-func gpugenCPUDot(c *abi.Call) {
+func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[float32](c, 0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := abi.Data[float32](c, 1)
-	v5 := min(v1, v3)
-	v6 := abi.Make[float32](c, 1)
-	v7 := max(int64(uint64(v5)/65536), 2048)
-	v8 := (max(v5-1, 0) / v7) + 1
-	v9 := 1 < v8
-	v10 := int64(0)
-	if v9 {
-		v10 = v8
+	v2 := int64(c.Dim(1, 0))
+	if !(v1 == v2) {
+		c.Fault(0, int(v1), int(v2))
+		return
 	}
-	v11 := abi.Make[float32](c, int(v10))
+	v3 := abi.Data[float32](c, 0)
+	v4 := abi.Data[float32](c, 1)
+	v5 := abi.Make[float32](c, 1)
+	v6 := max(int64(uint64(v1)/65536), 2048)
+	v7 := (max(v1-1, 0) / v6) + 1
+	v8 := 1 < v7
+	v9 := int64(0)
+	if v8 {
+		v9 = v7
+	}
+	v10 := abi.Make[float32](c, int(v9))
 	// main.go:15
-	c.Share(v8, min(min(v5, v7), 1073741824)*9, false, func(v12, v13 int64) {
-		v14 := 0 < v5
-		v15 := v12
+	c.Share(v7, min(min(v1, v6), 1073741824)*9, false, func(v11, v12 int64) {
+		v13 := 0 < v1
+		v14 := v11
 		for {
-			if !(v15 < v13) {
+			if !(v14 < v12) {
 				break
 			}
-			v16 := v7 * v15
-			v17 := v16 + min(v7, v5-v16)
-			if v14 {
+			v15 := v6 * v14
+			v16 := v15 + min(v6, v1-v15)
+			if v13 {
+				v17 := make([]float32, 5)
 				var v18 float32
-				v19 := v16
+				v19 := v15
 				v20 := float32(0)
 				for {
-					if !(v19 < v17) {
+					if !(v19 < v16) {
 						v18 = v20
 						break
 					}
-					v21 := v16 < v19
-					if v21 {
+					v21 := int64(uint64(v19-v15) / 768)
+					v22 := int64(uint64(v21)%3) == 0
+					v23 := v15 < v19
+					v24 := v22 && v23
+					if v24 {
 						if c.Stopped() {
 							return
 						}
 					}
-					v22 := v19 + min(v17-v19, 2048)
-					v23 := v2[v19]
-					v24 := v4[v19]
-					v25 := v23 * v24
-					v26 := v19 + 1
-					var v27 float32
-					v28 := v26
-					v29 := v25
-					v30 := uint64(0)
-					v31 := v2
-					v32 := v4
-					if v28 < v22 {
-						v30 = uint64(v22)
-					}
-					v31 = v31[:v30]
-					v32 = v32[:v30]
-					for {
-						if uint64(v28) >= v30 {
-							v27 = v29
-							break
+					v25 := min(v16-v19, 768)
+					v26 := v19 + v25
+					v27 := v19 + 1
+					v28 := v3[v19]
+					v29 := v4[v19]
+					v30 := v28 * v29
+					v31 := v26 - 1
+					var v32 float32
+					abi.Apart(func() {
+						v33 := v27
+						v34 := v30
+						v35 := v33
+						v36 := uint64(0)
+						v37 := v3
+						v38 := v4
+						v39 := v3
+						v40 := v4
+						if v33 < v31 {
+							v36 = (uint64(v31-v35) - 1) | 1
+							v37 = v37[v33:]
+							v38 = v38[v33:]
+							v39 = v39[v33+1:]
+							v40 = v40[v33+1:]
 						}
-						v33 := v31[uint64(v28)]
-						v34 := v32[uint64(v28)]
-						v28, v29 = v28+1, v29+(v33*v34)
+						v37 = v37[:v36]
+						v38 = v38[:v36]
+						v39 = v39[:v36]
+						v40 = v40[:v36]
+						for {
+							if uint64(v33-v35) >= v36 {
+								v32 = v34
+								break
+							}
+							v41 := v37[uint64(v33-v35)]
+							v42 := v38[uint64(v33-v35)]
+							v43 := v39[uint64(v33-v35)]
+							v44 := v40[uint64(v33-v35)]
+							v33, v34 = v33+2, v34+((v41*v42)+(v43*v44))
+						}
+					})
+					v45 := ((v25 - 1) & 1) == 1
+					var v46 float32
+					if v45 {
+						v47 := v3[v31]
+						v48 := v4[v31]
+						v46 = v32 + (v47 * v48)
+					} else {
+						v46 = v32
 					}
-					v35 := v20 + v27
-					if v16 == v19 {
-						v35 = v27
+					v49 := v16 == v26
+					v50 := v15 == v19
+					v51 := v49 && v50
+					var v52 float32
+					if v51 {
+						v52 = v46
+					} else {
+						var v53 float32
+						v54 := int64(0)
+						v55 := v21
+						v56 := true
+						v57 := v46
+						for {
+							v58 := int64(31)
+							if v54 == 4 {
+								v58 = 9223372036854775807
+							}
+							v59 := v55 & v58
+							v60 := v59 == 0
+							var v61 float32
+							if v60 {
+								v61 = v57
+							} else {
+								v62 := v17[v54]
+								v61 = v57 + v62
+							}
+							v63 := v58 == v59
+							v64 := !v63
+							v65 := v56 && v64
+							if v65 {
+								v17[v54] = v61
+							}
+							v66 := v56 && v63
+							v67 := (v55 ^ v59) >> 5
+							v68 := 0 < v67
+							v69 := v49 && v68
+							if !(v66 || v69) {
+								v53 = v61
+								break
+							}
+							v54, v55, v56, v57 = v54+1, v67, v66, v61
+						}
+						v52 = v53
 					}
-					v19, v20 = v22, v35
+					v19, v20 = v26, v52
 				}
-				if v9 {
-					v11[v15] = v18
+				if v8 {
+					v10[v14] = v18
 				} else {
-					v6[0] = v18 + 0
+					v5[0] = v18 + 0
 				}
 			} else {
-				v6[0] = 0
+				v5[0] = 0
 			}
-			v15 = v15 + 1
+			v14 = v14 + 1
 		}
 	})
-	if v9 {
+	if v8 {
 		// main.go:15
-		c.Share(1, min(v8, 1073741824)*9, false, func(v36, v37 int64) {
-			v38 := int64(1)
+		c.Share(1, min(v7, 1073741824)*9, false, func(v70, v71 int64) {
+			v72 := int64(1)
 			for {
-				if !(v38 < v8) {
+				if !(v72 < v7) {
 					break
 				}
-				v39 := v38 + v38
-				v40 := v38
+				v73 := v72 + v72
+				v74 := v72
 				for {
-					if !(v40 < v8) {
+					if !(v74 < v7) {
 						break
 					}
-					v41 := v40 - v38
-					v42 := v11[v41]
-					v43 := v11[v40]
-					v11[v41] = v42 + v43
-					v40 = v39 + v40
+					v75 := v74 - v72
+					v76 := v10[v75]
+					v77 := v10[v74]
+					v10[v75] = v76 + v77
+					v74 = v73 + v74
 				}
-				v38 = v39
+				v72 = v73
 			}
-			v44 := v11[0]
-			v6[0] = v44 + 0
+			v78 := v10[0]
+			v5[0] = v78 + 0
 		})
 	}
-	v45 := v6[0]
-	v46 := abi.ResultSlice[float32](c, 0, 1, 3)
-	v46[0] = v45
-	abi.ReturnSlice(c, 0, v46)
+	v79 := v5[0]
+	v80 := abi.ResultSlice[float32](c, 0, 1, 3)
+	v80[0] = v79
+	abi.ReturnSlice(c, 0, v80)
 }
 
 var gpugenKernelDot = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "dot",
-	Pos:     "main.go:14",
-	Entries: []abi.Entry{
-		{Name: "dot_fold_blocks", Version: "blocks", Pos: "main.go:15", Threads: 512, Items: 8},
-	},
+	Module: gpugenModule, Package: "main", Name: "dot", Pos: "main.go:14",
+	Params:  []abi.Port{abi.PortOf[float32](1), abi.PortOf[float32](1)},
+	Results: []abi.Port{abi.PortOf[float32](0)},
+	Entries: []abi.Entry{{Name: "dot_fold_blocks", Version: "blocks", Pos: "main.go:15", Threads: 512, Items: 8}},
+	Faults:  []abi.FaultSite{{Pos: "main.go:15", Format: "shapes differ: %d and %d"}},
 	Sizes: []abi.Size{
 		{Name: "main.dot.fold.one_block", Default: 16384, Max: 1073741824},
 		{Name: "main.dot.fold.waves", Default: 2, Min: 1, Max: 64},
@@ -309,3 +359,11 @@ func gpugenPlanCeilDiv(a, b int) int {
 func gpugenPlanCoveringShift(n int) int {
 	return bits.Len(uint(n - 1))
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	kernel main.dot 0f3bca7f2d6a5c6c
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line kernel dot has changed; run go generate:1*/ (func(arr.Vec[float32], arr.Vec[float32]) float32)(dot),
+})

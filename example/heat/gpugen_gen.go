@@ -10,9 +10,10 @@ import (
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/rt/f32"
 	"math/bits"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -28,11 +29,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // ignite returns a cold square plate with a hot ring and a hot bar on it. Temperatures run from 0
 // to 1.
 func Ignite(ctx context.Context, size int) (arr.Dense[arr.Ix2, float32], error) {
-	c := abi.BeginHost(ctx, gpugenKernelIgnite)
-	abi.Out[arr.Ix2, float32](c)
-	for c.Next() {
-		gpugenRunIgnite(c, size)
-	}
+	c := abi.OnHost(ctx, gpugenKernelIgnite, gpugenRunIgnite, size)
 	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
 }
 
@@ -40,11 +37,7 @@ func Ignite(ctx context.Context, size int) (arr.Dense[arr.Ix2, float32], error) 
 //
 // It does not wait for the device.
 func IgniteOn(ctx context.Context, s *rt.Stream, size int) (*rt.Mat[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelIgnite)
-	abi.Out[arr.Ix2, float32](c)
-	for c.Next() {
-		gpugenRunIgnite(c, size)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelIgnite, gpugenRunIgnite, size)
 	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
 }
 
@@ -53,34 +46,23 @@ func IgniteOn(ctx context.Context, s *rt.Stream, size int) (*rt.Mat[float32], er
 //
 // It does not wait for the device.
 func IgniteInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], size int) error {
-	c := abi.Begin(ctx, s, gpugenKernelIgnite)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return IgniteInto(ctx, s, dst, size)
-		})
-	}
-	for c.Next() {
-		gpugenRunIgnite(c, size)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelIgnite, gpugenRunIgnite, size, abi.FromArray(dst))
 }
 
-func gpugenRunIgnite(c *abi.Call, p0 int) {
-	defer c.Recover()
+func gpugenRunIgnite(c *abi.Call, p int) {
 	switch {
-	case !c.Reference():
-		gpugenGPUIgnite(c, p0)
+	case c.GPU():
+		gpugenGPUIgnite(c, p)
 	case c.CPU():
-		gpugenCPUIgnite(c, p0)
+		gpugenCPUIgnite(c, p)
 	default:
-		r0 := ignite(p0)
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, ignite(p))
 	}
 }
 
-func gpugenGPUIgnite(c *abi.Call, p0 int) {
-	v1 := int64(p0)
+func gpugenGPUIgnite(c *abi.Call, p int) {
+	v1 := int64(p)
 	if v1 < 0 {
 		c.Fault(0, int(v1))
 		return
@@ -105,8 +87,8 @@ func gpugenGPUIgnite(c *abi.Call, p0 int) {
 	c.Return(0, v11, int(v1), int(v1))
 }
 
-func gpugenCPUIgnite(c *abi.Call, p0 int) {
-	v1 := int64(p0)
+func gpugenCPUIgnite(c *abi.Call, p int) {
+	v1 := int64(p)
 	if v1 < 0 {
 		c.Fault(0, int(v1))
 		return
@@ -173,20 +155,14 @@ func gpugenCPUIgnite(c *abi.Call, p0 int) {
 }
 
 var gpugenKernelIgnite = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "ignite",
-	Pos:     "kernels.go:18",
-	Entries: []abi.Entry{
-		{Name: "ignite_map_map", Version: "map", Pos: "kernels.go:19", Threads: 256, Items: 8},
-	},
+	Module: gpugenModule, Package: "main", Name: "ignite", Pos: "kernels.go:18",
+	Results: []abi.Port{abi.PortOf[float32](2)},
+	Entries: []abi.Entry{{Name: "ignite_map_map", Version: "map", Pos: "kernels.go:19", Threads: 256, Items: 8}},
 	Faults: []abi.FaultSite{
 		{Pos: "kernels.go:19", Format: "negative length %d"},
 		{Pos: "kernels.go:19", Format: "array too large: %d times %d elements overflows int"},
 	},
-	Sizes: []abi.Size{
-		{Name: "main.ignite.map.threads", Default: 128, Choices: []int{64, 128, 256}},
-	},
+	Sizes: []abi.Size{{Name: "main.ignite.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
 
 var gpugenTable0OfIgnite = gpugenHostOp{Facts: []int{64}}
@@ -197,12 +173,7 @@ var gpugenTable0OfIgnite = gpugenHostOp{Facts: []int{64}}
 // diffuse lets heat flow for some steps. A cell on the edge sees itself beyond the edge, so no heat
 // leaves the plate.
 func Diffuse(ctx context.Context, plate arr.Dense[arr.Ix2, float32], steps int) (arr.Dense[arr.Ix2, float32], error) {
-	c := abi.BeginHost(ctx, gpugenKernelDiffuse)
-	abi.InDense(c, plate)
-	abi.Out[arr.Ix2, float32](c)
-	for c.Next() {
-		gpugenRunDiffuse(c, steps)
-	}
+	c := abi.OnHost(ctx, gpugenKernelDiffuse, gpugenRunDiffuse, steps, abi.FromDense(plate))
 	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
 }
 
@@ -210,12 +181,7 @@ func Diffuse(ctx context.Context, plate arr.Dense[arr.Ix2, float32], steps int) 
 //
 // It does not wait for the device.
 func DiffuseOn(ctx context.Context, s *rt.Stream, plate *rt.Mat[float32], steps int) (*rt.Mat[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelDiffuse)
-	abi.In(c, plate)
-	abi.Out[arr.Ix2, float32](c)
-	for c.Next() {
-		gpugenRunDiffuse(c, steps)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelDiffuse, gpugenRunDiffuse, steps, abi.FromArray(plate))
 	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
 }
 
@@ -224,35 +190,23 @@ func DiffuseOn(ctx context.Context, s *rt.Stream, plate *rt.Mat[float32], steps 
 //
 // It does not wait for the device.
 func DiffuseInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], plate *rt.Mat[float32], steps int) error {
-	c := abi.Begin(ctx, s, gpugenKernelDiffuse)
-	abi.In(c, plate)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return DiffuseInto(ctx, s, dst, plate, steps)
-		})
-	}
-	for c.Next() {
-		gpugenRunDiffuse(c, steps)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelDiffuse, gpugenRunDiffuse, steps, abi.FromArray(plate), abi.FromArray(dst))
 }
 
-func gpugenRunDiffuse(c *abi.Call, p1 int) {
-	defer c.Recover()
+func gpugenRunDiffuse(c *abi.Call, p int) {
 	switch {
-	case !c.Reference():
-		gpugenGPUDiffuse(c, p1)
+	case c.GPU():
+		gpugenGPUDiffuse(c, p)
 	case c.CPU():
-		gpugenCPUDiffuse(c, p1)
+		gpugenCPUDiffuse(c, p)
 	default:
-		r0 := diffuse(abi.Pull[arr.Ix2, float32](c, 0), p1)
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, diffuse(abi.Pull[arr.Ix2, float32](c, 0), p))
 	}
 }
 
-func gpugenGPUDiffuse(c *abi.Call, p1 int) {
-	v1 := int64(p1)
+func gpugenGPUDiffuse(c *abi.Call, p int) {
+	v1 := int64(p)
 	v2 := int64(c.Dim(0, 0))
 	v3 := int64(c.Dim(0, 1))
 	v4 := c.Input(0)
@@ -277,8 +231,8 @@ func gpugenGPUDiffuse(c *abi.Call, p1 int) {
 	c.Return(0, v5, int(v2), int(v3))
 }
 
-func gpugenCPUDiffuse(c *abi.Call, p1 int) {
-	v1 := int64(p1)
+func gpugenCPUDiffuse(c *abi.Call, p int) {
+	v1 := int64(p)
 	v2 := int64(c.Dim(0, 0))
 	v3 := int64(c.Dim(0, 1))
 	v4 := abi.Data[float32](c, 0)
@@ -420,13 +374,10 @@ func gpugenCPUDiffuse(c *abi.Call, p1 int) {
 }
 
 var gpugenKernelDiffuse = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "diffuse",
-	Pos:     "kernels.go:34",
-	Entries: []abi.Entry{
-		{Name: "diffuse_stencil_patches", Version: "patches", Pos: "kernels.go:36", Threads: 128, Items: 16},
-	},
+	Module: gpugenModule, Package: "main", Name: "diffuse", Pos: "kernels.go:34",
+	Params:  []abi.Port{abi.PortOf[float32](2)},
+	Results: []abi.Port{abi.PortOf[float32](2)},
+	Entries: []abi.Entry{{Name: "diffuse_stencil_patches", Version: "patches", Pos: "kernels.go:36", Threads: 128, Items: 16}},
 	Sizes: []abi.Size{
 		{Name: "main.diffuse.stencil.lanes", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32, 64, 128}},
 		{Name: "main.diffuse.stencil.packed_width", Default: 64, Max: 1073741824},
@@ -440,12 +391,7 @@ var gpugenTable0OfDiffuse = gpugenHostOp{Facts: []int{0, 4, 4, 8, 1, 1, 1, 1}}
 //
 // shade turns temperatures into indices of a palette of 256 colours.
 func Shade(ctx context.Context, plate arr.Dense[arr.Ix2, float32]) (arr.Dense[arr.Ix2, uint8], error) {
-	c := abi.BeginHost(ctx, gpugenKernelShade)
-	abi.InDense(c, plate)
-	abi.Out[arr.Ix2, uint8](c)
-	for c.Next() {
-		gpugenRunShade(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelShade, gpugenRunShade, abi.NoScalars{}, abi.FromDense(plate))
 	return abi.TakeDense[arr.Ix2, uint8](c, 0), c.End()
 }
 
@@ -453,12 +399,7 @@ func Shade(ctx context.Context, plate arr.Dense[arr.Ix2, float32]) (arr.Dense[ar
 //
 // It does not wait for the device.
 func ShadeOn(ctx context.Context, s *rt.Stream, plate *rt.Mat[float32]) (*rt.Mat[uint8], error) {
-	c := abi.Begin(ctx, s, gpugenKernelShade)
-	abi.In(c, plate)
-	abi.Out[arr.Ix2, uint8](c)
-	for c.Next() {
-		gpugenRunShade(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelShade, gpugenRunShade, abi.NoScalars{}, abi.FromArray(plate))
 	return abi.TakeArray[arr.Ix2, uint8](c, 0), c.End()
 }
 
@@ -467,34 +408,22 @@ func ShadeOn(ctx context.Context, s *rt.Stream, plate *rt.Mat[float32]) (*rt.Mat
 //
 // It does not wait for the device.
 func ShadeInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[uint8], plate *rt.Mat[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelShade)
-	abi.In(c, plate)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return ShadeInto(ctx, s, dst, plate)
-		})
-	}
-	for c.Next() {
-		gpugenRunShade(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelShade, gpugenRunShade, abi.NoScalars{}, abi.FromArray(plate), abi.FromArray(dst))
 }
 
-func gpugenRunShade(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunShade(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUShade(c)
+	case c.GPU():
+		gpugenGPUShade(c, p)
 	case c.CPU():
-		gpugenCPUShade(c)
+		gpugenCPUShade(c, p)
 	default:
-		r0 := shade(abi.Pull[arr.Ix2, float32](c, 0))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, shade(abi.Pull[arr.Ix2, float32](c, 0)))
 	}
 }
 
-func gpugenGPUShade(c *abi.Call) {
+func gpugenGPUShade(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := int64(c.Dim(0, 1))
 	v3 := c.Input(0)
@@ -507,7 +436,7 @@ func gpugenGPUShade(c *abi.Call) {
 	c.Return(0, v5, int(v1), int(v2))
 }
 
-func gpugenCPUShade(c *abi.Call) {
+func gpugenCPUShade(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := int64(c.Dim(0, 1))
 	v3 := abi.Data[float32](c, 0)
@@ -539,16 +468,11 @@ func gpugenCPUShade(c *abi.Call) {
 }
 
 var gpugenKernelShade = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "shade",
-	Pos:     "kernels.go:50",
-	Entries: []abi.Entry{
-		{Name: "shade_map_map", Version: "map", Pos: "kernels.go:51", Threads: 256, Items: 4},
-	},
-	Sizes: []abi.Size{
-		{Name: "main.shade.map.threads", Default: 128, Choices: []int{64, 128, 256}},
-	},
+	Module: gpugenModule, Package: "main", Name: "shade", Pos: "kernels.go:50",
+	Params:  []abi.Port{abi.PortOf[float32](2)},
+	Results: []abi.Port{abi.PortOf[uint8](2)},
+	Entries: []abi.Entry{{Name: "shade_map_map", Version: "map", Pos: "kernels.go:51", Threads: 256, Items: 4}},
+	Sizes:   []abi.Size{{Name: "main.shade.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
 
 var gpugenTable0OfShade = gpugenHostOp{Facts: []int{64}}
@@ -712,3 +636,21 @@ func gpugenPlanStencilVolume(dims []int) int {
 	}
 	return volume
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	reaches main.conduct 8b70fd0b22c97600
+//	reaches main.conductivity bfe9002007fb974f
+//	kernel main.diffuse ae87c5a5e9aa3e0a
+//	kernel main.ignite 2359a32e4a361cd1
+//	kernel main.shade a8c454a73f5247b7
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line kernel ignite has changed; run go generate:1*/ (func(int) arr.Mat[float32])(ignite),
+	/*line kernel diffuse has changed; run go generate:1*/ (func(arr.Mat[float32], int) arr.Mat[float32])(diffuse),
+	/*line kernel shade has changed; run go generate:1*/ (func(arr.Mat[float32]) arr.Mat[uint8])(shade),
+})
+
+const (
+	/*line constant conductivity has changed; run go generate:1*/ _, _ = conductivity, unsafe.Sizeof(abi.Checks{abi.Assert{false: 0, conductivity == 0.2: 0}, (*float64)(abi.TypeOf(conductivity * 0))})
+)

@@ -65,6 +65,13 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// nanoseconds reads a clock that all multiprocessors share.
+GG_INLINE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(now));
+  return now;
+}
+
 GG_INLINE u32 load_relaxed(const u32* p) {
   u32 v;
   asm volatile("ld.relaxed.gpu.u32 %0,[%1];" : "=r"(v) : "l"(p) : "memory");
@@ -153,7 +160,7 @@ GG_INLINE u32 match_byte(u32 x) {
 // gpugen:part fault.cuh needs ptx.cuh
 // Thread layer: the record of a call's first fault.
 //
-// The record is five words. The first is zero until a thread claims it with its launch's ordinal in
+// The record is nine words. The first is zero until a thread claims it with its launch's ordinal in
 // the upper half, and the fault's site, counted from 1, in the lower. The rest are the fault's values.
 
 namespace gg {
@@ -261,6 +268,32 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 
 }  // namespace gg
 
+// gpugen:part pace.cuh needs prelude.cuh
+// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+//
+// A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
+// For any other program this is no code at all.
+
+namespace gg {
+
+template <class P, class = void> struct Pace {
+  GG_INLINE void poll_soon() {}
+  GG_INLINE bool thread_gives_up(const P&) { return false; }
+  GG_INLINE bool warp_gives_up(const P&) { return false; }
+};
+
+// Ask once for each tile.
+template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
+  u32 tiles = 0;
+
+  GG_INLINE void poll_soon() { tiles = -1; }
+  GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
+  GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
+  GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+};
+
+}  // namespace gg
+
 // gpugen:part runs.cuh needs prelude.cuh
 // Thread layer: runs of up to V neighbouring elements that start at k.
 //
@@ -314,7 +347,7 @@ template <class P> struct Combiner {
 
 }  // namespace gg
 
-// gpugen:part fold_tile.cuh needs collective.cuh runs.cuh
+// gpugen:part fold_tile.cuh needs collective.cuh pace.cuh runs.cuh
 // Warp layer: the fold of a range of source elements. All lanes call these; no scratch memory.
 //
 // A tile is U runs of V elements a lane. Neighbouring lanes take neighbouring runs, so that reads
@@ -396,6 +429,7 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
   i64 k = begin;
+  Pace<P> pace;
   const auto add = [&](const typename P::Value& part, bool live) {
     if (k == begin) total = part;
     else if (P::commutes ? live : lane_id() == 0) total = p.combine(total, part);
@@ -403,10 +437,16 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   if constexpr (Kind == Tiles::serial) {
     static_assert(!P::commutes, "only lane 0 holds a serial tile's total");
 #pragma unroll 1
-    for (; k < end; k += stride) add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+    for (; k < end; k += stride) {
+      add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   } else {
 #pragma unroll 1
-    for (; k + tile <= end; k += stride) add(fold_tile<V, U, true>(p, k, tile, packed), true);
+    for (; k + tile <= end; k += stride) {
+      add(fold_tile<V, U, true>(p, k, tile, packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   }
   if constexpr (Kind == Tiles::ragged) {
     if (k < end) add(fold_tile<V, U, false>(p, k, (int)(end - k), packed), lane_id() * V < end - k);
@@ -863,74 +903,74 @@ struct fold_program {
   struct T0 { u16 m0; u16 m1; u16 m2; u16 m3; u16 m4; u16 m5; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u16 v530; u16 v531; u16 v532; u16 v533; };
+  struct In { u16 v553; u16 v554; u16 v555; u16 v556; };
   static constexpr bool commutes = true;
   Faults faults;
-  u16* a526_0;
-  u16* a526_1;
-  u16* a526_2;
-  u16* a526_3;
-  u16* a528_0;
-  u16* a528_1;
-  u16* a528_2;
-  u16* a528_3;
-  u16* a528_4;
-  u16* a528_5;
+  u16* a549_0;
+  u16* a549_1;
+  u16* a549_2;
+  u16* a549_3;
+  u16* a551_0;
+  u16* a551_1;
+  u16* a551_2;
+  u16* a551_3;
+  u16* a551_4;
+  u16* a551_5;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
     faults = {w0, w1};
-    a526_0 = global<u16>(w2 + w3 * 0) + w4;
-    a526_1 = global<u16>(w2 + w3 * 2) + w4;
-    a526_2 = global<u16>(w2 + w3 * 4) + w4;
-    a526_3 = global<u16>(w2 + w3 * 6) + w4;
-    a528_0 = global<u16>(w5 + w6 * 0) + w7;
-    a528_1 = global<u16>(w5 + w6 * 2) + w7;
-    a528_2 = global<u16>(w5 + w6 * 4) + w7;
-    a528_3 = global<u16>(w5 + w6 * 6) + w7;
-    a528_4 = global<u16>(w5 + w6 * 8) + w7;
-    a528_5 = global<u16>(w5 + w6 * 10) + w7;
+    a549_0 = global<u16>(w2 + w3 * 0) + w4;
+    a549_1 = global<u16>(w2 + w3 * 2) + w4;
+    a549_2 = global<u16>(w2 + w3 * 4) + w4;
+    a549_3 = global<u16>(w2 + w3 * 6) + w4;
+    a551_0 = global<u16>(w5 + w6 * 0) + w7;
+    a551_1 = global<u16>(w5 + w6 * 2) + w7;
+    a551_2 = global<u16>(w5 + w6 * 4) + w7;
+    a551_3 = global<u16>(w5 + w6 * 6) + w7;
+    a551_4 = global<u16>(w5 + w6 * 8) + w7;
+    a551_5 = global<u16>(w5 + w6 * 10) + w7;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a526_0, i64(0)) && starts_pack(a526_1, i64(0)) && starts_pack(a526_2, i64(0)) && starts_pack(a526_3, i64(0));
+    return starts_pack(a549_0, i64(0)) && starts_pack(a549_1, i64(0)) && starts_pack(a549_2, i64(0)) && starts_pack(a549_3, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    in.v530 = a526_0[k];
+    in.v553 = a549_0[k];
 #line 52
-    in.v531 = a526_1[k];
+    in.v554 = a549_1[k];
 #line 52
-    in.v532 = a526_2[k];
+    in.v555 = a549_2[k];
 #line 52
-    in.v533 = a526_3[k];
+    in.v556 = a549_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 52
-    load_field<V, 1>(a526_0 + k, in, &In::v530);
+    load_field<V, 1>(a549_0 + k, in, &In::v553);
 #line 52
-    load_field<V, 1>(a526_1 + k, in, &In::v531);
+    load_field<V, 1>(a549_1 + k, in, &In::v554);
 #line 52
-    load_field<V, 1>(a526_2 + k, in, &In::v532);
+    load_field<V, 1>(a549_2 + k, in, &In::v555);
 #line 52
-    load_field<V, 1>(a526_3 + k, in, &In::v533);
+    load_field<V, 1>(a549_3 + k, in, &In::v556);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 27
-    const bool v534 = in.v533 == u16(0);
+    const bool v557 = in.v556 == u16(0);
 #line 30
-    const u16 v535 = v534 ? u16(65535) : in.v530;
+    const u16 v558 = v557 ? u16(65535) : in.v553;
 #line 30
-    const u16 v536 = v534 ? u16(65535) : in.v531;
+    const u16 v559 = v557 ? u16(65535) : in.v554;
 #line 30
-    const u16 v537 = v534 ? u16(65535) : in.v532;
+    const u16 v560 = v557 ? u16(65535) : in.v555;
 #line 30
-    const u16 v538 = v534 ? u16(0) : in.v530;
+    const u16 v561 = v557 ? u16(0) : in.v553;
 #line 30
-    const u16 v539 = v534 ? u16(0) : in.v531;
+    const u16 v562 = v557 ? u16(0) : in.v554;
 #line 30
-    const u16 v540 = v534 ? u16(0) : in.v532;
+    const u16 v563 = v557 ? u16(0) : in.v555;
 #line 52
-    return {v535, v536, v537, v538, v539, v540};
+    return {v558, v559, v560, v561, v562, v563};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 52
@@ -938,63 +978,63 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 35
-    const u16 v559 = lesser(x.m0, y.m0);
+    const u16 v582 = lesser(x.m0, y.m0);
 #line 35
-    const u16 v560 = greater(x.m3, y.m3);
+    const u16 v583 = greater(x.m3, y.m3);
 #line 35
-    const u16 v561 = lesser(x.m1, y.m1);
+    const u16 v584 = lesser(x.m1, y.m1);
 #line 35
-    const u16 v562 = greater(x.m4, y.m4);
+    const u16 v585 = greater(x.m4, y.m4);
 #line 35
-    const u16 v563 = lesser(x.m2, y.m2);
+    const u16 v586 = lesser(x.m2, y.m2);
 #line 35
-    const u16 v564 = greater(x.m5, y.m5);
+    const u16 v587 = greater(x.m5, y.m5);
 #line 52
-    return {v559, v561, v563, v560, v562, v564};
+    return {v582, v584, v586, v583, v585, v587};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 35
-    const u16 v577 = lesser(x.m0, y.m0);
+    const u16 v600 = lesser(x.m0, y.m0);
 #line 35
-    const u16 v578 = greater(x.m3, y.m3);
+    const u16 v601 = greater(x.m3, y.m3);
 #line 35
-    const u16 v579 = lesser(x.m1, y.m1);
+    const u16 v602 = lesser(x.m1, y.m1);
 #line 35
-    const u16 v580 = greater(x.m4, y.m4);
+    const u16 v603 = greater(x.m4, y.m4);
 #line 35
-    const u16 v581 = lesser(x.m2, y.m2);
+    const u16 v604 = lesser(x.m2, y.m2);
 #line 35
-    const u16 v582 = greater(x.m5, y.m5);
+    const u16 v605 = greater(x.m5, y.m5);
 #line 52
-    return {v577, v579, v581, v578, v580, v582};
+    return {v600, v602, v604, v601, v603, v605};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 52
-    a528_0[k] = x.m0;
+    a551_0[k] = x.m0;
 #line 52
-    a528_1[k] = x.m1;
+    a551_1[k] = x.m1;
 #line 52
-    a528_2[k] = x.m2;
+    a551_2[k] = x.m2;
 #line 52
-    a528_3[k] = x.m3;
+    a551_3[k] = x.m3;
 #line 52
-    a528_4[k] = x.m4;
+    a551_4[k] = x.m4;
 #line 52
-    a528_5[k] = x.m5;
+    a551_5[k] = x.m5;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 52
-    a528_0[k] = u16(65535);
+    a551_0[k] = u16(65535);
 #line 52
-    a528_1[k] = u16(65535);
+    a551_1[k] = u16(65535);
 #line 52
-    a528_2[k] = u16(65535);
+    a551_2[k] = u16(65535);
 #line 52
-    a528_3[k] = u16(0);
+    a551_3[k] = u16(0);
 #line 52
-    a528_4[k] = u16(0);
+    a551_4[k] = u16(0);
 #line 52
-    a528_5[k] = u16(0);
+    a551_5[k] = u16(0);
   }
 };
 
@@ -1010,225 +1050,225 @@ struct map_program {
   struct T0 { u16 m0; u16 m1; u16 m2; u16 m3; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u16 v604; u16 v605; u16 v606; u16 v607; };
+  struct In { u16 v627; u16 v628; u16 v629; u16 v630; };
   struct Out { u16 stored0_0; u16 stored0_1; u16 stored0_2; u16 stored0_3; };
   Faults faults;
-  u16* a526_0;
-  u16* a526_1;
-  u16* a526_2;
-  u16* a526_3;
-  u16* a592_0;
-  u16* a592_1;
-  u16* a592_2;
-  u16* a592_3;
-  u16* a591_0;
-  u16* a591_1;
-  u16* a591_2;
-  u16* a591_3;
-  u16* a591_4;
-  u16* a591_5;
-  u16 v593;
-  u16 v596;
-  u16 v594;
-  u16 v597;
-  u16 v595;
-  u16 v598;
-  u16 v600;
-  u16 v602;
+  u16* a549_0;
+  u16* a549_1;
+  u16* a549_2;
+  u16* a549_3;
+  u16* a615_0;
+  u16* a615_1;
+  u16* a615_2;
+  u16* a615_3;
+  u16* a614_0;
+  u16* a614_1;
+  u16* a614_2;
+  u16* a614_3;
+  u16* a614_4;
+  u16* a614_5;
+  u16 v616;
+  u16 v619;
+  u16 v617;
+  u16 v620;
+  u16 v618;
+  u16 v621;
+  u16 v623;
+  u16 v625;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1};
-    a526_0 = global<u16>(w2 + w3 * 0) + w4;
-    a526_1 = global<u16>(w2 + w3 * 2) + w4;
-    a526_2 = global<u16>(w2 + w3 * 4) + w4;
-    a526_3 = global<u16>(w2 + w3 * 6) + w4;
-    a592_0 = global<u16>(w5 + w6 * 0) + w7;
-    a592_1 = global<u16>(w5 + w6 * 2) + w7;
-    a592_2 = global<u16>(w5 + w6 * 4) + w7;
-    a592_3 = global<u16>(w5 + w6 * 6) + w7;
-    a591_0 = global<u16>(w8 + w9 * 0) + w10;
-    a591_1 = global<u16>(w8 + w9 * 2) + w10;
-    a591_2 = global<u16>(w8 + w9 * 4) + w10;
-    a591_3 = global<u16>(w8 + w9 * 6) + w10;
-    a591_4 = global<u16>(w8 + w9 * 8) + w10;
-    a591_5 = global<u16>(w8 + w9 * 10) + w10;
+    a549_0 = global<u16>(w2 + w3 * 0) + w4;
+    a549_1 = global<u16>(w2 + w3 * 2) + w4;
+    a549_2 = global<u16>(w2 + w3 * 4) + w4;
+    a549_3 = global<u16>(w2 + w3 * 6) + w4;
+    a615_0 = global<u16>(w5 + w6 * 0) + w7;
+    a615_1 = global<u16>(w5 + w6 * 2) + w7;
+    a615_2 = global<u16>(w5 + w6 * 4) + w7;
+    a615_3 = global<u16>(w5 + w6 * 6) + w7;
+    a614_0 = global<u16>(w8 + w9 * 0) + w10;
+    a614_1 = global<u16>(w8 + w9 * 2) + w10;
+    a614_2 = global<u16>(w8 + w9 * 4) + w10;
+    a614_3 = global<u16>(w8 + w9 * 6) + w10;
+    a614_4 = global<u16>(w8 + w9 * 8) + w10;
+    a614_5 = global<u16>(w8 + w9 * 10) + w10;
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    const u16 v593 = read_only(&a591_0[i64(0)]);
+    const u16 v616 = read_only(&a614_0[i64(0)]);
 #line 52
-    const u16 v594 = read_only(&a591_1[i64(0)]);
+    const u16 v617 = read_only(&a614_1[i64(0)]);
 #line 52
-    const u16 v595 = read_only(&a591_2[i64(0)]);
+    const u16 v618 = read_only(&a614_2[i64(0)]);
 #line 52
-    const u16 v596 = read_only(&a591_3[i64(0)]);
+    const u16 v619 = read_only(&a614_3[i64(0)]);
 #line 52
-    const u16 v597 = read_only(&a591_4[i64(0)]);
+    const u16 v620 = read_only(&a614_4[i64(0)]);
 #line 52
-    const u16 v598 = read_only(&a591_5[i64(0)]);
+    const u16 v621 = read_only(&a614_5[i64(0)]);
 #line 44
-    const u16 v599 = greater(v596, v597);
+    const u16 v622 = greater(v619, v620);
 #line 44
-    const u16 v600 = greater(v598, v599);
+    const u16 v623 = greater(v621, v622);
 #line 44
-    const u16 v601 = lesser(v593, v594);
+    const u16 v624 = lesser(v616, v617);
 #line 44
-    const u16 v602 = lesser(v595, v601);
-    this->v593 = v593;
-    this->v596 = v596;
-    this->v594 = v594;
-    this->v597 = v597;
-    this->v595 = v595;
-    this->v598 = v598;
-    this->v600 = v600;
-    this->v602 = v602;
+    const u16 v625 = lesser(v618, v624);
+    this->v616 = v616;
+    this->v619 = v619;
+    this->v617 = v617;
+    this->v620 = v620;
+    this->v618 = v618;
+    this->v621 = v621;
+    this->v623 = v623;
+    this->v625 = v625;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a526_0, i64(0)) && starts_pack(a526_1, i64(0)) && starts_pack(a526_2, i64(0)) && starts_pack(a526_3, i64(0));
+    return starts_pack(a549_0, i64(0)) && starts_pack(a549_1, i64(0)) && starts_pack(a549_2, i64(0)) && starts_pack(a549_3, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 54 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    in.v604 = a526_0[k];
+    in.v627 = a549_0[k];
 #line 54
-    in.v605 = a526_1[k];
+    in.v628 = a549_1[k];
 #line 54
-    in.v606 = a526_2[k];
+    in.v629 = a549_2[k];
 #line 54
-    in.v607 = a526_3[k];
+    in.v630 = a549_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 54
-    load_field<V, 1>(a526_0 + k, in, &In::v604);
+    load_field<V, 1>(a549_0 + k, in, &In::v627);
 #line 54
-    load_field<V, 1>(a526_1 + k, in, &In::v605);
+    load_field<V, 1>(a549_1 + k, in, &In::v628);
 #line 54
-    load_field<V, 1>(a526_2 + k, in, &In::v606);
+    load_field<V, 1>(a549_2 + k, in, &In::v629);
 #line 54
-    load_field<V, 1>(a526_3 + k, in, &In::v607);
+    load_field<V, 1>(a549_3 + k, in, &In::v630);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 41
-    const bool v608 = v593 == v596;
+    const bool v631 = v616 == v619;
 #line 41
-    const bool v609 = v594 == v597;
+    const bool v632 = v617 == v620;
 #line 41
-    const bool v610 = v608 & v609;
+    const bool v633 = v631 & v632;
 #line 41
-    const bool v611 = v595 == v598;
+    const bool v634 = v618 == v621;
 #line 41
-    const bool v612 = v610 & v611;
-    bool v626;
+    const bool v635 = v633 & v634;
+    bool v649;
     {
 #line 41
-      if (v612) {
-        v626 = true;
+      if (v635) {
+        v649 = true;
 #line 41
         goto done1;
       }
 #line 41
-      const bool v614 = v593 == u16(65535);
+      const bool v637 = v616 == u16(65535);
 #line 41
-      const bool v615 = v594 == u16(65535);
+      const bool v638 = v617 == u16(65535);
 #line 41
-      const bool v616 = v614 & v615;
+      const bool v639 = v637 & v638;
 #line 41
-      const bool v617 = v595 == u16(65535);
+      const bool v640 = v618 == u16(65535);
 #line 41
-      const bool v618 = v616 & v617;
+      const bool v641 = v639 & v640;
 #line 41
-      const bool v619 = v596 == u16(0);
+      const bool v642 = v619 == u16(0);
 #line 41
-      const bool v620 = v597 == u16(0);
+      const bool v643 = v620 == u16(0);
 #line 41
-      const bool v621 = v619 & v620;
+      const bool v644 = v642 & v643;
 #line 41
-      const bool v622 = v598 == u16(0);
+      const bool v645 = v621 == u16(0);
 #line 41
-      const bool v623 = v621 & v622;
+      const bool v646 = v644 & v645;
 #line 41
-      const bool v624 = v618 & v623;
-      v626 = v624;
+      const bool v647 = v641 & v646;
+      v649 = v647;
 #line 41
       goto done1;
     }
     done1:;
 #line 55
-    const bool v627 = in.v607 == u16(0);
+    const bool v650 = in.v630 == u16(0);
 #line 55
-    const bool v628 = v626 | v627;
-    u16 v653;
-    u16 v654;
-    u16 v655;
+    const bool v651 = v649 | v650;
+    u16 v676;
+    u16 v677;
+    u16 v678;
     {
 #line 55
-      if (v628) {
-        v653 = in.v604;
-        v654 = in.v605;
-        v655 = in.v606;
+      if (v651) {
+        v676 = in.v627;
+        v677 = in.v628;
+        v678 = in.v629;
 #line 56
         goto done2;
       }
 #line 58
-      const u16 v630 = wrap16<u16>(u32(v600) - u32(v602));
+      const u16 v653 = wrap16<u16>(u32(v623) - u32(v625));
 #line 58
-      const u32 v631 = u32(v630);
+      const u32 v654 = u32(v653);
 #line 60
-      const u16 v632 = wrap16<u16>(u32(in.v604) - u32(v602));
+      const u16 v655 = wrap16<u16>(u32(in.v627) - u32(v625));
 #line 60
-      const u32 v633 = u32(v632);
+      const u32 v656 = u32(v655);
 #line 60
-      const u32 v634 = v633 * u32(65535);
+      const u32 v657 = v656 * u32(65535);
 #line 60
-      const u32 v635 = v631 / u32(2);
+      const u32 v658 = v654 / u32(2);
 #line 60
-      const u32 v636 = v634 + v635;
+      const u32 v659 = v657 + v658;
 #line 60
-      const bool v637 = v631 == u32(0);
+      const bool v660 = v654 == u32(0);
 #line 60
-      if (__builtin_expect(v637, false)) {
+      if (__builtin_expect(v660, false)) {
 #line 60
         faults.report(0);
         return {};
       }
 #line 60
-      const u32 v638 = v636 / v631;
+      const u32 v661 = v659 / v654;
 #line 60
-      const u16 v639 = wrap16<u16>(u16(v638));
+      const u16 v662 = wrap16<u16>(u16(v661));
 #line 60
-      const u16 v640 = wrap16<u16>(u32(in.v605) - u32(v602));
+      const u16 v663 = wrap16<u16>(u32(in.v628) - u32(v625));
 #line 60
-      const u32 v641 = u32(v640);
+      const u32 v664 = u32(v663);
 #line 60
-      const u32 v642 = v641 * u32(65535);
+      const u32 v665 = v664 * u32(65535);
 #line 60
-      const u32 v643 = v635 + v642;
+      const u32 v666 = v658 + v665;
 #line 60
-      const u32 v644 = v643 / v631;
+      const u32 v667 = v666 / v654;
 #line 60
-      const u16 v645 = wrap16<u16>(u16(v644));
+      const u16 v668 = wrap16<u16>(u16(v667));
 #line 60
-      const u16 v646 = wrap16<u16>(u32(in.v606) - u32(v602));
+      const u16 v669 = wrap16<u16>(u32(in.v629) - u32(v625));
 #line 60
-      const u32 v647 = u32(v646);
+      const u32 v670 = u32(v669);
 #line 60
-      const u32 v648 = v647 * u32(65535);
+      const u32 v671 = v670 * u32(65535);
 #line 60
-      const u32 v649 = v635 + v648;
+      const u32 v672 = v658 + v671;
 #line 60
-      const u32 v650 = v649 / v631;
+      const u32 v673 = v672 / v654;
 #line 60
-      const u16 v651 = wrap16<u16>(u16(v650));
-      v653 = v639;
-      v654 = v645;
-      v655 = v651;
+      const u16 v674 = wrap16<u16>(u16(v673));
+      v676 = v662;
+      v677 = v668;
+      v678 = v674;
 #line 62
       goto done2;
     }
     done2:;
 #line 54
-    return {v653, v654, v655, in.v607};
+    return {v676, v677, v678, in.v630};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a592_0, i64(0)) && starts_pack(a592_1, i64(0)) && starts_pack(a592_2, i64(0)) && starts_pack(a592_3, i64(0));
+    return starts_pack(a615_0, i64(0)) && starts_pack(a615_1, i64(0)) && starts_pack(a615_2, i64(0)) && starts_pack(a615_3, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -1242,26 +1282,26 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 54
-    a592_0[k] = out.stored0_0;
+    a615_0[k] = out.stored0_0;
 #line 54
-    a592_1[k] = out.stored0_1;
+    a615_1[k] = out.stored0_1;
 #line 54
-    a592_2[k] = out.stored0_2;
+    a615_2[k] = out.stored0_2;
 #line 54
-    a592_3[k] = out.stored0_3;
+    a615_3[k] = out.stored0_3;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 54
-    save_field<V, 1>(a592_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a615_0 + k, out, &Out::stored0_0);
 #line 54
-    save_field<V, 1>(a592_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a615_1 + k, out, &Out::stored0_1);
 #line 54
-    save_field<V, 1>(a592_2 + k, out, &Out::stored0_2);
+    save_field<V, 1>(a615_2 + k, out, &Out::stored0_2);
 #line 54
-    save_field<V, 1>(a592_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a615_3 + k, out, &Out::stored0_3);
   }
 };
 

@@ -11,9 +11,10 @@ import (
 	"github.com/gpugen/gpugen/rt/f32"
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -29,13 +30,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // stretch takes the darkest visible level to 0 and the brightest to full. All channels share one
 // scale, which keeps hues. It also returns the old gamut.
 func Stretch(ctx context.Context, pixels arr.Dense[arr.Ix2, pixel]) (arr.Dense[arr.Ix2, pixel], gamut, error) {
-	c := abi.BeginHost(ctx, gpugenKernelStretch)
-	abi.InDense(c, pixels)
-	abi.Out[arr.Ix2, pixel](c)
-	abi.OutScalar[gamut](c)
-	for c.Next() {
-		gpugenRunStretch(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelStretch, gpugenRunStretch, abi.NoScalars{}, abi.FromDense(pixels))
 	return abi.TakeDense[arr.Ix2, pixel](c, 0), abi.TakeValue[gamut](c, 1), c.End()
 }
 
@@ -43,13 +38,7 @@ func Stretch(ctx context.Context, pixels arr.Dense[arr.Ix2, pixel]) (arr.Dense[a
 //
 // It does not wait for the device.
 func StretchOn(ctx context.Context, s *rt.Stream, pixels *rt.Mat[pixel]) (*rt.Mat[pixel], *rt.Scalar[gamut], error) {
-	c := abi.Begin(ctx, s, gpugenKernelStretch)
-	abi.In(c, pixels)
-	abi.Out[arr.Ix2, pixel](c)
-	abi.OutScalar[gamut](c)
-	for c.Next() {
-		gpugenRunStretch(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelStretch, gpugenRunStretch, abi.NoScalars{}, abi.FromArray(pixels))
 	return abi.TakeArray[arr.Ix2, pixel](c, 0), abi.TakeScalar[gamut](c, 1), c.End()
 }
 
@@ -58,36 +47,24 @@ func StretchOn(ctx context.Context, s *rt.Stream, pixels *rt.Mat[pixel]) (*rt.Ma
 //
 // It does not wait for the device.
 func StretchInto(ctx context.Context, s *rt.Stream, dst0 *rt.Mat[pixel], dst1 *rt.Scalar[gamut], pixels *rt.Mat[pixel]) error {
-	c := abi.Begin(ctx, s, gpugenKernelStretch)
-	abi.In(c, pixels)
-	abi.Into(c, dst0)
-	abi.IntoScalar(c, dst1)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return StretchInto(ctx, s, dst0, dst1, pixels)
-		})
-	}
-	for c.Next() {
-		gpugenRunStretch(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelStretch, gpugenRunStretch, abi.NoScalars{}, abi.FromArray(pixels), abi.FromArray(dst0), abi.FromScalar(dst1))
 }
 
-func gpugenRunStretch(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunStretch(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUStretch(c)
+	case c.GPU():
+		gpugenGPUStretch(c, p)
 	case c.CPU():
-		gpugenCPUStretch(c)
+		gpugenCPUStretch(c, p)
 	default:
+		c.WatchPlainGo()
 		r0, r1 := stretch(abi.Pull[arr.Ix2, pixel](c, 0))
 		abi.ReturnPull(c, 0, r0)
 		abi.ReturnValue(c, 1, r1)
 	}
 }
 
-func gpugenGPUStretch(c *abi.Call) {
+func gpugenGPUStretch(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := int64(c.Dim(0, 1))
 	v3 := c.Input(0)
@@ -106,7 +83,7 @@ func gpugenGPUStretch(c *abi.Call) {
 	c.Return(1, v5)
 }
 
-func gpugenCPUStretch(c *abi.Call) {
+func gpugenCPUStretch(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := int64(c.Dim(0, 1))
 	v3 := abi.Data[gpugenElement0](c, 0)
@@ -407,18 +384,14 @@ func gpugenCPUStretch(c *abi.Call) {
 }
 
 var gpugenKernelStretch = abi.Register(&abi.Kernel{
-	Module:   gpugenModule,
-	Package:  "main",
-	Name:     "stretch",
-	Pos:      "kernels.go:51",
-	CanFault: true,
+	Module: gpugenModule, Package: "main", Name: "stretch", Pos: "kernels.go:51", CanFault: true,
+	Params:  []abi.Port{abi.PortOf[pixel](2)},
+	Results: []abi.Port{abi.PortOf[pixel](2), abi.PortOf[gamut](0)},
 	Entries: []abi.Entry{
 		{Name: "stretch_fold_blocks", Version: "blocks", Pos: "kernels.go:52", Threads: 512, Items: 8},
 		{Name: "stretch_map_map", Version: "map", Pos: "kernels.go:54", Threads: 256, Items: 8},
 	},
-	Faults: []abi.FaultSite{
-		{Pos: "kernels.go:60", Format: "integer divide by zero"},
-	},
+	Faults: []abi.FaultSite{{Pos: "kernels.go:60", Format: "integer divide by zero"}},
 	Sizes: []abi.Size{
 		{Name: "main.stretch.fold.one_block", Default: 16384, Max: 1073741824},
 		{Name: "main.stretch.fold.waves", Default: 2, Min: 1, Max: 64},
@@ -451,11 +424,7 @@ type gpugenElement1 struct {
 //
 // mandelbrot draws the Mandelbrot set in washed-out colours.
 func Mandelbrot(ctx context.Context, height int, width int) (arr.Dense[arr.Ix2, pixel], error) {
-	c := abi.BeginHost(ctx, gpugenKernelMandelbrot)
-	abi.Out[arr.Ix2, pixel](c)
-	for c.Next() {
-		gpugenRunMandelbrot(c, height, width)
-	}
+	c := abi.OnHost(ctx, gpugenKernelMandelbrot, gpugenRunMandelbrot, gpugenScalarsMandelbrot{height, width})
 	return abi.TakeDense[arr.Ix2, pixel](c, 0), c.End()
 }
 
@@ -463,11 +432,7 @@ func Mandelbrot(ctx context.Context, height int, width int) (arr.Dense[arr.Ix2, 
 //
 // It does not wait for the device.
 func MandelbrotOn(ctx context.Context, s *rt.Stream, height int, width int) (*rt.Mat[pixel], error) {
-	c := abi.Begin(ctx, s, gpugenKernelMandelbrot)
-	abi.Out[arr.Ix2, pixel](c)
-	for c.Next() {
-		gpugenRunMandelbrot(c, height, width)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelMandelbrot, gpugenRunMandelbrot, gpugenScalarsMandelbrot{height, width})
 	return abi.TakeArray[arr.Ix2, pixel](c, 0), c.End()
 }
 
@@ -476,35 +441,29 @@ func MandelbrotOn(ctx context.Context, s *rt.Stream, height int, width int) (*rt
 //
 // It does not wait for the device.
 func MandelbrotInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[pixel], height int, width int) error {
-	c := abi.Begin(ctx, s, gpugenKernelMandelbrot)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return MandelbrotInto(ctx, s, dst, height, width)
-		})
-	}
-	for c.Next() {
-		gpugenRunMandelbrot(c, height, width)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelMandelbrot, gpugenRunMandelbrot, gpugenScalarsMandelbrot{height, width}, abi.FromArray(dst))
 }
 
-func gpugenRunMandelbrot(c *abi.Call, p0 int, p1 int) {
-	defer c.Recover()
+type gpugenScalarsMandelbrot struct {
+	height int
+	width  int
+}
+
+func gpugenRunMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 	switch {
-	case !c.Reference():
-		gpugenGPUMandelbrot(c, p0, p1)
+	case c.GPU():
+		gpugenGPUMandelbrot(c, p)
 	case c.CPU():
-		gpugenCPUMandelbrot(c, p0, p1)
+		gpugenCPUMandelbrot(c, p)
 	default:
-		r0 := mandelbrot(p0, p1)
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, mandelbrot(p.height, p.width))
 	}
 }
 
-func gpugenGPUMandelbrot(c *abi.Call, p0 int, p1 int) {
-	v1 := int64(p0)
-	v2 := int64(p1)
+func gpugenGPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
+	v1 := int64(p.height)
+	v2 := int64(p.width)
 	v3 := 3.4 / float32(v2)
 	if v1 < 0 {
 		c.Fault(0, int(v1))
@@ -534,9 +493,9 @@ func gpugenGPUMandelbrot(c *abi.Call, p0 int, p1 int) {
 	c.Return(0, v13, int(v1), int(v2))
 }
 
-func gpugenCPUMandelbrot(c *abi.Call, p0 int, p1 int) {
-	v1 := int64(p0)
-	v2 := int64(p1)
+func gpugenCPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
+	v1 := int64(p.height)
+	v2 := int64(p.width)
 	v3 := 3.4 / float32(v2)
 	if v1 < 0 {
 		c.Fault(0, int(v1))
@@ -566,6 +525,9 @@ func gpugenCPUMandelbrot(c *abi.Call, p0 int, p1 int) {
 		v17 := int64(uint64(v1) / 2)
 		v18 := v14
 		for {
+			if c.TaskFailed() {
+				return
+			}
 			if !(v18 < v15) {
 				break
 			}
@@ -622,20 +584,14 @@ func gpugenCPUMandelbrot(c *abi.Call, p0 int, p1 int) {
 }
 
 var gpugenKernelMandelbrot = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "mandelbrot",
-	Pos:     "kernels.go:69",
-	Entries: []abi.Entry{
-		{Name: "mandelbrot_map_map", Version: "map", Pos: "kernels.go:71", Threads: 256, Items: 1},
-	},
+	Module: gpugenModule, Package: "main", Name: "mandelbrot", Pos: "kernels.go:69",
+	Results: []abi.Port{abi.PortOf[pixel](2)},
+	Entries: []abi.Entry{{Name: "mandelbrot_map_map", Version: "map", Pos: "kernels.go:71", Threads: 256, Items: 1}},
 	Faults: []abi.FaultSite{
 		{Pos: "kernels.go:71", Format: "negative length %d"},
 		{Pos: "kernels.go:71", Format: "array too large: %d times %d elements overflows int"},
 	},
-	Sizes: []abi.Size{
-		{Name: "main.mandelbrot.map.threads", Default: 256, Choices: []int{64, 128, 256}},
-	},
+	Sizes: []abi.Size{{Name: "main.mandelbrot.map.threads", Default: 256, Choices: []int{64, 128, 256}}},
 })
 
 var gpugenTable0OfMandelbrot = gpugenHostOp{Facts: []int{64}}
@@ -757,3 +713,35 @@ func gpugenPlanCeilDiv(a, b int) int {
 func gpugenPlanCoveringShift(n int) int {
 	return bits.Len(uint(n - 1))
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	reaches main.escapeTime e359a6db3824653f
+//	reaches main.full 5228bb77ba39fa27
+//	reaches main.gamut 1fff3845276ba207
+//	reaches main.gamut.flat 4ac51a34109e402b
+//	reaches main.gamut.levels da744f551bf32bf0
+//	reaches main.gamut.union 7ccba9643e11364f
+//	reaches main.gamutOf 2382bd411817805e
+//	kernel main.mandelbrot 14dd48e19843313c
+//	reaches main.noColours 5d9d1ed9a6f2a5a5
+//	reaches main.pixel 4b3d440444186cc3
+//	kernel main.stretch 9e6d68681fe82bc0
+//	reaches main.washOut da8331d996047310
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line type pixel has changed; run go generate:1*/ (*struct {
+		colour  [3]uint16
+		opacity uint16
+	})(abi.Pointer[pixel]()),
+	/*line type gamut has changed; run go generate:1*/ (*struct {
+		low  [3]uint16
+		high [3]uint16
+	})(abi.Pointer[gamut]()),
+	/*line kernel stretch has changed; run go generate:1*/ (func(arr.Mat[pixel]) (arr.Mat[pixel], gamut))(stretch),
+	/*line kernel mandelbrot has changed; run go generate:1*/ (func(int, int) arr.Mat[pixel])(mandelbrot),
+})
+
+const (
+	/*line constant full has changed; run go generate:1*/ _, _ = full, unsafe.Sizeof(abi.Checks{abi.Assert{false: 0, full == 65535: 0}, (*int)(abi.TypeOf(full * 0))})
+)

@@ -65,6 +65,13 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// nanoseconds reads a clock that all multiprocessors share.
+GG_INLINE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(now));
+  return now;
+}
+
 GG_INLINE u32 load_relaxed(const u32* p) {
   u32 v;
   asm volatile("ld.relaxed.gpu.u32 %0,[%1];" : "=r"(v) : "l"(p) : "memory");
@@ -153,7 +160,7 @@ GG_INLINE u32 match_byte(u32 x) {
 // gpugen:part fault.cuh needs ptx.cuh
 // Thread layer: the record of a call's first fault.
 //
-// The record is five words. The first is zero until a thread claims it with its launch's ordinal in
+// The record is nine words. The first is zero until a thread claims it with its launch's ordinal in
 // the upper half, and the fault's site, counted from 1, in the lower. The rest are the fault's values.
 
 namespace gg {
@@ -261,6 +268,32 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 
 }  // namespace gg
 
+// gpugen:part pace.cuh needs prelude.cuh
+// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+//
+// A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
+// For any other program this is no code at all.
+
+namespace gg {
+
+template <class P, class = void> struct Pace {
+  GG_INLINE void poll_soon() {}
+  GG_INLINE bool thread_gives_up(const P&) { return false; }
+  GG_INLINE bool warp_gives_up(const P&) { return false; }
+};
+
+// Ask once for each tile.
+template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
+  u32 tiles = 0;
+
+  GG_INLINE void poll_soon() { tiles = -1; }
+  GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
+  GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
+  GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+};
+
+}  // namespace gg
+
 // gpugen:part runs.cuh needs prelude.cuh
 // Thread layer: runs of up to V neighbouring elements that start at k.
 //
@@ -314,7 +347,7 @@ template <class P> struct Combiner {
 
 }  // namespace gg
 
-// gpugen:part fold_tile.cuh needs collective.cuh runs.cuh
+// gpugen:part fold_tile.cuh needs collective.cuh pace.cuh runs.cuh
 // Warp layer: the fold of a range of source elements. All lanes call these; no scratch memory.
 //
 // A tile is U runs of V elements a lane. Neighbouring lanes take neighbouring runs, so that reads
@@ -396,6 +429,7 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   const bool packed = p.contiguous() && begin % V == 0;
   typename P::Value total{};
   i64 k = begin;
+  Pace<P> pace;
   const auto add = [&](const typename P::Value& part, bool live) {
     if (k == begin) total = part;
     else if (P::commutes ? live : lane_id() == 0) total = p.combine(total, part);
@@ -403,10 +437,16 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
   if constexpr (Kind == Tiles::serial) {
     static_assert(!P::commutes, "only lane 0 holds a serial tile's total");
 #pragma unroll 1
-    for (; k < end; k += stride) add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+    for (; k < end; k += stride) {
+      add(fold_serial_tile<V, U>(p, k, (int)lesser<i64>(end - k, tile), packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   } else {
 #pragma unroll 1
-    for (; k + tile <= end; k += stride) add(fold_tile<V, U, true>(p, k, tile, packed), true);
+    for (; k + tile <= end; k += stride) {
+      add(fold_tile<V, U, true>(p, k, tile, packed), true);
+      if (pace.warp_gives_up(p)) return total;
+    }
   }
   if constexpr (Kind == Tiles::ragged) {
     if (k < end) add(fold_tile<V, U, false>(p, k, (int)(end - k), packed), lane_id() * V < end - k);

@@ -7,9 +7,11 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/arr"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -25,14 +27,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // multiply returns the product of a sparse matrix and the vector x. Row r of the matrix is the
 // entries from rowStarts[r] up to rowStarts[r+1].
 func Multiply(ctx context.Context, rowStarts []int, entries []entry, x []float64) ([]float64, error) {
-	c := abi.BeginHost(ctx, gpugenKernelMultiply)
-	abi.InSlice(c, rowStarts)
-	abi.InSlice(c, entries)
-	abi.InSlice(c, x)
-	abi.Out[int, float64](c)
-	for c.Next() {
-		gpugenRunMultiply(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelMultiply, gpugenRunMultiply, abi.NoScalars{}, abi.FromSlice(rowStarts), abi.FromSlice(entries), abi.FromSlice(x))
 	return abi.TakeSlice[float64](c, 0), c.End()
 }
 
@@ -40,14 +35,7 @@ func Multiply(ctx context.Context, rowStarts []int, entries []entry, x []float64
 //
 // It does not wait for the device.
 func MultiplyOn(ctx context.Context, s *rt.Stream, rowStarts *rt.Vec[int], entries *rt.Vec[entry], x *rt.Vec[float64]) (*rt.Vec[float64], error) {
-	c := abi.Begin(ctx, s, gpugenKernelMultiply)
-	abi.In(c, rowStarts)
-	abi.In(c, entries)
-	abi.In(c, x)
-	abi.Out[int, float64](c)
-	for c.Next() {
-		gpugenRunMultiply(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelMultiply, gpugenRunMultiply, abi.NoScalars{}, abi.FromArray(rowStarts), abi.FromArray(entries), abi.FromArray(x))
 	return abi.TakeArray[int, float64](c, 0), c.End()
 }
 
@@ -56,36 +44,22 @@ func MultiplyOn(ctx context.Context, s *rt.Stream, rowStarts *rt.Vec[int], entri
 //
 // It does not wait for the device.
 func MultiplyInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float64], rowStarts *rt.Vec[int], entries *rt.Vec[entry], x *rt.Vec[float64]) error {
-	c := abi.Begin(ctx, s, gpugenKernelMultiply)
-	abi.In(c, rowStarts)
-	abi.In(c, entries)
-	abi.In(c, x)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return MultiplyInto(ctx, s, dst, rowStarts, entries, x)
-		})
-	}
-	for c.Next() {
-		gpugenRunMultiply(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelMultiply, gpugenRunMultiply, abi.NoScalars{}, abi.FromArray(rowStarts), abi.FromArray(entries), abi.FromArray(x), abi.FromArray(dst))
 }
 
-func gpugenRunMultiply(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunMultiply(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUMultiply(c)
+	case c.GPU():
+		gpugenGPUMultiply(c, p)
 	case c.CPU():
-		gpugenCPUMultiply(c)
+		gpugenCPUMultiply(c, p)
 	default:
-		r0 := multiply(abi.Pull[int, int](c, 0), abi.Pull[int, entry](c, 1), abi.Pull[int, float64](c, 2))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, multiply(abi.Pull[int, int](c, 0), abi.Pull[int, entry](c, 1), abi.Pull[int, float64](c, 2)))
 	}
 }
 
-func gpugenGPUMultiply(c *abi.Call) {
+func gpugenGPUMultiply(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := int64(c.Dim(1, 0))
@@ -105,7 +79,7 @@ func gpugenGPUMultiply(c *abi.Call) {
 	c.Return(0, v8, int(v7))
 }
 
-func gpugenCPUMultiply(c *abi.Call) {
+func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[int64](c, 0)
 	v3 := int64(c.Dim(1, 0))
@@ -165,65 +139,138 @@ func gpugenCPUMultiply(c *abi.Call) {
 			v26 := v24[uint64(v20-v21)]
 			v27 := v25 < v26
 			if v27 {
-				var v28 float64
-				v29 := uint64(v5)
-				v30 := v25
-				v31 := float64(0)
+				v28 := make([]float64, 5)
+				var v29 float64
+				v30 := uint64(v5)
+				v31 := v25
+				v32 := float64(0)
 				for {
-					if !(v30 < v26) {
-						v28 = v31
+					if !(v31 < v26) {
+						v29 = v32
 						break
 					}
-					v32 := v25 < v30
-					if v32 {
+					v33 := int64(uint64(v31-v25) / 768)
+					v34 := int64(uint64(v33)%3) == 0
+					v35 := v25 < v31
+					v36 := v34 && v35
+					if v36 {
 						if c.Stopped() {
 							return
 						}
 					}
-					v33 := v30 + min(v26-v30, 2048)
-					v34 := &v4[v30]
-					v35 := v34.f0
-					v36 := v34.f1
-					v37 := int64(v35)
-					if !(uint64(v35) < v29) {
-						c.TaskFault(2, int(v37), int(v5))
+					v37 := min(v26-v31, 768)
+					v38 := v31 + v37
+					v39 := v31 + 1
+					v40 := &v4[v31]
+					v41 := v40.f0
+					v42 := v40.f1
+					v43 := int64(v41)
+					if !(uint64(v41) < v30) {
+						c.TaskFault(2, int(v43), int(v5))
 						return
 					}
-					v38 := v6[v37]
-					v39 := v36 * v38
-					v40 := v30 + 1
-					var v41 float64
-					v42 := v40
-					v43 := v39
-					v44 := uint64(0)
-					v45 := v4
-					if v42 < v33 {
-						v44 = uint64(v33)
+					v44 := v6[v43]
+					v45 := v42 * v44
+					v46 := v38 - 1
+					var v47 float64
+					v48 := v39
+					v49 := v45
+					v50 := v48
+					v51 := uint64(0)
+					v52 := v4
+					if v48 < v46 {
+						v51 = (uint64(v46-v50) - 1) | 1
+						v52 = v52[v48:]
 					}
-					v45 = v45[:v44]
+					v52 = v52[:v51]
 					for {
-						if uint64(v42) >= v44 {
-							v41 = v43
+						if uint64(v48-v50) >= v51 {
+							v47 = v49
 							break
 						}
-						v46 := &v45[uint64(v42)]
-						v47 := v46.f0
-						v48 := v46.f1
-						v49 := int64(v47)
-						if !(uint64(v47) < v29) {
-							c.TaskFault(2, int(v49), int(v5))
+						v53 := &v52[uint64(v48-v50)]
+						v54 := v53.f0
+						v55 := v53.f1
+						v56 := int64(v54)
+						if !(uint64(v54) < v30) {
+							c.TaskFault(2, int(v56), int(v5))
 							return
 						}
-						v50 := v6[v49]
-						v42, v43 = v42+1, v43+(v48*v50)
+						v57 := v6[v56]
+						v58 := &v4[v48+1]
+						v59 := v58.f0
+						v60 := v58.f1
+						v61 := int64(v59)
+						if !(uint64(v59) < v30) {
+							c.TaskFault(2, int(v61), int(v5))
+							return
+						}
+						v62 := v6[v61]
+						v48, v49 = v48+2, v49+((v55*v57)+(v60*v62))
 					}
-					v51 := v31 + v41
-					if v25 == v30 {
-						v51 = v41
+					v63 := ((v37 - 1) & 1) == 1
+					var v64 float64
+					if v63 {
+						v65 := &v4[v46]
+						v66 := v65.f0
+						v67 := v65.f1
+						v68 := int64(v66)
+						if !(uint64(v66) < v30) {
+							c.TaskFault(2, int(v68), int(v5))
+							return
+						}
+						v69 := v6[v68]
+						v64 = v47 + (v67 * v69)
+					} else {
+						v64 = v47
 					}
-					v30, v31 = v33, v51
+					v70 := v26 == v38
+					v71 := v25 == v31
+					v72 := v70 && v71
+					var v73 float64
+					if v72 {
+						v73 = v64
+					} else {
+						var v74 float64
+						v75 := int64(0)
+						v76 := v33
+						v77 := true
+						v78 := v64
+						for {
+							v79 := int64(31)
+							if v75 == 4 {
+								v79 = 9223372036854775807
+							}
+							v80 := v76 & v79
+							v81 := v80 == 0
+							var v82 float64
+							if v81 {
+								v82 = v78
+							} else {
+								v83 := v28[v75]
+								v82 = v78 + v83
+							}
+							v84 := v79 == v80
+							v85 := !v84
+							v86 := v77 && v85
+							if v86 {
+								v28[v75] = v82
+							}
+							v87 := v77 && v84
+							v88 := (v76 ^ v80) >> 5
+							v89 := 0 < v88
+							v90 := v70 && v89
+							if !(v87 || v90) {
+								v74 = v82
+								break
+							}
+							v75, v76, v77, v78 = v75+1, v88, v87, v82
+						}
+						v73 = v74
+					}
+					v31, v32 = v38, v73
 				}
-				v16[v20] = v28 + 0
+				v16[v20] = v29 + 0
 			} else {
 				v16[v20] = 0
 			}
@@ -234,11 +281,9 @@ func gpugenCPUMultiply(c *abi.Call) {
 }
 
 var gpugenKernelMultiply = abi.Register(&abi.Kernel{
-	Module:   gpugenModule,
-	Package:  "main",
-	Name:     "multiply",
-	Pos:      "kernels.go:14",
-	CanFault: true,
+	Module: gpugenModule, Package: "main", Name: "multiply", Pos: "kernels.go:14", CanFault: true,
+	Params:  []abi.Port{abi.PortOf[int](1), abi.PortOf[entry](1), abi.PortOf[float64](1)},
+	Results: []abi.Port{abi.PortOf[float64](1)},
 	Entries: []abi.Entry{
 		{Name: "multiply_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},
 		{Name: "multiply_foldsegments_chunks", Version: "chunks", Pos: "kernels.go:16", Threads: 128, Items: 4},
@@ -334,3 +379,16 @@ func gpugenPlanCeilDiv(a, b int) int {
 	}
 	return (a-1)/b + 1
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	reaches main.entry b37649600b539668
+//	kernel main.multiply da153c5dfbc9cf3a
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line type entry has changed; run go generate:1*/ (*struct {
+		column int32
+		value  float64
+	})(abi.Pointer[entry]()),
+	/*line kernel multiply has changed; run go generate:1*/ (func(arr.Vec[int], arr.Vec[entry], arr.Vec[float64]) arr.Vec[float64])(multiply),
+})

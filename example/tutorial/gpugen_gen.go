@@ -7,12 +7,14 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/rt/f32"
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -25,12 +27,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // Standardize runs the kernel standardize on host data, and waits for it. It uses the device that
 // ctx names, or else the default one.
 func Standardize(ctx context.Context, xs []float32) ([]float32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelStandardize)
-	abi.InSlice(c, xs)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunStandardize(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelStandardize, gpugenRunStandardize, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
@@ -38,12 +35,7 @@ func Standardize(ctx context.Context, xs []float32) ([]float32, error) {
 //
 // It does not wait for the device.
 func StandardizeOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.Vec[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelStandardize)
-	abi.In(c, xs)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunStandardize(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelStandardize, gpugenRunStandardize, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
@@ -52,34 +44,22 @@ func StandardizeOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.
 //
 // It does not wait for the device.
 func StandardizeInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], xs *rt.Vec[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelStandardize)
-	abi.In(c, xs)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return StandardizeInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunStandardize(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelStandardize, gpugenRunStandardize, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(dst))
 }
 
-func gpugenRunStandardize(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunStandardize(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUStandardize(c)
+	case c.GPU():
+		gpugenGPUStandardize(c, p)
 	case c.CPU():
-		gpugenCPUStandardize(c)
+		gpugenCPUStandardize(c, p)
 	default:
-		r0 := standardize(abi.Pull[int, float32](c, 0))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, standardize(abi.Pull[int, float32](c, 0)))
 	}
 }
 
-func gpugenGPUStandardize(c *abi.Call) {
+func gpugenGPUStandardize(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := float32(v1)
@@ -101,7 +81,7 @@ func gpugenGPUStandardize(c *abi.Call) {
 	c.Return(0, v6, int(v1))
 }
 
-func gpugenCPUStandardize(c *abi.Call) {
+func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[float32](c, 0)
 	v3 := float32(v1)
@@ -126,50 +106,110 @@ func gpugenCPUStandardize(c *abi.Call) {
 			v15 := v5 * v14
 			v16 := v15 + min(v5, v1-v15)
 			if v13 {
-				var v17 float32
-				v18 := v15
-				v19 := float32(0)
+				v17 := make([]float32, 5)
+				var v18 float32
+				v19 := v15
+				v20 := float32(0)
 				for {
-					if !(v18 < v16) {
-						v17 = v19
+					if !(v19 < v16) {
+						v18 = v20
 						break
 					}
-					v20 := v15 < v18
-					if v20 {
+					v21 := int64(uint64(v19-v15) / 768)
+					v22 := int64(uint64(v21)%3) == 0
+					v23 := v15 < v19
+					v24 := v22 && v23
+					if v24 {
 						if c.Stopped() {
 							return
 						}
 					}
-					v21 := v18 + min(v16-v18, 2048)
-					v22 := v2[v18]
-					v23 := v18 + 1
-					var v24 float32
-					v25 := v23
-					v26 := v22
-					v27 := uint64(0)
-					v28 := v2
-					if v25 < v21 {
-						v27 = uint64(v21)
+					v25 := min(v16-v19, 768)
+					v26 := v19 + v25
+					v27 := v19 + 1
+					v28 := v2[v19]
+					v29 := v26 - 1
+					var v30 float32
+					v31 := v27
+					v32 := v28
+					v33 := v31
+					v34 := uint64(0)
+					v35 := v2
+					v36 := v2
+					if v31 < v29 {
+						v34 = (uint64(v29-v33) - 1) | 1
+						v35 = v35[v31:]
+						v36 = v36[v31+1:]
 					}
-					v28 = v28[:v27]
+					v35 = v35[:v34]
+					v36 = v36[:v34]
 					for {
-						if uint64(v25) >= v27 {
-							v24 = v26
+						if uint64(v31-v33) >= v34 {
+							v30 = v32
 							break
 						}
-						v29 := v28[uint64(v25)]
-						v25, v26 = v25+1, v26+v29
+						v37 := v35[uint64(v31-v33)]
+						v38 := v36[uint64(v31-v33)]
+						v31, v32 = v31+2, v32+(v37+v38)
 					}
-					v30 := v19 + v24
-					if v15 == v18 {
-						v30 = v24
+					v39 := ((v25 - 1) & 1) == 1
+					var v40 float32
+					if v39 {
+						v41 := v2[v29]
+						v40 = v30 + v41
+					} else {
+						v40 = v30
 					}
-					v18, v19 = v21, v30
+					v42 := v16 == v26
+					v43 := v15 == v19
+					v44 := v42 && v43
+					var v45 float32
+					if v44 {
+						v45 = v40
+					} else {
+						var v46 float32
+						v47 := int64(0)
+						v48 := v21
+						v49 := true
+						v50 := v40
+						for {
+							v51 := int64(31)
+							if v47 == 4 {
+								v51 = 9223372036854775807
+							}
+							v52 := v48 & v51
+							v53 := v52 == 0
+							var v54 float32
+							if v53 {
+								v54 = v50
+							} else {
+								v55 := v17[v47]
+								v54 = v50 + v55
+							}
+							v56 := v51 == v52
+							v57 := !v56
+							v58 := v49 && v57
+							if v58 {
+								v17[v47] = v54
+							}
+							v59 := v49 && v56
+							v60 := (v48 ^ v52) >> 5
+							v61 := 0 < v60
+							v62 := v42 && v61
+							if !(v59 || v62) {
+								v46 = v54
+								break
+							}
+							v47, v48, v49, v50 = v47+1, v60, v59, v54
+						}
+						v45 = v46
+					}
+					v19, v20 = v26, v45
 				}
 				if v7 {
-					v9[v14] = v17
+					v9[v14] = v18
 				} else {
-					v4[0] = v17 + 0
+					v4[0] = v18 + 0
 				}
 			} else {
 				v4[0] = 0
@@ -179,157 +219,218 @@ func gpugenCPUStandardize(c *abi.Call) {
 	})
 	if v7 {
 		// main.go:22
-		c.Share(1, min(v6, 1073741824)*7, false, func(v31, v32 int64) {
-			v33 := int64(1)
+		c.Share(1, min(v6, 1073741824)*7, false, func(v63, v64 int64) {
+			v65 := int64(1)
 			for {
-				if !(v33 < v6) {
+				if !(v65 < v6) {
 					break
 				}
-				v34 := v33 + v33
-				v35 := v33
+				v66 := v65 + v65
+				v67 := v65
 				for {
-					if !(v35 < v6) {
+					if !(v67 < v6) {
 						break
 					}
-					v36 := v35 - v33
-					v37 := v9[v36]
-					v38 := v9[v35]
-					v9[v36] = v37 + v38
-					v35 = v34 + v35
+					v68 := v67 - v65
+					v69 := v9[v68]
+					v70 := v9[v67]
+					v9[v68] = v69 + v70
+					v67 = v66 + v67
 				}
-				v33 = v34
+				v65 = v66
 			}
-			v39 := v9[0]
-			v4[0] = v39 + 0
+			v71 := v9[0]
+			v4[0] = v71 + 0
 		})
 	}
-	v40 := v4[0]
-	v41 := v40 / v3
-	v42 := abi.Make[float32](c, 1)
-	v43 := abi.Make[float32](c, int(v8))
+	v72 := v4[0]
+	v73 := v72 / v3
+	v74 := abi.Make[float32](c, 1)
+	v75 := abi.Make[float32](c, int(v8))
 	// main.go:24
-	c.Share(v6, v10*9, false, func(v44, v45 int64) {
-		v46 := 0 < v1
-		v47 := v44
+	c.Share(v6, v10*9, false, func(v76, v77 int64) {
+		v78 := 0 < v1
+		v79 := v76
 		for {
-			if !(v47 < v45) {
+			if !(v79 < v77) {
 				break
 			}
-			v48 := v5 * v47
-			v49 := v48 + min(v5, v1-v48)
-			if v46 {
-				var v50 float32
-				v51 := v48
-				v52 := float32(0)
+			v80 := v5 * v79
+			v81 := v80 + min(v5, v1-v80)
+			if v78 {
+				v82 := make([]float32, 5)
+				var v83 float32
+				v84 := v80
+				v85 := float32(0)
 				for {
-					if !(v51 < v49) {
-						v50 = v52
+					if !(v84 < v81) {
+						v83 = v85
 						break
 					}
-					v53 := v48 < v51
-					if v53 {
+					v86 := int64(uint64(v84-v80) / 768)
+					v87 := int64(uint64(v86)%3) == 0
+					v88 := v80 < v84
+					v89 := v87 && v88
+					if v89 {
 						if c.Stopped() {
 							return
 						}
 					}
-					v54 := v51 + min(v49-v51, 2048)
-					v55 := v2[v51]
-					v56 := v55 - v41
-					v57 := v56 * v56
-					v58 := v51 + 1
-					var v59 float32
-					v60 := v58
-					v61 := v57
-					v62 := uint64(0)
-					v63 := v2
-					if v60 < v54 {
-						v62 = uint64(v54)
+					v90 := min(v81-v84, 768)
+					v91 := v84 + v90
+					v92 := v84 + 1
+					v93 := v2[v84]
+					v94 := v93 - v73
+					v95 := v94 * v94
+					v96 := v91 - 1
+					var v97 float32
+					v98 := v92
+					v99 := v95
+					v100 := v98
+					v101 := uint64(0)
+					v102 := v2
+					v103 := v2
+					if v98 < v96 {
+						v101 = (uint64(v96-v100) - 1) | 1
+						v102 = v102[v98:]
+						v103 = v103[v98+1:]
 					}
-					v63 = v63[:v62]
+					v102 = v102[:v101]
+					v103 = v103[:v101]
 					for {
-						if uint64(v60) >= v62 {
-							v59 = v61
+						if uint64(v98-v100) >= v101 {
+							v97 = v99
 							break
 						}
-						v64 := v63[uint64(v60)]
-						v65 := v64 - v41
-						v60, v61 = v60+1, v61+(v65*v65)
+						v104 := v102[uint64(v98-v100)]
+						v105 := v104 - v73
+						v106 := v103[uint64(v98-v100)]
+						v107 := v106 - v73
+						v98, v99 = v98+2, v99+((v105*v105)+(v107*v107))
 					}
-					v66 := v52 + v59
-					if v48 == v51 {
-						v66 = v59
+					v108 := ((v90 - 1) & 1) == 1
+					var v109 float32
+					if v108 {
+						v110 := v2[v96]
+						v111 := v110 - v73
+						v109 = v97 + (v111 * v111)
+					} else {
+						v109 = v97
 					}
-					v51, v52 = v54, v66
+					v112 := v81 == v91
+					v113 := v80 == v84
+					v114 := v112 && v113
+					var v115 float32
+					if v114 {
+						v115 = v109
+					} else {
+						var v116 float32
+						v117 := int64(0)
+						v118 := v86
+						v119 := true
+						v120 := v109
+						for {
+							v121 := int64(31)
+							if v117 == 4 {
+								v121 = 9223372036854775807
+							}
+							v122 := v118 & v121
+							v123 := v122 == 0
+							var v124 float32
+							if v123 {
+								v124 = v120
+							} else {
+								v125 := v82[v117]
+								v124 = v120 + v125
+							}
+							v126 := v121 == v122
+							v127 := !v126
+							v128 := v119 && v127
+							if v128 {
+								v82[v117] = v124
+							}
+							v129 := v119 && v126
+							v130 := (v118 ^ v122) >> 5
+							v131 := 0 < v130
+							v132 := v112 && v131
+							if !(v129 || v132) {
+								v116 = v124
+								break
+							}
+							v117, v118, v119, v120 = v117+1, v130, v129, v124
+						}
+						v115 = v116
+					}
+					v84, v85 = v91, v115
 				}
 				if v7 {
-					v43[v47] = v50
+					v75[v79] = v83
 				} else {
-					v42[0] = v50 + 0
+					v74[0] = v83 + 0
 				}
 			} else {
-				v42[0] = 0
+				v74[0] = 0
 			}
-			v47 = v47 + 1
+			v79 = v79 + 1
 		}
 	})
 	if v7 {
 		// main.go:24
-		c.Share(1, min(v6, 1073741824)*9, false, func(v67, v68 int64) {
-			v69 := int64(1)
+		c.Share(1, min(v6, 1073741824)*9, false, func(v133, v134 int64) {
+			v135 := int64(1)
 			for {
-				if !(v69 < v6) {
+				if !(v135 < v6) {
 					break
 				}
-				v70 := v69 + v69
-				v71 := v69
+				v136 := v135 + v135
+				v137 := v135
 				for {
-					if !(v71 < v6) {
+					if !(v137 < v6) {
 						break
 					}
-					v72 := v71 - v69
-					v73 := v43[v72]
-					v74 := v43[v71]
-					v43[v72] = v73 + v74
-					v71 = v70 + v71
+					v138 := v137 - v135
+					v139 := v75[v138]
+					v140 := v75[v137]
+					v75[v138] = v139 + v140
+					v137 = v136 + v137
 				}
-				v69 = v70
+				v135 = v136
 			}
-			v75 := v43[0]
-			v42[0] = v75 + 0
+			v141 := v75[0]
+			v74[0] = v141 + 0
 		})
 	}
-	v76 := v42[0]
-	v77 := f32.Sqrt(v76 / v3)
+	v142 := v74[0]
+	v143 := f32.Sqrt(v142 / v3)
 	c.ExpectSlice(0, int(v1))
-	v78 := abi.ResultSlice[float32](c, 0, int(v1), 1)
+	v144 := abi.ResultSlice[float32](c, 0, int(v1), 1)
 	// main.go:25
-	c.Share(v1, 16, false, func(v79, v80 int64) {
-		v81 := v79
-		v82 := uint64(0)
-		v83 := v2
-		v84 := v78
-		if v81 < v80 {
-			v82 = uint64(v80)
+	c.Share(v1, 16, false, func(v145, v146 int64) {
+		v147 := v145
+		v148 := uint64(0)
+		v149 := v2
+		v150 := v144
+		if v147 < v146 {
+			v148 = uint64(v146)
 		}
-		v83 = v83[:v82]
-		v84 = v84[:v82]
+		v149 = v149[:v148]
+		v150 = v150[:v148]
 		for {
-			if uint64(v81) >= v82 {
+			if uint64(v147) >= v148 {
 				break
 			}
-			v85 := v83[uint64(v81)]
-			v84[uint64(v81)] = (v85 - v41) / v77
-			v81 = v81 + 1
+			v151 := v149[uint64(v147)]
+			v150[uint64(v147)] = (v151 - v73) / v143
+			v147 = v147 + 1
 		}
 	})
-	abi.ReturnSlice(c, 0, v78, int(v1))
+	abi.ReturnSlice(c, 0, v144, int(v1))
 }
 
 var gpugenKernelStandardize = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "standardize",
-	Pos:     "main.go:20",
+	Module: gpugenModule, Package: "main", Name: "standardize", Pos: "main.go:20",
+	Params:  []abi.Port{abi.PortOf[float32](1)},
+	Results: []abi.Port{abi.PortOf[float32](1)},
 	Entries: []abi.Entry{
 		{Name: "standardize_fold_blocks", Version: "blocks", Pos: "main.go:22", Threads: 512, Items: 16},
 		{Name: "standardize_fold2_blocks", Version: "blocks", Pos: "main.go:24", Threads: 512, Items: 16},
@@ -353,13 +454,7 @@ var gpugenTable2OfStandardize = gpugenHostOp{Entry: 2, Size: 4, Facts: []int{64}
 // Alarms runs the kernel alarms on host data, and waits for it. It uses the device that ctx names,
 // or else the default one.
 func Alarms(ctx context.Context, readings []reading, limits []float32) ([]reading, error) {
-	c := abi.BeginHost(ctx, gpugenKernelAlarms)
-	abi.InSlice(c, readings)
-	abi.InSlice(c, limits)
-	abi.Out[int, reading](c)
-	for c.Next() {
-		gpugenRunAlarms(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelAlarms, gpugenRunAlarms, abi.NoScalars{}, abi.FromSlice(readings), abi.FromSlice(limits))
 	return abi.TakeSlice[reading](c, 0), c.End()
 }
 
@@ -368,13 +463,7 @@ func Alarms(ctx context.Context, readings []reading, limits []float32) ([]readin
 // It waits for the device at main.go:44, where the kernel needs a size or a branch, and checks ctx
 // there.
 func AlarmsOn(ctx context.Context, s *rt.Stream, readings *rt.Vec[reading], limits *rt.Vec[float32]) (*rt.Vec[reading], error) {
-	c := abi.Begin(ctx, s, gpugenKernelAlarms)
-	abi.In(c, readings)
-	abi.In(c, limits)
-	abi.Out[int, reading](c)
-	for c.Next() {
-		gpugenRunAlarms(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelAlarms, gpugenRunAlarms, abi.NoScalars{}, abi.FromArray(readings), abi.FromArray(limits))
 	return abi.TakeArray[int, reading](c, 0), c.End()
 }
 
@@ -384,30 +473,22 @@ func AlarmsOn(ctx context.Context, s *rt.Stream, readings *rt.Vec[reading], limi
 // It waits for the device at main.go:44, where the kernel needs a size or a branch, and checks ctx
 // there.
 func AlarmsInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[reading], readings *rt.Vec[reading], limits *rt.Vec[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelAlarms)
-	abi.In(c, readings)
-	abi.In(c, limits)
-	abi.Into(c, dst)
-	for c.Next() {
-		gpugenRunAlarms(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelAlarms, gpugenRunAlarms, abi.NoScalars{}, abi.FromArray(readings), abi.FromArray(limits), abi.FromArray(dst))
 }
 
-func gpugenRunAlarms(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunAlarms(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUAlarms(c)
+	case c.GPU():
+		gpugenGPUAlarms(c, p)
 	case c.CPU():
-		gpugenCPUAlarms(c)
+		gpugenCPUAlarms(c, p)
 	default:
-		r0 := alarms(abi.Pull[int, reading](c, 0), abi.Pull[int, float32](c, 1))
-		abi.ReturnPullSized(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, alarms(abi.Pull[int, reading](c, 0), abi.Pull[int, float32](c, 1)))
 	}
 }
 
-func gpugenGPUAlarms(c *abi.Call) {
+func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := int64(c.Dim(1, 0))
@@ -446,10 +527,10 @@ func gpugenGPUAlarms(c *abi.Call) {
 	// main.go:45: sort
 	c.Args(v11.Base, uint64(v11.Stride), uint64(v11.Offset), v14.Base, uint64(v14.Stride), uint64(v14.Offset))
 	gpugenHostSort(c, gpugenTable2OfAlarms, int(v13))
-	c.ReturnSized(0, v14, int(v13))
+	c.Return(0, v14, int(v13))
 }
 
-func gpugenCPUAlarms(c *abi.Call) {
+func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[gpugenElement0](c, 0)
 	v3 := int64(c.Dim(1, 0))
@@ -707,16 +788,13 @@ func gpugenCPUAlarms(c *abi.Call) {
 			v98 = v98 + 1
 		}
 	})
-	abi.ReturnSliceSized(c, 0, v85, int(v84))
+	abi.ReturnSlice(c, 0, v85, int(v84))
 }
 
 var gpugenKernelAlarms = abi.Register(&abi.Kernel{
-	Module:   gpugenModule,
-	Package:  "main",
-	Name:     "alarms",
-	Pos:      "main.go:43",
-	CanFault: true,
-	Waits:    true,
+	Module: gpugenModule, Package: "main", Name: "alarms", Pos: "main.go:43", CanFault: true, Waits: true,
+	Params:  []abi.Port{abi.PortOf[reading](1), abi.PortOf[float32](1)},
+	Results: []abi.Port{abi.PortOf[reading](1).Sized()},
 	Entries: []abi.Entry{
 		{Name: "alarms_fold_blocks", Version: "blocks", Pos: "main.go:44", Threads: 512, Items: 8},
 		{Name: "alarms_filter_tiles", Version: "tiles", Pos: "main.go:44", Threads: 256, Items: 30},
@@ -755,12 +833,7 @@ type gpugenElement1 struct {
 // Smooth runs the kernel smooth on host data, and waits for it. It uses the device that ctx names,
 // or else the default one.
 func Smooth(ctx context.Context, xs []float32) ([]float32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelSmooth)
-	abi.InSlice(c, xs)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunSmooth(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelSmooth, gpugenRunSmooth, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
@@ -768,12 +841,7 @@ func Smooth(ctx context.Context, xs []float32) ([]float32, error) {
 //
 // It does not wait for the device.
 func SmoothOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.Vec[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelSmooth)
-	abi.In(c, xs)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunSmooth(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelSmooth, gpugenRunSmooth, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
@@ -782,34 +850,22 @@ func SmoothOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.Vec[f
 //
 // It does not wait for the device.
 func SmoothInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], xs *rt.Vec[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelSmooth)
-	abi.In(c, xs)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return SmoothInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunSmooth(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelSmooth, gpugenRunSmooth, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(dst))
 }
 
-func gpugenRunSmooth(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunSmooth(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUSmooth(c)
+	case c.GPU():
+		gpugenGPUSmooth(c, p)
 	case c.CPU():
-		gpugenCPUSmooth(c)
+		gpugenCPUSmooth(c, p)
 	default:
-		r0 := smooth(abi.Pull[int, float32](c, 0))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, smooth(abi.Pull[int, float32](c, 0)))
 	}
 }
 
-func gpugenGPUSmooth(c *abi.Call) {
+func gpugenGPUSmooth(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	c.Expect(0, int(v1))
@@ -820,7 +876,7 @@ func gpugenGPUSmooth(c *abi.Call) {
 	c.Return(0, v3, int(v1))
 }
 
-func gpugenCPUSmooth(c *abi.Call) {
+func gpugenCPUSmooth(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[float32](c, 0)
 	c.ExpectSlice(0, int(v1))
@@ -905,13 +961,10 @@ func gpugenCPUSmooth(c *abi.Call) {
 }
 
 var gpugenKernelSmooth = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "smooth",
-	Pos:     "main.go:58",
-	Entries: []abi.Entry{
-		{Name: "smooth_stencil_patches", Version: "patches", Pos: "main.go:59", Threads: 128, Items: 16},
-	},
+	Module: gpugenModule, Package: "main", Name: "smooth", Pos: "main.go:58",
+	Params:  []abi.Port{abi.PortOf[float32](1)},
+	Results: []abi.Port{abi.PortOf[float32](1)},
+	Entries: []abi.Entry{{Name: "smooth_stencil_patches", Version: "patches", Pos: "main.go:59", Threads: 128, Items: 16}},
 	Sizes: []abi.Size{
 		{Name: "main.smooth.stencil.lanes", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32, 64, 128}},
 		{Name: "main.smooth.stencil.packed_width", Default: 64, Max: 1073741824},
@@ -1230,3 +1283,20 @@ func gpugenPlanStencilVolume(dims []int) int {
 	}
 	return volume
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	kernel main.alarms bf8839591d2ad207
+//	reaches main.reading 463cdde19c7a2867
+//	kernel main.smooth af649c62eedb6c09
+//	kernel main.standardize 8ade64bf2f3dbe66
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line kernel standardize has changed; run go generate:1*/ (func(arr.Vec[float32]) arr.Vec[float32])(standardize),
+	/*line type reading has changed; run go generate:1*/ (*struct {
+		sensor int32
+		value  float32
+	})(abi.Pointer[reading]()),
+	/*line kernel alarms has changed; run go generate:1*/ (func(arr.Vec[reading], arr.Vec[float32]) arr.Vec[reading])(alarms),
+	/*line kernel smooth has changed; run go generate:1*/ (func(arr.Vec[float32]) arr.Vec[float32])(smooth),
+})

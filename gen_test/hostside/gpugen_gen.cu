@@ -128,6 +128,13 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// nanoseconds reads a clock that all multiprocessors share.
+GG_INLINE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(now));
+  return now;
+}
+
 GG_INLINE u32 load_relaxed(const u32* p) {
   u32 v;
   asm volatile("ld.relaxed.gpu.u32 %0,[%1];" : "=r"(v) : "l"(p) : "memory");
@@ -272,7 +279,7 @@ template <int V, int Step, class S, class T> GG_INLINE void save_field(S* at, co
 // gpugen:part fault.cuh needs ptx.cuh
 // Thread layer: the record of a call's first fault.
 //
-// The record is five words. The first is zero until a thread claims it with its launch's ordinal in
+// The record is nine words. The first is zero until a thread claims it with its launch's ordinal in
 // the upper half, and the fault's site, counted from 1, in the lower. The rest are the fault's values.
 
 namespace gg {
@@ -303,45 +310,45 @@ struct map_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v44; f32 v45; };
+  struct In { f32 v61; f32 v62; };
   struct Out { f32 stored0_0; };
-  f32* a38_0;
-  f32* a40_0;
+  f32* a57_0;
+  f32* a58_0;
   f32 v1;
-  f32* a42_0;
+  f32* a59_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    a38_0 = global<f32>(w0);
-    a40_0 = global<f32>(w1);
+    a57_0 = global<f32>(w0);
+    a58_0 = global<f32>(w1);
     v1 = bit_cast<f32>(u32(w2));
-    a42_0 = global<f32>(w3);
+    a59_0 = global<f32>(w3);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a38_0, i64(0)) && starts_pack(a40_0, i64(0));
+    return starts_pack(a57_0, i64(0)) && starts_pack(a58_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/hostside/kernels.go"
-    in.v44 = a38_0[k];
+    in.v61 = a57_0[k];
 #line 9
-    in.v45 = a40_0[k];
+    in.v62 = a58_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a38_0 + k, in, &In::v44);
+    load_field<V, 1>(a57_0 + k, in, &In::v61);
 #line 9
-    load_field<V, 1>(a40_0 + k, in, &In::v45);
+    load_field<V, 1>(a58_0 + k, in, &In::v62);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    const f32 v46 = v1 * in.v44;
+    const f32 v63 = v1 * in.v61;
 #line 9
-    const f32 v47 = in.v45 + v46;
+    const f32 v64 = in.v62 + v63;
 #line 9
-    return {v47};
+    return {v64};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a42_0, i64(0));
+    return starts_pack(a59_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -352,14 +359,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 9
-    a42_0[k] = out.stored0_0;
+    a59_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 9
-    save_field<V, 1>(a42_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a59_0 + k, out, &Out::stored0_0);
   }
 };
 

@@ -7,10 +7,12 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/arr"
 	"math"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -23,13 +25,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // Saxpy runs the kernel saxpy on host data, and waits for it. It uses the device that ctx names, or
 // else the default one.
 func Saxpy(ctx context.Context, a float32, xs []float32, ys []float32) ([]float32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelSaxpy)
-	abi.InSlice(c, xs)
-	abi.InSlice(c, ys)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunSaxpy(c, a)
-	}
+	c := abi.OnHost(ctx, gpugenKernelSaxpy, gpugenRunSaxpy, a, abi.FromSlice(xs), abi.FromSlice(ys))
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
@@ -37,13 +33,7 @@ func Saxpy(ctx context.Context, a float32, xs []float32, ys []float32) ([]float3
 //
 // It does not wait for the device.
 func SaxpyOn(ctx context.Context, s *rt.Stream, a float32, xs *rt.Vec[float32], ys *rt.Vec[float32]) (*rt.Vec[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelSaxpy)
-	abi.In(c, xs)
-	abi.In(c, ys)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunSaxpy(c, a)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelSaxpy, gpugenRunSaxpy, a, abi.FromArray(xs), abi.FromArray(ys))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
@@ -52,95 +42,84 @@ func SaxpyOn(ctx context.Context, s *rt.Stream, a float32, xs *rt.Vec[float32], 
 //
 // It does not wait for the device.
 func SaxpyInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], a float32, xs *rt.Vec[float32], ys *rt.Vec[float32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelSaxpy)
-	abi.In(c, xs)
-	abi.In(c, ys)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return SaxpyInto(ctx, s, dst, a, xs, ys)
-		})
-	}
-	for c.Next() {
-		gpugenRunSaxpy(c, a)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelSaxpy, gpugenRunSaxpy, a, abi.FromArray(xs), abi.FromArray(ys), abi.FromArray(dst))
 }
 
-func gpugenRunSaxpy(c *abi.Call, p0 float32) {
-	defer c.Recover()
+func gpugenRunSaxpy(c *abi.Call, p float32) {
 	switch {
-	case !c.Reference():
-		gpugenGPUSaxpy(c, p0)
+	case c.GPU():
+		gpugenGPUSaxpy(c, p)
 	case c.CPU():
-		gpugenCPUSaxpy(c, p0)
+		gpugenCPUSaxpy(c, p)
 	default:
-		r0 := saxpy(p0, abi.Pull[int, float32](c, 0), abi.Pull[int, float32](c, 1))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, saxpy(p, abi.Pull[int, float32](c, 0), abi.Pull[int, float32](c, 1)))
 	}
 }
 
-func gpugenGPUSaxpy(c *abi.Call, p0 float32) {
-	v1 := float32(p0)
+func gpugenGPUSaxpy(c *abi.Call, p float32) {
+	v1 := float32(p)
 	v2 := int64(c.Dim(0, 0))
-	v3 := c.Input(0)
-	v4 := int64(c.Dim(1, 0))
+	v3 := int64(c.Dim(1, 0))
+	if !(v2 == v3) {
+		c.Fault(0, int(v2), int(v3))
+		return
+	}
+	v4 := c.Input(0)
 	v5 := c.Input(1)
-	v6 := min(v2, v4)
-	c.Expect(0, int(v6))
-	v7 := c.Result(0, int(v6), 3)
+	c.Expect(0, int(v2))
+	v6 := c.Result(0, int(v2), 3)
 	// kernels.go:9: map
-	c.Args(v3.Ptr(), v5.Ptr(), uint64(math.Float32bits(v1)), v7.Ptr())
-	gpugenHostMap(c, gpugenTable0OfSaxpy, int(v6))
-	c.Return(0, v7, int(v6))
+	c.Args(v4.Ptr(), v5.Ptr(), uint64(math.Float32bits(v1)), v6.Ptr())
+	gpugenHostMap(c, gpugenTable0OfSaxpy, int(v2))
+	c.Return(0, v6, int(v2))
 }
 
-func gpugenCPUSaxpy(c *abi.Call, p0 float32) {
-	v1 := float32(p0)
+func gpugenCPUSaxpy(c *abi.Call, p float32) {
+	v1 := float32(p)
 	v2 := int64(c.Dim(0, 0))
-	v3 := abi.Data[float32](c, 0)
-	v4 := int64(c.Dim(1, 0))
+	v3 := int64(c.Dim(1, 0))
+	if !(v2 == v3) {
+		c.Fault(0, int(v2), int(v3))
+		return
+	}
+	v4 := abi.Data[float32](c, 0)
 	v5 := abi.Data[float32](c, 1)
-	v6 := min(v2, v4)
-	c.ExpectSlice(0, int(v6))
-	v7 := abi.ResultSlice[float32](c, 0, int(v6), 3)
+	c.ExpectSlice(0, int(v2))
+	v6 := abi.ResultSlice[float32](c, 0, int(v2), 3)
 	// kernels.go:9
-	c.Share(v6, 6, false, func(v8, v9 int64) {
-		v10 := v8
-		v11 := uint64(0)
-		v12 := v3
-		v13 := v5
-		v14 := v7
-		if v10 < v9 {
-			v11 = uint64(v9)
+	c.Share(v2, 6, false, func(v7, v8 int64) {
+		v9 := v7
+		v10 := uint64(0)
+		v11 := v4
+		v12 := v5
+		v13 := v6
+		if v9 < v8 {
+			v10 = uint64(v8)
 		}
-		v12 = v12[:v11]
-		v13 = v13[:v11]
-		v14 = v14[:v11]
+		v11 = v11[:v10]
+		v12 = v12[:v10]
+		v13 = v13[:v10]
 		for {
-			if uint64(v10) >= v11 {
+			if uint64(v9) >= v10 {
 				break
 			}
-			v15 := v12[uint64(v10)]
-			v16 := v13[uint64(v10)]
-			v14[uint64(v10)] = v16 + (v1 * v15)
-			v10 = v10 + 1
+			v14 := v11[uint64(v9)]
+			v15 := v12[uint64(v9)]
+			v13[uint64(v9)] = v15 + (v1 * v14)
+			v9 = v9 + 1
 		}
 	})
-	abi.ReturnSlice(c, 0, v7, int(v6))
+	abi.ReturnSlice(c, 0, v6, int(v2))
 }
 
 var gpugenKernelSaxpy = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "hostside",
-	Name:    "saxpy",
-	Pos:     "kernels.go:8",
-	Entries: []abi.Entry{
-		{Name: "saxpy_map_map", Version: "map", Pos: "kernels.go:9", Threads: 256, Items: 4},
-	},
-	Sizes: []abi.Size{
-		{Name: "hostside.saxpy.map.threads", Default: 128, Choices: []int{64, 128, 256}},
-	},
+	Module: gpugenModule, Package: "hostside", Name: "saxpy", Pos: "kernels.go:8",
+	Params:  []abi.Port{abi.PortOf[float32](1), abi.PortOf[float32](1)},
+	Results: []abi.Port{abi.PortOf[float32](1)},
+	Entries: []abi.Entry{{Name: "saxpy_map_map", Version: "map", Pos: "kernels.go:9", Threads: 256, Items: 4}},
+	Faults:  []abi.FaultSite{{Pos: "kernels.go:9", Format: "shapes differ: %d and %d"}},
+	Sizes:   []abi.Size{{Name: "hostside.saxpy.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
 
 var gpugenTable0OfSaxpy = gpugenHostOp{Facts: []int{64}}
@@ -150,13 +129,7 @@ var gpugenTable0OfSaxpy = gpugenHostOp{Facts: []int{64}}
 //
 // gather can fault, so each of its calls has a fault record to keep track of.
 func Gather(ctx context.Context, xs []float32, at []int) ([]float32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelGather)
-	abi.InSlice(c, xs)
-	abi.InSlice(c, at)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunGather(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelGather, gpugenRunGather, abi.NoScalars{}, abi.FromSlice(xs), abi.FromSlice(at))
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
@@ -164,13 +137,7 @@ func Gather(ctx context.Context, xs []float32, at []int) ([]float32, error) {
 //
 // It does not wait for the device.
 func GatherOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32], at *rt.Vec[int]) (*rt.Vec[float32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelGather)
-	abi.In(c, xs)
-	abi.In(c, at)
-	abi.Out[int, float32](c)
-	for c.Next() {
-		gpugenRunGather(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelGather, gpugenRunGather, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(at))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
@@ -179,35 +146,22 @@ func GatherOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32], at *rt.Vec
 //
 // It does not wait for the device.
 func GatherInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], xs *rt.Vec[float32], at *rt.Vec[int]) error {
-	c := abi.Begin(ctx, s, gpugenKernelGather)
-	abi.In(c, xs)
-	abi.In(c, at)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return GatherInto(ctx, s, dst, xs, at)
-		})
-	}
-	for c.Next() {
-		gpugenRunGather(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelGather, gpugenRunGather, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(at), abi.FromArray(dst))
 }
 
-func gpugenRunGather(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunGather(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPUGather(c)
+	case c.GPU():
+		gpugenGPUGather(c, p)
 	case c.CPU():
-		gpugenCPUGather(c)
+		gpugenCPUGather(c, p)
 	default:
-		r0 := gather(abi.Pull[int, float32](c, 0), abi.Pull[int, int](c, 1))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, gather(abi.Pull[int, float32](c, 0), abi.Pull[int, int](c, 1)))
 	}
 }
 
-func gpugenGPUGather(c *abi.Call) {
+func gpugenGPUGather(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	v3 := int64(c.Dim(1, 0))
@@ -220,7 +174,7 @@ func gpugenGPUGather(c *abi.Call) {
 	c.Return(0, v5, int(v3))
 }
 
-func gpugenCPUGather(c *abi.Call) {
+func gpugenCPUGather(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[float32](c, 0)
 	v3 := int64(c.Dim(1, 0))
@@ -255,20 +209,12 @@ func gpugenCPUGather(c *abi.Call) {
 }
 
 var gpugenKernelGather = abi.Register(&abi.Kernel{
-	Module:   gpugenModule,
-	Package:  "hostside",
-	Name:     "gather",
-	Pos:      "kernels.go:15",
-	CanFault: true,
-	Entries: []abi.Entry{
-		{Name: "gather_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 2},
-	},
-	Faults: []abi.FaultSite{
-		{Pos: "kernels.go:16", Format: "index out of range [%d] with length %d"},
-	},
-	Sizes: []abi.Size{
-		{Name: "hostside.gather.map.threads", Default: 128, Choices: []int{64, 128, 256}},
-	},
+	Module: gpugenModule, Package: "hostside", Name: "gather", Pos: "kernels.go:15", CanFault: true,
+	Params:  []abi.Port{abi.PortOf[float32](1), abi.PortOf[int](1)},
+	Results: []abi.Port{abi.PortOf[float32](1)},
+	Entries: []abi.Entry{{Name: "gather_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 2}},
+	Faults:  []abi.FaultSite{{Pos: "kernels.go:16", Format: "index out of range [%d] with length %d"}},
+	Sizes:   []abi.Size{{Name: "hostside.gather.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
 
 var gpugenTable0OfGather = gpugenHostOp{Facts: []int{64}}
@@ -310,3 +256,13 @@ func gpugenPlanCeilDiv(a, b int) int {
 	}
 	return (a-1)/b + 1
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	kernel hostside.gather e86770b2f8c277a4
+//	kernel hostside.saxpy 59ecf6317cf5a99a
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line kernel saxpy has changed; run go generate:1*/ (func(float32, arr.Vec[float32], arr.Vec[float32]) arr.Vec[float32])(saxpy),
+	/*line kernel gather has changed; run go generate:1*/ (func(arr.Vec[float32], arr.Vec[int]) arr.Vec[float32])(gather),
+})

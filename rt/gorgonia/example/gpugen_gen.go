@@ -7,9 +7,11 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/arr"
+	"unsafe"
 )
 
-const _ = abi.Version1
+const _, _ = abi.Version2OrRunGoGenerate, gpugenUnchanged
 
 //go:embed gpugen_gen.cu
 var gpugenCUDA string
@@ -22,12 +24,7 @@ var gpugenModule = abi.NewModule(gpugenCUDA, gpugenPTX)
 // RunningTotals runs the kernel runningTotals on host data, and waits for it. It uses the device
 // that ctx names, or else the default one.
 func RunningTotals(ctx context.Context, xs []uint32) ([]uint32, error) {
-	c := abi.BeginHost(ctx, gpugenKernelRunningTotals)
-	abi.InSlice(c, xs)
-	abi.Out[int, uint32](c)
-	for c.Next() {
-		gpugenRunRunningTotals(c)
-	}
+	c := abi.OnHost(ctx, gpugenKernelRunningTotals, gpugenRunRunningTotals, abi.NoScalars{}, abi.FromSlice(xs))
 	return abi.TakeSlice[uint32](c, 0), c.End()
 }
 
@@ -36,12 +33,7 @@ func RunningTotals(ctx context.Context, xs []uint32) ([]uint32, error) {
 //
 // It does not wait for the device.
 func RunningTotalsOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[uint32]) (*rt.Vec[uint32], error) {
-	c := abi.Begin(ctx, s, gpugenKernelRunningTotals)
-	abi.In(c, xs)
-	abi.Out[int, uint32](c)
-	for c.Next() {
-		gpugenRunRunningTotals(c)
-	}
+	c := abi.OnStream(ctx, s, gpugenKernelRunningTotals, gpugenRunRunningTotals, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeArray[int, uint32](c, 0), c.End()
 }
 
@@ -50,34 +42,22 @@ func RunningTotalsOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[uint32]) (*rt
 //
 // It does not wait for the device.
 func RunningTotalsInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[uint32], xs *rt.Vec[uint32]) error {
-	c := abi.Begin(ctx, s, gpugenKernelRunningTotals)
-	abi.In(c, xs)
-	abi.Into(c, dst)
-	if c.Defers() {
-		c.Defer(func(ctx context.Context, s *rt.Stream) error {
-			return RunningTotalsInto(ctx, s, dst, xs)
-		})
-	}
-	for c.Next() {
-		gpugenRunRunningTotals(c)
-	}
-	return c.End()
+	return abi.Into(ctx, s, gpugenKernelRunningTotals, gpugenRunRunningTotals, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(dst))
 }
 
-func gpugenRunRunningTotals(c *abi.Call) {
-	defer c.Recover()
+func gpugenRunRunningTotals(c *abi.Call, p abi.NoScalars) {
 	switch {
-	case !c.Reference():
-		gpugenGPURunningTotals(c)
+	case c.GPU():
+		gpugenGPURunningTotals(c, p)
 	case c.CPU():
-		gpugenCPURunningTotals(c)
+		gpugenCPURunningTotals(c, p)
 	default:
-		r0 := runningTotals(abi.Pull[int, uint32](c, 0))
-		abi.ReturnPull(c, 0, r0)
+		c.WatchPlainGo()
+		abi.ReturnPull(c, 0, runningTotals(abi.Pull[int, uint32](c, 0)))
 	}
 }
 
-func gpugenGPURunningTotals(c *abi.Call) {
+func gpugenGPURunningTotals(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := c.Input(0)
 	c.Expect(0, int(v1))
@@ -88,7 +68,7 @@ func gpugenGPURunningTotals(c *abi.Call) {
 	c.Return(0, v3, int(v1))
 }
 
-func gpugenCPURunningTotals(c *abi.Call) {
+func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 	v1 := int64(c.Dim(0, 0))
 	v2 := abi.Data[uint32](c, 0)
 	c.ExpectSlice(0, int(v1))
@@ -286,13 +266,10 @@ func gpugenCPURunningTotals(c *abi.Call) {
 }
 
 var gpugenKernelRunningTotals = abi.Register(&abi.Kernel{
-	Module:  gpugenModule,
-	Package: "main",
-	Name:    "runningTotals",
-	Pos:     "kernels.go:8",
-	Entries: []abi.Entry{
-		{Name: "runningTotals_scan_whole", Version: "whole", Pos: "kernels.go:9", Threads: 128, Items: 60},
-	},
+	Module: gpugenModule, Package: "main", Name: "runningTotals", Pos: "kernels.go:8",
+	Params:  []abi.Port{abi.PortOf[uint32](1)},
+	Results: []abi.Port{abi.PortOf[uint32](1)},
+	Entries: []abi.Entry{{Name: "runningTotals_scan_whole", Version: "whole", Pos: "kernels.go:9", Threads: 128, Items: 60}},
 	Sizes: []abi.Size{
 		{Name: "main.runningTotals.scan.items", Default: 60, Min: 1, Max: 1024},
 		{Name: "main.runningTotals.scan.ahead", Default: 32, Max: 4096},
@@ -418,3 +395,11 @@ func gpugenPlanScanWholeRows(capacity, n int) int {
 	unit := n * (widestPack / gpugenPlanLesser(n&-n, widestPack))
 	return capacity - capacity%unit
 }
+
+// What this file was generated from. The vet analyzer and the generated test compare it with the source.
+//
+//	kernel main.runningTotals 8f171c8fd89fe242
+
+const gpugenUnchanged = unsafe.Sizeof(abi.Checks{
+	/*line kernel runningTotals has changed; run go generate:1*/ (func(arr.Vec[uint32]) arr.Vec[uint32])(runningTotals),
+})
