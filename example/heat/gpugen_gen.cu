@@ -794,40 +794,40 @@ struct stencil_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v504; };
+  struct In { f32 v506; };
   struct Out { f32 stored0_0; };
   static constexpr int rank = 2, taps = 5;
-  f32* a497_0;
-  f32* a502_0;
-  i64 v493;
-  i64 v494;
-  Divisor by494;
+  f32* a499_0;
+  f32* a504_0;
+  i64 v495;
+  i64 v496;
+  Divisor by496;
   GG_INLINE stencil_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    a497_0 = global<f32>(w0);
-    a502_0 = global<f32>(w1);
-    v493 = i64(w2);
-    v494 = i64(w3);
-    by494 = {w3, w4, u32(w5)};
+    a499_0 = global<f32>(w0);
+    a504_0 = global<f32>(w1);
+    v495 = i64(w2);
+    v496 = i64(w3);
+    by496 = {w3, w4, u32(w5)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a497_0, i64(0));
+    return starts_pack(a499_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 36 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    in.v504 = a497_0[k];
+    in.v506 = a499_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 36
-    load_field<V, 1>(a497_0 + k, in, &In::v504);
+    load_field<V, 1>(a499_0 + k, in, &In::v506);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 36
-    return {in.v504};
+    return {in.v506};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a502_0, i64(0));
+    return starts_pack(a504_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -838,185 +838,185 @@ struct stencil_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 36
-    a502_0[k] = out.stored0_0;
+    a504_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 36
-    save_field<V, 1>(a502_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a504_0 + k, out, &Out::stored0_0);
   }
   static __device__ constexpr int tap(int t, int axis) { constexpr int table[] = {0, 0, -1, 0, 1, 0, 0, -1, 0, 1, 0}; return table[t * rank + axis]; }
   static __device__ constexpr int low(int axis) { constexpr int table[] = {1, 1}; return table[axis]; }
   static __device__ constexpr int high(int axis) { constexpr int table[] = {1, 1}; return table[axis]; }
   GG_INLINE Value interior(i64 k, const Item* near) const {
 #line 43
-    const f32 v511 = near[1].m0 + near[2].m0;
+    const f32 v513 = near[1].m0 + near[2].m0;
 #line 43
-    const f32 v512 = near[3].m0 + v511;
+    const f32 v514 = near[3].m0 + v513;
 #line 43
-    const f32 v513 = near[4].m0 + v512;
+    const f32 v515 = near[4].m0 + v514;
 #line 44
-    const f32 v514 = near[0].m0 * 4.0f;
+    const f32 v516 = near[0].m0 * 4.0f;
 #line 44
-    const f32 v515 = v513 - v514;
+    const f32 v517 = v515 - v516;
 #line 44
-    const f32 v516 = v515 * 0.2f;
+    const f32 v518 = v517 * 0.2f;
 #line 44
-    const f32 v517 = near[0].m0 + v516;
+    const f32 v519 = near[0].m0 + v518;
 #line 36
-    return {v517};
+    return {v519};
   }
   GG_INLINE Value border(i64 k) const {
 #line 36
-    const i64 v519 = by494.quotient(k);
+    const i64 v521 = by496.quotient(k);
 #line 36
-    const i64 v520 = by494.remainder(k);
+    const i64 v522 = by496.remainder(k);
 #line 36
-    const u64 v521 = u64(v493);
+    const u64 v523 = u64(v495);
 #line 36
-    const u64 v522 = u64(v494);
+    const u64 v524 = u64(v496);
 #line 36
-    const i64 v523 = u64(v494) * u64(v519);
+    const i64 v525 = u64(v496) * u64(v521);
 #line 36
-    const f32 v524 = read_only(&a497_0[k]);
+    const f32 v526 = read_only(&a499_0[k]);
 #line 36
-    const i64 v525 = u64(v519) + u64(i64(-1));
+    const i64 v527 = u64(v521) + u64(i64(-1));
 #line 36
-    const u64 v526 = u64(v525);
+    const u64 v528 = u64(v527);
 #line 36
-    const bool v527 = v526 < v521;
-    f32 v537;
+    const bool v529 = v528 < v523;
+    f32 v539;
     {
 #line 36
-      if (v527) {
+      if (v529) {
 #line 36
-        const i64 v528 = u64(v494) * u64(v525);
+        const i64 v530 = u64(v496) * u64(v527);
 #line 36
-        const i64 v529 = u64(v520) + u64(v528);
+        const i64 v531 = u64(v522) + u64(v530);
 #line 36
-        const f32 v530 = read_only(&a497_0[v529]);
-        v537 = v530;
+        const f32 v532 = read_only(&a499_0[v531]);
+        v539 = v532;
 #line 36
         goto done1;
       }
 #line 36
-      const i64 v532 = greater(v525, i64(0));
+      const i64 v534 = greater(v527, i64(0));
 #line 36
-      const i64 v533 = u64(v494) * u64(v532);
+      const i64 v535 = u64(v496) * u64(v534);
 #line 36
-      const i64 v534 = u64(v520) + u64(v533);
+      const i64 v536 = u64(v522) + u64(v535);
 #line 36
-      const f32 v535 = read_only(&a497_0[v534]);
-      v537 = v535;
+      const f32 v537 = read_only(&a499_0[v536]);
+      v539 = v537;
 #line 36
       goto done1;
     }
     done1:;
 #line 36
-    const i64 v538 = u64(v519) + u64(i64(1));
+    const i64 v540 = u64(v521) + u64(i64(1));
 #line 36
-    const bool v539 = v538 < v493;
-    f32 v549;
+    const bool v541 = v540 < v495;
+    f32 v551;
     {
 #line 36
-      if (v539) {
+      if (v541) {
 #line 36
-        const i64 v540 = u64(v494) * u64(v538);
+        const i64 v542 = u64(v496) * u64(v540);
 #line 36
-        const i64 v541 = u64(v520) + u64(v540);
+        const i64 v543 = u64(v522) + u64(v542);
 #line 36
-        const f32 v542 = read_only(&a497_0[v541]);
-        v549 = v542;
+        const f32 v544 = read_only(&a499_0[v543]);
+        v551 = v544;
 #line 36
         goto done2;
       }
 #line 36
-      const i64 v544 = u64(v493) - u64(i64(1));
+      const i64 v546 = u64(v495) - u64(i64(1));
 #line 36
-      const i64 v545 = u64(v494) * u64(v544);
+      const i64 v547 = u64(v496) * u64(v546);
 #line 36
-      const i64 v546 = u64(v520) + u64(v545);
+      const i64 v548 = u64(v522) + u64(v547);
 #line 36
-      const f32 v547 = read_only(&a497_0[v546]);
-      v549 = v547;
+      const f32 v549 = read_only(&a499_0[v548]);
+      v551 = v549;
 #line 36
       goto done2;
     }
     done2:;
 #line 43
-    const f32 v550 = v537 + v549;
+    const f32 v552 = v539 + v551;
 #line 36
-    const i64 v551 = u64(v520) + u64(i64(-1));
+    const i64 v553 = u64(v522) + u64(i64(-1));
 #line 36
-    const u64 v552 = u64(v551);
+    const u64 v554 = u64(v553);
 #line 36
-    const bool v553 = v552 < v522;
-    f32 v561;
+    const bool v555 = v554 < v524;
+    f32 v563;
     {
 #line 36
-      if (v553) {
+      if (v555) {
 #line 36
-        const i64 v554 = u64(k) + u64(i64(-1));
+        const i64 v556 = u64(k) + u64(i64(-1));
 #line 36
-        const f32 v555 = read_only(&a497_0[v554]);
-        v561 = v555;
+        const f32 v557 = read_only(&a499_0[v556]);
+        v563 = v557;
 #line 36
         goto done3;
       }
 #line 36
-      const i64 v557 = greater(v551, i64(0));
+      const i64 v559 = greater(v553, i64(0));
 #line 36
-      const i64 v558 = u64(v523) + u64(v557);
+      const i64 v560 = u64(v525) + u64(v559);
 #line 36
-      const f32 v559 = read_only(&a497_0[v558]);
-      v561 = v559;
+      const f32 v561 = read_only(&a499_0[v560]);
+      v563 = v561;
 #line 36
       goto done3;
     }
     done3:;
 #line 43
-    const f32 v562 = v550 + v561;
+    const f32 v564 = v552 + v563;
 #line 36
-    const i64 v563 = u64(v520) + u64(i64(1));
+    const i64 v565 = u64(v522) + u64(i64(1));
 #line 36
-    const bool v564 = v563 < v494;
-    f32 v572;
+    const bool v566 = v565 < v496;
+    f32 v574;
     {
 #line 36
-      if (v564) {
+      if (v566) {
 #line 36
-        const i64 v565 = u64(k) + u64(i64(1));
+        const i64 v567 = u64(k) + u64(i64(1));
 #line 36
-        const f32 v566 = read_only(&a497_0[v565]);
-        v572 = v566;
+        const f32 v568 = read_only(&a499_0[v567]);
+        v574 = v568;
 #line 36
         goto done4;
       }
 #line 36
-      const i64 v568 = u64(v494) - u64(i64(1));
+      const i64 v570 = u64(v496) - u64(i64(1));
 #line 36
-      const i64 v569 = u64(v523) + u64(v568);
+      const i64 v571 = u64(v525) + u64(v570);
 #line 36
-      const f32 v570 = read_only(&a497_0[v569]);
-      v572 = v570;
+      const f32 v572 = read_only(&a499_0[v571]);
+      v574 = v572;
 #line 36
       goto done4;
     }
     done4:;
 #line 43
-    const f32 v573 = v562 + v572;
+    const f32 v575 = v564 + v574;
 #line 44
-    const f32 v574 = v524 * 4.0f;
+    const f32 v576 = v526 * 4.0f;
 #line 44
-    const f32 v575 = v573 - v574;
+    const f32 v577 = v575 - v576;
 #line 44
-    const f32 v576 = v575 * 0.2f;
+    const f32 v578 = v577 * 0.2f;
 #line 44
-    const f32 v577 = v524 + v576;
+    const f32 v579 = v526 + v578;
 #line 36
-    return {v577};
+    return {v579};
   }
 };
 
