@@ -9,12 +9,11 @@ import (
 
 // Exclusive reports whether the body may overwrite a, given the other arrays that it will still read.
 func (c *Call) Exclusive(a Array, others ...Array) bool {
-	isA := func(other Array) bool { return other.Ptr() == a.Ptr() }
-	if c.err != nil || slices.ContainsFunc(others, isA) {
+	if c.err != nil || slices.ContainsFunc(others, func(other Array) bool { return other.Ptr() == a.Ptr() }) {
 		return false
 	}
 	// A host wrapper's parameters are its own copies.
-	return c.host || c.claimInput(slices.IndexFunc(c.inputs, func(in *engine.Array) bool { return isA(Array(*in.Place())) }))
+	return c.host || c.mayOverwrite(func(in *engine.Region) bool { return in.Ptr() == a.Ptr() })
 }
 
 // ExclusiveSlice is [Call.Exclusive] on the CPU, where [Start] identifies an array.
@@ -22,18 +21,20 @@ func (c *Call) ExclusiveSlice(a unsafe.Pointer, others ...unsafe.Pointer) bool {
 	if c.err != nil || slices.Contains(others, a) {
 		return false
 	}
-	return c.claimInput(slices.IndexFunc(c.inputs, func(in *engine.Array) bool { return in.Region().Host == a }))
+	return c.mayOverwrite(func(in *engine.Region) bool { return in.Host == a })
 }
 
-// claimInput reports whether parameter i may be overwritten: it starts a destination that holds it, and
-// overlaps no other parameter. An i of -1 stands for an array of the call's own.
-func (c *Call) claimInput(i int) bool {
+// mayOverwrite reports whether an array is the call's own, or is a parameter that starts a destination,
+// lies within it and overlaps no other parameter.
+func (c *Call) mayOverwrite(isArray func(parameter *engine.Region) bool) bool {
+	// An empty view can have the address of whatever follows it.
+	i := slices.IndexFunc(c.inputs, func(in *engine.Array) bool { return in.Region().Len > 0 && isArray(in.Region()) })
 	if i < 0 {
 		return true
 	}
 	region := c.inputs[i].Region()
 	for j, other := range c.inputs {
-		if j != i && (region.Overlaps(other.Region()) || region.Same(other.Region())) {
+		if j != i && region.Overlaps(other.Region()) {
 			return false
 		}
 	}
