@@ -272,7 +272,7 @@ func enclose(f func(x, y float64) float64, x, y *ball) *ball {
 			giveUp()
 		}
 		return exactly(at)
-	case at == 0 && (x.isInf() || x.isZero() || isExact && x.near == 1), at == 1 && x.isZero():
+	case isExact && (at == 0 && (x.isInf() || x.isZero() || x.near == 1) || at == 1 && x.isZero()):
 		return exactly(at)
 	}
 	for _, corner := range [][2]float64{{-dx, -dy}, {-dx, dy}, {dx, -dy}, {dx, dy}} {
