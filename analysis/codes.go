@@ -47,9 +47,10 @@ const (
 	CodeNotAssociative = "not-associative"
 	CodeNotCommutative = "not-commutative"
 	CodeOutOfRange     = "out-of-range"
+	CodeRecomputed     = "recomputed"
 
 	codeFloat64  = "float64"
 	codeLazyLoop = "lazy-loop"
 )
 
-var warningCodes = []string{codeFloat64, codeLazyLoop, CodeNotAssociative, CodeNotCommutative, CodeOutOfRange}
+var warningCodes = []string{codeFloat64, codeLazyLoop, CodeNotAssociative, CodeNotCommutative, CodeOutOfRange, CodeRecomputed}

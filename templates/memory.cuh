@@ -37,11 +37,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/trips"
 )
@@ -31,7 +32,7 @@ func (e *emitter) walksUnbounded(launch *ir.Instr) bool {
 		if in.Op != ir.Load || in.Parent != source {
 			return false
 		}
-		_, walks := ir.StreamOf(e.ir.Scratch(), source, in.Args[1])
+		_, walks := array.UnitStrideOf(e.ir.Scratch(), source, in.Args[1])
 		return walks
 	})
 }

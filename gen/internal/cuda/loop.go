@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -75,7 +76,7 @@ func (f *function) streamingLoop(loop *ir.Instr) (l streamingLoop, ok bool) {
 			continue
 		}
 		if offset := f.offsetFrom(in.Args[1], l.counter); offset != nil && !body.Contains(offset.Home()) {
-			l.streams = append(l.streams, stream{Stream: ir.Stream{Offset: offset}, access: in, planes: f.usedPlanes(in)})
+			l.streams = append(l.streams, stream{UnitStride: array.UnitStride{Offset: offset}, access: in, planes: f.usedPlanes(in)})
 		}
 	}
 	planes := planesOf(l.streams)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -46,7 +47,7 @@ func (p *program) mayBeOutput(load *ir.Instr) bool {
 	if p.launch.Op != ir.Map && p.launch.Op != ir.Scan || !source.Contains(load.Parent) {
 		return false
 	}
-	stream, ok := ir.StreamOf(p.ir.Scratch(), source, load.Args[1])
+	stream, ok := array.UnitStrideOf(p.ir.Scratch(), source, load.Args[1])
 	return ok && !stream.Backward && stream.Offset.IsInt(0)
 }
 

@@ -118,7 +118,7 @@ func (p *program) fold(spec skeleton.Spec) (skeleton.Plan, error) {
 		return skeleton.FoldSegments(spec)
 	}
 	spec.OneRow = in.Extents()[0].IsInt(1)
-	if !spec.OneRow && len(spec.Reads) == 0 && p.readsColumns() {
+	if in.Columns {
 		return skeleton.FoldColumns(spec)
 	}
 	return skeleton.Fold(spec)

@@ -25,6 +25,7 @@ type program struct {
 	labels            map[*ir.Instr]int
 	lastLabel         int
 	loopsOverPacks    bool
+	cachedBytes       int
 	types, methods    writer
 	words             []Word
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -12,7 +13,7 @@ const mostStreams = 16
 
 // A stream is a load or a store whose index follows that of its function block.
 type stream struct {
-	ir.Stream
+	array.UnitStride
 	access *ir.Instr
 	number int
 	// planes lists the fields that are used.
@@ -51,11 +52,11 @@ func (p *program) streams(b *ir.Builder, block *ir.Block, op ir.Op, eager bool) 
 		if in.Op != op || in.Parent != block && !eager || !p.fromHost(in.Args[0]) || len(found) == mostStreams {
 			continue
 		}
-		follows, ok := ir.StreamOf(b, block, in.Args[1])
+		follows, ok := array.UnitStrideOf(b, block, in.Args[1])
 		if !ok {
 			continue
 		}
-		found = append(found, stream{Stream: follows, access: in, number: len(found), planes: p.usedPlanes(in), checked: faulted || in.Parent != block})
+		found = append(found, stream{UnitStride: follows, access: in, number: len(found), planes: p.usedPlanes(in), checked: faulted || in.Parent != block})
 	}
 	return found
 }
@@ -115,7 +116,7 @@ func (f *function) packStart(s stream, plane int) string {
 }
 
 // packable returns the conditions under which packs from a multiple of their length are aligned and inside the arrays.
-func (f *function) packable(streams []stream) string {
+func (f *function) packable(streams []stream) []string {
 	b := f.invariants
 	var conditions []string
 	for _, s := range streams {
@@ -138,7 +139,7 @@ func (f *function) packable(streams []stream) string {
 			conditions = append(conditions, fmt.Sprintf("u64(%s) <= %s && u64(%s) <= u64(%s)", f.value(edge), lengthName(s.array()), f.value(b.Count(f.launch)), room))
 		}
 	}
-	return all(conditions)
+	return conditions
 }
 
 // source splits the Source block in two: fetch loads its streams, and apply does the rest.
@@ -147,8 +148,10 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	block := p.launch.Block(ir.Source)
 	// The value of a permute is loaded only if its target is, yet nearly all are.
 	streams := p.streams(p.invariants, block, ir.Load, p.launch.Op == ir.Permute)
+	whole, rows := p.withRowStreams(block, ir.Load, streams)
+	streams = slices.Concat(whole, rows.streams())
 	p.declareStreams("In", streams)
-	p.method("GG_INLINE bool contiguous()", func(f *function) { f.out.line("return %s;", f.packable(streams)) })
+	p.method("GG_INLINE bool contiguous()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(rows)))) })
 	p.method("GG_INLINE In fetch(i64 k)", func(f *function) {
 		f.indices(block, streams)
 		f.out.line("In in{};")
@@ -164,14 +167,15 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 		f.out.line("return in;")
 	})
 	p.method("template <int V> GG_INLINE void fetch_pack(i64 k, In* in)", func(f *function) {
-		for _, s := range streams {
+		for _, s := range whole {
 			for _, plane := range s.planes {
 				f.statement(s.access, "load_field<V, %d>(%s, in, &In::%s);", s.step(), f.packStart(s, plane), s.field(plane))
 			}
 		}
+		f.moveRows(block, rows, "load_field", "in", "In")
 	})
 	if slices.Contains([]ir.Op{ir.Scan, ir.ScanSegments, ir.Filter}, p.launch.Op) {
-		p.method("GG_INLINE void prefetch(i64 k, int count)", func(f *function) { f.prefetch(streams) })
+		p.method("GG_INLINE void prefetch(i64 k, int count)", func(f *function) { f.prefetch(whole) })
 	}
 	p.method("GG_INLINE Item apply(i64 k, const In& in)", func(f *function) {
 		for _, s := range streams {
@@ -183,7 +187,8 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 		}
 		apply(f, block)
 	})
-	return planesOf(streams)
+	p.cachedBytes = rows.cachedBytes()
+	return append(planesOf(whole), rows.planes()...)
 }
 
 func (f *function) prefetch(streams []stream) {
@@ -231,8 +236,10 @@ func (p *program) sink() []int {
 	for i := range streams {
 		streams[i].checked = false
 	}
+	whole, rows := p.withRowStreams(block, ir.Store, streams)
+	streams = slices.Concat(whole, rows.streams())
 	p.declareStreams("Out", streams)
-	p.method("GG_INLINE bool packs()", func(f *function) { f.out.line("return %s;", f.packable(streams)) })
+	p.method("GG_INLINE bool packs()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(rows)))) })
 	p.method("GG_INLINE Out finish(i64 k, const Value& x)", func(f *function) {
 		f.out.line("Out out{};")
 		for _, s := range streams {
@@ -258,11 +265,12 @@ func (p *program) sink() []int {
 		f.out.line("Out out[V];")
 		f.out.directive("#pragma unroll")
 		f.out.line("for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);")
-		for _, s := range streams {
+		for _, s := range whole {
 			for _, plane := range s.planes {
 				f.statement(s.access, "save_field<V, %d>(%s, out, &Out::%s);", s.step(), f.packStart(s, plane), s.field(plane))
 			}
 		}
+		f.moveRows(block, rows, "save_field", "out", "Out")
 	})
 	return planesOf(streams)
 }

@@ -15,6 +15,7 @@ const (
 	attrOptional
 	attrGuards
 	attrOnlyFaults
+	attrColumns
 	attrShelved
 	attrUneven
 	attrThreads
@@ -42,6 +43,7 @@ var attributes = []attribute{
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},
 	{attrGuards, "guards", func(a *Attrs) field { return (*flagField)(&a.Guards) }},
 	{attrOnlyFaults, "onlyfaults", func(a *Attrs) field { return (*flagField)(&a.OnlyFaults) }},
+	{attrColumns, "columns", func(a *Attrs) field { return (*flagField)(&a.Columns) }},
 	{attrShelved, "shelved", func(a *Attrs) field { return (*flagField)(&a.Shelved) }},
 	{attrUneven, "uneven", func(a *Attrs) field { return (*flagField)(&a.Uneven) }},
 	{attrThreads, "threads", func(a *Attrs) field { return (*intField)(&a.Threads) }},

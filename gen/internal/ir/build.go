@@ -2,6 +2,7 @@ package ir
 
 import (
 	"go/token"
+	"slices"
 	"strconv"
 )
 
@@ -190,6 +191,15 @@ func (b *Builder) newValues(kinds []Kind) []*Value {
 	return values
 }
 
+// Zeros returns the zero of each kind.
+func (b *Builder) Zeros(kinds []Kind) []*Value {
+	zeros := make([]*Value, len(kinds))
+	for i, kind := range kinds {
+		zeros[i] = b.Zero(kind)
+	}
+	return zeros
+}
+
 // Input returns array parameter i.
 func (b *Builder) Input(i int, fields []Kind) *Value {
 	return b.pure(Input, Attrs{Index: i}, nil, b.NewValue(Array, fields...))[0]
@@ -238,6 +248,22 @@ func (b *Builder) Load(array, index *Value) []*Value {
 		return nil
 	}
 	return b.pure(Load, Attrs{}, []*Value{array, index}, b.newValues(array.Fields)...)
+}
+
+// Read returns the fields of an element of a lazy array, with one index for each axis.
+func (b *Builder) Read(array *Value, index []*Value) []*Value {
+	element, results := array.Def.Blocks[0], b.newValues(array.Fields)
+	yields := element.Yields()
+	for i, field := range yields {
+		results[i].Range = field.Range
+	}
+	fields := slices.Clone(b.pure(Read, Attrs{Guards: CanFault(element.All())}, append([]*Value{array}, index...), results...))
+	for i, field := range yields {
+		if !element.Contains(field.Home()) {
+			fields[i] = field
+		}
+	}
+	return fields
 }
 
 // Peek returns the fields of an element of an array that this thread is still writing.

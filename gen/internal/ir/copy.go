@@ -113,6 +113,8 @@ func (c *Copier) Instr(in *Instr) {
 	switch {
 	case in.Op.IsPure():
 		c.Bind(in.Results, c.copyPure(in, args))
+	case in.Op == Read:
+		c.Bind(in.Results, c.Read(args[0], args[1:]))
 	case in.Op == If:
 		c.If(args[0], func() { c.Instrs(in.Blocks[0].Instrs) })
 	case in.Op == Scope:

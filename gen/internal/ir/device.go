@@ -24,10 +24,11 @@ func (b *Builder) mayRunOnDevice(in *Instr) bool {
 	if in.Op == OnHost || in.Op == Fetch {
 		return false
 	}
-	return Any(in.All(), func(part *Instr) bool { return part.Op == Load }) || slices.ContainsFunc(in.Uses(), b.mayBeOnDevice)
+	return Any(in.All(), func(part *Instr) bool { return part.Op == Load }) || slices.ContainsFunc(in.Uses(), b.MayBeOnDevice)
 }
 
-func (b *Builder) mayBeOnDevice(v *Value) bool {
+// MayBeOnDevice reports whether v, which is in host code, may depend on device memory.
+func (b *Builder) MayBeOnDevice(v *Value) bool {
 	if v.Def == nil {
 		// What a loop carries is not known until the loop is complete.
 		return v.Owner != b.Body

@@ -92,9 +92,12 @@ type Attrs struct {
 	// Optional marks a Map that stores a lazy array only because it is costly and has several readers.
 	Optional bool
 	// Guards marks a launch with checks that later launches rely on. It stays, and stays before them.
+	// On a Read, it says that the element can fault.
 	Guards bool
 	// OnlyFaults marks a ForAll that visits the elements of a lazy array for the sake of their faults, which nothing relies on.
 	OnlyFaults bool
+	// Columns marks a fold whose neighbouring rows, not elements, are neighbours in memory.
+	Columns bool
 	// Shelved marks a scan in a Nest whose results go to shared memory too, because other threads read them.
 	Shelved bool
 	// Uneven marks a Task whose cost is a guess, so that the runtime must go by the clock.

@@ -175,3 +175,16 @@ func (b *Builder) MayCancel(v *Value) bool {
 	}
 	return positive == negative
 }
+
+// Distribute returns x*y, multiplied out term by term so that terms of opposite sign stay in sight.
+func (b *Builder) Distribute(x, y *Value) *Value {
+	if x.IsConst() || y.IsConst() {
+		return b.Binary(Mul, x, y)
+	}
+	form := b.form(x)
+	product := b.Binary(Mul, y, b.Integer(I64, form.constant))
+	for _, t := range form.terms {
+		product = b.Binary(Add, product, b.Binary(Mul, b.Binary(Mul, t.atom, y), b.Integer(I64, t.factor)))
+	}
+	return product
+}

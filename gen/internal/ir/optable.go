@@ -140,7 +140,7 @@ var ops = [opCount]opRow{
 	Permute:      {name: "permute", class: parallelOp, args: two, results: one, attrs: launchAttrs, regions: permuteRegions, cost: LoopCost, stages: parallel},
 	Stencil:      {name: "stencil", class: parallelOp, args: atLeast(1), results: many, attrs: launchAttrs | attrTaps, regions: stencilRegions, cost: LoopCost, stages: parallel},
 	Fold: {
-		name: "fold", class: parallelOp, args: two, results: many, attrs: launchAttrs | attrSeeded | attrSlots | attrOffset,
+		name: "fold", class: parallelOp, args: two, results: many, attrs: launchAttrs | attrColumns | attrSeeded | attrSlots | attrOffset,
 		regions: foldRegions, inner: innerFoldRegions, cost: LoopCost, stages: parallel,
 	},
 	Scan: {

@@ -46,9 +46,9 @@ func Any(instrs iter.Seq[*Instr], test func(*Instr) bool) bool {
 	return false
 }
 
-// CanFault reports whether any of instrs is a Fault.
+// CanFault reports whether any of instrs is a Fault, or reads a lazy array that has one.
 func CanFault(instrs iter.Seq[*Instr]) bool {
-	return Any(instrs, func(in *Instr) bool { return in.Op == Fault })
+	return Any(instrs, func(in *Instr) bool { return in.Op == Fault || in.Op == Read && in.Guards })
 }
 
 // HostBlocks returns b and the blocks of control flow below it, outermost first.

@@ -43,7 +43,7 @@ func (l *lowerer) foldRows(xs *value, dims []*ir.Value, n *ir.Value, r reducer) 
 	}
 	rows := l.size(dims)
 	out := l.global(r.total, rows)
-	blocks := append([]*ir.Block{l.source(xs, false)}, l.storingReducer(r, out, l.Proves(l.Int(0), n, 1))...)
+	blocks := append([]*ir.Block{l.source(xs)}, l.storingReducer(r, out, l.Proves(l.Int(0), n, 1))...)
 	return l.launch(ir.Fold, out, dims, r.total, []*ir.Value{rows, n}, blocks...)
 }
 
@@ -54,7 +54,7 @@ func (l *lowerer) foldInside(xs *value, n *ir.Value, r reducer) (total *value) {
 		return l.foldUnrolled(xs, int(n.Int()), r)
 	}
 	refused := attempt[refusal](l, func() {
-		blocks := append([]*ir.Block{l.source(xs, false)}, l.operators(r)...)
+		blocks := append([]*ir.Block{l.source(xs)}, l.operators(r)...)
 		empty := l.operator(ir.Empty, r.empty, r.total)
 		seeded := empty.Last().Op == ir.Yield
 		if !seeded && l.Proves(l.Int(0), n, 1) {
@@ -96,7 +96,6 @@ func (l *lowerer) reduceUnrolled(xs *value, from, to int, r reducer) *value {
 // offsets lowers the block that yields where a segment starts.
 func (l *lowerer) offsets(offsets *value) *ir.Block {
 	return l.indexed(ir.Offset, ir.Thread, offsets.dims()[0], []ir.Kind{ir.I64}, func(s *ir.Value) []*ir.Value {
-		l.place.launch.rereads = 3
 		return l.get(offsets, l.leaf(s)).leaves()
 	})
 }
@@ -104,6 +103,6 @@ func (l *lowerer) offsets(offsets *value) *ir.Block {
 func (l *lowerer) foldSegments(xs *value, bound *ir.Value, offsets *value, dims []*ir.Value, r reducer) *value {
 	segments := l.size(dims)
 	out := l.global(r.total, segments)
-	blocks := append([]*ir.Block{l.offsets(offsets), l.source(xs, false)}, l.storingReducer(r, out, false)...)
+	blocks := append([]*ir.Block{l.offsets(offsets), l.source(xs)}, l.storingReducer(r, out, false)...)
 	return l.launch(ir.FoldSegments, out, dims, r.total, []*ir.Value{segments, bound}, blocks...)
 }

@@ -19,10 +19,6 @@ type launch struct {
 	block *ir.Block
 	// index is the block's flat index, if it runs once for each element.
 	index *ir.Value
-	// fills is the shape of the array that the launch stores, if it has one for each index.
-	fills []*ir.Value
-	// rereads is how many more times than once the block runs for each element.
-	rereads int
 }
 
 // function lowers a function block that one group of level runs.
@@ -45,8 +41,7 @@ func (l *lowerer) function(role ir.Role, level ir.Level, params []*ir.Value, giv
 
 // indexed lowers a function block of an index below n.
 func (l *lowerer) indexed(role ir.Role, level ir.Level, n *ir.Value, gives []ir.Kind, body func(k *ir.Value) []*ir.Value) *ir.Block {
-	k := l.Ranged(ir.Indices)
-	k.Range.High = max(l.RangeOf(n).High, 1) - 1
+	k := l.indexBelow(n)
 	return l.function(role, level, []*ir.Value{k}, gives, func() []*ir.Value {
 		l.AssumeIndex(k, n)
 		if l.place.launch.block == l.Current() {
@@ -56,12 +51,13 @@ func (l *lowerer) indexed(role ir.Role, level ir.Level, n *ir.Value, gives []ir.
 	})
 }
 
-// source lowers the block that yields element k of xs. Fills says that the launch stores as many elements.
-func (l *lowerer) source(xs *value, fills bool) *ir.Block {
+func (l *lowerer) indexBelow(n *ir.Value) *ir.Value {
+	return l.Ranged(ir.Range{High: max(l.RangeOf(n).High, 1) - 1})
+}
+
+// source lowers the block that yields element k of xs.
+func (l *lowerer) source(xs *value) *ir.Block {
 	return l.indexed(ir.Source, ir.Thread, l.size(xs.dims()), l.fields(xs.element), func(k *ir.Value) []*ir.Value {
-		if fills {
-			l.place.launch.fills = xs.dims()
-		}
 		return l.getFlat(xs, k).leaves()
 	})
 }

@@ -124,6 +124,20 @@ func (l *lowerer) fill(array *ir.Value, xs *value) *ir.Value {
 
 // pieceLength lowers one piece on a symbolic index, keeps what its length depends on and discards the rest.
 func (l *lowerer) pieceLength(level ir.Level, count *ir.Value, length *value) *ir.Value {
+	hoisted := l.hoistLength(level, count, length)
+	if hoisted == nil && !l.inlinesAll {
+		// The length may be an element of a lazy array that needs no memory.
+		defer func() { l.inlinesAll = false }()
+		l.inlinesAll = true
+		hoisted = l.hoistLength(level, count, length)
+	}
+	if hoisted == nil {
+		l.refuse(irregularPieces())
+	}
+	return l.Binary(ir.Max, hoisted, l.Int(0))
+}
+
+func (l *lowerer) hoistLength(level ir.Level, count *ir.Value, length *value) *ir.Value {
 	var piece *ir.Block
 	attempt[abandon](l, func() {
 		piece = l.indexed(ir.Body, min(level, ir.BlockLevel), count, nil, func(i *ir.Value) []*ir.Value {
@@ -138,11 +152,7 @@ func (l *lowerer) pieceLength(level ir.Level, count *ir.Value, length *value) *i
 	if piece.Yields() == nil {
 		return l.Int(0)
 	}
-	hoisted := ir.Hoist(l.Builder, piece.Yields()[0], func(v *ir.Value) bool { return !piece.Contains(v.Home()) })
-	if hoisted == nil {
-		l.refuse(irregularPieces())
-	}
-	return l.Binary(ir.Max, hoisted, l.Int(0))
+	return ir.Hoist(l.Builder, piece.Yields()[0], func(v *ir.Value) bool { return !piece.Contains(v.Home()) })
 }
 
 // storeRows gives each row to a thread. The optimiser adds the other versions.

@@ -59,7 +59,7 @@ func (l *lowerer) notePermute(defaults, updates, combine *value) {
 		return
 	}
 	op := operation{Operator: refute.Operator{Slotted: true}, verb: "permutes", item: defaults.element, total: defaults.element}
-	l.note(op, updates, combine, false, func(op *refute.Operator) { op.Seed = l.source(defaults, false) })
+	l.note(op, updates, combine, false, func(op *refute.Operator) { op.Seed = l.source(defaults) })
 }
 
 // note lowers the blocks of an operation on xs, of which more adds those of its own, and takes the code back.
@@ -75,7 +75,7 @@ func (l *lowerer) note(op operation, xs, combine *value, accumulates bool, more 
 			op.Combine = l.operator(ir.Combine, combine, op.total, op.total, op.total)
 			if accumulates || !refute.IsStandard(op.Combine) {
 				more(&op.Operator)
-				op.Count, op.Source = l.size(xs.dims()), l.source(xs, false)
+				op.Count, op.Source = l.size(xs.dims()), l.source(xs)
 				if op.Length == nil {
 					op.Length = op.Count
 				}

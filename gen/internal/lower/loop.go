@@ -176,10 +176,12 @@ func (l *lowerer) unrollIfShort(lp *loop) bool {
 	shortInstrs := map[ir.Level]int{ir.Thread: 400, ir.Warp: 4000, ir.BlockLevel: 4000, ir.Grid: 400}[l.place.level]
 	// With constant indices, local arrays stay in registers at no cost, which is worth more code.
 	indexes := l.place.level == ir.Thread && l.frame.isUsers() && l.indexesArrays(lp.stmt)
-	start, producers := l.Effort(ir.Effort{}), l.made
+	start, before := l.Effort(ir.Effort{}), l.producers
 	return l.unroll(lp, func(turns, unsure int) bool {
 		spent := l.Effort(start)
-		static := spent.Instrs == 0 && l.made == producers
+		// A chain of lazy arrays is better fused than stored at every iteration.
+		spent.Instrs -= l.delayed - before.delayed
+		static := spent.Instrs == 0 && l.made == before.made
 		short := spent.Instrs <= shortInstrs && (turns < shortTurns || static && turns < mostTurns) ||
 			indexes && spent.Loops == 0 && spent.Instrs <= indexingInstrs && turns < indexingTurns
 		return unsure == 0 && spent.Launches == 0 && short
@@ -223,7 +225,6 @@ func (l *lowerer) unrollFully(lp *loop) bool {
 // unroll lowers one turn after another while goOn allows it. That gets the turns done so far, and
 // how many conditions were not known at generation time.
 func (l *lowerer) unroll(lp *loop, goOn func(turns, unsure int) bool) bool {
-	defer func(outer callPath) { l.path = outer }(l.path)
 	return attempt[abandon](l, func() {
 		l.scope(func(done *target) {
 			for turns, unsure := 0, 0; ; turns++ {
@@ -236,7 +237,6 @@ func (l *lowerer) unroll(lp *loop, goOn func(turns, unsure int) bool) bool {
 				if !goOn(turns, unsure) {
 					l.raise(abandon{})
 				}
-				l.path = l.path.then(1)
 				l.turn(lp, cond, done)
 			}
 		})

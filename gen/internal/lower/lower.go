@@ -45,7 +45,6 @@ func New(program *load.Program, target Target) *Lowerer {
 
 // decisions are what earlier runs over the same kernel found that the next must know from its start.
 type decisions struct {
-	store    map[callPath]reason
 	versions []ir.TunableSize
 	// runTime sizes are read at the start, since only the host can, and a use may be on the device.
 	runTime []ir.TunableSize
@@ -70,7 +69,6 @@ type lowerer struct {
 	raised signal
 	state
 	producers
-	postponed
 
 	calls    map[callKey]*value
 	tables   map[*types.Var]*value
@@ -86,15 +84,14 @@ type lowerer struct {
 
 // Kernel lowers one kernel. The result is nil if the diagnostics hold an error.
 func (lw *Lowerer) Kernel(k analysis.Kernel) (*Lowered, []analysis.Diagnostic) {
-	decided := &decisions{store: map[callPath]reason{}, inMemory: map[*types.Var]bool{}}
+	decided := &decisions{inMemory: map[*types.Var]bool{}}
 	for {
 		out := ir.NewKernel(k.Func.Name(), k.Decl.Name.Pos())
 		out.BlockSize = k.Block
 		l := &lowerer{
 			Lowerer: lw, Builder: ir.NewBuilder(out, out.Body), decisions: decided, kernel: k,
 			place: placement{level: ir.Grid}, calls: map[callKey]*value{},
-			postponed: postponed{notes: map[*ir.Value][]*ir.Value{}},
-			tables:    map[*types.Var]*value{}, loops: map[ast.Stmt]*loopHistory{}, version: map[string]int{},
+			tables: map[*types.Var]*value{}, loops: map[ast.Stmt]*loopHistory{}, version: map[string]int{},
 		}
 		var refused *refusal
 		restarted := catch[restart](l, func() { refused = catch[refusal](l, l.run) })

@@ -12,7 +12,7 @@ func (l *lowerer) combineInto(defaults, updates, op *value) *value {
 	l.requireHost("arr.Permute")
 	element, dims := defaults.element, defaults.dims()
 	old := l.arrayOf(defaults)
-	blocks := []*ir.Block{l.source(updates, false)}
+	blocks := []*ir.Block{l.source(updates)}
 	if !is[nilForm](op) {
 		blocks = append(blocks, l.operator(ir.Combine, op, element, element, element))
 	}
@@ -25,7 +25,7 @@ func (l *lowerer) partition(xs, keep *value, both bool) *value {
 	element, n := xs.element, l.size(xs.dims())
 	outputs := []*ir.Value{l.Alloc(ir.Grid, []ir.Kind{ir.I64}, l.Int(1)), l.global(element, n)}
 	blocks := []*ir.Block{
-		l.source(xs, false), l.operator(ir.Test, keep, types.Typ[types.Bool], element),
+		l.source(xs), l.operator(ir.Test, keep, types.Typ[types.Bool], element),
 		l.StoringSink(ir.Sink, outputs[1]), l.StoringSink(ir.Total, outputs[0]),
 	}
 	if both {
@@ -52,7 +52,6 @@ func (l *lowerer) sortBy(xs, key *value, keyType types.Type) *value {
 	var layout []int
 	item, moved := l.fields(keyType), true
 	source := l.indexed(ir.Source, ir.Thread, n, nil, func(k *ir.Value) []*ir.Value {
-		l.place.launch.rereads = 1
 		x := l.getFlat(xs, k)
 		leaves := l.call(key, x).leaves()
 		for _, leaf := range x.leaves() {

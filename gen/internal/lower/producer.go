@@ -8,132 +8,140 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// A producer is the element function of one lazy array. As a form, its one part is the user's function.
+// A producer is the element function of one lazy array. As a form, its parts are the function and the shape.
+//
+// Most lazy arrays only rename or convert elements. Those are inlined wherever they are read, which cannot
+// cost much, and lets lowering see through them. Any other whole array becomes a Delay, and package array
+// stores or inlines it once all its readers are known.
 type producer struct {
 	anyForm
-	path    callPath
 	pos     token.Pos
-	extent  *extent
 	element types.Type
-	// storable is set if the array is whole, and plain data. Tried is the reason for which storing it failed.
-	storable bool
-	tried    reason
-	// doomed is set once this run has decided that the next one stores the array.
-	doomed bool
-	// copies counts how often the function was inlined, and reads how often it runs for each element.
-	copies, reads int
+	// delay is nil for an array that is inlined here.
+	delay *ir.Instr
+	// static is set if an element at a constant index is a constant.
+	static bool
 }
 
-// A reason is why a lazy array is better stored. A later one is the stronger.
-type reason int
-
-const (
-	noReason reason = iota
-	costlyElements
-	largeCode
-)
-
-// producers finds the lazy arrays that are better stored.
+// producers is what lowering knows of the lazy arrays so far.
 type producers struct {
-	reads   []read
-	made    int
-	extents *extent
-}
-
-type read struct {
-	*producer
-	weight int
+	made int
+	// delayed counts the instructions in Delays.
+	delayed int
+	// static lists the Delays that use no value of the run.
+	static []*ir.Value
+	// inlinesAll is set while code is lowered only to be looked at.
+	inlinesAll bool
 }
 
 func (l *lowerer) delay(shape, function *value, element types.Type) *value {
 	if l.made++; l.place.level != ir.Grid {
 		function = l.freeze(function)
 	}
-	p := &producer{path: l.path, pos: l.Pos, element: element}
-	xs := l.pull(shape, l.node(p, nil, function), element)
-	if l.place.level != ir.Grid || leafCount(element) > mostFields || !l.zero(element).isData() {
-		return xs
-	}
-	if p.tried = l.decisions.store[p.path]; p.tried != noReason {
-		if stored := l.storeUnasked(xs, p.tried); stored != nil {
-			return stored
-		}
-	}
-	p.storable, p.extent = true, l.noteExtent(xs.dims(), false)
-	return xs
+	return l.pull(shape, l.lazy(producer{pos: l.Pos, element: element}, function, shape, shape.leaves()), element)
 }
 
-// storeUnasked stores xs, or returns nil. That evaluates every element, so it must not raise a fault that reading might not.
-func (l *lowerer) storeUnasked(xs *value, why reason) (stored *value) {
-	attempt[abandon](l, func() {
-		source := l.source(xs, true)
-		if failures := l.takeShapeChecks(source); !ir.CanFault(source.All()) {
-			array := l.Tabulate(l.unlessAny(failures, l.size(xs.dims())), source.Gives, source)
-			array.Def.Optional, stored = true, l.failingOnRead(failures, l.storedPull(array, xs.dims(), xs.element))
-		} else if why == largeCode {
-			stored = l.storeWithNotes(xs, source)
+// lazy returns the element function of an array that has elements at the indices below extents.
+func (l *lowerer) lazy(p producer, function, shape *value, extents []*ir.Value) *value {
+	p.delay, p.static = nil, false
+	if l.place.function == nil && leafCount(p.element) <= mostFields && l.zero(p.element).isData() && len(l.fields(p.element)) > 0 {
+		p.delay = l.delayIfCostly(p, function, shape.leaves(), extents)
+	}
+	if p.delay != nil {
+		p.static = !slices.ContainsFunc(p.delay.Blocks[0].Uses(), func(used *ir.Value) bool { return !slices.Contains(l.static, used) })
+		if p.static {
+			l.static = append(l.static, p.delay.Results[0])
 		}
-		if stored == nil {
+	}
+	return l.node(&p, nil, function, shape)
+}
+
+// delayIfCostly lowers the element function with an unknown index, and keeps it unless it is trivial.
+func (l *lowerer) delayIfCostly(p producer, function *value, dims, extents []*ir.Value) (delay *ir.Instr) {
+	const trivialCost, trivialSteps = 12, 600
+	defer l.At(p.pos)()
+	defer func(outer *frame) { l.frame = outer }(l.frame)
+	attempt[abandon](l, func() {
+		steps, start := l.steps, l.Effort(ir.Effort{})
+		var element *ir.Block
+		// What needs a constant index, or the host, can only be inlined.
+		if catch[refusal](l, func() { element = l.elementFunction(function, p.element, dims) }) != nil {
 			l.raise(abandon{})
 		}
+		reads := ir.Any(element.All(), func(in *ir.Instr) bool { return in.Op == ir.Read })
+		if element.Yields() == nil || !reads && l.Effort(start).Cost <= trivialCost && l.steps-steps <= trivialSteps {
+			l.raise(abandon{})
+		}
+		l.delayed += l.Effort(start).Instrs
+		delay = l.Append(&ir.Instr{Op: ir.Delay, Args: extents, Blocks: []*ir.Block{element}, Results: []*ir.Value{l.NewValue(ir.Array, element.Gives...)}})
 	})
-	return stored
+	return delay
+}
+
+func (l *lowerer) elementFunction(function *value, element types.Type, dims []*ir.Value) *ir.Block {
+	index := make([]*ir.Value, len(dims))
+	for axis, dim := range dims {
+		index[axis] = l.indexBelow(dim)
+	}
+	return l.function(ir.Source, ir.Thread, index, l.fields(element), func() []*ir.Value {
+		for axis, dim := range dims {
+			l.AssumeIndex(index[axis], dim)
+		}
+		l.place.launch.index = index[0]
+		return l.call(function, l.index(index)).leaves()
+	})
 }
 
 // produce returns an element of a lazy array, computing it only if it is not in scope already.
 func (l *lowerer) produce(p *producer, function, index *value) *value {
-	if p.doomed {
-		return l.assemble(p.element, l.Load(l.NoArray(l.fields(p.element)), index.leaves()[0]))
+	// The host, a warp or a block may share the work of one element among many threads.
+	shared := l.place.level != ir.Thread
+	static := p.static && !slices.ContainsFunc(index.leaves(), func(i *ir.Value) bool { return !i.IsConst() })
+	if p.delay != nil && !shared && !static && !l.inlinesAll {
+		return l.assemble(p.element, l.Read(p.delay.Results[0], index.leaves()))
 	}
-	start := l.Effort(ir.Effort{})
 	key, _ := l.keyOf(function, index)
-	element, computed := l.once(key, func() *value { return l.call(function, index) })
-	if computed && p.storable && l.place.level != ir.Grid {
-		l.noteRead(p, index, l.Effort(start))
-	}
+	element, _ := l.once(key, func() *value { return l.call(function, index) })
 	return element
 }
 
-func (l *lowerer) noteRead(p *producer, index *value, spent ir.Effort) {
-	// Writing an element and reading it back costs about as much as this many instructions.
-	const storeCost = 96
-	// Past these sizes of repeated code, an array is stored if memory is known to allow it, and in any case.
-	const large, huge = 600, 5000
-	r := read{p, l.readWeight(index)}
-	p.copies, p.reads, l.reads = p.copies+1, p.reads+r.weight, append(l.reads, r)
-	repeated := spent.Instrs * (p.copies - 1)
-	why := noReason
-	switch {
-	case repeated > huge || repeated > large && l.affordable(p.extent):
-		why = largeCode
-	case spent.Cost*(p.reads-1) > storeCost && l.affordable(p.extent):
-		why = costlyElements
+// redelay makes a lazy array anew, from its merged parts, after the end of the branch that made it.
+func (m *merger) redelay(p *producer, alternatives, parts []*value) *value {
+	function, shape := parts[0], parts[1]
+	if function.points {
+		// Its variables have yet to be merged.
+		return m.node(&producer{pos: p.pos, element: p.element}, nil, parts...)
 	}
-	if why > p.tried {
-		l.decisions.store[p.path], p.doomed, l.obsolete = max(why, l.decisions.store[p.path]), true, true
-	}
+	return m.lazy(*p, function, shape, m.extents(shape, column(alternatives, func(v *value) *value { return v.parts[1] })))
 }
 
-func (l *lowerer) forgetReads(length int) {
-	for _, r := range l.reads[length:] {
-		r.copies, r.reads = r.copies-1, r.reads-r.weight
+// delayChoice makes one lazy array of xs, if a branch has chosen it among costly ones. Otherwise a chain
+// of such branches would repeat the whole choice at each step.
+func (m *merger) delayChoice(xs *value, alternatives []*value) *value {
+	function, shape := xs.parts[elementPart], xs.parts[shapePart]
+	if !is[choiceForm](function) || xs.points || m.place.function != nil ||
+		!slices.ContainsFunc(function.parts, isDelayed) || slices.ContainsFunc(function.parts, isComputed) {
+		return xs
 	}
-	l.reads = l.reads[:length]
+	get := m.node(&builtinForm{call: func(self *value, args []*value) *value { return m.get(self.parts[0], args[0]) }}, nil, xs)
+	extents := m.extents(shape, column(alternatives, func(v *value) *value { return v.parts[shapePart] }))
+	return m.pull(shape, m.lazy(producer{pos: m.Pos, element: xs.element}, get, shape, extents), xs.element)
 }
 
-// readWeight estimates how many times a launch computes each element by reading at index.
-func (l *lowerer) readWeight(index *value) int {
-	const many = 8
-	launch := l.place.launch
-	switch {
-	case launch.index == nil || !slices.ContainsFunc(index.leaves(), func(i *ir.Value) bool { return !i.IsConst() }):
-		return 0
-	case index.leaf != nil && (index.leaf.Is(ir.Mod) || index.leaf.Is(ir.Quot)) && index.leaf.Def.Args[0] == launch.index:
-		return many
-	case !ir.DependsOn(index.leaves(), launch.index):
-		return many
+// extents returns the merged shape, but empty after a branch that has no such array. What it would read is not there.
+func (m *merger) extents(merged *value, shapes []*value) []*ir.Value {
+	outermost := slices.Repeat([]*ir.Value{m.Int(0)}, len(shapes))
+	for i, shape := range shapes {
+		if shape != nil {
+			outermost[i] = shape.leaves()[0]
+		}
 	}
-	return launch.rereads + 1
+	return append([]*ir.Value{m.leaves(outermost)}, merged.leaves()[1:]...)
+}
+
+func isDelayed(function *value) bool {
+	p, lazy := function.form.(*producer)
+	return lazy && p.delay != nil
 }
 
 // madeAt returns where the user made the pull array xs if it is lazy, and else the current position.

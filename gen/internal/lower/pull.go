@@ -20,9 +20,6 @@ func (l *lowerer) pull(shape, function *value, element types.Type) *value {
 }
 
 func (l *lowerer) storedPull(array *ir.Value, dims []*ir.Value, element types.Type) *value {
-	if l.place.level == ir.Grid {
-		l.noteExtent(dims, true)
-	}
 	parts := l.leafEach(append([]*ir.Value{array}, dims[1:]...))
 	return l.pull(l.index(dims), l.node(storedForm{}, element, parts...), element)
 }
@@ -116,7 +113,7 @@ func isComputed(function *value) bool {
 
 // copyOf computes xs into a new array in global memory.
 func (l *lowerer) copyOf(xs *value) *ir.Value {
-	return l.Tabulate(l.size(xs.dims()), l.fields(xs.element), l.source(xs, true))
+	return l.Tabulate(l.size(xs.dims()), l.fields(xs.element), l.source(xs))
 }
 
 func (l *lowerer) compute(xs *value) *value {

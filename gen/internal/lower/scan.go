@@ -94,7 +94,7 @@ func (l *lowerer) scanSegments(xs, offsets, op *value) *value {
 	n, element := l.size(xs.dims()), xs.element
 	out := l.global(element, n)
 	extents := []*ir.Value{l.Binary(ir.Sub, offsets.dims()[0], l.Int(1)), n}
-	blocks := []*ir.Block{l.offsets(offsets), l.source(xs, true), l.operator(ir.Combine, op, element, element, element), l.StoringSink(ir.Sink, out)}
+	blocks := []*ir.Block{l.offsets(offsets), l.source(xs), l.operator(ir.Combine, op, element, element, element), l.StoringSink(ir.Sink, out)}
 	return l.launch(ir.ScanSegments, out, xs.dims(), element, extents, blocks...)
 }
 

@@ -31,12 +31,10 @@ func (l *lowerer) stencil(xs, anywhere, interior *value, element types.Type) *va
 		})).leaves()
 	})
 	source := l.indexed(ir.Source, ir.Thread, n, l.fields(xs.element), func(k *ir.Value) []*ir.Value {
-		l.place.launch.rereads, l.place.launch.fills = 1, dims
 		return l.getFlat(xs, k).leaves()
 	})
 	border := l.indexed(ir.Border, ir.Thread, n, out.Fields, func(k *ir.Value) []*ir.Value {
-		// Few elements are on the border, so what it reads hardly counts.
-		l.place.launch.index, l.place.launch.fills = nil, dims
+		l.place.launch.index = nil
 		return l.call(anywhere, l.unflatten(k, dims)).leaves()
 	})
 	arrays := l.Launch(ir.Stencil, ir.Attrs{Taps: taps}, []*ir.Value{out}, dims, source, inner, border, l.StoringSink(ir.Sink, out))

@@ -37,13 +37,13 @@ func catch[T signal](l *lowerer, f func()) (caught *T) {
 
 // attempt runs f. If f raises a T, it takes back all that f did and returns the T.
 func attempt[T signal](l *lowerer, f func()) *T {
-	built, trail, reads := l.Checkpoint(), len(l.trail), len(l.reads)
+	built, trail, delayed := l.Checkpoint(), len(l.trail), l.delayed
 	findings, operations, pos := len(l.findings), len(l.operations), l.Pos
 	caught := catch[T](l, f)
 	if caught != nil {
 		l.Rewind(built)
 		l.undoTo(trail)
-		l.forgetReads(reads)
+		l.delayed = delayed
 		l.findings, l.operations, l.Pos = l.findings[:findings], l.operations[:operations], pos
 	}
 	return caught

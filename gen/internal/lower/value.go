@@ -83,6 +83,9 @@ func (l *lowerer) node(f form, element types.Type, parts ...*value) *value {
 	l.values++
 	v := &value{form: f, parts: parts, element: element, id: l.values}
 	_, v.points = f.(pointerForm)
+	if p, lazy := f.(*producer); lazy && p.delay != nil {
+		v.newest = p.delay.Results[0].ID
+	}
 	for _, part := range parts {
 		v.newest, v.points = max(v.newest, part.newest), v.points || part.points
 	}
@@ -220,6 +223,12 @@ func (m *merger) mergeParts(some *value, values []*value) *value {
 	parts := make([]*value, len(some.parts))
 	for i := range parts {
 		parts[i] = m.merge(column(values, func(v *value) *value { return v.parts[i] }))
+	}
+	if p, lazy := some.form.(*producer); lazy && p.delay != nil && p.delay.Results[0].ID >= m.inner {
+		return m.redelay(p, values, parts)
+	}
+	if is[pullForm](some) {
+		return m.delayChoice(m.withParts(some, parts), values)
 	}
 	return m.withParts(some, parts)
 }

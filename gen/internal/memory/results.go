@@ -3,6 +3,7 @@ package memory
 import (
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -212,7 +213,7 @@ func replacesElement(b *ir.Builder, writer, load *ir.Instr, output *ir.Value) *i
 		return never
 	}
 	scratch := b.Scratch()
-	stream, ok := ir.StreamOf(scratch, source, load.Args[1])
+	stream, ok := array.UnitStrideOf(scratch, source, load.Args[1])
 	if !ok || stream.Backward || !stream.Offset.IsInt(0) {
 		return never
 	}

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -25,7 +26,7 @@ func countBeforeFilter(u *Unit) {
 				fits = b.Binary(ir.And, fits, b.Produce(ir.Fits, attrs, b.NewValue(ir.Bool), n))
 			}
 			rooms := b.Choose(fits, func() []*ir.Value { return []*ir.Value{n, n} }, func() []*ir.Value {
-				kept := countKept(b, filter)
+				kept := b.Produce(ir.OnHost, ir.Attrs{}, b.Ranged(ir.Lengths), b.Load(array.CountKept(b, filter), b.Int(0))[0])
 				return []*ir.Value{kept, b.Binary(ir.Sub, n, kept)}
 			})
 			for i, output := range outputs {
@@ -42,35 +43,4 @@ func returnedAs(users []*ir.Instr) int {
 		return users[at].Index
 	}
 	return -1
-}
-
-func countKept(b *ir.Builder, filter *ir.Instr) *ir.Value {
-	c, count := ir.NewCopier(b), []ir.Kind{ir.I64}
-	out := b.Alloc(ir.Grid, count, b.Int(1))
-	k := c.Fresh(filter.Block(ir.Source).Params)
-	source := b.Function(ir.Source, k, func() []*ir.Value {
-		x := c.Inline(filter.Block(ir.Source), k...)
-		if !b.Ended() {
-			x = c.Inline(filter.Block(ir.Test), x...)
-		}
-		if b.Ended() {
-			return nil
-		}
-		return []*ir.Value{b.Select(x[0], b.Int(1), b.Int(0))}
-	})
-	source.Gives = count
-	add := func(role ir.Role) *ir.Block {
-		params := b.Params(ir.I64, ir.I64)
-		return b.Function(role, params, func() []*ir.Value { return []*ir.Value{b.Binary(ir.Add, params[0], params[1])} })
-	}
-	one, row := b.Params(ir.I64), b.Params(ir.I64)
-	blocks := []*ir.Block{
-		source, b.Function(ir.Lift, one, func() []*ir.Value { return one }), add(ir.Step), add(ir.Combine), b.StoringSink(ir.Sink, out),
-		b.Function(ir.Empty, row, func() []*ir.Value {
-			b.Store(out, row[0], []*ir.Value{b.Int(0)})
-			return nil
-		}),
-	}
-	counted := b.Launch(ir.Fold, ir.Attrs{}, []*ir.Value{out}, []*ir.Value{b.Int(1), filter.Extents()[0]}, blocks...)[0]
-	return b.Produce(ir.OnHost, ir.Attrs{}, b.Ranged(ir.Lengths), b.Load(counted, b.Int(0))[0])
 }

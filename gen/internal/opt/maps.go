@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -35,19 +36,19 @@ func forAllToMap(u *Unit) {
 	}
 }
 
-func streamingStore(u *Unit, in *ir.Instr) (*ir.Instr, ir.Stream) {
+func streamingStore(u *Unit, in *ir.Instr) (*ir.Instr, array.UnitStride) {
 	body := in.Block(ir.Body)
 	stores := slices.DeleteFunc(slices.Collect(body.All()), func(store *ir.Instr) bool {
 		return store.Op != ir.Store || body.Contains(store.Args[0].Home())
 	})
 	if len(stores) != 1 || stores[0].Parent != body || body.Last().Op != ir.Yield {
-		return nil, ir.Stream{}
+		return nil, array.UnitStride{}
 	}
 	index := stores[0].Args[1]
-	stream, ok := ir.StreamOf(u.Scratch(), body, index)
+	stream, ok := array.UnitStrideOf(u.Scratch(), body, index)
 	// A sink runs even after a fault, which may have been the check of its index.
 	if !ok || index != body.Params[0] && ir.CanFault(body.All()) {
-		return nil, ir.Stream{}
+		return nil, array.UnitStride{}
 	}
 	return stores[0], stream
 }

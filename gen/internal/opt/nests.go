@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -134,7 +135,7 @@ func (n *nest) walksRow(in *ir.Instr) bool {
 		if access.Op != ir.Load && access.Op != ir.Store || !n.outside(access.Args[0]) {
 			return false
 		}
-		stream, ok := ir.StreamOf(n.Scratch(), function, access.Args[1])
+		stream, ok := array.UnitStrideOf(n.Scratch(), function, access.Args[1])
 		return ok && n.differsByRow(stream.Offset)
 	})
 }
@@ -146,4 +147,39 @@ func (n *nest) differsByRow(v *ir.Value) bool {
 		return v.Is(ir.Quot) && v.Def.Args[0] == row || v.Def == nil && v != row
 	}, func(*ir.Instr) bool { return true })
 	return !shared
+}
+
+// A layout says where the elements that a nest folds lie in memory.
+type layout int
+
+const (
+	// scattered elements have no neighbours, or are read by many rows.
+	scattered layout = iota
+	// columns are neighbours from one row to the next.
+	columns
+	// otherAxis is for neighbours along any other axis.
+	otherAxis
+)
+
+func (n *nest) layoutOfFolds() layout {
+	for _, in := range n.inner {
+		if in.Op != ir.Fold {
+			continue
+		}
+		s := array.SpaceOf(n.Scratch(), n.row, in.Block(ir.Source))
+		for _, load := range in.Block(ir.Source).Instrs {
+			if load.Op != ir.Load || !n.outside(load.Args[0]) {
+				continue
+			}
+			m := s.MapOf(load.Args[1])
+			switch axis := m.AdjacentAxis(); {
+			case axis < 0 || m.Offset == nil || !s.IsOneToOne(m):
+			case s.Axes[axis].Owner == n.launch && s.Axes[axis+1].Owner == in:
+				return columns
+			default:
+				return otherAxis
+			}
+		}
+	}
+	return scattered
 }

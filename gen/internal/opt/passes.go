@@ -54,9 +54,11 @@ type Pass struct {
 
 // Portable are the passes that suit any target.
 var Portable = []Pass{
+	{"lazy", resolveLazyArrays, ir.Schedule},
 	{"simplify", simplify, ir.Schedule},
-	{"shapes", hoistShapeChecks, ir.Schedule}, // before the fusions, which need equal lengths to be one value
-	{"visits", dropVisits, ir.Schedule},       // after shapes, which may take a visit's only fault
+	{"filters", fuseFilters, ir.Schedule},     // before checks: a lifted check would make the host wait for a filter's count
+	{"checks", liftChecks, ir.Schedule},       // before the other fusions, which need equal lengths to be one value
+	{"visits", dropVisits, ir.Schedule},       // after checks, which may take a visit's only fault
 	{"folds", fuseSiblingFolds, ir.Schedule},  // before consumers: a map over two folds would make one wait for the other
 	{"consumers", fuseConsumers, ir.Schedule}, // after simplify: a dead reader would keep an array alive
 	{"siblings", fuseSiblings, ir.Schedule},   // after consumers: a merged map is no longer one array's consumer
@@ -66,17 +68,17 @@ var Portable = []Pass{
 // GPU are the passes that follow Portable for CUDA.
 var GPU = []Pass{
 	{"count", countBeforeFilter, ir.Schedule},
-	{"nests", versionNests, ir.Schedule},        // after siblings: a version is a branch, which fusion does not enter
-	{"maps", forAllToMap, ir.Schedule},          // after nests: the split version ends in a plain ForAll
-	Sequential,                                  // after nests: it hides the inner operations that nests looks for
-	{"place", placeScalars, ir.Schedule},        // after count and nests: they add host code
-	{"singles", fuseSingles, ir.Schedule},       // after place, which makes the single-thread launches
-	{"copies", dropCopies, ir.Schedule},         // after singles: a fused copy costs nothing
-	{"transposes", tileTransposes, ir.Schedule}, // after the fusions, which know only Map
-	{"divisors", hoistDivisors, ir.Schedule},    // after transposes, which divides by other lengths
-	{"results", writeIntoResults, ir.Memory},    // after copies: they change which launch makes a result
-	{"layout", layOutPieces, ir.Memory},         // after the last rebuild, which could drop an array
-	{"lifetimes", markLifetimes, ir.Memory},     // last: any other pass may change the last use of an array
+	{"nests", versionNests, ir.Schedule},     // after siblings: a version is a branch, which fusion does not enter
+	{"maps", forAllToMap, ir.Schedule},       // after nests: the split version ends in a plain ForAll
+	Sequential,                               // after nests: it hides the inner operations that nests looks for
+	{"place", placeScalars, ir.Schedule},     // after count and nests: they add host code
+	{"singles", fuseSingles, ir.Schedule},    // after place, which makes the single-thread launches
+	{"copies", dropCopies, ir.Schedule},      // after singles: a fused copy costs nothing
+	{"axes", orderAxes, ir.Schedule},         // after the fusions, which know only Map
+	{"divisors", hoistDivisors, ir.Schedule}, // after axes, which divides by other lengths
+	{"results", writeIntoResults, ir.Memory}, // after copies: they change which launch makes a result
+	{"layout", layOutPieces, ir.Memory},      // after the last rebuild, which could drop an array
+	{"lifetimes", markLifetimes, ir.Memory},  // last: any other pass may change the last use of an array
 }
 
 // Run applies passes to u. It panics, naming the pass, if one breaks the IR.

@@ -30,11 +30,6 @@ func fuseProducers(u *Unit) {
 		}
 		return false
 	})
-	for _, launch := range u.Launches() {
-		if launch.Optional {
-			u.remark(launch.Pos, "this array is stored, since its elements are costly and are read many times")
-		}
-	}
 }
 
 func readsEachOnce(load, producer *ir.Instr) bool {

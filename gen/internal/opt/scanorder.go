@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/gpugen/gpugen/gen/internal/ir"
+import (
+	"github.com/gpugen/gpugen/gen/internal/array"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
 
 // A scanRead is a load from the scan of one thread, which costs a step if reads come in rising order, and a whole scan if not.
 type scanRead struct {
@@ -21,7 +24,7 @@ func asScanRead(k *ir.Kernel, load *ir.Instr) (read scanRead, ok bool) {
 		}
 		if owner.Op.IsParallel() {
 			if read.repeater = owner; block == owner.Blocks[0] {
-				stream, follows := ir.StreamOf(k.Scratch(), block, load.Args[1])
+				stream, follows := array.UnitStrideOf(k.Scratch(), block, load.Args[1])
 				read.follows, read.backward = follows, stream.Backward
 			}
 			break

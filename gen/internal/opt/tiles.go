@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -47,7 +48,7 @@ func (n *nest) readsCommonElements(fold *ir.Instr) bool {
 		if ir.DependsOn(in.Args, n.row.Params[0]) {
 			return false
 		}
-		_, streams := ir.StreamOf(n.Scratch(), source, in.Args[1])
+		_, streams := array.UnitStrideOf(n.Scratch(), source, in.Args[1])
 		walks = walks || streams
 	}
 	return walks

@@ -84,6 +84,11 @@ func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	short, many := 32, 1<<13
 	if slices.ContainsFunc(n.passes(), n.walksRow) {
 		short, many = 3, math.MaxInt32
+	} else if layout := n.layoutOfFolds(); layout != scattered {
+		// Each element is read once, so it takes many threads to keep the memory busy.
+		if many = math.MaxInt32; layout == columns {
+			many = 1 << 18
+		}
 	} else if slices.ContainsFunc(n.inner, func(in *ir.Instr) bool { return in.Op == ir.Scan && restarts(n.Kernel, in) }) {
 		many = math.MaxInt32
 	}

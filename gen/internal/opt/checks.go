@@ -3,36 +3,26 @@ package opt
 import (
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// hoistShapeChecks moves each check of shapes that is the same for all elements to the host, and
-// there before the launches, so that those too use one value for both lengths.
-func hoistShapeChecks(u *Unit) {
-	checks := u.Body.ShapeChecks()
-	if len(checks) == 0 {
-		return
-	}
+// liftChecks moves the checks that need no element out of their loops and launches. A check of shapes then
+// moves on, before earlier launches, so that those too use one value for both lengths.
+func liftChecks(u *Unit) {
 	onDevice := findTaint(u.Body).values
-	// The host would have to launch a thread, or to wait, for a length in device memory.
-	hostKnows := func(check *ir.Instr) bool {
-		_, ok := ir.Slice(check.Uses(), func(v *ir.Value) bool { return !onDevice[v] && (v.Def == nil || !v.Def.Speculable()) }, (*ir.Instr).Speculable)
-		return ok
-	}
-	for _, check := range checks {
-		for check != nil && isInFunction(check) && (!check.Parent.Parent.IsLaunch() || hostKnows(check)) {
-			check = u.LiftShapeCheck(check)
-		}
-		if check != nil && !isInFunction(check) && hostKnows(check) {
-			moveUp(check)
+	changed := array.LiftChecks(u.Kernel, onDevice)
+	for _, block := range u.Body.HostBlocks() {
+		for _, check := range slices.Clone(block.Instrs) {
+			if check.IsShapeCheck() && !slices.ContainsFunc(check.Uses(), func(v *ir.Value) bool { return onDevice[v] }) {
+				moveUp(check)
+				changed = true
+			}
 		}
 	}
-	simplify(u)
-}
-
-func isInFunction(in *ir.Instr) bool {
-	holder := in.Parent.Parent
-	return holder != nil && (holder.Op.IsParallel() || isInFunction(holder))
+	if changed {
+		simplify(u)
+	}
 }
 
 // moveUp moves check, with the arithmetic that it needs, to just after the last branch or operand before it.
