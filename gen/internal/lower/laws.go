@@ -1,7 +1,7 @@
 package lower
 
 import (
-	"go/token"
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -94,19 +94,14 @@ func (l *lowerer) note(op operation, xs, combine *value, accumulates bool, more 
 // lowered, when the loops around each operation are complete.
 func (l *lowerer) tryOperators() {
 	// An unrolled loop or a static tunable size repeats an operation, which must not repeat the whole search.
-	const mostThorough = 2
-	type site struct{ pos, caller token.Pos }
-	copies := map[site]int{}
+	const mostCopies = 64
+	copies := map[string]int{}
 	for _, op := range l.operations {
-		at := site{pos: op.place.Pos}
-		if notes := op.place.Notes; len(notes) > 0 {
-			at.caller = notes[0].Pos
+		site := fmt.Sprint(op.place.Pos, op.place.Notes)
+		if copies[site]++; copies[site] > mostCopies {
+			continue
 		}
-		copies[at]++
-		work := refute.Thorough
-		if copies[at] > mostThorough {
-			work = refute.Thorough / (copies[at] * copies[at])
-		}
+		work := refute.Thorough / min(copies[site]*copies[site], 4*mostCopies)
 		laws := slices.DeleteFunc(op.laws(), func(law refute.Law) bool { return l.isSettled(op, law) })
 		if example := op.Refute(laws, work); example != nil {
 			l.report(l.brokenLaw(op, example))
