@@ -73,6 +73,16 @@ func (c *compiler) accept(diagnostics []analysis.Diagnostic) bool {
 	return !analysis.HasErrors(diagnostics)
 }
 
+// outOfLibraries moves to the kernel each refusal that lies in code that the user cannot mend.
+func (c *compiler) outOfLibraries(k analysis.Kernel, refusals []analysis.Diagnostic) []analysis.Diagnostic {
+	for i, d := range refusals {
+		if !c.program.Editable(d.Pos) {
+			refusals[i].Pos = k.Decl.Name.Pos()
+		}
+	}
+	return refusals
+}
+
 // kernel returns no report for a kernel that is refused.
 func (c *compiler) kernel(k analysis.Kernel, symbol string) (gocode.Kernel, *Report) {
 	c.stage = "lowering"
@@ -93,13 +103,13 @@ func (c *compiler) kernel(k analysis.Kernel, symbol string) (gocode.Kernel, *Rep
 	c.stage = "making loops for the CPU"
 	loops := cpu.Compile(lowered.IR)
 	c.stage = "optimisation"
-	if opt.Run(unit, opt.GPU...); !c.accept(unit.Refusals) {
+	if opt.Run(unit, opt.GPU...); !c.accept(c.outOfLibraries(k, unit.Refusals)) {
 		return gocode.Kernel{}, nil
 	}
 
 	c.stage = "emitting CUDA"
 	device, diagnostics := cuda.Emit(lowered.IR, cuda.Names{Symbol: symbol, Line: c.line})
-	if !c.accept(diagnostics) {
+	if !c.accept(c.outOfLibraries(k, diagnostics)) {
 		return gocode.Kernel{}, nil
 	}
 	compiled := gocode.Kernel{Kernel: k, GPU: lowered, CUDA: device, CPU: loops}

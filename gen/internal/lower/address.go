@@ -102,10 +102,19 @@ func (l *lowerer) descend(address *value, index *ir.Value, step rune) *value {
 	})
 }
 
-// load reads through all run-time indices at once, so that a table of tables is one lookup.
-func (l *lowerer) load(address *value) *value {
+func (l *lowerer) load(address *value) *value { return l.loadAfter(len(l.writes), address) }
+
+// loadPlace reads a field or an element.
+func (l *lowerer) loadPlace(e ast.Expr) *value {
+	writes := len(l.writes)
+	return l.loadAfter(writes, l.address(e))
+}
+
+// loadAfter loads from an address that was begun when the log had this many writes.
+// It reads through all run-time indices at once, so that a table of tables is one lookup.
+func (l *lowerer) loadAfter(writes int, address *value) *value {
 	return l.throughPointer(address, func(p pointerForm, path []*value) *value {
-		if p.cell.memory != nil {
+		if l.noteVariableRead(p, path, writes); p.cell.memory != nil {
 			return l.loadFromMemory(p, path)
 		}
 		candidates, chosen := []*value{l.read(p.cell)}, l.Int(0)
@@ -129,7 +138,7 @@ func (l *lowerer) load(address *value) *value {
 
 func (l *lowerer) store(address, v *value) {
 	l.throughPointer(address, func(p pointerForm, path []*value) *value {
-		if p.cell.memory != nil {
+		if l.noteVariableWrite(p, path); p.cell.memory != nil {
 			l.storeInMemory(p, path, v)
 			return nil
 		}

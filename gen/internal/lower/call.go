@@ -89,7 +89,9 @@ func (l *lowerer) callExpr(call *ast.CallExpr) *value {
 	case fun.IsBuiltin():
 		return l.builtinCall(call)
 	}
-	f, args := l.expr(call.Fun), l.exprs(call.Args)
+	var f *value
+	var args []*value
+	l.unordered(func() { f, args = l.expr(call.Fun), l.exprs(call.Args) })
 	if signature := l.signatureOf(call.Fun); signature.Variadic() && !call.Ellipsis.IsValid() {
 		fixed := signature.Params().Len() - 1
 		args = append(args[:fixed:fixed], l.tuple(args[fixed:]...))
@@ -227,11 +229,11 @@ func (l *lowerer) checkDepth(f *frame) {
 	for outer := f; outer != nil; outer = outer.caller {
 		if outer.named && outer.isUsers() {
 			if functions[outer.function]++; functions[outer.function] > mostRecursion {
-				l.refuse(endlessRecursion(outer.function.Name()))
+				l.refuseRecursion(f, outer.function.Name(), func(f *frame) bool { return f.named && f.function == outer.function })
 			}
 		} else if outer.recursive != nil && outer.isUsers() {
 			if literals[outer.recursive]++; literals[outer.recursive] > mostRecursion {
-				l.refuse(endlessRecursion("a function literal"))
+				l.refuseRecursion(f, "a function literal", func(f *frame) bool { return f.recursive == outer.recursive })
 			}
 		}
 	}

@@ -15,6 +15,29 @@ func (l *lowerer) expr(e ast.Expr) *value {
 	if c := l.frame.info.Types[e].Value; c != nil {
 		return l.constant(c, l.typeOf(e))
 	}
+	if !l.inOperands() {
+		return l.fullExpr(e)
+	}
+	operands, outer := l.operands, l.operands.pos
+	operands.pos = e.Pos()
+	v := l.computed(e)
+	operands.pos = outer
+	return v
+}
+
+// fullExpr evaluates an expression that Go finishes before it starts on another.
+func (l *lowerer) fullExpr(e ast.Expr) (v *value) {
+	l.unordered(func() { v = l.expr(e) })
+	return v
+}
+
+// arguments evaluates the arguments of a built-in function, or the values of a statement.
+func (l *lowerer) arguments(list []ast.Expr) (values []*value) {
+	l.unordered(func() { values = l.exprs(list) })
+	return values
+}
+
+func (l *lowerer) computed(e ast.Expr) *value {
 	switch e := e.(type) {
 	case *ast.ParenExpr:
 		return l.expr(e.X)
@@ -32,7 +55,7 @@ func (l *lowerer) expr(e ast.Expr) *value {
 		if l.isInstantiation(e.X) {
 			return l.expr(e.X)
 		}
-		return l.load(l.address(e))
+		return l.loadPlace(e)
 	case *ast.IndexListExpr:
 		return l.expr(e.X)
 	case *ast.StarExpr:
@@ -73,7 +96,9 @@ func (l *lowerer) ident(name *ast.Ident) *value {
 		return l.named(object, l.frame.concreteEach(l.frame.info.Instances[name].TypeArgs))
 	case *types.Var:
 		if isLocal(object) {
-			return l.read(l.frame.cells[object])
+			c := l.frame.cells[object]
+			l.noteVariableRead(pointerForm{cell: c}, nil, len(l.writes))
+			return l.read(c)
 		}
 		return l.table(object)
 	}
@@ -105,7 +130,7 @@ func (l *lowerer) selector(e *ast.SelectorExpr) *value {
 	case selection == nil:
 		return l.ident(e.Sel)
 	case selection.Kind() == types.FieldVal:
-		return l.load(l.address(e))
+		return l.loadPlace(e)
 	case selection.Kind() == types.MethodExpr:
 		return l.node(methodForm{receiver: l.typeOf(e.X), method: selection.Obj().(*types.Func)}, nil)
 	}
@@ -163,10 +188,10 @@ func (l *lowerer) conversion(operand ast.Expr, to types.Type) *value {
 func (l *lowerer) builtinCall(call *ast.CallExpr) *value {
 	name := types.ExprString(ast.Unparen(call.Fun))
 	if (name == "len" || name == "cap") && len(call.Args) == 1 {
-		operand := l.expr(call.Args[0])
+		operand := l.fullExpr(call.Args[0])
 		return l.leaf(l.Int(l.lengthOf(l.typeOf(call.Args[0]), func() *value { return operand })))
 	}
-	args := l.exprs(call.Args)
+	args := l.arguments(call.Args)
 	l.at(call.Lparen)
 	switch name {
 	case "min", "max":

@@ -29,15 +29,14 @@ func (l *lowerer) unary(e *ast.UnaryExpr) *value {
 }
 
 func (l *lowerer) binaryExpr(e *ast.BinaryExpr) *value {
-	x := l.expr(e.X)
-	right := func() *value { return l.expr(e.Y) }
+	right := func() *value { return l.fullExpr(e.Y) }
 	switch e.Op {
 	case token.LAND:
-		return l.branch(x.leaf, right, func() *value { return l.leaf(l.Boolean(false)) })
+		return l.branch(l.fullExpr(e.X).leaf, right, func() *value { return l.leaf(l.Boolean(false)) })
 	case token.LOR:
-		return l.branch(x.leaf, func() *value { return l.leaf(l.Boolean(true)) }, right)
+		return l.branch(l.fullExpr(e.X).leaf, func() *value { return l.leaf(l.Boolean(true)) }, right)
 	}
-	y := right()
+	x, y := l.expr(e.X), l.expr(e.Y)
 	l.at(e.OpPos)
 	switch e.Op {
 	case token.EQL:

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -47,8 +48,13 @@ func (l *lowerer) refuse(r refusal) {
 func (l *lowerer) locate(d analysis.Diagnostic) analysis.Diagnostic {
 	const mostNotes = 8
 	d.Pos, d.Cause = l.Pos, "kernel "+l.Name+" "+d.Cause
+	// The user cannot mend a library, so the place is the call that leads into it.
+	f := l.frame
+	for ; f != nil && f.caller != nil && !l.program.Editable(d.Pos); f = f.caller {
+		d.Pos = cmp.Or(f.calledAt, d.Pos)
+	}
 	var calls []analysis.Note
-	for f := l.frame; f != nil && f.caller != nil; f = f.caller {
+	for ; f != nil && f.caller != nil; f = f.caller {
 		if f.isUsers() && f.named {
 			calls = append(calls, analysis.Note{Pos: f.calledAt, Text: f.function.Name() + " is called here"})
 		}
@@ -65,6 +71,15 @@ func (l *lowerer) locate(d analysis.Diagnostic) analysis.Diagnostic {
 func (l *lowerer) refuseWhole(r refusal) {
 	l.Pos, l.frame = l.kernel.Decl.Name.Pos(), nil
 	l.refuse(r)
+}
+
+// refuseRecursion refuses the innermost call that is one of a recursion, whatever else runs inside it.
+func (l *lowerer) refuseRecursion(f *frame, name string, recurs func(*frame) bool) {
+	for !recurs(f) {
+		f = f.caller
+	}
+	l.Pos, l.frame = f.calledAt, f.caller
+	l.refuse(endlessRecursion(name))
 }
 
 func (l *lowerer) warnOutOfRange() {

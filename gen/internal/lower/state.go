@@ -19,6 +19,8 @@ type cell struct {
 	memory *planes
 	// frozen marks a copy that never changes.
 	frozen bool
+	// shared marks a variable that a pointer or a closure can reach.
+	shared bool
 }
 
 // state lets lowering go back to the variables' earlier values, to lower another branch.
@@ -29,6 +31,7 @@ type state struct {
 	oldestUsed int
 	// cellsBeforeLoop counts the cells that are older than the innermost run-time loop.
 	cellsBeforeLoop int
+	order
 }
 
 type change struct {
@@ -40,7 +43,7 @@ type change struct {
 // joins must see it.
 func (l *lowerer) newCell(name string, v *value, shared bool) *cell {
 	l.cells++
-	c := &cell{name: name, value: v, born: l.cells, function: l.place.function}
+	c := &cell{name: name, value: v, born: l.cells, function: l.place.function, shared: shared}
 	if shared {
 		l.trail = append(l.trail, change{c, nil})
 	}

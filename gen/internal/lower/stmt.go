@@ -68,7 +68,7 @@ func (l *lowerer) declaration(decl *ast.GenDecl) {
 	}
 	for _, spec := range decl.Specs {
 		spec := spec.(*ast.ValueSpec)
-		values := l.exprs(spec.Values)
+		values := l.arguments(spec.Values)
 		for i, name := range spec.Names {
 			if v, ok := l.frame.info.Defs[name].(*types.Var); ok && values != nil {
 				l.declare(v, values[i])
@@ -89,27 +89,42 @@ func (l *lowerer) assignment(s *ast.AssignStmt) {
 
 // assign evaluates the operands of the targets, then the values, and only then sets anything.
 func (l *lowerer) assign(targets []ast.Expr, values func() []*value) {
-	setters := make([]func(*value), len(targets))
-	for i, target := range targets {
-		name, _ := ast.Unparen(target).(*ast.Ident)
-		if v, isNew := l.frame.info.Defs[name].(*types.Var); isNew {
-			setters[i] = func(initial *value) { l.declare(v, initial) }
-		} else if target != nil && (name == nil || name.Name != "_") {
-			address := l.address(target)
-			setters[i] = func(v *value) { l.store(address, v) }
+	var setters []func(*value)
+	var results []*value
+	l.unordered(func() {
+		for _, target := range targets {
+			setters = append(setters, l.setter(target))
 		}
-	}
-	for i, v := range values() {
-		if setters[i] != nil {
-			setters[i](v)
-		}
+		results = values()
+	})
+	for i, v := range results {
+		setters[i](v)
 	}
 }
 
+func (l *lowerer) setter(target ast.Expr) func(*value) {
+	name, _ := ast.Unparen(target).(*ast.Ident)
+	if v, isNew := l.frame.info.Defs[name].(*types.Var); isNew {
+		return func(initial *value) { l.declare(v, initial) }
+	}
+	if target == nil || name != nil && name.Name == "_" {
+		return func(*value) {}
+	}
+	address := l.address(target)
+	return func(v *value) { l.store(address, v) }
+}
+
 func (l *lowerer) update(target ast.Expr, op token.Token, pos token.Pos, operand func() *value) {
-	address, y := l.address(target), operand()
+	var address, x, y *value
+	l.unordered(func() {
+		writes := len(l.writes)
+		address = l.address(target)
+		l.at(pos)
+		x = l.loadAfter(writes, address)
+		y = operand()
+	})
 	l.at(pos)
-	l.store(address, l.binary(op, l.load(address), y))
+	l.store(address, l.binary(op, x, y))
 }
 
 func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
@@ -117,7 +132,7 @@ func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 		l.leave(l.frame.exit, l.namedResults())
 		return
 	}
-	values := l.exprs(s.Results)
+	values := l.arguments(s.Results)
 	// A closure or a pointer that is returned may still see the named results.
 	for i, c := range l.frame.results {
 		l.write(c, values[i])
