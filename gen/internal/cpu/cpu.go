@@ -16,7 +16,7 @@ import (
 func Compile(k *ir.Kernel) *ir.Kernel {
 	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true}
 	runPiecesInThread(unit.Kernel)
-	opt.Run(unit, passes("sequential", "copies", "divisors", "results", "lifetimes")...)
+	opt.Run(unit, passes("sequential", "updates", "divisors", "results", "lifetimes")...)
 	var w *weaver
 	ir.Rebuild(unit.Kernel, func(c *ir.Copier, in *ir.Instr) bool {
 		if w == nil {

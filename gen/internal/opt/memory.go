@@ -6,7 +6,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/memory"
 )
 
-func dropCopies(u *Unit) {
+func updateInPlace(u *Unit) {
 	if memory.DropCopies(u.Kernel) {
 		simplify(u)
 	}

@@ -59,10 +59,12 @@ var Portable = []Pass{
 	{"filters", fuseFilters, ir.Schedule},     // before checks: a lifted check would make the host wait for a filter's count
 	{"checks", liftChecks, ir.Schedule},       // before the other fusions, which need equal lengths to be one value
 	{"visits", dropVisits, ir.Schedule},       // after checks, which may take a visit's only fault
+	{"fields", dropUnusedFields, ir.Schedule}, // before the fusions, which weigh the width of elements
 	{"folds", fuseSiblingFolds, ir.Schedule},  // before consumers: a map over two folds would make one wait for the other
 	{"consumers", fuseConsumers, ir.Schedule}, // after simplify: a dead reader would keep an array alive
 	{"siblings", fuseSiblings, ir.Schedule},   // after consumers: a merged map is no longer one array's consumer
 	{"producers", fuseProducers, ir.Schedule}, // after siblings, which merges an array's readers
+	{"positions", sortPositions, ir.Schedule}, // after consumers: a version is a branch, which fusion does not enter
 }
 
 // GPU are the passes that follow Portable for CUDA.
@@ -73,10 +75,10 @@ var GPU = []Pass{
 	Sequential,                               // after nests: it hides the inner operations that nests looks for
 	{"place", placeScalars, ir.Schedule},     // after count and nests: they add host code
 	{"singles", fuseSingles, ir.Schedule},    // after place, which makes the single-thread launches
-	{"copies", dropCopies, ir.Schedule},      // after singles: a fused copy costs nothing
+	{"updates", updateInPlace, ir.Schedule},  // after the fusions, which move launches as if arrays were values
 	{"axes", orderAxes, ir.Schedule},         // after the fusions, which know only Map
 	{"divisors", hoistDivisors, ir.Schedule}, // after axes, which divides by other lengths
-	{"results", writeIntoResults, ir.Memory}, // after copies: they change which launch makes a result
+	{"results", writeIntoResults, ir.Memory}, // after updates: they change which launch makes a result
 	{"layout", layOutPieces, ir.Memory},      // after the last rebuild, which could drop an array
 	{"lifetimes", markLifetimes, ir.Memory},  // last: any other pass may change the last use of an array
 }
