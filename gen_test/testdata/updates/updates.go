@@ -27,6 +27,20 @@ func block(xs arr.Cube[span], at arr.Ix3, part arr.Cube[span]) arr.Cube[span] {
 	return arr.Update(xs, at, part)
 }
 
+// transposed takes its place from device memory.
+//
+//gpugen:kernel
+func transposed(m, part grid) grid {
+	return arr.Update(m, arr.Ix2{1, int(m.At(arr.Ix2{0, 0})) & 3}, arr.Transpose(part))
+}
+
+// rowSums has a fold in each element of its block, and those folds read the old array.
+//
+//gpugen:kernel
+func rowSums(xs ints, width int) ints {
+	return arr.Update(xs, 2, arr.Map(arr.SplitUp(xs, width), func(piece ints) int32 { return arr.Fold(piece, 0, arr.Add) }))
+}
+
 //gpugen:kernel
 func atFirst(xs, part ints) ints { return arr.Update(xs, int(arr.First(xs)), part) }
 

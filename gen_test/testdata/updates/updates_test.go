@@ -54,6 +54,18 @@ func TestBlockThatDoesNotFit(t *testing.T) {
 	check.Fault(t, err, "block of length 2 at 3 does not fit in length 4")
 }
 
+func TestBlocksOfOtherOperations(t *testing.T) {
+	m, part := check.Array(arr.Ix2{80, 75}, check.Small[int32]), check.Array(arr.Ix2{70, 67}, func(i int) int32 { return int32(i) })
+	got, err := Transposed(t.Context(), m, part)
+	check.OK(t, err)
+	check.Dense(t, got, m.Shape, transposed(m.Pull(), part.Pull()).Dense().Data)
+	for _, width := range []int{2, 600} {
+		sums, err := RowSums(t.Context(), noise(6000), width)
+		check.OK(t, err)
+		check.Equal(t, sums, rowSums(arr.FromSlice(noise(6000)), width).Dense().Data)
+	}
+}
+
 func TestIndexFromTheArray(t *testing.T) {
 	got, err := AtFirst(t.Context(), []int32{0, 1, 2, 3}, []int32{2, 9})
 	check.OK(t, err)
