@@ -28,13 +28,17 @@ func Resolve(k *ir.Kernel) []Decision {
 	}
 	inlineSoleReads(k)
 	lazy := k.Body
-	ample := plan(k, true)
+	ample := plan(k, storeDoubtful)
 	if ample.doubts == nil {
 		return ample.decisions
 	}
 	ampleBody := k.Body
 	k.Body = lazy
-	plan(k, false)
+	if slices.ContainsFunc(ample.doubts, func(d doubt) bool { return d.elements != nil }) {
+		plan(k, storeModest)
+	} else {
+		plan(k, inlineDoubtful)
+	}
 	frugalBody := k.Body
 	k.Body = &ir.Block{Role: ir.Body}
 	for _, param := range lazy.Params {
@@ -88,11 +92,20 @@ func inlineSoleReads(k *ir.Kernel) {
 // store, so when it comes to an array, every read of it stands where it will run.
 type planner struct {
 	*ir.Kernel
-	// ample says to store an array if in doubt.
-	ample     bool
+	policy    policy
 	doubts    []doubt
 	decisions []Decision
 }
+
+// A policy says what to do with an array that is in doubt.
+type policy int
+
+const (
+	storeDoubtful policy = iota
+	// storeModest is for the version that runs when some array is too large. The others may still need storing.
+	storeModest
+	inlineDoubtful
+)
 
 // A doubt is an array that is worth storing only for some arguments.
 type doubt struct {
@@ -103,8 +116,8 @@ type doubt struct {
 }
 
 // plan leaves k with a new body that has no lazy array. The old body stays as it is.
-func plan(k *ir.Kernel, ample bool) *planner {
-	p := &planner{Kernel: k, ample: ample}
+func plan(k *ir.Kernel, policy policy) *planner {
+	p := &planner{Kernel: k, policy: policy}
 	ir.Rebuild(k, nil)
 	for _, delay := range slices.Backward(delaysIn(k)) {
 		var reads []*ir.Instr
@@ -158,8 +171,15 @@ func (p *planner) stores(delay *ir.Instr, reads []*ir.Instr) bool {
 	elements := Product(b, delay.Args)
 	doubt := doubt{pays: b.Boolean(true)}
 	if !wanted && d.total != nil {
-		if pays := b.Binary(ir.Lt, elements, b.Binary(ir.Div, d.total, b.Int(2))); p.atEntry(p.Scratch(), pays) != nil {
-			doubt.pays = pays
+		switch have, want := monomialOf(elements), monomialOf(d.total); {
+		case want.isWithin(have):
+			return false
+		case have.isWithin(want):
+			// Storing computes no more elements than are read.
+		default:
+			if pays := b.Binary(ir.Lt, elements, b.Binary(ir.Div, d.total, b.Int(2))); p.atEntry(p.Scratch(), pays) != nil {
+				doubt.pays = pays
+			}
 		}
 	}
 	if size == uncertain {
@@ -175,7 +195,7 @@ func (p *planner) stores(delay *ir.Instr, reads []*ir.Instr) bool {
 		}
 	case doubt.elements != nil || !doubt.pays.IsConst():
 		p.doubts = append(p.doubts, doubt)
-		return say(p.ample, "this array is stored if that saves work and it is not far larger than the others; if not, each element is computed %s", d)
+		return say(p.policy == storeDoubtful || p.policy == storeModest && doubt.elements == nil, "this array is stored if that saves work and it is not far larger than the others; if not, each element is computed %s", d)
 	}
 	return say(true, "this array is stored, since each element would be computed %s", d)
 }
