@@ -39,12 +39,6 @@ func (f *frame) fieldLimit() int {
 	return mostLocalFields
 }
 
-// A callPath is a hash of the calls and loop turns that lead to a point. It names that point
-// across runs, whatever else they do differently.
-type callPath uint64
-
-func (p callPath) then(step int) callPath { return (p ^ callPath(step)) * 0x9e3779b97f4a7c15 }
-
 // at notes where lowering is, so that faults and refusals name the nearest line of the user's.
 func (l *lowerer) at(pos token.Pos) {
 	if l.frame.isUsers() {
@@ -97,8 +91,6 @@ func (l *lowerer) callExpr(call *ast.CallExpr) *value {
 		args = append(args[:fixed:fixed], l.tuple(args[fixed:]...))
 	}
 	l.at(call.Lparen)
-	defer func(outer callPath) { l.path = outer }(l.path)
-	l.path = l.path.then(int(call.Lparen))
 	return l.call(f, args...)
 }
 

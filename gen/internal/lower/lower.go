@@ -64,7 +64,6 @@ type lowerer struct {
 	kernel   analysis.Kernel
 
 	frame  *frame
-	path   callPath
 	place  placement
 	raised signal
 	state

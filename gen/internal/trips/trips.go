@@ -4,6 +4,7 @@
 package trips
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -72,15 +73,28 @@ func repeated(in *ir.Instr, each Work) (_ Work, brief bool) {
 		if count = uint64(in.Slots); count == 0 {
 			count = uint64(max(in.Args[0].Range.High, 0))/fewestThreads + 1
 		}
-	} else if c, ok := CounterOf(in); ok {
-		count = c.mostIterations(in)
 	} else {
-		return Work{}, false
+		count = mostIterations(in)
 	}
 	if count > uint64(mostBrief/each.Most) {
 		return Work{}, false
 	}
 	return Work{int(count) * each.Likely, int(count) * each.Most, each.Long}, true
+}
+
+// mostIterations bounds a loop by its counter, or by the range of any variable that every iteration moves.
+func mostIterations(loop *ir.Instr) uint64 {
+	most := uint64(math.MaxUint64)
+	if c, ok := CounterOf(loop); ok {
+		most = c.mostIterations(loop)
+	}
+	for _, v := range loop.Carried() {
+		// A variable that can take every value of its type may wrap round.
+		if v.Kind == ir.I64 && v.Range.Low >= 0 && stepOf(loop, v) != 0 {
+			most = min(most, uint64(v.Range.High-v.Range.Low)+1)
+		}
+	}
+	return most
 }
 
 // WalksArray reports whether every iteration of a loop reaches a further element of an array, so that memory bounds its count.
