@@ -45,7 +45,7 @@ func TestLoopHelpersInlineIntoHugeFunctions(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for _, name := range []string{"Check", "Check3", "abi.Select[go.shape.float32]", "abi.Cut[go.shape.float32]"} {
+	for _, name := range []string{"Check", "Check3", "LeaveIf", "abi.Select[go.shape.float32]", "abi.Cut[go.shape.float32]"} {
 		match := regexp.MustCompile(`can inline ` + regexp.QuoteMeta(name) + ` with cost (\d+)`).FindSubmatch(output)
 		if match == nil {
 			t.Errorf("%s cannot be inlined", name)

@@ -35,8 +35,8 @@ func (c *Call) Workers(n, cost int64) int64 {
 }
 
 // Share calls task on ranges that cover [0, n), from as many goroutines as they deserve. An index takes
-// about cost instructions, which is only a guess if uneven is set. A task may call only [Call.TaskFault],
-// [Call.Stopped] and, if it is uneven, [Call.TaskFailed].
+// about cost instructions, which is only a guess if uneven is set. A task may panic with a [Fault]. Of
+// the methods of c, it may call only [Call.Stopped] and, if it is uneven, [Call.TaskFailed].
 func (c *Call) Share(n, cost int64, uneven bool, task func(lo, hi int64)) {
 	if uneven && c.unwatch == nil && c.ctx.Done() != nil {
 		c.unwatch = engine.Watch(c.ctx, func() { c.stop(c.ctx.Err()) })
@@ -113,9 +113,6 @@ func (c *Call) takeRanges(n, size int64, task func(lo, hi int64)) {
 func Apart(loop func()) { loop() }
 
 func (c *Call) stop(err error) { c.sharing.failure.CompareAndSwap(nil, &err) }
-
-// TaskFault is [Call.Fault] within a task.
-func (c *Call) TaskFault(site int, values ...int) { c.stop(c.kernel.fault(site, values)) }
 
 // TaskFailed is [Call.Stopped] for each iteration of a loop: one load, and no call that would spill its registers.
 func (c *Call) TaskFailed() bool { return c.sharing.failure.Load() != nil }

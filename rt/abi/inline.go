@@ -35,6 +35,13 @@ func Check3(ok bool, site int, x, y, z int64) {
 	}
 }
 
+// LeaveIf ends a body or a task whose call has failed, as [Call.Failed], [Call.Stopped] or [Call.TaskFailed] tells.
+func LeaveIf(failed bool) {
+	if failed {
+		panic(errLeft)
+	}
+}
+
 // Min is the builtin min, for a package that declares that name anew.
 func Min[T cmp.Ordered](x, y T) T { return min(x, y) }
 

@@ -119,10 +119,3 @@ func (c *Call) launchInFull(entry int, g engine.Grid) {
 	e := c.Entry(entry)
 	c.fail(c.work.Launch(f, g, c.words, faults, e.Version, e.Pos))
 }
-
-// Fault fails the call with a fault that host code found.
-func (c *Call) Fault(site int, values ...int) {
-	if c.err == nil {
-		c.fail(c.kernel.fault(site, values))
-	}
-}

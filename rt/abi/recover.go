@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"runtime"
@@ -22,6 +23,9 @@ type (
 	}
 )
 
+// errLeft never reaches the user, since a call and a task keep their first error.
+var errLeft = errors.New("internal error: generated code left a call that had not failed")
+
 // Fault returns what a body or a task panics with, to report one of its kernel's [FaultSite] rows.
 func Fault(site int, values ...int64) any { return fault{site, values} }
 
@@ -40,6 +44,9 @@ func (c *Call) stopOnPanic() {
 
 // explainPanic is called by a deferred function, while the stack of the panic is still there.
 func (c *Call) explainPanic(p any) error {
+	if p == any(errLeft) {
+		return errLeft
+	}
 	switch p := p.(type) {
 	case failedCheck:
 		return c.kernel.fault(p.site, []int{int(p.x), int(p.y), int(p.z)})

@@ -1,6 +1,8 @@
 package gocode
 
 import (
+	"go/token"
+	"math"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -8,87 +10,137 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// A run is a load or a store that takes the next element of an array at each turn of a loop.
+// A run is a load or a store that takes the next element of an array in each iteration of a loop.
 type run struct {
 	*ir.Instr
 	// The index is the loop's counter, plus these values from outside the loop, minus those.
 	plus, minus []*ir.Value
 }
 
-// proveBounds lets Go's compiler drop the bounds checks of a counted loop. It cuts each run to the
-// number of turns, and ends the loop by the comparison that the checks would make.
-// It returns what is left to emit of the loop's body.
-func (f *function) proveBounds(loop *ir.Instr) []*ir.Instr {
-	const fewTurns = 4
-	instrs := loop.Blocks[0].Instrs
-	counter, limit, step := counterOf(loop)
-	if counter == nil || counter.Kind != ir.I64 || limit.Range.High <= fewTurns || len(f.users[instrs[0].Results[0]]) > 1 || len(f.users[instrs[1].Results[0]]) > 1 {
-		return instrs
-	}
-	runs := runsOf(loop, counter)
-	if runs == nil {
-		return instrs
-	}
-	// Without offsets, the cuts can start at 0 and the counter is their index.
-	shifted := step > 1 || slices.ContainsFunc(runs, func(r run) bool { return r.Args[1] != counter })
-	position, last := f.value(counter), f.operand(limit)
-	if shifted {
-		first := f.temporary(f.value(counter))
-		position, last = position.Op("-").Add(first), last.Op("-").Add(first)
-	} else {
-		last = f.variable(limit)
-	}
-	turn, end := jen.Uint64().Call(position), f.temporary(jen.Uint64().Call(jen.Lit(0)))
-	turns := jen.Uint64().Call(last)
-	if step == 2 {
-		// The last index that the loop visits is even, and the array may end there.
-		turns = jen.Parens(turns.Op("-").Lit(1)).Op("|").Lit(1)
-	}
-	starts := []jen.Code{end.Clone().Op("=").Add(turns)}
-	var ends []jen.Code
-	for _, r := range runs {
-		cut := f.temporary(f.value(r.Args[0]))
-		if shifted {
-			starts = append(starts, cut.Clone().Op("=").Add(cut).Index(f.firstIndex(r, counter).Op(":")))
-		}
-		ends, f.cuts[r.Instr] = append(ends, cut.Clone().Op("=").Add(cut).Index(jen.Op(":").Add(end))), cut.Clone().Index(turn)
-		if !slices.Contains(r.Args[2:], r.Args[1]) {
-			f.dropUse(loop, r.Instr, r.Args[1])
-		}
-	}
-	f.emit(jen.If(f.value(counter).Op("<").Add(f.operand(limit))).Block(starts...))
-	f.emit(ends...)
-	f.values[instrs[1].Results[0]] = expression{code: turn.Clone().Op(">=").Add(end), loose: true}
-	return instrs[2:]
+// A cutLoop is a counted loop whose arrays are cut to what it visits, so that Go's compiler drops their bounds checks.
+type cutLoop struct {
+	counter *ir.Value
+	runs    []run
+	slices  []expression
+	// The slices have this length. They start at the loop's first index if that is set, and otherwise at 0.
+	length expression
+	first  *expression
+	// plain says that the counter rises by one from 0, which the compiler sees for itself.
+	plain bool
 }
 
-func (f *function) firstIndex(r run, counter *ir.Value) *jen.Statement {
-	index := f.value(counter)
-	for _, v := range r.plus {
-		index.Op("+").Add(f.operand(v))
+// cutArrays emits the cuts before a loop. It returns nil for a loop that gains nothing by them.
+func (f *function) cutArrays(loop *ir.Instr) *cutLoop {
+	const fewIterations = 4
+	instrs := loop.Blocks[0].Instrs
+	counter, limit, step := counterOf(loop)
+	if !f.inTask || counter == nil || counter.Kind != ir.I64 || limit.Range.High <= fewIterations ||
+		len(f.users[instrs[0].Results[0]]) > 1 || len(f.users[instrs[1].Results[0]]) > 1 {
+		return nil
+	}
+	c := &cutLoop{counter: counter, runs: runsOf(loop, counter)}
+	if c.runs == nil {
+		return nil
+	}
+	start := loop.Args[slices.Index(loop.Carried(), counter)]
+	first, shifted := f.stable(start, "first"), step > 1 || slices.ContainsFunc(c.runs, func(r run) bool { return r.Args[1] != counter })
+	if c.plain = start.IsInt(0) && step == 1; shifted && !start.IsInt(0) {
+		c.first = &first
+	}
+	c.length = f.cutLength(c, start, limit, step)
+
+	var names, cuts []jen.Code
+	for i, r := range c.runs {
+		if same := slices.IndexFunc(c.runs[:i], func(other run) bool { return slices.Equal(other.Args[:2], r.Args[:2]) }); same >= 0 {
+			c.slices = append(c.slices, c.slices[same])
+			continue
+		}
+		array := f.read(r.Args[0])
+		cut := jen.Add(array.code).Index(jen.Op(":").Add(c.length.code))
+		if shifted {
+			cut = abi("Cut").Call(array.code, f.firstIndex(r, start).code, c.length.code)
+		}
+		name := "part"
+		if array.variable != nil {
+			name = array.variable.name + "Part"
+		}
+		c.slices = append(c.slices, f.newVariable(name))
+		names, cuts = append(names, c.slices[i].code), append(cuts, cut)
+	}
+	f.emit(jen.List(names...).Op(":=").List(cuts...))
+	return c
+}
+
+// cutLength is 0 if the loop does not run, since its limit may then lie beyond the arrays.
+func (f *function) cutLength(c *cutLoop, start, limit *ir.Value, step int) expression {
+	if c.plain && limit.Range.Low >= 0 && (!limit.IsConst() || limit.Int() <= math.MaxInt32) {
+		return f.read(limit)
+	}
+	end := f.nonConstant(limit)
+	if c.plain {
+		return f.temporary("n", f.builtin(ir.Max).Call(end.code, jen.Lit(0)))
+	}
+	length, one := end, primary(jen.Lit(1))
+	if c.first != nil {
+		length = binary(end, token.SUB, *c.first)
+	}
+	if step == 2 {
+		// The last index that the loop visits is even, and the array may end there.
+		length = binary(binary(length, token.SUB, one), token.OR, one)
+	}
+	return f.temporary("n", abi("Select").Call(binary(f.read(start), token.LSS, end).code, length.code, jen.Lit(0)))
+}
+
+func (f *function) firstIndex(r run, start *ir.Value) expression {
+	terms := append([]*ir.Value{start}, r.plus...)
+	if start.IsInt(0) && r.plus != nil {
+		terms = r.plus
+	}
+	index := f.read(terms[0])
+	if rest := slices.Concat(terms[1:], r.minus); terms[0].IsConst() && len(rest) > 0 && rest[0].IsConst() {
+		index = f.nonConstant(terms[0])
+	}
+	for _, v := range terms[1:] {
+		index = binary(index, token.ADD, f.read(v))
 	}
 	for _, v := range r.minus {
-		index.Op("-").Add(f.operand(v))
+		index = binary(index, token.SUB, f.read(v))
 	}
 	return index
 }
 
-// dropUse notes that user no longer needs v, and so on for whatever the loop computes only for v.
-func (f *function) dropUse(loop, user *ir.Instr, v *ir.Value) {
-	if v.Def == nil || !loop.Contains(v.Home()) {
-		return
+// useCuts ends a loop by the comparison that its bounds checks would make. It returns what is left to emit of the body.
+func (f *function) useCuts(loop *ir.Instr, c *cutLoop) []*ir.Instr {
+	instrs := loop.Blocks[0].Instrs
+	if c == nil {
+		return instrs
 	}
-	if f.users[v] = slices.DeleteFunc(f.users[v], func(in *ir.Instr) bool { return in == user }); len(f.users[v]) == 0 {
-		delete(f.users, v)
-		for _, arg := range v.Def.Args {
-			f.dropUse(loop, v.Def, arg)
+	index := f.read(c.counter)
+	if c.first != nil {
+		index = binary(index, token.SUB, *c.first)
+	}
+	for i, r := range c.runs {
+		f.cuts[r.Instr] = jen.Add(c.slices[i].code).Index(index.code)
+		if !slices.Contains(r.Args[2:], r.Args[1]) {
+			f.dropUse(loop, r.Instr, r.Args[1])
 		}
 	}
+	length := c.length
+	if !c.plain {
+		index, length = primary(jen.Uint64().Call(index.code)), primary(jen.Uint64().Call(length.code))
+	}
+	f.values[instrs[1].Results[0]] = comparison(index, token.LSS, length, ir.I64).negated()
+	return instrs[2:]
+}
+
+// standsApart reports whether a loop is emitted as a function of its own.
+func (f *function) standsApart(loop, scope *ir.Instr) bool {
+	return f.inTask && !f.polls(loop) && needsOwnRegisters(loop, scope)
 }
 
 // needsOwnRegisters reports whether a loop is better off as a function, and can be one, since it only
-// ever leaves for scope. Within another loop, Go's compiler reloads the outer one's values at each
-// turn. That shows in a loop that has many runs, or that stores a whole chunk and does little else.
+// ever leaves for scope. Within another loop, Go's compiler reloads the outer one's values in each
+// iteration. That shows in a loop that has many runs, or that stores a whole chunk and does little else.
 func needsOwnRegisters(loop, scope *ir.Instr) bool {
 	const manyRuns, little = 4, 24
 	body := loop.Blocks[0]
@@ -136,7 +188,7 @@ func counterOf(loop *ir.Instr) (counter, limit *ir.Value, step int) {
 	return counter, limit, int(sum[1].Int())
 }
 
-// runsOf returns the runs that every turn of a counted loop makes before any check.
+// runsOf returns the runs that every iteration of a counted loop makes before any check.
 func runsOf(loop *ir.Instr, counter *ir.Value) (runs []run) {
 	const most = 12 // each takes a register
 	for _, in := range loop.Blocks[0].Instrs[3:] {

@@ -1,78 +1,135 @@
 package gocode
 
 import (
+	"go/token"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
-	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
 // A label is the name of a Scope or a Loop. It appears only if a jump needs it.
 type label struct {
 	name   string
 	needed bool
+	// onLoop says that a Scope ends with its loop, and shares that loop's label.
+	onLoop bool
 }
 
-// ways are the targets that control reaches without a label: by falling off the end of a block, and by break.
-type ways struct{ fall, leave *ir.Instr }
+// ways are the targets that control reaches without a label: by falling off the end of a block, by break and by continue.
+type ways struct{ fall, leave, again *ir.Instr }
+
+// An argument is one value that a jump passes.
+type argument struct {
+	jump  *ir.Instr
+	index int
+}
 
 func (f *function) block(instrs []*ir.Instr, w ways) {
-	// A long chain of branches would nest as deep as it is long.
-	const longestElse = 24
-	for i, in := range instrs {
-		switch rest := instrs[i+1:]; {
-		case in.Op == ir.If && w.fall != nil && w.fall.Op == ir.Scope && in.Blocks[0].Last().Target == w.fall && len(rest) <= longestElse:
+	for len(instrs) > 0 {
+		in, done := instrs[0], 1
+		switch rest := instrs[1:]; {
+		case in.Op == ir.If && takesElse(in, rest, w):
 			f.branch(in, rest, w)
 			return
+		case in.Op == ir.If && in.Blocks[0].Last().Op == ir.Fault && f.check(in):
 		case in.Op == ir.If:
-			f.branch(in, nil, ways{leave: w.leave})
+			f.branch(in, nil, ways{leave: w.leave, again: w.again})
 		case in.Op == ir.Scope:
-			f.scope(in, w)
-		case in.Op == ir.Loop && f.inTask && !f.polls(in) && needsOwnRegisters(in, w.fall):
+			f.scope(in, rest, w)
+		case in.Op == ir.Loop && f.standsApart(in, w.fall):
 			f.emit(abi("Apart").Call(jen.Func().Params().Block(f.nested(func() { f.loop(in, w) })...)))
 		case in.Op == ir.Loop:
 			f.loop(in, w)
 		case in.Target != nil:
 			f.jump(in, w)
+		case in.Op == ir.Select:
+			done = f.selects(instrs)
+		case in.Op == ir.Input || in.Op == ir.Dim || in.Op == ir.Size:
+			f.inputs(instrs)
 		default:
 			f.straight(in)
 		}
+		instrs = instrs[done:]
 	}
+}
+
+// takesElse reports whether the rest of a block is best written as the else of a branch.
+func takesElse(branch *ir.Instr, rest []*ir.Instr, w ways) bool {
+	// A long chain of branches would nest as deep as it is long.
+	const longestChain = 8
+	chain := 0
+	for _, in := range rest {
+		if in.Op == ir.If && in.Blocks[0].Last().Target == w.fall {
+			chain++
+		}
+	}
+	return w.fall != nil && w.fall.Op == ir.Scope && branch.Blocks[0].Last().Target == w.fall && chain < longestChain
 }
 
 func (f *function) straight(in *ir.Instr) {
-	switch in.Op {
-	case ir.Yield:
-	case ir.Seal, ir.Reopen, ir.OnHost:
+	switch {
+	case in.Op == ir.Yield:
+	case in.Op == ir.Seal || in.Op == ir.Reopen || in.Op == ir.OnHost:
 		f.alias(in.Results[0], in.Args[0])
-	case ir.Exclusive:
+	case in.Op == ir.Fault:
+		f.emit(jen.Panic(abi("Fault").Call(append([]jen.Code{f.site(in)}, f.all(in.Args, f.value)...)...)))
+	case in.Op == ir.Exclusive:
 		f.exclusive(in)
-	case ir.Dim:
-		f.define(in.Results[0], jen.Int64().Call(f.call("Dim", jen.Lit(in.Index), jen.Lit(in.Axis))))
-	case ir.Size:
-		f.define(in.Results[0], jen.Int64().Call(f.call("Size", jen.Lit(in.Index))))
+	case in.Op.IsScalar():
+		f.arithmetic(in)
 	default:
-		if in.Op.IsScalar() {
-			f.scalar(in)
-		} else {
-			f.instruction(in)
-		}
+		f.instruction(in)
 	}
 }
 
+// check writes a branch that only faults as one call, and reports whether it could.
+func (f *function) check(branch *ir.Instr) bool {
+	instrs := branch.Blocks[0].Instrs
+	conversions, fault := instrs[:len(instrs)-1], instrs[len(instrs)-1]
+	if len(fault.Args) > 3 || slices.ContainsFunc(conversions, func(in *ir.Instr) bool { return in.Op != ir.Convert }) {
+		return false
+	}
+	f.block(conversions, ways{})
+	function, values := "Check", f.all(fault.Args, f.value)
+	if len(values) == 3 {
+		function = "Check3"
+	}
+	for len(values) < 2 {
+		values = append(values, jen.Lit(0))
+	}
+	f.emit(abi(function).Call(f.read(branch.Args[0]).negated().code, f.site(fault), jen.List(values...)))
+	return true
+}
+
 func (f *function) branch(in *ir.Instr, otherwise []*ir.Instr, w ways) {
-	statement := jen.If(f.value(in.Args[0])).Block(f.nested(func() { f.block(in.Blocks[0].Instrs, w) })...)
-	if rest := f.nested(func() { f.block(otherwise, w) }); rest != nil {
-		statement.Else().Block(rest...)
+	condition := f.read(in.Args[0])
+	then, rest := in.Blocks[0].Instrs, otherwise
+	if otherwise != nil && f.doesNothing(then, w) {
+		condition, then, rest = condition.negated(), rest, nil
+	} else if f.doesNothing(rest, w) {
+		rest = nil
+	}
+	if len(then) == 2 && then[0].Op == ir.Poll && f.doesNothing(then[1:], w) && rest == nil {
+		f.leaveIf(binary(condition, token.LAND, primary(f.call("Stopped"))).code)
+		return
+	}
+	statement := jen.If(condition.code).Block(f.nested(func() { f.block(then, w) })...)
+	if rest != nil {
+		statement.Else().Block(f.nested(func() { f.block(rest, w) })...)
 	}
 	f.emit(statement)
 }
 
+func (f *function) doesNothing(instrs []*ir.Instr, w ways) bool {
+	return len(instrs) == 1 && w.fall != nil && instrs[0].Target == w.fall && f.changedBy(instrs[0]) == nil
+}
+
 // alias makes v another name for what is known already.
 func (f *function) alias(v, same *ir.Value) {
-	if known := f.values[same]; known.variable != "" {
+	if known := f.values[same]; known.variable != nil {
 		f.values[v] = known
 	} else {
 		f.define(v, f.typed(same))
@@ -84,70 +141,121 @@ func (f *function) labelled(in *ir.Instr) *label {
 	return f.labels[in]
 }
 
-func (f *function) scope(in *ir.Instr, w ways) {
-	f.declareZero(in.Results)
-	end := f.labelled(in)
-	if body := f.nested(func() { f.block(in.Blocks[0].Instrs, ways{in, w.leave}) }); end.needed {
+func (f *function) scope(in *ir.Instr, following []*ir.Instr, w ways) {
+	body, end := in.Blocks[0].Instrs, f.labelled(in)
+	inner := ways{in, w.leave, w.again}
+	if last := len(body) - 1; body[last].Op == ir.Loop && !f.standsApart(body[last], in) && !slices.ContainsFunc(body[:last], (*ir.Instr).Escapes) {
+		end.onLoop = true
+		f.block(body, inner)
+		return
+	}
+	f.keepArrays(in)
+	if len(following) == 1 && following[0].Target != nil {
+		f.deliverDirectly(in, following[0])
+	}
+	f.declareZero(slices.DeleteFunc(slices.Clone(in.Results), func(v *ir.Value) bool { return f.values[v].variable != nil }))
+	if statements := f.collect(func() { f.block(body, inner) }); end.needed {
 		// The braces keep a goto from jumping over a declaration.
-		f.emit(jen.Block(body...), jen.Id(end.name).Op(":"))
+		f.emit(jen.Block(statements...), jen.Id(end.name).Op(":"))
 	} else {
-		f.emit(body...)
+		f.statements = append(f.statements, statements...)
 	}
 }
 
-func (f *function) loop(in *ir.Instr, w ways) {
-	for i, param := range in.Carried() {
-		f.defineChanging(param, f.typed(in.Args[i]))
-	}
-	top, instrs := f.labelled(in), in.Blocks[0].Instrs
-	if f.inTask {
-		instrs = f.proveBounds(in)
-	}
-	body := f.nested(func() {
-		if !f.inTask {
-			f.returnIfFailed()
-		} else if f.polls(in) {
-			f.emit(jen.If(f.call("TaskFailed")).Block(jen.Return()))
+// keepArrays gives no variable of its own to a result that is the same array on every path, whichever version filled it.
+func (f *function) keepArrays(scope *ir.Instr) {
+	exits := f.jumps[scope]
+	for i, result := range scope.Results {
+		if result.Kind != ir.Array || exits == nil {
+			continue
 		}
-		inner := ways{fall: in}
-		if w.fall != nil && w.fall.Op == ir.Scope {
-			inner.leave = w.fall
+		array := f.storageOf(exits[0].Args[i])
+		if known := f.values[array]; known.variable != nil && !slices.ContainsFunc(exits, func(exit *ir.Instr) bool { return f.storageOf(exit.Args[i]) != array }) {
+			f.values[result] = known
+			for _, exit := range exits {
+				f.implied[argument{exit, i}] = true
+			}
 		}
-		f.block(instrs, inner)
+	}
+}
+
+// storageOf follows an array back through all that only fills it.
+func (f *function) storageOf(array *ir.Value) *ir.Value {
+	switch in := array.Def; {
+	case in == nil:
+	case in.Op == ir.Seal || in.Op == ir.Reopen || in.IsLaunch():
+		return f.storageOf(in.Args[slices.Index(in.Results, array)])
+	case in.Op == ir.Scope && f.jumps[in] != nil:
+		at := slices.Index(in.Results, array)
+		first := f.storageOf(f.jumps[in][0].Args[at])
+		if !slices.ContainsFunc(f.jumps[in][1:], func(exit *ir.Instr) bool { return f.storageOf(exit.Args[at]) != first }) {
+			return first
+		}
+	}
+	return array
+}
+
+// deliverDirectly lets a scope assign the variables that the jump right after it would pass its results on to.
+func (f *function) deliverDirectly(scope, jump *ir.Instr) {
+	changed := f.changedBy(jump)
+	direct := slices.DeleteFunc(slices.Clone(changed), func(i int) bool {
+		return jump.Args[i].Def != scope || usesTwice(jump, jump.Args[i]) || f.values[jump.Args[i]].variable != nil
 	})
-	if top.needed {
-		f.emit(jen.Id(top.name).Op(":"))
+	for _, i := range direct {
+		// The jump's other arguments may need what a loop's variable held before.
+		if to := f.values[jump.Target.Carried()[i]]; !to.variable.carried || len(direct) == len(changed) {
+			f.values[jump.Args[i]] = to
+		}
 	}
-	f.emit(jen.For().Block(body...))
 }
 
-// polls reports whether each iteration of a loop in a task looks for the end of the call. One that
-// only walks an array is left at full speed, since it cannot take long and the loops around it poll.
-func (f *function) polls(loop *ir.Instr) bool {
-	return f.inUnevenTask && trips.IsLong(loop) && (trips.Iteration(loop).Long || !trips.WalksArray(loop))
+// changedBy returns the indices of the arguments that a jump must assign.
+func (f *function) changedBy(jump *ir.Instr) (indices []int) {
+	for i, carried := range jump.Target.Carried() {
+		if !f.implied[argument{jump, i}] && f.values[carried].variable != f.values[jump.Args[i]].variable {
+			indices = append(indices, i)
+		}
+	}
+	return indices
 }
-
-func (f *function) returnIfFailed() { f.emit(jen.If(f.call("Failed")).Block(jen.Return())) }
 
 func (f *function) jump(in *ir.Instr, w ways) {
-	var variables, values []jen.Code
-	for i, carried := range in.Target.Carried() {
-		if to := f.values[carried]; to.variable != f.values[in.Args[i]].variable {
-			variables, values = append(variables, to.code), append(values, f.value(in.Args[i]))
-		}
+	var variables, values []expression
+	for _, i := range f.changedBy(in) {
+		variables, values = append(variables, f.values[in.Target.Carried()[i]]), append(values, f.read(in.Args[i]))
 	}
 	if variables != nil {
-		f.emit(jen.List(variables...).Op("=").List(values...))
+		f.emit(assign(variables, values))
 	}
 	switch to := f.labels[in.Target]; {
 	case in.Target == w.fall:
 	case in.Target == w.leave:
 		f.emit(jen.Break())
+	case in.Target == w.again:
+		f.emit(jen.Continue())
 	case in.Op == ir.Continue:
 		to.needed = true
 		f.emit(jen.Continue().Id(to.name))
+	case to.onLoop:
+		to.needed = true
+		f.emit(jen.Break().Id(to.name))
 	default:
 		to.needed = true
 		f.emit(jen.Goto().Id(to.name))
 	}
 }
+
+func assign(variables, values []expression) jen.Code {
+	if e := values[0]; len(values) == 1 && e.operator.Precedence() > token.EQL.Precedence() && e.left.variable == variables[0].variable {
+		return jen.Add(variables[0].code).Op(e.operator.String() + "=").Add(e.right.code)
+	}
+	var left, right []jen.Code
+	for i, value := range values {
+		left, right = append(left, variables[i].code), append(right, value.code)
+	}
+	return jen.List(left...).Op("=").List(right...)
+}
+
+func (f *function) leaveIf(failed jen.Code) { f.emit(abi("LeaveIf").Call(failed)) }
+
+func (f *function) leaveIfFailed() { f.leaveIf(f.call("Failed")) }

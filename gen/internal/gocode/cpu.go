@@ -1,7 +1,9 @@
 package gocode
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -45,14 +47,17 @@ func (l loops) obtain(array *ir.Value, function string, args ...jen.Code) {
 	l.define(array, abi(function).Types(l.elementType(array.Fields)).Call(l.c(), jen.List(args...)))
 }
 
+func (l loops) input(in *ir.Instr) jen.Code {
+	return abi("Data").Types(l.elementType(in.Results[0].Fields)).Call(l.c(), jen.Lit(in.Index))
+}
+
 func (l loops) instruction(in *ir.Instr) {
 	index := jen.Lit(in.Index)
 	switch in.Op {
-	case ir.Input:
-		l.obtain(in.Results[0], "Data", index)
 	case ir.Alloc:
 		l.alloc(in)
 	case ir.Result:
+		l.suggest(in.Results[0], "result")
 		l.obtain(in.Results[0], "ResultSlice", index, l.integer(in.Args[0]), l.value(in.Args[1]))
 	case ir.Load, ir.Peek:
 		l.load(in)
@@ -63,18 +68,17 @@ func (l loops) instruction(in *ir.Instr) {
 			l.emit(l.call("ExpectSlice", l.integers([]jen.Code{index}, in.Args)...))
 		}
 	case ir.Return:
-		l.emit(abi(l.returning("ReturnSlice", in)).Call(l.integers([]jen.Code{l.c(), index, l.value(in.Args[0])}, in.Args[1:])...))
+		l.emit(abi("ReturnSlice").Call(l.integers([]jen.Code{l.c(), index, l.value(in.Args[0])}, in.Args[1:])...))
 	case ir.Keep:
 		l.keep(in)
 	case ir.Foreign:
 		l.foreign(in)
-	case ir.Fault:
-		l.fault(in)
 	case ir.Poll:
-		l.emit(jen.If(l.call("Stopped")).Block(jen.Return()))
+		l.leaveIf(l.call("Stopped"))
 	case ir.SortInPlace:
 		l.emit(abi("Sort").Types(scalarType(in.Args[0].Fields[0])).Call(l.c(), l.value(in.Args[0])))
 	case ir.Workers:
+		l.suggest(in.Results[0], "workers")
 		l.define(in.Results[0], l.call("Workers", l.value(in.Args[0]), l.value(in.Args[1])))
 	case ir.Task:
 		l.task(in)
@@ -84,6 +88,7 @@ func (l loops) instruction(in *ir.Instr) {
 }
 
 func (l loops) alloc(in *ir.Instr) {
+	l.suggest(in.Results[0], "temp")
 	switch array := in.Results[0]; {
 	case isRecycled(in):
 		l.obtain(array, "Recycle", l.integer(in.Args[0]))
@@ -96,35 +101,43 @@ func (l loops) alloc(in *ir.Instr) {
 
 func (l loops) element(in *ir.Instr) *jen.Statement {
 	if cut := l.cuts[in]; cut != nil {
-		return cut.Clone()
+		return jen.Add(cut)
 	}
-	index := l.value
+	index := l.read
 	if i := in.Args[1]; i.IsConst() && (i.Int() < 0 || i.Int() > math.MaxInt32) {
-		index = l.variable
+		index = l.nonConstant
 	}
-	return l.value(in.Args[0]).Index(index(in.Args[1]))
+	return l.value(in.Args[0]).Index(index(in.Args[1]).code)
 }
 
 func fieldName(i int) string { return "f" + strconv.Itoa(i) }
 
 func (l loops) load(in *ir.Instr) {
+	used := slices.DeleteFunc(slices.Clone(in.Results), func(v *ir.Value) bool { return l.users[v] == nil })
 	if len(in.Results) == 0 {
 		return
 	}
-	if l.isPlain(in.Args[0].Fields) {
-		l.define(in.Results[0], l.element(in))
+	element := l.element(in)
+	if len(used) == 0 {
+		l.placeholder(element)
 		return
 	}
-	var element *jen.Statement
-	for i, result := range in.Results {
-		if l.users[result] == nil {
-			continue
-		}
-		if element == nil {
-			element = l.temporary(jen.Op("&").Add(l.element(in)))
-		}
-		l.define(result, element.Clone().Dot(fieldName(i)))
+	if len(used) > 1 {
+		element = jen.Add(l.temporary("e", jen.Op("&").Add(element)).code)
 	}
+	var kept []*ir.Value
+	var reads []jen.Code
+	for _, v := range used {
+		read := jen.Add(element)
+		if !l.isPlain(in.Args[0].Fields) {
+			read.Dot(fieldName(slices.Index(in.Results, v)))
+		}
+		if !l.inline(in, v, primary(read)) {
+			l.suggest(v, "x")
+			kept, reads = append(kept, v), append(reads, read)
+		}
+	}
+	l.defineAll(kept, reads)
 }
 
 func (l loops) store(in *ir.Instr) {
@@ -151,47 +164,44 @@ func (l loops) keep(in *ir.Instr) {
 	l.emit(l.call("KeepSlices", live...))
 }
 
-func (l loops) fault(in *ir.Instr) {
-	method := "Fault"
-	if l.inTask {
-		method = "TaskFault"
-	}
-	l.emit(l.call(method, l.integers([]jen.Code{l.site(in)}, in.Args)...), jen.Return())
-}
-
 func (l loops) task(in *ir.Instr) {
 	body := in.Blocks[0]
 	l.emit(jen.Comment(l.place(in.Pos)))
+	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), jen.Lit(in.Uneven)}
 	// A function literal shares a variable that is ever assigned to, through the heap. It gets copies of those.
 	outer := map[*ir.Value]expression{}
+	var copied []*ir.Value
 	for _, v := range body.Uses() {
-		if l.assigned[l.values[v].variable] {
-			outer[v] = l.values[v]
-			l.define(v, l.value(v))
+		if known := l.values[v]; known.variable != nil && known.variable.assigned && !slices.Contains(copied, v) {
+			outer[v], copied = known, append(copied, v)
+			l.suggest(v, known.variable.name)
 		}
 	}
-	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), jen.Lit(in.Uneven)}
-	literal := jen.Func().Params(l.name(body.Params[0]), l.name(body.Params[1]).Int64())
+	l.defineAll(copied, l.all(copied, l.value))
+	var params []jen.Code
 	l.inTask, l.inUnevenTask = true, in.Uneven
-	literal.Block(l.nested(func() { l.block(body.Instrs, ways{}) })...)
+	statements := l.nested(func() {
+		l.suggest(body.Params[0], "lo")
+		l.suggest(body.Params[1], "hi")
+		params = []jen.Code{l.name(body.Params[0]), l.name(body.Params[1]).Int64()}
+		l.block(body.Instrs, ways{})
+	})
 	l.inTask, l.inUnevenTask = false, false
-	l.emit(l.call("Share", append(args, literal)...))
-	for v, known := range outer {
-		l.values[v] = known
-	}
+	l.emit(l.call("Share", append(args, jen.Func().Params(params...).Block(statements...))...))
+	maps.Copy(l.values, outer)
 }
 
 // foreign calls the function's own body, which is plain Go.
 func (l loops) foreign(in *ir.Instr) {
 	function := l.GPU.Foreigns[in.Index]
 	params, results := l.ports(function.Signature())
-	l.returnIfFailed()
+	l.leaveIfFailed()
 	args := l.foreignArguments(params, in.Args, func(p port, memory *ir.Value, dims []*ir.Value) jen.Code {
 		return p.instance(abi("PullOf")).Call(l.integers([]jen.Code{l.value(memory)}, dims)...)
 	})
 	var returned []jen.Code
 	for range results {
-		returned = append(returned, jen.Id(l.fresh()))
+		returned = append(returned, l.newVariable("").code)
 	}
 	l.emit(jen.List(returned...).Op(":=").Add(l.qualified(function)).Call(args...))
 	values := in.Results

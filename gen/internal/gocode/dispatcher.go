@@ -36,7 +36,7 @@ func (f *function) plainGo() []jen.Code {
 	statements, results := []jen.Code{f.call("WatchPlainGo")}, []jen.Code{f.qualified(f.Func).Call(args...)}
 	if len(f.results) > 1 {
 		for i := range f.results {
-			names = append(names, jen.Id(f.local("r"+strconv.Itoa(i))))
+			names = append(names, jen.Id(f.reserve("r"+strconv.Itoa(i))))
 		}
 		statements, results = append(statements, jen.List(names...).Op(":=").Add(results[0])), slices.Clone(names)
 	}

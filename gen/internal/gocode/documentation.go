@@ -28,7 +28,7 @@ func (k *kernel) documentation(form form, n wrapperNames) []string {
 			name, k.Func.Name(), n.ctx)
 		return append([]string{summary}, k.ownDocumentation()...)
 	case onForm:
-		return []string{fmt.Sprintf("%s is [%s] on device data. It queues the work on %s, and the results are new.", name, k.Wrapper, n.stream), k.waiting(n)}
+		return []string{fmt.Sprintf("%s is [%s] on device data. It queues the work on %s, and the results are new.", name, k.Wrapper, n.stream) + " " + k.waiting(n)}
 	}
 	summary := fmt.Sprintf("%s is [%s] with the %s written to %s.", name, k.wrapperName(onForm), plural(len(k.results), "result", "results"), list(n.destinations))
 	var exact, sized []string
@@ -46,7 +46,7 @@ func (k *kernel) documentation(form form, n wrapperNames) []string {
 		summary += fmt.Sprintf(" The size of %s depends on the data: %s room, and %s the new shape.",
 			list(sized), plural(len(sized), "it needs", "they need"), plural(len(sized), "takes", "take"))
 	}
-	return []string{summary, k.waiting(n)}
+	return []string{summary + " " + k.waiting(n)}
 }
 
 // ownDocumentation is the first paragraph of the kernel's doc comment.

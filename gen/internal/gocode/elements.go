@@ -79,6 +79,7 @@ func (f *file) structName(key string) string {
 // structType pads where the layout says to. With no offsets, it leaves the padding to Go.
 func (l layout) structType() jen.Code {
 	var members []jen.Code
+	var names *jen.Statement // of the last member
 	end, widest := 0, 1
 	padTo := func(offset, alignment int) {
 		if offset > ir.AlignUp(end, alignment) {
@@ -86,7 +87,7 @@ func (l layout) structType() jen.Code {
 		}
 	}
 	for i, kind := range l.fields {
-		alignment := kind.Size()
+		alignment, before := kind.Size(), len(members)
 		if kind.IsComplex() {
 			alignment /= 2
 		}
@@ -94,7 +95,12 @@ func (l layout) structType() jen.Code {
 			padTo(l.offsets[i], alignment)
 			end, widest = l.offsets[i]+kind.Size(), max(widest, alignment)
 		}
-		members = append(members, jen.Id(fieldName(i)).Add(scalarType(kind)))
+		if i > 0 && kind == l.fields[i-1] && len(members) == before {
+			names.Op(",").Id(fieldName(i))
+		} else {
+			names = jen.Id(fieldName(i))
+			members = append(members, jen.Add(names, scalarType(kind)))
+		}
 	}
 	padTo(l.size, widest)
 	return jen.Struct(members...)

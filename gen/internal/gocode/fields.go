@@ -3,6 +3,7 @@ package gocode
 import (
 	"go/types"
 	"slices"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
@@ -19,11 +20,13 @@ type field struct {
 	offset int
 	// selector leads to it from the value, or is nil if it is blank or another package hides it.
 	selector *jen.Statement
+	// path is the words of the selector, for the end of a name.
+	path string
 }
 
-func (f *file) fieldsOf(t types.Type) []field { return f.appendFields(nil, t, 0, jen.Null()) }
+func (f *file) fieldsOf(t types.Type) []field { return f.appendFields(nil, t, 0, jen.Null(), "") }
 
-func (f *file) appendFields(fields []field, t types.Type, offset int, selector *jen.Statement) []field {
+func (f *file) appendFields(fields []field, t types.Type, offset int, selector *jen.Statement, path string) []field {
 	then := func(step jen.Code) *jen.Statement {
 		if selector == nil {
 			return nil
@@ -34,7 +37,7 @@ func (f *file) appendFields(fields []field, t types.Type, offset int, selector *
 	case *types.Array:
 		size := int(sizes.Sizeof(u.Elem()))
 		for i := 0; i < int(u.Len()) && size > 0; i++ {
-			fields = f.appendFields(fields, u.Elem(), offset+i*size, then(jen.Index(jen.Lit(i))))
+			fields = f.appendFields(fields, u.Elem(), offset+i*size, then(jen.Index(jen.Lit(i))), path+strconv.Itoa(i))
 		}
 	case *types.Struct:
 		parts := slices.Collect(u.Fields())
@@ -43,11 +46,11 @@ func (f *file) appendFields(fields []field, t types.Type, offset int, selector *
 			if f.canSelect(parts[i]) && parts[i].Name() != "_" {
 				inner = then(jen.Dot(parts[i].Name()))
 			}
-			fields = f.appendFields(fields, parts[i].Type(), offset+int(at), inner)
+			fields = f.appendFields(fields, parts[i].Type(), offset+int(at), inner, path+capitalised(parts[i].Name()))
 		}
 	default:
 		kind, _ := lower.KindOf(t)
-		fields = append(fields, field{kind, offset, selector})
+		fields = append(fields, field{kind, offset, selector, path})
 	}
 	return fields
 }

@@ -16,13 +16,13 @@ func (f *function) foreignArguments(params []port, values []*ir.Value, array fun
 			args, values = append(args, array(p, values[0], values[1:1+p.rank])), values[1+p.rank:]
 			continue
 		}
-		variable := f.fresh()
-		f.emit(jen.Var().Id(variable).Add(p.spelling))
+		variable := f.newVariable("").code
+		f.emit(jen.Var().Add(variable).Add(p.spelling))
 		for _, field := range f.fieldsOf(p.element) {
-			f.emit(field.memory(jen.Id(variable)).Op("=").Add(f.value(values[0])))
+			f.emit(field.memory(variable).Op("=").Add(f.value(values[0])))
 			values = values[1:]
 		}
-		args = append(args, jen.Id(variable))
+		args = append(args, variable)
 	}
 	return args
 }
@@ -37,22 +37,24 @@ func (g gpu) foreign(in *ir.Instr) {
 		})
 	}
 	params, results := g.ports(function.Signature())
-	ctx, stream, err := g.local("ctx"), g.local("s"), g.local("err")
+	var ctx, stream string
 	g.declareZero(in.Results)
 	body := g.nested(func() {
+		ctx, stream = g.reserve("ctx"), g.reserve("s")
+		err := g.reserve("err")
 		args := g.foreignArguments(params, in.Args, func(p port, memory *ir.Value, dims []*ir.Value) jen.Code {
 			return p.instance(abi("Lend")).Call(g.integers([]jen.Code{g.c(), g.value(memory)}, dims)...)
 		})
 		var returned []jen.Code
 		for range results {
-			returned = append(returned, jen.Id(g.fresh()))
+			returned = append(returned, g.newVariable("").code)
 		}
 		g.emit(jen.List(jen.List(returned...), jen.Id(err)).Op(":=").Add(g.qualified(implementation)).Call(jen.Id(ctx), jen.Id(stream), jen.List(args...)),
 			jen.If(jen.Id(err).Op("==").Nil()).Block(g.nested(func() { g.adopt(results, returned, in.Results) })...),
 			jen.Return(jen.Id(err)))
 	})
 	g.emit(g.call("Foreign", jen.Lit(function.Name()), jen.Lit(g.place(in.Pos)), onStream(ctx, stream).Block(body...)))
-	g.returnIfFailed()
+	g.leaveIfFailed()
 }
 
 func (g gpu) adopt(results []port, returned []jen.Code, values []*ir.Value) {
@@ -65,11 +67,11 @@ func (g gpu) adopt(results []port, returned []jen.Code, values []*ir.Value) {
 			assign(abi("AdoptScalar").Call(g.c(), returned[i]))
 			continue
 		}
-		array, dims := g.fresh(), g.fresh()
-		g.emit(jen.List(jen.Id(array), jen.Id(dims)).Op(":=").Add(abi("Adopt")).Call(g.c(), returned[i]))
-		assign(jen.Id(array))
+		array, dims := g.newVariable("").code, g.newVariable("dims").code
+		g.emit(jen.List(array, dims).Op(":=").Add(abi("Adopt")).Call(g.c(), returned[i]))
+		assign(array)
 		for axis := range r.rank {
-			assign(jen.Int64().Call(jen.Id(dims).Index(jen.Lit(axis))))
+			assign(jen.Int64().Call(jen.Add(dims).Index(jen.Lit(axis))))
 		}
 	}
 }

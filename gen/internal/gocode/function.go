@@ -1,7 +1,7 @@
 package gocode
 
 import (
-	"strconv"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -13,19 +13,21 @@ import (
 type function struct {
 	*kernel
 	target
+	locals
 
-	scalarsName string
-	statements  []jen.Code
-	values      map[*ir.Value]expression
-	users       map[*ir.Value][]*ir.Instr
-	labels      map[*ir.Instr]*label
-	count       int
-	// unread holds, for each variable that nothing has read yet, the place for a statement that does.
-	unread map[string]*jen.Statement
-	// assigned holds the variables that change after their declaration.
-	assigned map[string]bool
+	statements []jen.Code
+	// emitted counts statements, apart from placeholders.
+	emitted int
+
+	values    map[*ir.Value]expression
+	users     map[*ir.Value][]*ir.Instr
+	jumps     map[*ir.Instr][]*ir.Instr
+	preceding map[*ir.Instr]effects
+	labels    map[*ir.Instr]*label
+	// implied holds the arguments of jumps that need no assignment.
+	implied map[argument]bool
 	// cuts holds the elements that loads and stores reach without a bounds check.
-	cuts map[*ir.Instr]*jen.Statement
+	cuts map[*ir.Instr]jen.Code
 	// inTask is set within a function literal that other goroutines may run.
 	inTask bool
 	// inUnevenTask is set if that task runs loops of the user's, whose time the runtime cannot know.
@@ -36,18 +38,21 @@ type function struct {
 type target interface {
 	arrayType(fields []ir.Kind) *jen.Statement
 	noArray(fields []ir.Kind) *jen.Statement
+	input(in *ir.Instr) jen.Code
 	// instruction emits whatever is neither scalar nor control flow.
 	instruction(in *ir.Instr)
 }
 
 func (k *kernel) newFunction() *function {
-	return &function{
-		kernel: k, scalarsName: k.local("p"), values: map[*ir.Value]expression{}, labels: map[*ir.Instr]*label{},
-		unread: map[string]*jen.Statement{}, assigned: map[string]bool{}, cuts: map[*ir.Instr]*jen.Statement{},
+	f := &function{
+		kernel: k, values: map[*ir.Value]expression{}, labels: map[*ir.Instr]*label{},
+		implied: map[argument]bool{}, cuts: map[*ir.Instr]jen.Code{}, locals: locals{visible: map[string]bool{}},
 	}
+	f.callName, f.scalarsName = f.reserve("c"), f.reserve("p")
+	return f
 }
 
-func (f *function) c() *jen.Statement { return jen.Id(f.local("c")) }
+func (f *function) c() *jen.Statement { return jen.Id(f.callName) }
 
 // call calls a method of the abi.Call.
 func (f *function) call(method string, args ...jen.Code) *jen.Statement {
@@ -61,7 +66,9 @@ func (f *function) signature(role string) *jen.Statement {
 
 // declaration emits the whole function.
 func (f *function) declaration(role string, body *ir.Block) jen.Code {
-	f.users = body.Users()
+	f.users, f.jumps, f.preceding = body.Users(), body.Jumps(), effectsBefore(body)
+	var used []*ir.Value
+	var reads []jen.Code
 	leaves := body.Params
 	for i, p := range f.params {
 		if p.rank > 0 {
@@ -69,22 +76,30 @@ func (f *function) declaration(role string, body *ir.Block) jen.Code {
 		}
 		for _, field := range f.fieldsOf(p.element) {
 			if f.users[leaves[0]] != nil {
-				f.define(leaves[0], field.read(f.scalarParameter(i)))
+				f.suggest(leaves[0], f.wrapperNames.params[i]+field.path)
+				used, reads = append(used, leaves[0]), append(reads, field.read(f.scalarParameter(i)))
 			}
 			leaves = leaves[1:]
 		}
 	}
+	f.defineAll(used, reads)
 	f.block(body.Instrs, ways{})
-	for name, place := range f.unread {
-		place.Id("_").Op("=").Id(name)
-	}
 	return f.signature(role).Block(f.statements...)
 }
 
-func (f *function) emit(statements ...jen.Code) { f.statements = append(f.statements, statements...) }
+func (f *function) emit(statements ...jen.Code) {
+	f.statements, f.emitted = append(f.statements, statements...), f.emitted+len(statements)
+}
 
-// nested returns the statements that build emits.
-func (f *function) nested(build func()) []jen.Code {
+// placeholder emits a statement that only keeps Go from refusing an unused variable. A real use erases it.
+func (f *function) placeholder(value jen.Code) *jen.Statement {
+	statement := jen.Id("_").Op("=").Add(value)
+	f.statements = append(f.statements, statement)
+	return statement
+}
+
+// collect returns the statements that build emits.
+func (f *function) collect(build func()) []jen.Code {
 	outer := f.statements
 	f.statements = nil
 	build()
@@ -93,52 +108,75 @@ func (f *function) nested(build func()) []jen.Code {
 	return inner
 }
 
-func (f *function) fresh() string {
-	f.count++
-	return f.local("v" + strconv.Itoa(f.count))
+// nested is collect for statements that go between braces.
+func (f *function) nested(build func()) []jen.Code {
+	defer f.release(len(f.declaredHere))
+	return f.collect(build)
 }
 
 // name gives v a variable, which the caller declares.
 func (f *function) name(v *ir.Value) *jen.Statement {
-	name := f.fresh()
-	f.values[v] = expression{code: jen.Id(name), variable: name}
-	return jen.Id(name)
+	f.values[v] = f.newVariable(f.nameFor(v))
+	return jen.Add(f.values[v].code)
 }
 
 // mustRead follows the declaration of variables, since Go refuses any that is never read.
 func (f *function) mustRead(values ...*ir.Value) {
 	for _, v := range values {
-		place := jen.Null()
-		f.unread[f.values[v].variable] = place
-		f.emit(place)
+		known := f.values[v]
+		known.placeholder = f.placeholder(known.code)
+		f.values[v] = known
 	}
 }
 
 func (f *function) define(v *ir.Value, value jen.Code) {
-	f.emit(f.name(v).Op(":=").Add(value))
-	f.mustRead(v)
+	f.defineAll([]*ir.Value{v}, []jen.Code{value})
 }
 
-// declareZero declares variables for values that are assigned later.
-func (f *function) declareZero(values []*ir.Value) {
+// defineAll declares variables in one statement.
+func (f *function) defineAll(values []*ir.Value, initial []jen.Code) {
+	if len(values) == 0 {
+		return
+	}
+	var names []jen.Code
 	for _, v := range values {
-		f.emit(jen.Var().Add(f.name(v), f.typeOf(v)))
-		f.assigned[f.values[v].variable] = true
+		names = append(names, f.name(v))
+	}
+	f.emit(jen.List(names...).Op(":=").List(initial...))
+	f.mustRead(values...)
+}
+
+// defineChanging is defineAll for variables that are assigned to later.
+func (f *function) defineChanging(values []*ir.Value, initial []jen.Code) {
+	f.defineAll(values, initial)
+	for _, v := range values {
+		f.values[v].variable.assigned = true
+	}
+}
+
+// declareZero declares variables for values that are assigned later, in one statement for each type.
+func (f *function) declareZero(values []*ir.Value) {
+	for rest := slices.Clone(values); len(rest) > 0; {
+		first := rest[0]
+		var names []jen.Code
+		rest = slices.DeleteFunc(rest, func(v *ir.Value) bool {
+			alike := v.Kind == first.Kind && slices.Equal(v.Fields, first.Fields)
+			if alike {
+				names = append(names, f.name(v))
+				f.values[v].variable.assigned = true
+			}
+			return alike
+		})
+		f.emit(jen.Var().List(names...).Add(f.typeOf(first)))
 	}
 	f.mustRead(values...)
 }
 
-// defineChanging is define for a variable that is assigned to later.
-func (f *function) defineChanging(v *ir.Value, value jen.Code) {
-	f.define(v, value)
-	f.assigned[f.values[v].variable] = true
-}
-
-// temporary returns a new variable with the given value.
-func (f *function) temporary(value jen.Code) *jen.Statement {
-	name := f.fresh()
-	f.emit(jen.Id(name).Op(":=").Add(value))
-	return jen.Id(name)
+// temporary returns a new variable with the given value. With no name, it gets a number.
+func (f *function) temporary(name string, value jen.Code) expression {
+	result := f.newVariable(name)
+	f.emit(jen.Add(result.code).Op(":=").Add(value))
+	return result
 }
 
 func (f *function) typeOf(v *ir.Value) *jen.Statement {

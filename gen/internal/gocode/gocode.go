@@ -8,6 +8,8 @@ package gocode
 import (
 	"bytes"
 	"fmt"
+	"go/token"
+	"go/types"
 	"path"
 
 	"github.com/dave/jennifer/jen"
@@ -57,6 +59,9 @@ type file struct {
 	moduleArguments *jen.Statement
 	// tables are declarations that follow the kernel being emitted.
 	tables []jen.Code
+	// assignments has the user's names, from the functions in scanned.
+	assignments map[token.Pos]assignment
+	scanned     map[*types.Func]bool
 	// structs identifies the element types that the file declares.
 	structs  []string
 	refusals []analysis.Diagnostic
@@ -65,6 +70,7 @@ type file struct {
 // Emit returns the formatted file, or the reasons why the package cannot have one.
 func Emit(p *load.Program, kernels []Kernel, o Options) ([]byte, []analysis.Diagnostic) {
 	f := &file{File: jen.NewFilePathName(p.Package.Path(), p.Package.Name()), Options: o, program: p, planners: map[string]bool{}}
+	f.assignments, f.scanned = map[token.Pos]assignment{}, map[*types.Func]bool{}
 	f.reserveNames()
 	f.preamble()
 	for _, k := range kernels {
@@ -125,6 +131,7 @@ func (f *file) kernel(compiled Kernel) {
 		}
 	}
 	k.wrapperNames = k.chooseWrapperNames()
+	k.findAssignments(k.Reaches)
 	k.wrappers()
 	gpu, cpu := k.onGPU(), k.onCPU()
 	k.declareScalars()

@@ -20,7 +20,7 @@ func (k *kernel) onGPU() jen.Code {
 	f := k.newFunction()
 	g := gpu{function: f}
 	if k.CUDA.Polls {
-		g.cancelFlag = f.temporary(f.call("CancelFlag"))
+		g.cancelFlag = jen.Add(f.temporary("cancelFlag", f.call("CancelFlag")).code)
 	}
 	f.target = g
 	return f.declaration("GPU", k.GPU.IR.Body)
@@ -29,14 +29,16 @@ func (k *kernel) onGPU() jen.Code {
 func (gpu) arrayType([]ir.Kind) *jen.Statement { return abi("Array") }
 func (gpu) noArray([]ir.Kind) *jen.Statement   { return jen.Parens(abi("Array").Values()) }
 
+func (g gpu) input(in *ir.Instr) jen.Code { return g.call("Input", jen.Lit(in.Index)) }
+
 func (g gpu) instruction(in *ir.Instr) {
 	index := jen.Lit(in.Index)
 	switch in.Op {
-	case ir.Input:
-		g.define(in.Results[0], g.call("Input", index))
 	case ir.Alloc:
+		g.suggest(in.Results[0], "temp")
 		g.define(in.Results[0], g.call("Alloc", g.integer(in.Args[0]), jen.Lit(ir.PackedSize(in.Results[0].Fields))))
 	case ir.Result:
+		g.suggest(in.Results[0], "result")
 		g.define(in.Results[0], g.call("Result", index, g.integer(in.Args[0]), g.value(in.Args[1])))
 	case ir.Fits:
 		g.define(in.Results[0], g.call("Fits", index, g.integer(in.Args[0]), jen.Lit(in.Offset)))
@@ -45,7 +47,7 @@ func (g gpu) instruction(in *ir.Instr) {
 	case ir.Expect:
 		g.emit(g.call("Expect", g.integers([]jen.Code{index}, in.Args)...))
 	case ir.Return:
-		g.emit(g.call(g.returning("Return", in), g.integers([]jen.Code{index, g.value(in.Args[0])}, in.Args[1:])...))
+		g.emit(g.call("Return", g.integers([]jen.Code{index, g.value(in.Args[0])}, in.Args[1:])...))
 	case ir.Keep:
 		var live []jen.Code
 		for _, array := range in.Args {
@@ -54,27 +56,24 @@ func (g gpu) instruction(in *ir.Instr) {
 		g.emit(g.call("Keep", live...))
 	case ir.Foreign:
 		g.foreign(in)
-	case ir.Fault:
-		g.emit(g.call("Fault", g.integers([]jen.Code{g.site(in)}, in.Args)...), jen.Return())
 	default:
 		g.launch(in)
 	}
 }
 
-// returning names the function of package abi that suits a Return.
-func (k *kernel) returning(function string, _ *ir.Instr) string { return function }
-
 func (g gpu) fetch(in *ir.Instr) {
-	words := g.fresh()
-	g.emit(jen.Var().Id(words).Index(jen.Lit(len(in.Results))).Uint64(), g.call("Fetch", g.value(in.Args[0]), jen.Id(words).Index(jen.Op(":"))))
-	g.returnIfFailed()
+	words := g.newVariable("fetched").code
+	g.emit(jen.Var().Add(words).Index(jen.Lit(len(in.Results))).Uint64(), g.call("Fetch", g.value(in.Args[0]), jen.Add(words).Index(jen.Op(":"))))
+	g.leaveIfFailed()
+	var values []jen.Code
 	for i, result := range in.Results {
 		convert := scalarType(result.Kind)
 		if result.Kind == ir.F64 {
 			convert = jen.Qual("math", "Float64frombits")
 		}
-		g.define(result, convert.Call(jen.Id(words).Index(jen.Lit(i))))
+		values = append(values, convert.Call(jen.Add(words).Index(jen.Lit(i))))
 	}
+	g.defineAll(in.Results, values)
 }
 
 func (g gpu) launch(in *ir.Instr) {
@@ -82,7 +81,7 @@ func (g gpu) launch(in *ir.Instr) {
 	if launch == nil {
 		panic(in.Op.String() + " is left in host code")
 	}
-	statements := g.nested(func() {
+	statements := g.collect(func() {
 		var words []jen.Code
 		for _, word := range launch.Words {
 			words = append(words, g.word(word))
@@ -133,9 +132,7 @@ func (g gpu) bits(v *ir.Value) jen.Code {
 	case v.Kind.IsFloat():
 		return floatBits(v.Kind, g.value(v))
 	case v.Kind == ir.Bool:
-		word := g.temporary(jen.Uint64().Call(jen.Lit(0)))
-		g.emit(jen.If(g.value(v)).Block(word.Clone().Op("=").Lit(1)))
-		return word
+		return abi("Select").Types(jen.Uint64()).Call(g.value(v), jen.Lit(1), jen.Lit(0))
 	}
 	return g.converted(ir.U64, v)
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dave/jennifer/jen"
 
@@ -108,11 +110,7 @@ func (f *file) qualified(object types.Object) *jen.Statement {
 	return jen.Qual(object.Pkg().Path(), object.Name())
 }
 
-// local returns a name for a variable that hides nothing that generated code may mention.
-func (f *file) local(name string) string {
-	for f.declared[name] || f.imports[name] {
-		name += "_"
-	}
-	f.locals[name] = true
-	return name
+func capitalised(word string) string {
+	first, size := utf8.DecodeRuneInString(word)
+	return string(unicode.ToUpper(first)) + word[size:]
 }

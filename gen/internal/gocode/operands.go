@@ -9,40 +9,38 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// An expression is how Go code mentions a value: by its variable or, if it has only one use, by computing it there.
-type expression struct {
-	code     jen.Code
-	variable string
-	// loose marks an expression that needs parentheses to be an operand.
-	loose bool
-	depth int
-	// discard is the statement that evaluates an expression without a variable, until something else does.
-	discard *jen.Statement
-}
-
 func scalarType(kind ir.Kind) *jen.Statement {
 	return jen.Id([...]string{"bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
 		"float32", "float64", "complex64", "complex128"}[kind])
 }
 
-// value is v where the context gives a constant its type.
-func (f *function) value(v *ir.Value) *jen.Statement {
+// read is v where the context gives a constant its type.
+func (f *function) read(v *ir.Value) expression {
 	switch {
 	case v.Kind == ir.Array && v.IsConst():
-		return f.noArray(v.Fields)
+		return primary(f.noArray(v.Fields))
 	case v.IsConst():
 		code, _ := literal(v)
-		return code
+		return primary(code)
 	}
 	known, ok := f.values[v]
 	if !ok {
 		panic("value " + strconv.Itoa(v.ID) + " is not known to host code")
 	}
-	delete(f.unread, known.variable)
-	if known.discard != nil {
-		*known.discard = *jen.Null()
+	if known.placeholder != nil {
+		*known.placeholder = *jen.Null()
 	}
-	return jen.Add(known.code)
+	return known
+}
+
+// value is the code of read.
+func (f *function) value(v *ir.Value) *jen.Statement { return jen.Add(f.read(v).code) }
+
+func (f *function) all(values []*ir.Value, each func(*ir.Value) *jen.Statement) (list []jen.Code) {
+	for _, v := range values {
+		list = append(list, each(v))
+	}
+	return list
 }
 
 // typed is v with its type, whatever the context.
@@ -55,20 +53,20 @@ func (f *function) typed(v *ir.Value) *jen.Statement {
 	return f.value(v)
 }
 
-// variable is v, but never a Go constant: the compiler would refuse what wraps or is out of range at run time.
-func (f *function) variable(v *ir.Value) *jen.Statement {
+// nonConstant is v, but never a Go constant: the compiler would refuse what wraps or is out of range at run time.
+func (f *function) nonConstant(v *ir.Value) expression {
 	if v.IsConst() {
-		return f.temporary(f.typed(v))
+		return f.temporary("", f.typed(v))
 	}
-	return f.operand(v)
+	return f.read(v)
 }
 
-// operand is v next to an operator.
-func (f *function) operand(v *ir.Value) *jen.Statement {
-	if f.values[v].loose {
-		return jen.Parens(f.value(v))
+// stable is v in a form that may be repeated.
+func (f *function) stable(v *ir.Value, name string) expression {
+	if known := f.read(v); known.size > 0 {
+		f.values[v] = f.temporary(name, known.code)
 	}
-	return f.value(v)
+	return f.read(v)
 }
 
 // integer is an I64 as an int, in a form that also compiles where int has 32 bits.
@@ -79,7 +77,7 @@ func (f *function) integer(v *ir.Value) jen.Code {
 	case v.Int() == int64(int32(v.Int())):
 		return f.value(v)
 	}
-	return jen.Int().Call(f.variable(v))
+	return jen.Int().Call(f.nonConstant(v).code)
 }
 
 func (f *function) integers(first []jen.Code, values []*ir.Value) []jen.Code {
@@ -95,7 +93,7 @@ func (f *function) converted(kind ir.Kind, v *ir.Value) *jen.Statement {
 	case v.Kind == kind:
 		return f.typed(v)
 	case v.IsConst():
-		return scalarType(kind).Call(f.variable(v))
+		return scalarType(kind).Call(f.nonConstant(v).code)
 	}
 	return scalarType(kind).Call(f.value(v))
 }

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -9,147 +10,201 @@ import (
 )
 
 var (
-	operators = map[ir.Op]string{
-		ir.Add: "+", ir.Sub: "-", ir.Mul: "*", ir.MulExact: "*", ir.Div: "/", ir.Rem: "%", ir.Quot: "/", ir.Mod: "%",
-		ir.And: "&", ir.Or: "|", ir.Xor: "^", ir.Shl: "<<", ir.Shr: ">>", ir.Eq: "==", ir.Lt: "<", ir.Le: "<=",
-		ir.Neg: "-", ir.Not: "^",
+	operators = map[ir.Op]token.Token{
+		ir.Add: token.ADD, ir.Sub: token.SUB, ir.Mul: token.MUL, ir.MulExact: token.MUL,
+		ir.Div: token.QUO, ir.Rem: token.REM, ir.Quot: token.QUO, ir.Mod: token.REM,
+		ir.And: token.AND, ir.Or: token.OR, ir.Xor: token.XOR, ir.Shl: token.SHL, ir.Shr: token.SHR,
+		ir.Eq: token.EQL, ir.Lt: token.LSS, ir.Le: token.LEQ, ir.Neg: token.SUB, ir.Not: token.XOR,
 	}
-	boolOperators = map[ir.Op]string{ir.And: "&&", ir.Or: "||", ir.Xor: "!=", ir.Eq: "==", ir.Not: "!"}
+	// mirrored gives the comparison with its operands swapped, and opposites its negation.
+	mirrored  = map[token.Token]token.Token{token.EQL: token.EQL, token.NEQ: token.NEQ, token.LSS: token.GTR, token.LEQ: token.GEQ}
+	opposites = map[token.Token]token.Token{
+		token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.LEQ: token.GTR, token.GTR: token.LEQ, token.GEQ: token.LSS,
+		token.LAND: token.LOR, token.LOR: token.LAND,
+	}
 )
 
-func (f *function) scalar(in *ir.Instr) {
-	if !slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return f.users[v] != nil }) {
-		return
-	}
-	if in.Op == ir.Call {
+func (f *function) isUsed(in *ir.Instr) bool {
+	return slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return f.users[v] != nil })
+}
+
+func (f *function) arithmetic(in *ir.Instr) {
+	switch {
+	case !f.isUsed(in):
+	case in.Op == ir.Call:
 		f.intrinsic(in)
-		return
-	}
-	x, result := in.Args[0], in.Results[0]
-	switch in.Op {
-	case ir.Select:
-		f.defineChanging(result, f.typed(in.Args[2]))
-		f.emit(jen.If(f.value(x)).Block(jen.Add(f.values[result].code).Op("=").Add(f.value(in.Args[1]))))
-	case ir.Pick:
-		f.pick(in)
-	case ir.Convert:
-		f.bind(in, f.converted(result.Kind, x), false)
-	case ir.Round:
-		f.bind(in, scalarType(x.Kind).Call(f.variable(x)), false)
-	case ir.Real, ir.Imag:
-		f.bind(in, jen.Id(in.Op.String()).Call(f.variable(x)), false)
-	case ir.Neg, ir.Not:
-		f.bind(in, jen.Op(operatorOf(in)).Add(f.variable(x)), true)
 	default:
-		f.binary(in)
+		f.bind(in, in.Results[0], f.operation(in))
 	}
 }
 
-func operatorOf(in *ir.Instr) string {
-	if in.Args[0].Kind == ir.Bool {
-		return boolOperators[in.Op]
+func (f *function) operation(in *ir.Instr) expression {
+	switch x := in.Args[0]; {
+	case in.Op == ir.Pick:
+		return f.pick(in)
+	case in.Op == ir.Convert:
+		return primary(f.converted(in.Results[0].Kind, x))
+	case in.Op == ir.Round:
+		return primary(scalarType(x.Kind).Call(f.nonConstant(x).code))
+	case in.Op == ir.Real || in.Op == ir.Imag:
+		return primary(jen.Id(in.Op.String()).Call(f.nonConstant(x).code))
+	case in.Op == ir.Not && x.Kind == ir.Bool:
+		return f.nonConstant(x).negated()
+	case in.Op == ir.Neg || in.Op == ir.Not:
+		return unary(operators[in.Op], f.nonConstant(x))
 	}
-	return operators[in.Op]
+	return f.binaryOperation(in)
 }
 
-func (f *function) binary(in *ir.Instr) {
-	x, y := in.Args[0], in.Args[1]
+func (f *function) binaryOperation(in *ir.Instr) expression {
+	x, y, operator := in.Args[0], in.Args[1], operators[in.Op]
 	shift, division := in.Op == ir.Shl || in.Op == ir.Shr, in.Op.IsDivision()
-	left, right := f.operand, f.operand
-	if operators[in.Op] == "" {
-		left, right = f.value, f.value
-	}
-	if x.IsConst() && (y.IsConst() || shift) {
-		left = f.variable
+	left, right := f.read(x), f.read(y)
+	if x.IsConst() && y.IsConst() {
+		left = f.nonConstant(x)
+	} else if x.IsConst() && shift {
+		left = primary(f.typed(x))
 	}
 	if y.IsConst() && (division && y.IsInt(0) || shift && uint64(y.Int()) >= uint64(x.Kind.Bits())) {
-		right = f.variable
+		right = f.nonConstant(y)
+	}
+	if x.Kind == ir.Bool && in.Op == ir.Xor {
+		operator = token.NEQ
 	}
 	switch {
+	case mirrored[operator] != token.ILLEGAL && x.IsConst():
+		return comparison(right, mirrored[operator], left, x.Kind)
+	case mirrored[operator] != token.ILLEGAL:
+		return comparison(left, operator, right, x.Kind)
+	case x.Kind == ir.Bool:
+		return f.logical(left, map[ir.Op]token.Token{ir.And: token.LAND, ir.Or: token.LOR}[in.Op], right)
 	case in.Op == ir.Add && y.IsConst() && y.Kind == ir.I64 && y.Int() < 0 && -y.Int() > 0:
-		f.bind(in, left(x).Op("-").Id(y.Literal()[1:]), true)
+		return binary(left, token.SUB, primary(jen.Id(y.Literal()[1:])))
 	case in.Op == ir.MulExact:
-		f.bind(in, scalarType(x.Kind).Call(left(x).Op("*").Add(right(y))), false)
+		return primary(scalarType(x.Kind).Call(binary(left, operator, right).code))
 	case (in.Op == ir.Quot || in.Op == ir.Mod) && !x.IsConst() && y.IsConst() && y.Int() > 0:
 		// Unsigned, the division by a constant needs no correction for a sign that it never has.
-		f.bind(in, jen.Int64().Call(f.converted(ir.U64, x).Op(operatorOf(in)).Add(right(y))), false)
-	case operators[in.Op] != "":
-		f.bind(in, left(x).Op(operatorOf(in)).Add(right(y)), true)
-	case in.Op != ir.Complex && f.declared[in.Op.String()]:
-		f.bind(in, abi(map[ir.Op]string{ir.Min: "Min", ir.Max: "Max"}[in.Op]).Call(left(x), right(y)), false)
-	default:
-		f.bind(in, jen.Id(in.Op.String()).Call(left(x), right(y)), false)
+		return primary(jen.Int64().Call(binary(primary(f.converted(ir.U64, x)), operator, right).code))
+	case operator != token.ILLEGAL:
+		return binary(left, operator, right)
 	}
+	return primary(f.builtin(in.Op).Call(left.code, right.code))
 }
 
-// bind makes code the instruction's result. A value with one use nearby is computed there.
-func (f *function) bind(in *ir.Instr, code jen.Code, loose bool) {
-	const deepest = 3
-	result, depth := in.Results[0], 1
-	for _, arg := range in.Args {
-		depth = max(depth, f.values[arg].depth+1)
+// builtin names min, max or complex.
+func (f *function) builtin(op ir.Op) *jen.Statement {
+	if op != ir.Complex && f.declared[op.String()] {
+		return abi(capitalised(op.String()))
 	}
-	users := f.users[result]
-	// Operands of && and || keep their variables, or go vet would judge conditions that the user never wrote.
-	if user := users[0]; len(users) > 1 || user.Parent != in.Parent || depth > deepest || usesTwice(user, result) ||
-		result.Kind == ir.Bool && (user.Op == ir.And || user.Op == ir.Or) {
-		f.define(result, code)
-		return
-	}
-	// The one user may emit nothing, and Go refuses an operand's variable that is then never read.
-	discard := jen.Id("_").Op("=").Add(code)
-	f.emit(discard)
-	f.values[result] = expression{code: code, loose: loose, depth: depth, discard: discard}
+	return jen.Id(op.String())
 }
 
-func usesTwice(in *ir.Instr, v *ir.Value) bool {
-	return slices.Contains(in.Args[slices.Index(in.Args, v)+1:], v)
+func comparison(x expression, operator token.Token, y expression, kind ir.Kind) expression {
+	e := binary(x, operator, y)
+	if kind.IsFloat() && operator != token.EQL {
+		return e // a NaN fails the opposite too
+	}
+	return e.withOpposite(binary(x, opposites[operator], y))
+}
+
+func (f *function) logical(x expression, operator token.Token, y expression) expression {
+	// go vet would call the condition redundant or suspect, though the user never wrote it.
+	if terms := x.terms(); slices.ContainsFunc(y.terms(), func(term string) bool { return slices.Contains(terms, term) }) {
+		y = f.temporary("", y.code)
+	}
+	e := binary(x, operator, y)
+	if x.opposite == nil || y.opposite == nil {
+		return e
+	}
+	return e.withOpposite(binary(x.negated(), opposites[operator], y.negated()))
+}
+
+// selects emits the Selects at the start of instrs that share a condition, and returns how many.
+func (f *function) selects(instrs []*ir.Instr) (count int) {
+	var group []*ir.Instr
+	for _, in := range instrs {
+		if in.Op != ir.Select || in.Args[0] != instrs[0].Args[0] ||
+			slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return slices.Contains(group, v.Def) }) {
+			break
+		}
+		if count++; f.isUsed(in) {
+			group = append(group, in)
+		}
+	}
+	// Go selects an integer without a branch. A float needs one anyway, which the rest may as well share.
+	hasFloat := slices.ContainsFunc(group, func(in *ir.Instr) bool { return !in.Results[0].Kind.IsInteger() && in.Results[0].Kind != ir.Bool })
+	if len(group) > 1 && hasFloat || len(group) == 1 && hasFloat && f.values[group[0].Args[1]].size > 1 {
+		f.selectByBranch(group)
+		return count
+	}
+	for _, in := range group {
+		otherwise := f.value(in.Args[2])
+		if in.Args[1].IsConst() && in.Args[2].IsConst() {
+			otherwise = f.typed(in.Args[2])
+		}
+		f.bind(in, in.Results[0], primary(abi("Select").Call(f.value(in.Args[0]), f.value(in.Args[1]), otherwise)))
+	}
+	return count
+}
+
+func (f *function) selectByBranch(group []*ir.Instr) {
+	var results []*ir.Value
+	var chosen, otherwise, variables []jen.Code
+	for _, in := range group {
+		results, chosen, otherwise = append(results, in.Results[0]), append(chosen, f.value(in.Args[1])), append(otherwise, f.typed(in.Args[2]))
+	}
+	f.defineChanging(results, otherwise)
+	for _, result := range results {
+		variables = append(variables, f.values[result].code)
+	}
+	f.emit(jen.If(f.value(group[0].Args[0])).Block(jen.List(variables...).Op("=").List(chosen...)))
 }
 
 // pick keeps a list of constants in a package variable.
-func (f *function) pick(in *ir.Instr) {
-	var options []jen.Code
-	for _, option := range in.Args[1:] {
-		options = append(options, f.value(option))
-	}
-	table := jen.Index(jen.Op("...")).Add(f.typeOf(in.Results[0])).Values(options...)
-	if !slices.ContainsFunc(in.Args[1:], func(v *ir.Value) bool { return !v.IsConst() }) {
+func (f *function) pick(in *ir.Instr) expression {
+	table := jen.Index(jen.Op("...")).Add(f.typeOf(in.Results[0])).Values(f.all(in.Args[1:], f.value)...)
+	if slices.ContainsFunc(in.Args[1:], func(v *ir.Value) bool { return !v.IsConst() }) {
+		table = jen.Parens(table) // it may stand in the head of an if
+	} else {
 		table = f.table(table)
 	}
-	f.define(in.Results[0], table.Index(f.variable(in.Args[0])))
+	return primary(table.Index(f.nonConstant(in.Args[0]).code))
 }
 
 // intrinsic calls a function of math, math/bits or f32. In those every signed integer is an int.
 func (f *function) intrinsic(in *ir.Instr) {
 	callee := in.Intrinsic()
+	isWord := func(v *ir.Value) bool { return v.Kind == ir.I64 || v.Kind == ir.U64 && callee.TakesUint }
 	var args []jen.Code
 	for _, arg := range in.Args {
 		switch {
 		case arg.Kind == ir.I64:
 			args = append(args, f.integer(arg))
-		case arg.Kind == ir.U64 && callee.TakesUint:
-			args = append(args, jen.Uint().Call(f.variable(arg)))
+		case isWord(arg):
+			args = append(args, jen.Uint().Call(f.nonConstant(arg).code))
 		default:
 			args = append(args, f.value(arg))
 		}
 	}
 	call := jen.Qual(callee.Path, callee.Name).Call(args...)
-	asKind := func(result *ir.Value, code jen.Code) jen.Code {
-		if result.Kind == ir.I64 || result.Kind == ir.U64 {
-			return scalarType(result.Kind).Call(code)
+	asKind := func(result *ir.Value, code jen.Code) expression {
+		if isWord(result) {
+			return primary(scalarType(result.Kind).Call(code))
 		}
-		return code
+		return primary(code)
 	}
-	if len(in.Results) == 1 {
-		f.define(in.Results[0], asKind(in.Results[0], call))
-		return
-	}
-	var results []jen.Code
-	for range in.Results {
-		results = append(results, jen.Id(f.fresh()))
-	}
-	f.emit(jen.List(results...).Op(":=").Add(call))
-	for i, result := range in.Results {
-		f.define(result, asKind(result, results[i]))
+	switch {
+	case len(in.Results) == 1:
+		f.bind(in, in.Results[0], asKind(in.Results[0], call))
+	case !slices.ContainsFunc(in.Results, isWord):
+		f.defineAll(in.Results, []jen.Code{call})
+	default:
+		var raw, converted []jen.Code
+		for i, result := range in.Results {
+			raw = append(raw, f.newVariable("").code)
+			converted = append(converted, asKind(result, raw[i]).code)
+		}
+		f.emit(jen.List(raw...).Op(":=").Add(call))
+		f.defineAll(in.Results, converted)
 	}
 }
