@@ -693,11 +693,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -863,13 +864,13 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; };
-  i64 v3253;
-  i32* a3254_0;
-  i32* a3264_0;
+  i64 v3313;
+  i32* a3314_0;
+  i32* a3324_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2) {
-    v3253 = i64(w0);
-    a3254_0 = global<i32>(w1);
-    a3264_0 = global<i32>(w2);
+    v3313 = i64(w0);
+    a3314_0 = global<i32>(w1);
+    a3324_0 = global<i32>(w2);
   }
   GG_INLINE bool contiguous() const {
     return true;
@@ -881,49 +882,49 @@ struct map_program {
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    i32 v3280;
+    i32 v3340;
     {
-      i32 v3266 = i32(0);
-      i64 v3267 = i64(0);
+      i32 v3326 = i32(0);
+      i64 v3327 = i64(0);
       for (;;) {
         {
 #line 19 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-          const bool v3268 = v3267 < i64(4096);
+          const bool v3328 = v3327 < i64(4096);
 #line 19
-          const bool v3269 = !v3268;
+          const bool v3329 = !v3328;
 #line 19
-          if (v3269) {
-            v3280 = v3266;
+          if (v3329) {
+            v3340 = v3326;
 #line 19
             goto done1;
           }
 #line 16
-          const i64 v3271 = u64(k) * u64(i64(4096));
+          const i64 v3331 = u64(k) * u64(i64(4096));
 #line 20
-          const i64 v3272 = u64(v3267) + u64(v3271);
+          const i64 v3332 = u64(v3327) + u64(v3331);
 #line 16
-          const bool v3273 = v3272 < v3253;
-          i32 v3277;
+          const bool v3333 = v3332 < v3313;
+          i32 v3337;
           {
 #line 16
-            if (v3273) {
+            if (v3333) {
 #line 16
-              const i32 v3274 = read_only(&a3254_0[v3272]);
-              v3277 = v3274;
+              const i32 v3334 = read_only(&a3314_0[v3332]);
+              v3337 = v3334;
 #line 16
               goto done2;
             }
-            v3277 = i32(0);
+            v3337 = i32(0);
 #line 16
             goto done2;
           }
           done2:;
 #line 20
-          const i32 v3278 = u32(v3266) + u32(v3277);
+          const i32 v3338 = u32(v3326) + u32(v3337);
 #line 20
-          const i64 v3279 = u64(v3267) + u64(i64(1));
-          v3266 = v3278;
-          v3267 = v3279;
+          const i64 v3339 = u64(v3327) + u64(i64(1));
+          v3326 = v3338;
+          v3327 = v3339;
 #line 19
           goto again3;
         }
@@ -932,10 +933,10 @@ struct map_program {
     }
     done1:;
 #line 17
-    return {v3280};
+    return {v3340};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a3264_0, i64(0));
+    return starts_pack(a3324_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -946,14 +947,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 17
-    a3264_0[k] = out.stored0_0;
+    a3324_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 17
-    save_field<V, 1>(a3264_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a3324_0 + k, out, &Out::stored0_0);
   }
 };
 
@@ -967,30 +968,30 @@ struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v3286; };
+  struct In { i32 v3346; };
   static constexpr bool commutes = true;
-  i32* a3283_0;
-  i32* a3284_0;
+  i32* a3343_0;
+  i32* a3344_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a3283_0 = global<i32>(w0);
-    a3284_0 = global<i32>(w1);
+    a3343_0 = global<i32>(w0);
+    a3344_0 = global<i32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a3283_0, i64(0));
+    return starts_pack(a3343_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v3286 = a3283_0[k];
+    in.v3346 = a3343_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a3283_0 + k, in, &In::v3286);
+    load_field<V, 1>(a3343_0 + k, in, &In::v3346);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v3286};
+    return {in.v3346};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 9
@@ -998,23 +999,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 9
-    const i32 v3290 = u32(x.m0) + u32(y.m0);
+    const i32 v3350 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v3290};
+    return {v3350};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const i32 v3293 = u32(x.m0) + u32(y.m0);
+    const i32 v3353 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v3293};
+    return {v3353};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 14
-    a3284_0[k] = x.m0;
+    a3344_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 14
-    a3284_0[k] = i32(0);
+    a3344_0[k] = i32(0);
   }
 };
 
@@ -1030,66 +1031,66 @@ extern "C" __global__ void __launch_bounds__(512) sumByThreads_fold_blocks(u64 w
 namespace gg::kernel_sumByTrees {
 
 struct pieces_program {
-  i64 v1259;
-  i32* a1260_0;
-  i32* a1270_0;
+  i64 v1381;
+  i32* a1382_0;
+  i32* a1392_0;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2) {
-    v1259 = i64(w0);
-    a1260_0 = global<i32>(w1);
-    a1270_0 = global<i32>(w2);
+    v1381 = i64(w0);
+    a1382_0 = global<i32>(w1);
+    a1392_0 = global<i32>(w2);
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
-    i32 a1339_0[1];
+    i32 a1461_0[1];
 #line 42 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    const i64 v1272 = u64(i) * u64(i64(512));
+    const i64 v1394 = u64(i) * u64(i64(512));
 #line 31
-    const i64 v1273 = u64(v1272) + u64(i64(256));
+    const i64 v1395 = u64(v1394) + u64(i64(256));
 #line 32
-    i32* const a1274_0 = (i32*)(shared + 0);
+    i32* const a1396_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1275, int turn) {
+      const auto body = [&](i64 v1397, int turn) {
 #line 32
-        const i64 v1276 = u64(v1272) + u64(v1275);
+        const i64 v1398 = u64(v1394) + u64(v1397);
 #line 42
-        const bool v1277 = v1276 < v1259;
-        i32 v1281;
+        const bool v1399 = v1398 < v1381;
+        i32 v1403;
         {
 #line 42
-          if (v1277) {
+          if (v1399) {
 #line 42
-            const i32 v1278 = read_only(&a1260_0[v1276]);
-            v1281 = v1278;
+            const i32 v1400 = read_only(&a1382_0[v1398]);
+            v1403 = v1400;
 #line 42
             goto done1;
           }
-          v1281 = i32(0);
+          v1403 = i32(0);
 #line 42
           goto done1;
         }
         done1:;
 #line 32
-        const i64 v1282 = u64(v1273) + u64(v1275);
+        const i64 v1404 = u64(v1395) + u64(v1397);
 #line 42
-        const bool v1283 = v1282 < v1259;
-        i32 v1287;
+        const bool v1405 = v1404 < v1381;
+        i32 v1409;
         {
 #line 42
-          if (v1283) {
+          if (v1405) {
 #line 42
-            const i32 v1284 = read_only(&a1260_0[v1282]);
-            v1287 = v1284;
+            const i32 v1406 = read_only(&a1382_0[v1404]);
+            v1409 = v1406;
 #line 42
             goto done2;
           }
-          v1287 = i32(0);
+          v1409 = i32(0);
 #line 42
           goto done2;
         }
         done2:;
 #line 32
-        const i32 v1288 = u32(v1281) + u32(v1287);
+        const i32 v1410 = u32(v1403) + u32(v1409);
 #line 32
-        a1274_0[v1275] = v1288;
+        a1396_0[v1397] = v1410;
       };
 #line 32
       for_turns<1>(group, i64(256), body);
@@ -1097,19 +1098,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1290_0 = (i32*)(shared + 1024);
+    i32* const a1412_0 = (i32*)(shared + 1024);
     {
-      const auto body = [&](i64 v1291, int turn) {
+      const auto body = [&](i64 v1413, int turn) {
 #line 32
-        const i32 v1292 = a1274_0[v1291];
+        const i32 v1414 = a1396_0[v1413];
 #line 32
-        const i64 v1293 = u64(v1291) + u64(i64(128));
+        const i64 v1415 = u64(v1413) + u64(i64(128));
 #line 32
-        const i32 v1294 = a1274_0[v1293];
+        const i32 v1416 = a1396_0[v1415];
 #line 32
-        const i32 v1295 = u32(v1292) + u32(v1294);
+        const i32 v1417 = u32(v1414) + u32(v1416);
 #line 32
-        a1290_0[v1291] = v1295;
+        a1412_0[v1413] = v1417;
       };
 #line 32
       for_turns<1>(group, i64(128), body);
@@ -1117,19 +1118,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1297_0 = (i32*)(shared + 0);
+    i32* const a1419_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1298, int turn) {
+      const auto body = [&](i64 v1420, int turn) {
 #line 32
-        const i32 v1299 = a1290_0[v1298];
+        const i32 v1421 = a1412_0[v1420];
 #line 32
-        const i64 v1300 = u64(v1298) + u64(i64(64));
+        const i64 v1422 = u64(v1420) + u64(i64(64));
 #line 32
-        const i32 v1301 = a1290_0[v1300];
+        const i32 v1423 = a1412_0[v1422];
 #line 32
-        const i32 v1302 = u32(v1299) + u32(v1301);
+        const i32 v1424 = u32(v1421) + u32(v1423);
 #line 32
-        a1297_0[v1298] = v1302;
+        a1419_0[v1420] = v1424;
       };
 #line 32
       for_turns<1>(group, i64(64), body);
@@ -1137,19 +1138,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1304_0 = (i32*)(shared + 256);
+    i32* const a1426_0 = (i32*)(shared + 256);
     {
-      const auto body = [&](i64 v1305, int turn) {
+      const auto body = [&](i64 v1427, int turn) {
 #line 32
-        const i32 v1306 = a1297_0[v1305];
+        const i32 v1428 = a1419_0[v1427];
 #line 32
-        const i64 v1307 = u64(v1305) + u64(i64(32));
+        const i64 v1429 = u64(v1427) + u64(i64(32));
 #line 32
-        const i32 v1308 = a1297_0[v1307];
+        const i32 v1430 = a1419_0[v1429];
 #line 32
-        const i32 v1309 = u32(v1306) + u32(v1308);
+        const i32 v1431 = u32(v1428) + u32(v1430);
 #line 32
-        a1304_0[v1305] = v1309;
+        a1426_0[v1427] = v1431;
       };
 #line 32
       for_turns<1>(group, i64(32), body);
@@ -1157,19 +1158,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1311_0 = (i32*)(shared + 0);
+    i32* const a1433_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1312, int turn) {
+      const auto body = [&](i64 v1434, int turn) {
 #line 32
-        const i32 v1313 = a1304_0[v1312];
+        const i32 v1435 = a1426_0[v1434];
 #line 32
-        const i64 v1314 = u64(v1312) + u64(i64(16));
+        const i64 v1436 = u64(v1434) + u64(i64(16));
 #line 32
-        const i32 v1315 = a1304_0[v1314];
+        const i32 v1437 = a1426_0[v1436];
 #line 32
-        const i32 v1316 = u32(v1313) + u32(v1315);
+        const i32 v1438 = u32(v1435) + u32(v1437);
 #line 32
-        a1311_0[v1312] = v1316;
+        a1433_0[v1434] = v1438;
       };
 #line 32
       for_turns<1>(group, i64(16), body);
@@ -1177,19 +1178,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1318_0 = (i32*)(shared + 64);
+    i32* const a1440_0 = (i32*)(shared + 64);
     {
-      const auto body = [&](i64 v1319, int turn) {
+      const auto body = [&](i64 v1441, int turn) {
 #line 32
-        const i32 v1320 = a1311_0[v1319];
+        const i32 v1442 = a1433_0[v1441];
 #line 32
-        const i64 v1321 = u64(v1319) + u64(i64(8));
+        const i64 v1443 = u64(v1441) + u64(i64(8));
 #line 32
-        const i32 v1322 = a1311_0[v1321];
+        const i32 v1444 = a1433_0[v1443];
 #line 32
-        const i32 v1323 = u32(v1320) + u32(v1322);
+        const i32 v1445 = u32(v1442) + u32(v1444);
 #line 32
-        a1318_0[v1319] = v1323;
+        a1440_0[v1441] = v1445;
       };
 #line 32
       for_turns<1>(group, i64(8), body);
@@ -1197,19 +1198,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1325_0 = (i32*)(shared + 0);
+    i32* const a1447_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1326, int turn) {
+      const auto body = [&](i64 v1448, int turn) {
 #line 32
-        const i32 v1327 = a1318_0[v1326];
+        const i32 v1449 = a1440_0[v1448];
 #line 32
-        const i64 v1328 = u64(v1326) + u64(i64(4));
+        const i64 v1450 = u64(v1448) + u64(i64(4));
 #line 32
-        const i32 v1329 = a1318_0[v1328];
+        const i32 v1451 = a1440_0[v1450];
 #line 32
-        const i32 v1330 = u32(v1327) + u32(v1329);
+        const i32 v1452 = u32(v1449) + u32(v1451);
 #line 32
-        a1325_0[v1326] = v1330;
+        a1447_0[v1448] = v1452;
       };
 #line 32
       for_turns<1>(group, i64(4), body);
@@ -1217,19 +1218,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1332_0 = (i32*)(shared + 16);
+    i32* const a1454_0 = (i32*)(shared + 16);
     {
-      const auto body = [&](i64 v1333, int turn) {
+      const auto body = [&](i64 v1455, int turn) {
 #line 32
-        const i32 v1334 = a1325_0[v1333];
+        const i32 v1456 = a1447_0[v1455];
 #line 32
-        const i64 v1335 = u64(v1333) + u64(i64(2));
+        const i64 v1457 = u64(v1455) + u64(i64(2));
 #line 32
-        const i32 v1336 = a1325_0[v1335];
+        const i32 v1458 = a1447_0[v1457];
 #line 32
-        const i32 v1337 = u32(v1334) + u32(v1336);
+        const i32 v1459 = u32(v1456) + u32(v1458);
 #line 32
-        a1332_0[v1333] = v1337;
+        a1454_0[v1455] = v1459;
       };
 #line 32
       for_turns<1>(group, i64(2), body);
@@ -1237,29 +1238,29 @@ struct pieces_program {
 #line 32
     __syncthreads();
     {
-      const auto body = [&](i64 v1340, int turn) {
+      const auto body = [&](i64 v1462, int turn) {
 #line 32
-        const i32 v1341 = a1332_0[v1340];
+        const i32 v1463 = a1454_0[v1462];
 #line 32
-        const i64 v1342 = u64(v1340) + u64(i64(1));
+        const i64 v1464 = u64(v1462) + u64(i64(1));
 #line 32
-        const i32 v1343 = a1332_0[v1342];
+        const i32 v1465 = a1454_0[v1464];
 #line 32
-        const i32 v1344 = u32(v1341) + u32(v1343);
+        const i32 v1466 = u32(v1463) + u32(v1465);
 #line 32
-        a1339_0[turn] = v1344;
+        a1461_0[turn] = v1466;
       };
 #line 32
       for_turns<1>(group, i64(1), body);
     }
     {
-      const auto body = [&](i64 v1346, int turn) {
+      const auto body = [&](i64 v1468, int turn) {
 #line 34
-        const i32 v1347 = a1339_0[turn];
+        const i32 v1469 = a1461_0[turn];
 #line 42
-        const i64 v1348 = u64(i) + u64(v1346);
+        const i64 v1470 = u64(i) + u64(v1468);
 #line 42
-        a1270_0[v1348] = v1347;
+        a1392_0[v1470] = v1469;
       };
 #line 34
       for_turns<1>(group, i64(1), body);
@@ -1277,30 +1278,30 @@ struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v1352; };
+  struct In { i32 v1474; };
   static constexpr bool commutes = true;
-  i32* a1349_0;
-  i32* a1350_0;
+  i32* a1471_0;
+  i32* a1472_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1349_0 = global<i32>(w0);
-    a1350_0 = global<i32>(w1);
+    a1471_0 = global<i32>(w0);
+    a1472_0 = global<i32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1349_0, i64(0));
+    return starts_pack(a1471_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v1352 = a1349_0[k];
+    in.v1474 = a1471_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a1349_0 + k, in, &In::v1352);
+    load_field<V, 1>(a1471_0 + k, in, &In::v1474);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v1352};
+    return {in.v1474};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 9
@@ -1308,23 +1309,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 9
-    const i32 v1356 = u32(x.m0) + u32(y.m0);
+    const i32 v1478 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1356};
+    return {v1478};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const i32 v1359 = u32(x.m0) + u32(y.m0);
+    const i32 v1481 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1359};
+    return {v1481};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 40
-    a1350_0[k] = x.m0;
+    a1472_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 40
-    a1350_0[k] = i32(0);
+    a1472_0[k] = i32(0);
   }
 };
 
@@ -1340,67 +1341,67 @@ extern "C" __global__ void __launch_bounds__(512) sumByTrees_fold_blocks(u64 w0,
 namespace gg::kernel_sumByStrides {
 
 struct pieces_program {
-  i64 v1571;
-  i32* a1572_0;
-  i32* a1582_0;
+  i64 v1710;
+  i32* a1711_0;
+  i32* a1721_0;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2) {
-    v1571 = i64(w0);
-    a1572_0 = global<i32>(w1);
-    a1582_0 = global<i32>(w2);
+    v1710 = i64(w0);
+    a1711_0 = global<i32>(w1);
+    a1721_0 = global<i32>(w2);
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
-    i32 a1664_0[1];
+    i32 a1803_0[1];
 #line 52 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    const i64 v1584 = u64(i) * u64(i64(8192));
+    const i64 v1723 = u64(i) * u64(i64(8192));
 #line 32
-    i32* const a1585_0 = (i32*)(shared + 0);
+    i32* const a1724_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1586, int turn) {
+      const auto body = [&](i64 v1725, int turn) {
 #line 53
-        const i64 v1587 = u64(v1584) + u64(v1586);
-        i32 v1602;
+        const i64 v1726 = u64(v1723) + u64(v1725);
+        i32 v1741;
         {
-          i64 v1588 = i64(0);
-          i32 v1589 = i32(0);
+          i64 v1727 = i64(0);
+          i32 v1728 = i32(0);
           for (;;) {
             {
 #line 9
-              const bool v1590 = v1588 < i64(32);
+              const bool v1729 = v1727 < i64(32);
 #line 9
-              const bool v1591 = !v1590;
+              const bool v1730 = !v1729;
 #line 9
-              if (v1591) {
-                v1602 = v1589;
+              if (v1730) {
+                v1741 = v1728;
 #line 9
                 goto done1;
               }
 #line 9
-              const i64 v1593 = u64(v1588) * u64(i64(256));
+              const i64 v1732 = u64(v1727) * u64(i64(256));
 #line 9
-              const i64 v1594 = u64(v1587) + u64(v1593);
+              const i64 v1733 = u64(v1726) + u64(v1732);
 #line 52
-              const bool v1595 = v1594 < v1571;
-              i32 v1599;
+              const bool v1734 = v1733 < v1710;
+              i32 v1738;
               {
 #line 52
-                if (v1595) {
+                if (v1734) {
 #line 52
-                  const i32 v1596 = read_only(&a1572_0[v1594]);
-                  v1599 = v1596;
+                  const i32 v1735 = read_only(&a1711_0[v1733]);
+                  v1738 = v1735;
 #line 52
                   goto done2;
                 }
-                v1599 = i32(0);
+                v1738 = i32(0);
 #line 52
                 goto done2;
               }
               done2:;
 #line 9
-              const i32 v1600 = u32(v1589) + u32(v1599);
+              const i32 v1739 = u32(v1728) + u32(v1738);
 #line 9
-              const i64 v1601 = u64(v1588) + u64(i64(1));
-              v1588 = v1601;
-              v1589 = v1600;
+              const i64 v1740 = u64(v1727) + u64(i64(1));
+              v1727 = v1740;
+              v1728 = v1739;
 #line 9
               goto again3;
             }
@@ -1409,52 +1410,52 @@ struct pieces_program {
         }
         done1:;
 #line 32
-        const i64 v1603 = u64(v1586) + u64(i64(128));
+        const i64 v1742 = u64(v1725) + u64(i64(128));
 #line 53
-        const i64 v1604 = u64(v1584) + u64(v1603);
-        i32 v1619;
+        const i64 v1743 = u64(v1723) + u64(v1742);
+        i32 v1758;
         {
-          i64 v1605 = i64(0);
-          i32 v1606 = i32(0);
+          i64 v1744 = i64(0);
+          i32 v1745 = i32(0);
           for (;;) {
             {
 #line 9
-              const bool v1607 = v1605 < i64(32);
+              const bool v1746 = v1744 < i64(32);
 #line 9
-              const bool v1608 = !v1607;
+              const bool v1747 = !v1746;
 #line 9
-              if (v1608) {
-                v1619 = v1606;
+              if (v1747) {
+                v1758 = v1745;
 #line 9
                 goto done4;
               }
 #line 9
-              const i64 v1610 = u64(v1605) * u64(i64(256));
+              const i64 v1749 = u64(v1744) * u64(i64(256));
 #line 9
-              const i64 v1611 = u64(v1604) + u64(v1610);
+              const i64 v1750 = u64(v1743) + u64(v1749);
 #line 52
-              const bool v1612 = v1611 < v1571;
-              i32 v1616;
+              const bool v1751 = v1750 < v1710;
+              i32 v1755;
               {
 #line 52
-                if (v1612) {
+                if (v1751) {
 #line 52
-                  const i32 v1613 = read_only(&a1572_0[v1611]);
-                  v1616 = v1613;
+                  const i32 v1752 = read_only(&a1711_0[v1750]);
+                  v1755 = v1752;
 #line 52
                   goto done5;
                 }
-                v1616 = i32(0);
+                v1755 = i32(0);
 #line 52
                 goto done5;
               }
               done5:;
 #line 9
-              const i32 v1617 = u32(v1606) + u32(v1616);
+              const i32 v1756 = u32(v1745) + u32(v1755);
 #line 9
-              const i64 v1618 = u64(v1605) + u64(i64(1));
-              v1605 = v1618;
-              v1606 = v1617;
+              const i64 v1757 = u64(v1744) + u64(i64(1));
+              v1744 = v1757;
+              v1745 = v1756;
 #line 9
               goto again6;
             }
@@ -1463,9 +1464,9 @@ struct pieces_program {
         }
         done4:;
 #line 32
-        const i32 v1620 = u32(v1602) + u32(v1619);
+        const i32 v1759 = u32(v1741) + u32(v1758);
 #line 32
-        a1585_0[v1586] = v1620;
+        a1724_0[v1725] = v1759;
       };
 #line 32
       for_turns<1>(group, i64(128), body);
@@ -1473,19 +1474,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1622_0 = (i32*)(shared + 512);
+    i32* const a1761_0 = (i32*)(shared + 512);
     {
-      const auto body = [&](i64 v1623, int turn) {
+      const auto body = [&](i64 v1762, int turn) {
 #line 32
-        const i32 v1624 = a1585_0[v1623];
+        const i32 v1763 = a1724_0[v1762];
 #line 32
-        const i64 v1625 = u64(v1623) + u64(i64(64));
+        const i64 v1764 = u64(v1762) + u64(i64(64));
 #line 32
-        const i32 v1626 = a1585_0[v1625];
+        const i32 v1765 = a1724_0[v1764];
 #line 32
-        const i32 v1627 = u32(v1624) + u32(v1626);
+        const i32 v1766 = u32(v1763) + u32(v1765);
 #line 32
-        a1622_0[v1623] = v1627;
+        a1761_0[v1762] = v1766;
       };
 #line 32
       for_turns<1>(group, i64(64), body);
@@ -1493,19 +1494,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1629_0 = (i32*)(shared + 0);
+    i32* const a1768_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1630, int turn) {
+      const auto body = [&](i64 v1769, int turn) {
 #line 32
-        const i32 v1631 = a1622_0[v1630];
+        const i32 v1770 = a1761_0[v1769];
 #line 32
-        const i64 v1632 = u64(v1630) + u64(i64(32));
+        const i64 v1771 = u64(v1769) + u64(i64(32));
 #line 32
-        const i32 v1633 = a1622_0[v1632];
+        const i32 v1772 = a1761_0[v1771];
 #line 32
-        const i32 v1634 = u32(v1631) + u32(v1633);
+        const i32 v1773 = u32(v1770) + u32(v1772);
 #line 32
-        a1629_0[v1630] = v1634;
+        a1768_0[v1769] = v1773;
       };
 #line 32
       for_turns<1>(group, i64(32), body);
@@ -1513,19 +1514,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1636_0 = (i32*)(shared + 128);
+    i32* const a1775_0 = (i32*)(shared + 128);
     {
-      const auto body = [&](i64 v1637, int turn) {
+      const auto body = [&](i64 v1776, int turn) {
 #line 32
-        const i32 v1638 = a1629_0[v1637];
+        const i32 v1777 = a1768_0[v1776];
 #line 32
-        const i64 v1639 = u64(v1637) + u64(i64(16));
+        const i64 v1778 = u64(v1776) + u64(i64(16));
 #line 32
-        const i32 v1640 = a1629_0[v1639];
+        const i32 v1779 = a1768_0[v1778];
 #line 32
-        const i32 v1641 = u32(v1638) + u32(v1640);
+        const i32 v1780 = u32(v1777) + u32(v1779);
 #line 32
-        a1636_0[v1637] = v1641;
+        a1775_0[v1776] = v1780;
       };
 #line 32
       for_turns<1>(group, i64(16), body);
@@ -1533,19 +1534,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1643_0 = (i32*)(shared + 0);
+    i32* const a1782_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1644, int turn) {
+      const auto body = [&](i64 v1783, int turn) {
 #line 32
-        const i32 v1645 = a1636_0[v1644];
+        const i32 v1784 = a1775_0[v1783];
 #line 32
-        const i64 v1646 = u64(v1644) + u64(i64(8));
+        const i64 v1785 = u64(v1783) + u64(i64(8));
 #line 32
-        const i32 v1647 = a1636_0[v1646];
+        const i32 v1786 = a1775_0[v1785];
 #line 32
-        const i32 v1648 = u32(v1645) + u32(v1647);
+        const i32 v1787 = u32(v1784) + u32(v1786);
 #line 32
-        a1643_0[v1644] = v1648;
+        a1782_0[v1783] = v1787;
       };
 #line 32
       for_turns<1>(group, i64(8), body);
@@ -1553,19 +1554,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1650_0 = (i32*)(shared + 32);
+    i32* const a1789_0 = (i32*)(shared + 32);
     {
-      const auto body = [&](i64 v1651, int turn) {
+      const auto body = [&](i64 v1790, int turn) {
 #line 32
-        const i32 v1652 = a1643_0[v1651];
+        const i32 v1791 = a1782_0[v1790];
 #line 32
-        const i64 v1653 = u64(v1651) + u64(i64(4));
+        const i64 v1792 = u64(v1790) + u64(i64(4));
 #line 32
-        const i32 v1654 = a1643_0[v1653];
+        const i32 v1793 = a1782_0[v1792];
 #line 32
-        const i32 v1655 = u32(v1652) + u32(v1654);
+        const i32 v1794 = u32(v1791) + u32(v1793);
 #line 32
-        a1650_0[v1651] = v1655;
+        a1789_0[v1790] = v1794;
       };
 #line 32
       for_turns<1>(group, i64(4), body);
@@ -1573,19 +1574,19 @@ struct pieces_program {
 #line 32
     __syncthreads();
 #line 32
-    i32* const a1657_0 = (i32*)(shared + 0);
+    i32* const a1796_0 = (i32*)(shared + 0);
     {
-      const auto body = [&](i64 v1658, int turn) {
+      const auto body = [&](i64 v1797, int turn) {
 #line 32
-        const i32 v1659 = a1650_0[v1658];
+        const i32 v1798 = a1789_0[v1797];
 #line 32
-        const i64 v1660 = u64(v1658) + u64(i64(2));
+        const i64 v1799 = u64(v1797) + u64(i64(2));
 #line 32
-        const i32 v1661 = a1650_0[v1660];
+        const i32 v1800 = a1789_0[v1799];
 #line 32
-        const i32 v1662 = u32(v1659) + u32(v1661);
+        const i32 v1801 = u32(v1798) + u32(v1800);
 #line 32
-        a1657_0[v1658] = v1662;
+        a1796_0[v1797] = v1801;
       };
 #line 32
       for_turns<1>(group, i64(2), body);
@@ -1593,29 +1594,29 @@ struct pieces_program {
 #line 32
     __syncthreads();
     {
-      const auto body = [&](i64 v1665, int turn) {
+      const auto body = [&](i64 v1804, int turn) {
 #line 32
-        const i32 v1666 = a1657_0[v1665];
+        const i32 v1805 = a1796_0[v1804];
 #line 32
-        const i64 v1667 = u64(v1665) + u64(i64(1));
+        const i64 v1806 = u64(v1804) + u64(i64(1));
 #line 32
-        const i32 v1668 = a1657_0[v1667];
+        const i32 v1807 = a1796_0[v1806];
 #line 32
-        const i32 v1669 = u32(v1666) + u32(v1668);
+        const i32 v1808 = u32(v1805) + u32(v1807);
 #line 32
-        a1664_0[turn] = v1669;
+        a1803_0[turn] = v1808;
       };
 #line 32
       for_turns<1>(group, i64(1), body);
     }
     {
-      const auto body = [&](i64 v1671, int turn) {
+      const auto body = [&](i64 v1810, int turn) {
 #line 34
-        const i32 v1672 = a1664_0[turn];
+        const i32 v1811 = a1803_0[turn];
 #line 52
-        const i64 v1673 = u64(i) + u64(v1671);
+        const i64 v1812 = u64(i) + u64(v1810);
 #line 52
-        a1582_0[v1673] = v1672;
+        a1721_0[v1812] = v1811;
       };
 #line 34
       for_turns<1>(group, i64(1), body);
@@ -1633,30 +1634,30 @@ struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v1677; };
+  struct In { i32 v1816; };
   static constexpr bool commutes = true;
-  i32* a1674_0;
-  i32* a1675_0;
+  i32* a1813_0;
+  i32* a1814_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1674_0 = global<i32>(w0);
-    a1675_0 = global<i32>(w1);
+    a1813_0 = global<i32>(w0);
+    a1814_0 = global<i32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a1674_0, i64(0));
+    return starts_pack(a1813_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v1677 = a1674_0[k];
+    in.v1816 = a1813_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a1674_0 + k, in, &In::v1677);
+    load_field<V, 1>(a1813_0 + k, in, &In::v1816);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v1677};
+    return {in.v1816};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 9
@@ -1664,23 +1665,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 9
-    const i32 v1681 = u32(x.m0) + u32(y.m0);
+    const i32 v1820 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1681};
+    return {v1820};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const i32 v1684 = u32(x.m0) + u32(y.m0);
+    const i32 v1823 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v1684};
+    return {v1823};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 49
-    a1675_0[k] = x.m0;
+    a1814_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 49
-    a1675_0[k] = i32(0);
+    a1814_0[k] = i32(0);
   }
 };
 
@@ -1699,30 +1700,30 @@ struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v92; };
+  struct In { i32 v114; };
   static constexpr bool commutes = true;
-  i32* a89_0;
-  i32* a90_0;
+  i32* a111_0;
+  i32* a112_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a89_0 = global<i32>(w0);
-    a90_0 = global<i32>(w1);
+    a111_0 = global<i32>(w0);
+    a112_0 = global<i32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a89_0, i64(0));
+    return starts_pack(a111_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v92 = a89_0[k];
+    in.v114 = a111_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a89_0 + k, in, &In::v92);
+    load_field<V, 1>(a111_0 + k, in, &In::v114);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v92};
+    return {in.v114};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 9
@@ -1730,23 +1731,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 9
-    const i32 v96 = u32(x.m0) + u32(y.m0);
+    const i32 v118 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v96};
+    return {v118};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const i32 v99 = u32(x.m0) + u32(y.m0);
+    const i32 v121 = u32(x.m0) + u32(y.m0);
 #line 9
-    return {v99};
+    return {v121};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 58
-    a90_0[k] = x.m0;
+    a112_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 58
-    a90_0[k] = i32(0);
+    a112_0[k] = i32(0);
   }
 };
 

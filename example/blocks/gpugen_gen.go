@@ -32,17 +32,14 @@ func SumByThreads(ctx context.Context, xs []int32) (int32, error) {
 }
 
 // SumByThreadsOn is [SumByThreads] on device data. It queues the work on s, and the results are
-// new.
-//
-// It does not wait for the device.
+// new. It does not wait for the device.
 func SumByThreadsOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelSumByThreads, gpugenRunSumByThreads, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
-// SumByThreadsInto is [SumByThreadsOn] with the result written to dst.
-//
-// It does not wait for the device.
+// SumByThreadsInto is [SumByThreadsOn] with the result written to dst. It does not wait for the
+// device.
 func SumByThreadsInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
 	return abi.Into(ctx, s, gpugenKernelSumByThreads, gpugenRunSumByThreads, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
@@ -60,190 +57,108 @@ func gpugenRunSumByThreads(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUSumByThreads(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := (int64(uint64(v1)/4096) + min(int64(uint64(v1)%4096), 1)) * 4096
-	if !(int64(uint64(v3)%4096) == 0) {
-		c.Fault(0, int(v3), 4096)
-		return
-	}
-	v4 := int64(uint64(v3) / 4096)
-	v5 := c.Alloc(int(v4), 4)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	v1 := (int64(uint64(xsLen)/4096) + min(int64(uint64(xsLen)%4096), 1)) * 4096
+	abi.Check(int64(uint64(v1)%4096) == 0, 0, v1, 4096)
+	v2 := int64(uint64(v1) / 4096)
+	temp := c.Alloc(int(v2), 4)
 	// kernels.go:17: map
-	c.Args(uint64(v1), v2.Ptr(), v5.Ptr())
-	gpugenHostMap(c, gpugenTable0OfSumByThreads, int(v4))
-	c.Keep(v5)
-	v6 := c.Result(0, 1, 1)
+	c.Args(uint64(xsLen), xs.Ptr(), temp.Ptr())
+	gpugenHostMap(c, gpugenTable0OfSumByThreads, int(v2))
+	c.Keep(temp)
+	result := c.Result(0, 1, 1)
 	// kernels.go:9: fold
-	c.Args(v5.Ptr(), v6.Ptr())
-	gpugenHostFold(c, gpugenTable1OfSumByThreads, 1, int(v4))
-	c.Return(0, v6)
+	c.Args(temp.Ptr(), result.Ptr())
+	gpugenHostFold(c, gpugenTable1OfSumByThreads, 1, int(v2))
+	c.Return(0, result)
 }
 
 func gpugenCPUSumByThreads(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[int32](c, 0)
-	v3 := (int64(uint64(v1)/4096) + min(int64(uint64(v1)%4096), 1)) * 4096
-	if !(int64(uint64(v3)%4096) == 0) {
-		c.Fault(0, int(v3), 4096)
-		return
-	}
-	v4 := int64(uint64(v3) / 4096)
-	v5 := abi.Make[int32](c, int(v4))
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[int32](c, 0)
+	v1 := (int64(uint64(xsLen)/4096) + min(int64(uint64(xsLen)%4096), 1)) * 4096
+	abi.Check(int64(uint64(v1)%4096) == 0, 0, v1, 4096)
+	v2 := int64(uint64(v1) / 4096)
+	temp := abi.Make[int32](c, int(v2))
 	// kernels.go:17
-	c.Share(v4, 1014, true, func(v6, v7 int64) {
-		v8 := v6
-		v9 := uint64(0)
-		v10 := v5
-		if v8 < v7 {
-			v9 = uint64(v7)
-		}
-		v10 = v10[:v9]
-		for {
-			if uint64(v8) >= v9 {
-				break
-			}
-			var v11 int32
-			v12 := v8 * 4096
-			v13 := int32(0)
-			v14 := int64(0)
-			for {
-				if !(v14 < 4096) {
-					v11 = v13
-					break
-				}
-				v15 := v14 + v12
-				v16 := v15 < v1
-				var v17 int32
-				if v16 {
-					v18 := v2[v15]
-					v17 = v18
+	c.Share(v2, 1014, true, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		tempPart := temp[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			v3 := i * 4096
+			total := int32(0)
+			for j := int64(0); j < 4096; j++ {
+				v4 := j + v3
+				var v5 int32
+				if v4 < xsLen {
+					v5 = xs[v4]
 				} else {
-					v17 = 0
+					v5 = 0
 				}
-				v13, v14 = v13+v17, v14+1
+				total += v5
 			}
-			v10[uint64(v8)] = v11
-			v8 = v8 + 1
+			tempPart[i] = total
 		}
 	})
-	v19 := abi.Make[int32](c, 1)
-	v20 := max(int64(uint64(v4)/65536), 2048)
-	v21 := (max(v4-1, 0) / v20) + 1
-	v22 := 1 < v21
-	v23 := int64(0)
-	if v22 {
-		v23 = v21
-	}
-	v24 := abi.Make[int32](c, int(v23))
+	temp2 := abi.Make[int32](c, 1)
+	v6 := max(int64(uint64(v2)/65536), 2048)
+	v7 := max(v2-1, 0)/v6 + 1
+	v8 := v7 > 1
+	temp3 := abi.Make[int32](c, int(abi.Select(v8, v7, 0)))
 	// kernels.go:9
-	c.Share(v21, min(v4, v20)*6, false, func(v25, v26 int64) {
-		v27 := 0 < v4
-		v28 := v25
-		for {
-			if !(v28 < v26) {
-				break
-			}
-			v29 := v20 * v28
-			v30 := v29 + min(v20, v4-v29)
-			if v27 {
-				var v31 int32
-				v32 := v29
-				v33 := int32(0)
-				for {
-					if !(v32 < v30) {
-						v31 = v33
-						break
+	c.Share(v7, min(v2, v6)*6, false, func(lo, hi int64) {
+		v9 := v2 > 0
+		for i := lo; i < hi; i++ {
+			v10 := v6 * i
+			v11 := v10 + min(v6, v2-v10)
+			if v9 {
+				j, acc := v10, int32(0)
+				for j < v11 {
+					abi.LeaveIf(v10 < j && c.Stopped())
+					v12 := min(v11-j, 2048)
+					v13 := j + v12
+					v14 := v13 - 1
+					first := j + 1
+					n := abi.Select(first < v14, (v14-first-1)|1, 0)
+					tempPart, tempPart2 := abi.Cut(temp, first, n), abi.Cut(temp, first+1, n)
+					acc2 := temp[j]
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
 					}
-					v34 := v29 < v32
-					if v34 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v35 := min(v30-v32, 2048)
-					v36 := v32 + v35
-					v37 := v5[v32]
-					v38 := v32 + 1
-					v39 := v36 - 1
-					var v40 int32
-					v41 := v38
-					v42 := v37
-					v43 := v41
-					v44 := uint64(0)
-					v45 := v5
-					v46 := v5
-					if v41 < v39 {
-						v44 = (uint64(v39-v43) - 1) | 1
-						v45 = v45[v41:]
-						v46 = v46[v41+1:]
-					}
-					v45 = v45[:v44]
-					v46 = v46[:v44]
-					for {
-						if uint64(v41-v43) >= v44 {
-							v40 = v42
-							break
-						}
-						v47 := v45[uint64(v41-v43)]
-						v48 := v46[uint64(v41-v43)]
-						v41, v42 = v41+2, (v42+v47)+v48
-					}
-					v49 := ((v35 - 1) & 1) == 1
-					var v50 int32
-					if v49 {
-						v51 := v5[v39]
-						v50 = v40 + v51
+					var v15 int32
+					if (v12-1)&1 == 1 {
+						v15 = acc2 + temp[v14]
 					} else {
-						v50 = v40
+						v15 = acc2
 					}
-					v52 := v33 + v50
-					if v29 == v32 {
-						v52 = v50
-					}
-					v32, v33 = v36, v52
+					j, acc = v13, abi.Select(v10 == j, v15, acc+v15)
 				}
-				if v22 {
-					v24[v28] = v31
+				if v8 {
+					temp3[i] = acc
 				} else {
-					v19[0] = v31
+					temp2[0] = acc
 				}
 			} else {
-				v19[0] = 0
+				temp2[0] = 0
 			}
-			v28 = v28 + 1
 		}
 	})
-	if v22 {
+	if v8 {
 		// kernels.go:9
-		c.Share(1, min(v21, 1073741824)*6, false, func(v53, v54 int64) {
-			v55 := int64(1)
-			for {
-				if !(v55 < v21) {
-					break
+		c.Share(1, min(v7, 1073741824)*6, false, func(lo, hi int64) {
+			for i := int64(1); i < v7; i += i {
+				v16 := i + i
+				for j := i; j < v7; j += v16 {
+					v17 := j - i
+					temp3[v17] = temp3[v17] + temp3[j]
 				}
-				v56 := v55 + v55
-				v57 := v55
-				for {
-					if !(v57 < v21) {
-						break
-					}
-					v58 := v57 - v55
-					v59 := v24[v58]
-					v60 := v24[v57]
-					v24[v58] = v59 + v60
-					v57 = v56 + v57
-				}
-				v55 = v56
 			}
-			v61 := v24[0]
-			v19[0] = v61
+			temp2[0] = temp3[0]
 		})
 	}
-	v62 := v19[0]
-	v63 := abi.ResultSlice[int32](c, 0, 1, 1)
-	v63[0] = v62
-	abi.ReturnSlice(c, 0, v63)
+	x := temp2[0]
+	result := abi.ResultSlice[int32](c, 0, 1, 1)
+	result[0] = x
+	abi.ReturnSlice(c, 0, result)
 }
 
 var gpugenKernelSumByThreads = abi.Register(&abi.Kernel{
@@ -276,17 +191,14 @@ func SumByTrees(ctx context.Context, xs []int32) (int32, error) {
 	return abi.TakeValue[int32](c, 0), c.End()
 }
 
-// SumByTreesOn is [SumByTrees] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// SumByTreesOn is [SumByTrees] on device data. It queues the work on s, and the results are new. It
+// does not wait for the device.
 func SumByTreesOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelSumByTrees, gpugenRunSumByTrees, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
-// SumByTreesInto is [SumByTreesOn] with the result written to dst.
-//
-// It does not wait for the device.
+// SumByTreesInto is [SumByTreesOn] with the result written to dst. It does not wait for the device.
 func SumByTreesInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
 	return abi.Into(ctx, s, gpugenKernelSumByTrees, gpugenRunSumByTrees, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
@@ -304,370 +216,155 @@ func gpugenRunSumByTrees(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUSumByTrees(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := (int64(uint64(v1)/512) + min(int64(uint64(v1)%512), 1)) * 512
-	if !(int64(uint64(v3)%512) == 0) {
-		c.Fault(0, int(v3), 512)
-		return
-	}
-	v4 := int64(uint64(v3) / 512)
-	v5 := c.Alloc(int(v4), 4)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	v1 := (int64(uint64(xsLen)/512) + min(int64(uint64(xsLen)%512), 1)) * 512
+	abi.Check(int64(uint64(v1)%512) == 0, 0, v1, 512)
+	v2 := int64(uint64(v1) / 512)
+	temp := c.Alloc(int(v2), 4)
 	// kernels.go:42: pieces
-	c.Args(uint64(v1), v2.Ptr(), v5.Ptr())
-	gpugenHostPieces(c, gpugenTable0OfSumByTrees, int(v4))
-	c.Keep(v5)
-	v6 := c.Result(0, 1, 1)
+	c.Args(uint64(xsLen), xs.Ptr(), temp.Ptr())
+	gpugenHostPieces(c, gpugenTable0OfSumByTrees, int(v2))
+	c.Keep(temp)
+	result := c.Result(0, 1, 1)
 	// kernels.go:9: fold
-	c.Args(v5.Ptr(), v6.Ptr())
-	gpugenHostFold(c, gpugenTable1OfSumByTrees, 1, int(v4))
-	c.Return(0, v6)
+	c.Args(temp.Ptr(), result.Ptr())
+	gpugenHostFold(c, gpugenTable1OfSumByTrees, 1, int(v2))
+	c.Return(0, result)
 }
 
 func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[int32](c, 0)
-	v3 := (int64(uint64(v1)/512) + min(int64(uint64(v1)%512), 1)) * 512
-	if !(int64(uint64(v3)%512) == 0) {
-		c.Fault(0, int(v3), 512)
-		return
-	}
-	v4 := int64(uint64(v3) / 512)
-	v5 := abi.Make[int32](c, int(v4))
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[int32](c, 0)
+	v1 := (int64(uint64(xsLen)/512) + min(int64(uint64(xsLen)%512), 1)) * 512
+	abi.Check(int64(uint64(v1)%512) == 0, 0, v1, 512)
+	v2 := int64(uint64(v1) / 512)
+	temp := abi.Make[int32](c, int(v2))
 	// kernels.go:42
-	c.Share(v4, 10125, true, func(v6, v7 int64) {
-		v8 := v6
-		for {
-			if c.TaskFailed() {
-				return
-			}
-			if !(v8 < v7) {
-				break
-			}
-			v9 := v8 * 512
-			v10 := v9 + 256
-			v11 := make([]int32, 256)
-			v12 := int64(0)
-			v13 := int64(256)
-			v14 := uint64(0)
-			v15 := v11
-			if v12 < 256 {
-				v14 = uint64(v13)
-			}
-			v15 = v15[:v14]
-			for {
-				if uint64(v12) >= v14 {
-					break
-				}
-				v16 := v9 + v12
-				v17 := v16 < v1
-				var v18 int32
-				if v17 {
-					v19 := v2[v16]
-					v18 = v19
+	c.Share(v2, 10125, true, func(lo, hi int64) {
+		for i := lo; i < hi; i++ {
+			abi.LeaveIf(c.TaskFailed())
+			v3 := i * 512
+			v4 := v3 + 256
+			xs2 := make([]int32, 256)
+			xs2Part := xs2[:256]
+			for j := int64(0); j < 256; j++ {
+				v5 := v3 + j
+				var v6 int32
+				if v5 < xsLen {
+					v6 = xs[v5]
 				} else {
-					v18 = 0
+					v6 = 0
 				}
-				v20 := v10 + v12
-				v21 := v20 < v1
-				var v22 int32
-				if v21 {
-					v23 := v2[v20]
-					v22 = v23
+				v7 := v4 + j
+				var v8 int32
+				if v7 < xsLen {
+					v8 = xs[v7]
 				} else {
-					v22 = 0
+					v8 = 0
 				}
-				v15[uint64(v12)] = v18 + v22
-				v12 = v12 + 1
+				xs2Part[j] = v6 + v8
 			}
-			v24 := make([]int32, 128)
-			v25 := int64(0)
-			v26 := v25
-			v27 := uint64(0)
-			v28 := v11
-			v29 := v11
-			v30 := v24
-			if v25 < 128 {
-				v27 = uint64(128 - v26)
-				v28 = v28[v25:]
-				v29 = v29[v25+128:]
-				v30 = v30[v25:]
+			xs3 := make([]int32, 128)
+			xs2Part2, xs2Part3, xs3Part := abi.Cut(xs2, 0, 128), abi.Cut(xs2, 128, 128), abi.Cut(xs3, 0, 128)
+			for j := int64(0); j < 128; j++ {
+				xs3Part[j] = xs2Part2[j] + xs2Part3[j]
 			}
-			v28 = v28[:v27]
-			v29 = v29[:v27]
-			v30 = v30[:v27]
-			for {
-				if uint64(v25-v26) >= v27 {
-					break
-				}
-				v31 := v28[uint64(v25-v26)]
-				v32 := v29[uint64(v25-v26)]
-				v30[uint64(v25-v26)] = v31 + v32
-				v25 = v25 + 1
+			xs4 := make([]int32, 64)
+			xs3Part2, xs3Part3, xs4Part := abi.Cut(xs3, 0, 64), abi.Cut(xs3, 64, 64), abi.Cut(xs4, 0, 64)
+			for j := int64(0); j < 64; j++ {
+				xs4Part[j] = xs3Part2[j] + xs3Part3[j]
 			}
-			v33 := make([]int32, 64)
-			v34 := int64(0)
-			v35 := v34
-			v36 := uint64(0)
-			v37 := v24
-			v38 := v24
-			v39 := v33
-			if v34 < 64 {
-				v36 = uint64(64 - v35)
-				v37 = v37[v34:]
-				v38 = v38[v34+64:]
-				v39 = v39[v34:]
+			xs5 := make([]int32, 32)
+			xs4Part2, xs4Part3, xs5Part := abi.Cut(xs4, 0, 32), abi.Cut(xs4, 32, 32), abi.Cut(xs5, 0, 32)
+			for j := int64(0); j < 32; j++ {
+				xs5Part[j] = xs4Part2[j] + xs4Part3[j]
 			}
-			v37 = v37[:v36]
-			v38 = v38[:v36]
-			v39 = v39[:v36]
-			for {
-				if uint64(v34-v35) >= v36 {
-					break
-				}
-				v40 := v37[uint64(v34-v35)]
-				v41 := v38[uint64(v34-v35)]
-				v39[uint64(v34-v35)] = v40 + v41
-				v34 = v34 + 1
+			xs6 := make([]int32, 16)
+			xs5Part2, xs5Part3, xs6Part := abi.Cut(xs5, 0, 16), abi.Cut(xs5, 16, 16), abi.Cut(xs6, 0, 16)
+			for j := int64(0); j < 16; j++ {
+				xs6Part[j] = xs5Part2[j] + xs5Part3[j]
 			}
-			v42 := make([]int32, 32)
-			v43 := int64(0)
-			v44 := v43
-			v45 := uint64(0)
-			v46 := v33
-			v47 := v33
-			v48 := v42
-			if v43 < 32 {
-				v45 = uint64(32 - v44)
-				v46 = v46[v43:]
-				v47 = v47[v43+32:]
-				v48 = v48[v43:]
+			xs7 := make([]int32, 8)
+			xs6Part2, xs6Part3, xs7Part := abi.Cut(xs6, 0, 8), abi.Cut(xs6, 8, 8), abi.Cut(xs7, 0, 8)
+			for j := int64(0); j < 8; j++ {
+				xs7Part[j] = xs6Part2[j] + xs6Part3[j]
 			}
-			v46 = v46[:v45]
-			v47 = v47[:v45]
-			v48 = v48[:v45]
-			for {
-				if uint64(v43-v44) >= v45 {
-					break
-				}
-				v49 := v46[uint64(v43-v44)]
-				v50 := v47[uint64(v43-v44)]
-				v48[uint64(v43-v44)] = v49 + v50
-				v43 = v43 + 1
+			xs8 := make([]int32, 4)
+			for j := int64(0); j < 4; j++ {
+				xs8[j] = xs7[j] + xs7[j+4]
 			}
-			v51 := make([]int32, 16)
-			v52 := int64(0)
-			v53 := v52
-			v54 := uint64(0)
-			v55 := v42
-			v56 := v42
-			v57 := v51
-			if v52 < 16 {
-				v54 = uint64(16 - v53)
-				v55 = v55[v52:]
-				v56 = v56[v52+16:]
-				v57 = v57[v52:]
+			xs9 := make([]int32, 2)
+			for j := int64(0); j < 2; j++ {
+				xs9[j] = xs8[j] + xs8[j+2]
 			}
-			v55 = v55[:v54]
-			v56 = v56[:v54]
-			v57 = v57[:v54]
-			for {
-				if uint64(v52-v53) >= v54 {
-					break
-				}
-				v58 := v55[uint64(v52-v53)]
-				v59 := v56[uint64(v52-v53)]
-				v57[uint64(v52-v53)] = v58 + v59
-				v52 = v52 + 1
+			xs10 := make([]int32, 1)
+			for j := int64(0); j < 1; j++ {
+				xs10[j] = xs9[j] + xs9[j+1]
 			}
-			v60 := make([]int32, 8)
-			v61 := int64(0)
-			v62 := v61
-			v63 := uint64(0)
-			v64 := v51
-			v65 := v51
-			v66 := v60
-			if v61 < 8 {
-				v63 = uint64(8 - v62)
-				v64 = v64[v61:]
-				v65 = v65[v61+8:]
-				v66 = v66[v61:]
+			for j := int64(0); j < 1; j++ {
+				temp[i+j] = xs10[j]
 			}
-			v64 = v64[:v63]
-			v65 = v65[:v63]
-			v66 = v66[:v63]
-			for {
-				if uint64(v61-v62) >= v63 {
-					break
-				}
-				v67 := v64[uint64(v61-v62)]
-				v68 := v65[uint64(v61-v62)]
-				v66[uint64(v61-v62)] = v67 + v68
-				v61 = v61 + 1
-			}
-			v69 := make([]int32, 4)
-			v70 := int64(0)
-			for {
-				if !(v70 < 4) {
-					break
-				}
-				v71 := v60[v70]
-				v72 := v60[v70+4]
-				v69[v70] = v71 + v72
-				v70 = v70 + 1
-			}
-			v73 := make([]int32, 2)
-			v74 := int64(0)
-			for {
-				if !(v74 < 2) {
-					break
-				}
-				v75 := v69[v74]
-				v76 := v69[v74+2]
-				v73[v74] = v75 + v76
-				v74 = v74 + 1
-			}
-			v77 := make([]int32, 1)
-			v78 := int64(0)
-			for {
-				if !(v78 < 1) {
-					break
-				}
-				v79 := v73[v78]
-				v80 := v78 + 1
-				v81 := v73[v80]
-				v77[v78] = v79 + v81
-				v78 = v80
-			}
-			v82 := int64(0)
-			for {
-				if !(v82 < 1) {
-					break
-				}
-				v83 := v77[v82]
-				v5[v8+v82] = v83
-				v82 = v82 + 1
-			}
-			v8 = v8 + 1
 		}
 	})
-	v84 := abi.Make[int32](c, 1)
-	v85 := max(int64(uint64(v4)/65536), 2048)
-	v86 := (max(v4-1, 0) / v85) + 1
-	v87 := 1 < v86
-	v88 := int64(0)
-	if v87 {
-		v88 = v86
-	}
-	v89 := abi.Make[int32](c, int(v88))
+	temp2 := abi.Make[int32](c, 1)
+	v9 := max(int64(uint64(v2)/65536), 2048)
+	v10 := max(v2-1, 0)/v9 + 1
+	v11 := v10 > 1
+	temp3 := abi.Make[int32](c, int(abi.Select(v11, v10, 0)))
 	// kernels.go:9
-	c.Share(v86, min(min(v4, v85), 1073741824)*6, false, func(v90, v91 int64) {
-		v92 := 0 < v4
-		v93 := v90
-		for {
-			if !(v93 < v91) {
-				break
-			}
-			v94 := v85 * v93
-			v95 := v94 + min(v85, v4-v94)
-			if v92 {
-				var v96 int32
-				v97 := v94
-				v98 := int32(0)
-				for {
-					if !(v97 < v95) {
-						v96 = v98
-						break
+	c.Share(v10, min(min(v2, v9), 1073741824)*6, false, func(lo, hi int64) {
+		v12 := v2 > 0
+		for i := lo; i < hi; i++ {
+			v13 := v9 * i
+			v14 := v13 + min(v9, v2-v13)
+			if v12 {
+				j, acc := v13, int32(0)
+				for j < v14 {
+					abi.LeaveIf(v13 < j && c.Stopped())
+					v15 := min(v14-j, 2048)
+					v16 := j + v15
+					v17 := v16 - 1
+					first := j + 1
+					n := abi.Select(first < v17, (v17-first-1)|1, 0)
+					tempPart, tempPart2 := abi.Cut(temp, first, n), abi.Cut(temp, first+1, n)
+					acc2 := temp[j]
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
 					}
-					v99 := v94 < v97
-					if v99 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v100 := min(v95-v97, 2048)
-					v101 := v97 + v100
-					v102 := v5[v97]
-					v103 := v97 + 1
-					v104 := v101 - 1
-					var v105 int32
-					v106 := v103
-					v107 := v102
-					v108 := v106
-					v109 := uint64(0)
-					v110 := v5
-					v111 := v5
-					if v106 < v104 {
-						v109 = (uint64(v104-v108) - 1) | 1
-						v110 = v110[v106:]
-						v111 = v111[v106+1:]
-					}
-					v110 = v110[:v109]
-					v111 = v111[:v109]
-					for {
-						if uint64(v106-v108) >= v109 {
-							v105 = v107
-							break
-						}
-						v112 := v110[uint64(v106-v108)]
-						v113 := v111[uint64(v106-v108)]
-						v106, v107 = v106+2, (v107+v112)+v113
-					}
-					v114 := ((v100 - 1) & 1) == 1
-					var v115 int32
-					if v114 {
-						v116 := v5[v104]
-						v115 = v105 + v116
+					var v18 int32
+					if (v15-1)&1 == 1 {
+						v18 = acc2 + temp[v17]
 					} else {
-						v115 = v105
+						v18 = acc2
 					}
-					v117 := v98 + v115
-					if v94 == v97 {
-						v117 = v115
-					}
-					v97, v98 = v101, v117
+					j, acc = v16, abi.Select(v13 == j, v18, acc+v18)
 				}
-				if v87 {
-					v89[v93] = v96
+				if v11 {
+					temp3[i] = acc
 				} else {
-					v84[0] = v96
+					temp2[0] = acc
 				}
 			} else {
-				v84[0] = 0
+				temp2[0] = 0
 			}
-			v93 = v93 + 1
 		}
 	})
-	if v87 {
+	if v11 {
 		// kernels.go:9
-		c.Share(1, min(v86, 1073741824)*6, false, func(v118, v119 int64) {
-			v120 := int64(1)
-			for {
-				if !(v120 < v86) {
-					break
+		c.Share(1, min(v10, 1073741824)*6, false, func(lo, hi int64) {
+			for i := int64(1); i < v10; i += i {
+				v19 := i + i
+				for j := i; j < v10; j += v19 {
+					v20 := j - i
+					temp3[v20] = temp3[v20] + temp3[j]
 				}
-				v121 := v120 + v120
-				v122 := v120
-				for {
-					if !(v122 < v86) {
-						break
-					}
-					v123 := v122 - v120
-					v124 := v89[v123]
-					v125 := v89[v122]
-					v89[v123] = v124 + v125
-					v122 = v121 + v122
-				}
-				v120 = v121
 			}
-			v126 := v89[0]
-			v84[0] = v126
+			temp2[0] = temp3[0]
 		})
 	}
-	v127 := v84[0]
-	v128 := abi.ResultSlice[int32](c, 0, 1, 1)
-	v128[0] = v127
-	abi.ReturnSlice(c, 0, v128)
+	x := temp2[0]
+	result := abi.ResultSlice[int32](c, 0, 1, 1)
+	result[0] = x
+	abi.ReturnSlice(c, 0, result)
 }
 
 var gpugenKernelSumByTrees = abi.Register(&abi.Kernel{
@@ -701,17 +398,14 @@ func SumByStrides(ctx context.Context, xs []int32) (int32, error) {
 }
 
 // SumByStridesOn is [SumByStrides] on device data. It queues the work on s, and the results are
-// new.
-//
-// It does not wait for the device.
+// new. It does not wait for the device.
 func SumByStridesOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelSumByStrides, gpugenRunSumByStrides, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
-// SumByStridesInto is [SumByStridesOn] with the result written to dst.
-//
-// It does not wait for the device.
+// SumByStridesInto is [SumByStridesOn] with the result written to dst. It does not wait for the
+// device.
 func SumByStridesInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
 	return abi.Into(ctx, s, gpugenKernelSumByStrides, gpugenRunSumByStrides, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
@@ -729,366 +423,159 @@ func gpugenRunSumByStrides(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUSumByStrides(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := (int64(uint64(v1)/8192) + min(int64(uint64(v1)%8192), 1)) * 8192
-	if !(int64(uint64(v3)%8192) == 0) {
-		c.Fault(0, int(v3), 8192)
-		return
-	}
-	v4 := int64(uint64(v3) / 8192)
-	v5 := c.Alloc(int(v4), 4)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	v1 := (int64(uint64(xsLen)/8192) + min(int64(uint64(xsLen)%8192), 1)) * 8192
+	abi.Check(int64(uint64(v1)%8192) == 0, 0, v1, 8192)
+	v2 := int64(uint64(v1) / 8192)
+	temp := c.Alloc(int(v2), 4)
 	// kernels.go:52: pieces
-	c.Args(uint64(v1), v2.Ptr(), v5.Ptr())
-	gpugenHostPieces(c, gpugenTable0OfSumByStrides, int(v4))
-	c.Keep(v5)
-	v6 := c.Result(0, 1, 1)
+	c.Args(uint64(xsLen), xs.Ptr(), temp.Ptr())
+	gpugenHostPieces(c, gpugenTable0OfSumByStrides, int(v2))
+	c.Keep(temp)
+	result := c.Result(0, 1, 1)
 	// kernels.go:9: fold
-	c.Args(v5.Ptr(), v6.Ptr())
-	gpugenHostFold(c, gpugenTable1OfSumByStrides, 1, int(v4))
-	c.Return(0, v6)
+	c.Args(temp.Ptr(), result.Ptr())
+	gpugenHostFold(c, gpugenTable1OfSumByStrides, 1, int(v2))
+	c.Return(0, result)
 }
 
 func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[int32](c, 0)
-	v3 := (int64(uint64(v1)/8192) + min(int64(uint64(v1)%8192), 1)) * 8192
-	if !(int64(uint64(v3)%8192) == 0) {
-		c.Fault(0, int(v3), 8192)
-		return
-	}
-	v4 := int64(uint64(v3) / 8192)
-	v5 := abi.Make[int32](c, int(v4))
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[int32](c, 0)
+	v1 := (int64(uint64(xsLen)/8192) + min(int64(uint64(xsLen)%8192), 1)) * 8192
+	abi.Check(int64(uint64(v1)%8192) == 0, 0, v1, 8192)
+	v2 := int64(uint64(v1) / 8192)
+	temp := abi.Make[int32](c, int(v2))
 	// kernels.go:52
-	c.Share(v4, 11129, true, func(v6, v7 int64) {
-		v8 := v6
-		for {
-			if c.TaskFailed() {
-				return
-			}
-			if !(v8 < v7) {
-				break
-			}
-			v9 := v8 * 8192
-			v10 := make([]int32, 128)
-			v11 := int64(0)
-			v12 := int64(128)
-			v13 := uint64(0)
-			v14 := v10
-			if v11 < 128 {
-				v13 = uint64(v12)
-			}
-			v14 = v14[:v13]
-			for {
-				if uint64(v11) >= v13 {
-					break
-				}
-				v15 := v9 + v11
-				var v16 int32
-				v17 := int64(0)
-				v18 := int32(0)
-				for {
-					if !(v17 < 32) {
-						v16 = v18
-						break
-					}
-					v19 := v15 + (v17 * 256)
-					v20 := v19 < v1
-					var v21 int32
-					if v20 {
-						v22 := v2[v19]
-						v21 = v22
+	c.Share(v2, 11129, true, func(lo, hi int64) {
+		for i := lo; i < hi; i++ {
+			abi.LeaveIf(c.TaskFailed())
+			v3 := i * 8192
+			xs2 := make([]int32, 128)
+			xs2Part := xs2[:128]
+			for j := int64(0); j < 128; j++ {
+				v4 := v3 + j
+				acc := int32(0)
+				for k := int64(0); k < 32; k++ {
+					v5 := v4 + k*256
+					var v6 int32
+					if v5 < xsLen {
+						v6 = xs[v5]
 					} else {
-						v21 = 0
+						v6 = 0
 					}
-					v17, v18 = v17+1, v18+v21
+					acc += v6
 				}
-				v23 := v9 + (v11 + 128)
-				var v24 int32
-				v25 := int64(0)
-				v26 := int32(0)
-				for {
-					if !(v25 < 32) {
-						v24 = v26
-						break
-					}
-					v27 := v23 + (v25 * 256)
-					v28 := v27 < v1
-					var v29 int32
-					if v28 {
-						v30 := v2[v27]
-						v29 = v30
+				v7 := v3 + (j + 128)
+				acc2 := int32(0)
+				for k := int64(0); k < 32; k++ {
+					v8 := v7 + k*256
+					var v9 int32
+					if v8 < xsLen {
+						v9 = xs[v8]
 					} else {
-						v29 = 0
+						v9 = 0
 					}
-					v25, v26 = v25+1, v26+v29
+					acc2 += v9
 				}
-				v14[uint64(v11)] = v16 + v24
-				v11 = v11 + 1
+				xs2Part[j] = acc + acc2
 			}
-			v31 := make([]int32, 64)
-			v32 := int64(0)
-			v33 := v32
-			v34 := uint64(0)
-			v35 := v10
-			v36 := v10
-			v37 := v31
-			if v32 < 64 {
-				v34 = uint64(64 - v33)
-				v35 = v35[v32:]
-				v36 = v36[v32+64:]
-				v37 = v37[v32:]
+			xs3 := make([]int32, 64)
+			xs2Part2, xs2Part3, xs3Part := abi.Cut(xs2, 0, 64), abi.Cut(xs2, 64, 64), abi.Cut(xs3, 0, 64)
+			for j := int64(0); j < 64; j++ {
+				xs3Part[j] = xs2Part2[j] + xs2Part3[j]
 			}
-			v35 = v35[:v34]
-			v36 = v36[:v34]
-			v37 = v37[:v34]
-			for {
-				if uint64(v32-v33) >= v34 {
-					break
-				}
-				v38 := v35[uint64(v32-v33)]
-				v39 := v36[uint64(v32-v33)]
-				v37[uint64(v32-v33)] = v38 + v39
-				v32 = v32 + 1
+			xs4 := make([]int32, 32)
+			xs3Part2, xs3Part3, xs4Part := abi.Cut(xs3, 0, 32), abi.Cut(xs3, 32, 32), abi.Cut(xs4, 0, 32)
+			for j := int64(0); j < 32; j++ {
+				xs4Part[j] = xs3Part2[j] + xs3Part3[j]
 			}
-			v40 := make([]int32, 32)
-			v41 := int64(0)
-			v42 := v41
-			v43 := uint64(0)
-			v44 := v31
-			v45 := v31
-			v46 := v40
-			if v41 < 32 {
-				v43 = uint64(32 - v42)
-				v44 = v44[v41:]
-				v45 = v45[v41+32:]
-				v46 = v46[v41:]
+			xs5 := make([]int32, 16)
+			xs4Part2, xs4Part3, xs5Part := abi.Cut(xs4, 0, 16), abi.Cut(xs4, 16, 16), abi.Cut(xs5, 0, 16)
+			for j := int64(0); j < 16; j++ {
+				xs5Part[j] = xs4Part2[j] + xs4Part3[j]
 			}
-			v44 = v44[:v43]
-			v45 = v45[:v43]
-			v46 = v46[:v43]
-			for {
-				if uint64(v41-v42) >= v43 {
-					break
-				}
-				v47 := v44[uint64(v41-v42)]
-				v48 := v45[uint64(v41-v42)]
-				v46[uint64(v41-v42)] = v47 + v48
-				v41 = v41 + 1
+			xs6 := make([]int32, 8)
+			xs5Part2, xs5Part3, xs6Part := abi.Cut(xs5, 0, 8), abi.Cut(xs5, 8, 8), abi.Cut(xs6, 0, 8)
+			for j := int64(0); j < 8; j++ {
+				xs6Part[j] = xs5Part2[j] + xs5Part3[j]
 			}
-			v49 := make([]int32, 16)
-			v50 := int64(0)
-			v51 := v50
-			v52 := uint64(0)
-			v53 := v40
-			v54 := v40
-			v55 := v49
-			if v50 < 16 {
-				v52 = uint64(16 - v51)
-				v53 = v53[v50:]
-				v54 = v54[v50+16:]
-				v55 = v55[v50:]
+			xs7 := make([]int32, 4)
+			for j := int64(0); j < 4; j++ {
+				xs7[j] = xs6[j] + xs6[j+4]
 			}
-			v53 = v53[:v52]
-			v54 = v54[:v52]
-			v55 = v55[:v52]
-			for {
-				if uint64(v50-v51) >= v52 {
-					break
-				}
-				v56 := v53[uint64(v50-v51)]
-				v57 := v54[uint64(v50-v51)]
-				v55[uint64(v50-v51)] = v56 + v57
-				v50 = v50 + 1
+			xs8 := make([]int32, 2)
+			for j := int64(0); j < 2; j++ {
+				xs8[j] = xs7[j] + xs7[j+2]
 			}
-			v58 := make([]int32, 8)
-			v59 := int64(0)
-			v60 := v59
-			v61 := uint64(0)
-			v62 := v49
-			v63 := v49
-			v64 := v58
-			if v59 < 8 {
-				v61 = uint64(8 - v60)
-				v62 = v62[v59:]
-				v63 = v63[v59+8:]
-				v64 = v64[v59:]
+			xs9 := make([]int32, 1)
+			for j := int64(0); j < 1; j++ {
+				xs9[j] = xs8[j] + xs8[j+1]
 			}
-			v62 = v62[:v61]
-			v63 = v63[:v61]
-			v64 = v64[:v61]
-			for {
-				if uint64(v59-v60) >= v61 {
-					break
-				}
-				v65 := v62[uint64(v59-v60)]
-				v66 := v63[uint64(v59-v60)]
-				v64[uint64(v59-v60)] = v65 + v66
-				v59 = v59 + 1
+			for j := int64(0); j < 1; j++ {
+				temp[i+j] = xs9[j]
 			}
-			v67 := make([]int32, 4)
-			v68 := int64(0)
-			for {
-				if !(v68 < 4) {
-					break
-				}
-				v69 := v58[v68]
-				v70 := v58[v68+4]
-				v67[v68] = v69 + v70
-				v68 = v68 + 1
-			}
-			v71 := make([]int32, 2)
-			v72 := int64(0)
-			for {
-				if !(v72 < 2) {
-					break
-				}
-				v73 := v67[v72]
-				v74 := v67[v72+2]
-				v71[v72] = v73 + v74
-				v72 = v72 + 1
-			}
-			v75 := make([]int32, 1)
-			v76 := int64(0)
-			for {
-				if !(v76 < 1) {
-					break
-				}
-				v77 := v71[v76]
-				v78 := v76 + 1
-				v79 := v71[v78]
-				v75[v76] = v77 + v79
-				v76 = v78
-			}
-			v80 := int64(0)
-			for {
-				if !(v80 < 1) {
-					break
-				}
-				v81 := v75[v80]
-				v5[v8+v80] = v81
-				v80 = v80 + 1
-			}
-			v8 = v8 + 1
 		}
 	})
-	v82 := abi.Make[int32](c, 1)
-	v83 := max(int64(uint64(v4)/65536), 2048)
-	v84 := (max(v4-1, 0) / v83) + 1
-	v85 := 1 < v84
-	v86 := int64(0)
-	if v85 {
-		v86 = v84
-	}
-	v87 := abi.Make[int32](c, int(v86))
+	temp2 := abi.Make[int32](c, 1)
+	v10 := max(int64(uint64(v2)/65536), 2048)
+	v11 := max(v2-1, 0)/v10 + 1
+	v12 := v11 > 1
+	temp3 := abi.Make[int32](c, int(abi.Select(v12, v11, 0)))
 	// kernels.go:9
-	c.Share(v84, min(v4, v83)*6, false, func(v88, v89 int64) {
-		v90 := 0 < v4
-		v91 := v88
-		for {
-			if !(v91 < v89) {
-				break
-			}
-			v92 := v83 * v91
-			v93 := v92 + min(v83, v4-v92)
-			if v90 {
-				var v94 int32
-				v95 := v92
-				v96 := int32(0)
-				for {
-					if !(v95 < v93) {
-						v94 = v96
-						break
+	c.Share(v11, min(v2, v10)*6, false, func(lo, hi int64) {
+		v13 := v2 > 0
+		for i := lo; i < hi; i++ {
+			v14 := v10 * i
+			v15 := v14 + min(v10, v2-v14)
+			if v13 {
+				j, acc := v14, int32(0)
+				for j < v15 {
+					abi.LeaveIf(v14 < j && c.Stopped())
+					v16 := min(v15-j, 2048)
+					v17 := j + v16
+					v18 := v17 - 1
+					first := j + 1
+					n := abi.Select(first < v18, (v18-first-1)|1, 0)
+					tempPart, tempPart2 := abi.Cut(temp, first, n), abi.Cut(temp, first+1, n)
+					acc2 := temp[j]
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
 					}
-					v97 := v92 < v95
-					if v97 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v98 := min(v93-v95, 2048)
-					v99 := v95 + v98
-					v100 := v5[v95]
-					v101 := v95 + 1
-					v102 := v99 - 1
-					var v103 int32
-					v104 := v101
-					v105 := v100
-					v106 := v104
-					v107 := uint64(0)
-					v108 := v5
-					v109 := v5
-					if v104 < v102 {
-						v107 = (uint64(v102-v106) - 1) | 1
-						v108 = v108[v104:]
-						v109 = v109[v104+1:]
-					}
-					v108 = v108[:v107]
-					v109 = v109[:v107]
-					for {
-						if uint64(v104-v106) >= v107 {
-							v103 = v105
-							break
-						}
-						v110 := v108[uint64(v104-v106)]
-						v111 := v109[uint64(v104-v106)]
-						v104, v105 = v104+2, (v105+v110)+v111
-					}
-					v112 := ((v98 - 1) & 1) == 1
-					var v113 int32
-					if v112 {
-						v114 := v5[v102]
-						v113 = v103 + v114
+					var v19 int32
+					if (v16-1)&1 == 1 {
+						v19 = acc2 + temp[v18]
 					} else {
-						v113 = v103
+						v19 = acc2
 					}
-					v115 := v96 + v113
-					if v92 == v95 {
-						v115 = v113
-					}
-					v95, v96 = v99, v115
+					j, acc = v17, abi.Select(v14 == j, v19, acc+v19)
 				}
-				if v85 {
-					v87[v91] = v94
+				if v12 {
+					temp3[i] = acc
 				} else {
-					v82[0] = v94
+					temp2[0] = acc
 				}
 			} else {
-				v82[0] = 0
+				temp2[0] = 0
 			}
-			v91 = v91 + 1
 		}
 	})
-	if v85 {
+	if v12 {
 		// kernels.go:9
-		c.Share(1, min(v84, 1073741824)*6, false, func(v116, v117 int64) {
-			v118 := int64(1)
-			for {
-				if !(v118 < v84) {
-					break
+		c.Share(1, min(v11, 1073741824)*6, false, func(lo, hi int64) {
+			for i := int64(1); i < v11; i += i {
+				v20 := i + i
+				for j := i; j < v11; j += v20 {
+					v21 := j - i
+					temp3[v21] = temp3[v21] + temp3[j]
 				}
-				v119 := v118 + v118
-				v120 := v118
-				for {
-					if !(v120 < v84) {
-						break
-					}
-					v121 := v120 - v118
-					v122 := v87[v121]
-					v123 := v87[v120]
-					v87[v121] = v122 + v123
-					v120 = v119 + v120
-				}
-				v118 = v119
 			}
-			v124 := v87[0]
-			v82[0] = v124
+			temp2[0] = temp3[0]
 		})
 	}
-	v125 := v82[0]
-	v126 := abi.ResultSlice[int32](c, 0, 1, 1)
-	v126[0] = v125
-	abi.ReturnSlice(c, 0, v126)
+	x := temp2[0]
+	result := abi.ResultSlice[int32](c, 0, 1, 1)
+	result[0] = x
+	abi.ReturnSlice(c, 0, result)
 }
 
 var gpugenKernelSumByStrides = abi.Register(&abi.Kernel{
@@ -1118,17 +605,14 @@ func SumByFold(ctx context.Context, xs []int32) (int32, error) {
 	return abi.TakeValue[int32](c, 0), c.End()
 }
 
-// SumByFoldOn is [SumByFold] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// SumByFoldOn is [SumByFold] on device data. It queues the work on s, and the results are new. It
+// does not wait for the device.
 func SumByFoldOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[int32]) (*rt.Scalar[int32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelSumByFold, gpugenRunSumByFold, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeScalar[int32](c, 0), c.End()
 }
 
-// SumByFoldInto is [SumByFoldOn] with the result written to dst.
-//
-// It does not wait for the device.
+// SumByFoldInto is [SumByFoldOn] with the result written to dst. It does not wait for the device.
 func SumByFoldInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[int32], xs *rt.Vec[int32]) error {
 	return abi.Into(ctx, s, gpugenKernelSumByFold, gpugenRunSumByFold, abi.NoScalars{}, abi.FromArray(xs), abi.FromScalar(dst))
 }
@@ -1146,135 +630,76 @@ func gpugenRunSumByFold(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUSumByFold(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := c.Result(0, 1, 0)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	result := c.Result(0, 1, 0)
 	// kernels.go:9: fold
-	c.Args(v2.Ptr(), v3.Ptr())
-	gpugenHostFold(c, gpugenTable0OfSumByFold, 1, int(v1))
-	c.Return(0, v3)
+	c.Args(xs.Ptr(), result.Ptr())
+	gpugenHostFold(c, gpugenTable0OfSumByFold, 1, int(xsLen))
+	c.Return(0, result)
 }
 
 func gpugenCPUSumByFold(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[int32](c, 0)
-	v3 := abi.Make[int32](c, 1)
-	v4 := max(int64(uint64(v1)/65536), 2048)
-	v5 := (max(v1-1, 0) / v4) + 1
-	v6 := 1 < v5
-	v7 := int64(0)
-	if v6 {
-		v7 = v5
-	}
-	v8 := abi.Make[int32](c, int(v7))
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[int32](c, 0)
+	temp := abi.Make[int32](c, 1)
+	v1 := max(int64(uint64(xsLen)/65536), 2048)
+	v2 := max(xsLen-1, 0)/v1 + 1
+	v3 := v2 > 1
+	temp2 := abi.Make[int32](c, int(abi.Select(v3, v2, 0)))
 	// kernels.go:9
-	c.Share(v5, min(min(v1, v4), 1073741824)*6, false, func(v9, v10 int64) {
-		v11 := 0 < v1
-		v12 := v9
-		for {
-			if !(v12 < v10) {
-				break
-			}
-			v13 := v4 * v12
-			v14 := v13 + min(v4, v1-v13)
-			if v11 {
-				var v15 int32
-				v16 := v13
-				v17 := int32(0)
-				for {
-					if !(v16 < v14) {
-						v15 = v17
-						break
+	c.Share(v2, min(min(xsLen, v1), 1073741824)*6, false, func(lo, hi int64) {
+		v4 := xsLen > 0
+		for i := lo; i < hi; i++ {
+			v5 := v1 * i
+			v6 := v5 + min(v1, xsLen-v5)
+			if v4 {
+				j, acc := v5, int32(0)
+				for j < v6 {
+					abi.LeaveIf(v5 < j && c.Stopped())
+					v7 := min(v6-j, 2048)
+					v8 := j + v7
+					v9 := v8 - 1
+					first := j + 1
+					n := abi.Select(first < v9, (v9-first-1)|1, 0)
+					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
+					acc2 := xs[j]
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						acc2 = acc2 + xsPart[k-first] + xsPart2[k-first]
 					}
-					v18 := v13 < v16
-					if v18 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v19 := min(v14-v16, 2048)
-					v20 := v16 + v19
-					v21 := v2[v16]
-					v22 := v16 + 1
-					v23 := v20 - 1
-					var v24 int32
-					v25 := v22
-					v26 := v21
-					v27 := v25
-					v28 := uint64(0)
-					v29 := v2
-					v30 := v2
-					if v25 < v23 {
-						v28 = (uint64(v23-v27) - 1) | 1
-						v29 = v29[v25:]
-						v30 = v30[v25+1:]
-					}
-					v29 = v29[:v28]
-					v30 = v30[:v28]
-					for {
-						if uint64(v25-v27) >= v28 {
-							v24 = v26
-							break
-						}
-						v31 := v29[uint64(v25-v27)]
-						v32 := v30[uint64(v25-v27)]
-						v25, v26 = v25+2, (v26+v31)+v32
-					}
-					v33 := ((v19 - 1) & 1) == 1
-					var v34 int32
-					if v33 {
-						v35 := v2[v23]
-						v34 = v24 + v35
+					var v10 int32
+					if (v7-1)&1 == 1 {
+						v10 = acc2 + xs[v9]
 					} else {
-						v34 = v24
+						v10 = acc2
 					}
-					v36 := v17 + v34
-					if v13 == v16 {
-						v36 = v34
-					}
-					v16, v17 = v20, v36
+					j, acc = v8, abi.Select(v5 == j, v10, acc+v10)
 				}
-				if v6 {
-					v8[v12] = v15
+				if v3 {
+					temp2[i] = acc
 				} else {
-					v3[0] = v15
+					temp[0] = acc
 				}
 			} else {
-				v3[0] = 0
+				temp[0] = 0
 			}
-			v12 = v12 + 1
 		}
 	})
-	if v6 {
+	if v3 {
 		// kernels.go:9
-		c.Share(1, min(v5, 1073741824)*6, false, func(v37, v38 int64) {
-			v39 := int64(1)
-			for {
-				if !(v39 < v5) {
-					break
+		c.Share(1, min(v2, 1073741824)*6, false, func(lo, hi int64) {
+			for i := int64(1); i < v2; i += i {
+				v11 := i + i
+				for j := i; j < v2; j += v11 {
+					v12 := j - i
+					temp2[v12] = temp2[v12] + temp2[j]
 				}
-				v40 := v39 + v39
-				v41 := v39
-				for {
-					if !(v41 < v5) {
-						break
-					}
-					v42 := v41 - v39
-					v43 := v8[v42]
-					v44 := v8[v41]
-					v8[v42] = v43 + v44
-					v41 = v40 + v41
-				}
-				v39 = v40
 			}
-			v45 := v8[0]
-			v3[0] = v45
+			temp[0] = temp2[0]
 		})
 	}
-	v46 := v3[0]
-	v47 := abi.ResultSlice[int32](c, 0, 1, 1)
-	v47[0] = v46
-	abi.ReturnSlice(c, 0, v47)
+	x := temp[0]
+	result := abi.ResultSlice[int32](c, 0, 1, 1)
+	result[0] = x
+	abi.ReturnSlice(c, 0, result)
 }
 
 var gpugenKernelSumByFold = abi.Register(&abi.Kernel{

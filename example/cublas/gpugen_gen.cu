@@ -157,33 +157,6 @@ GG_INLINE u32 match_byte(u32 x) {
 }  // namespace gg
 #endif
 
-// gpugen:part fault.cuh needs ptx.cuh
-// Thread layer: the record of a call's first fault.
-//
-// The record is nine words. The first is zero until a thread claims it with its launch's ordinal in
-// the upper half, and the fault's site, counted from 1, in the lower. The rest are the fault's values.
-
-namespace gg {
-
-struct Faults {
-  u64 record, ordinal;
-
-  // earlier reports whether a launch before this one faulted. Faults of this launch do not count,
-  // so all its threads agree. Ordinals start at 1, and the first launch need not wait for memory.
-  GG_INLINE bool earlier() const {
-    if (ordinal <= 1) return false;
-    const u64 claim = load_relaxed(global<u64>(record));
-    return claim != 0 && claim >> 32 < ordinal;
-  }
-
-  template <class... Values> GG_INLINE void report(u32 site, Values... values) const {
-    u64* word = global<u64>(record);
-    if (atomicCAS(word, 0ull, ordinal << 32 | (site + 1)) == 0) ((*++word = values), ...);
-  }
-};
-
-}  // namespace gg
-
 // gpugen:part golang.cuh needs ptx.cuh
 // Thread layer: the operators whose meaning in Go differs from C++.
 
@@ -347,11 +320,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -364,48 +338,46 @@ template <int V, int Step, class S, class T> GG_INLINE void save_field(S* at, co
 
 }  // namespace gg
 
-// gpugen:part layer needs fault.cuh golang.cuh map.cuh memory.cuh
+// gpugen:part layer needs golang.cuh map.cuh memory.cuh
 namespace gg::kernel_layer {
 
 struct map_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u8 v125; };
+  struct In { u8 v376; };
   struct Out { f32 stored0_0; };
-  Faults faults;
-  u8* a111_0;
-  f32* a123_0;
-  GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    faults = {w0, w1};
-    a111_0 = global<u8>(w2);
-    a123_0 = global<f32>(w3);
+  u8* a362_0;
+  f32* a374_0;
+  GG_INLINE map_program(u64 w0, u64 w1) {
+    a362_0 = global<u8>(w0);
+    a374_0 = global<f32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a111_0, i64(0));
+    return starts_pack(a362_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 15 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
-    in.v125 = a111_0[k];
+    in.v376 = a362_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 15
-    load_field<V, 1>(a111_0 + k, in, &In::v125);
+    load_field<V, 1>(a362_0 + k, in, &In::v376);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 15
-    const f32 v126 = f32(in.v125);
+    const f32 v377 = f32(in.v376);
 #line 15
-    const f32 v127 = v126 / 128.0f;
+    const f32 v378 = v377 / 128.0f;
 #line 15
-    const f32 v128 = v127 - 1.0f;
+    const f32 v379 = v378 - 1.0f;
 #line 16
-    return {v128};
+    return {v379};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a123_0, i64(0));
+    return starts_pack(a374_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -416,82 +388,78 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 16
-    a123_0[k] = out.stored0_0;
+    a374_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 16
-    save_field<V, 1>(a123_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a374_0 + k, out, &Out::stored0_0);
   }
 };
 
 #line 16 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) layer_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(256) layer_map_map(u64 w0, u64 w1, u64 x0, u64 x1) {
 #line 16
-  if (Faults{w0, w1}.earlier()) return;
-#line 16
-  gg::map<32, 4, 1>(map_program{w0, w1, w2, w3}, x0, x1);
+  gg::map<32, 4, 1>(map_program{w0, w1}, x0, x1);
 }
 
 struct map2_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v139; };
+  struct In { f32 v395; f32 v396; };
   struct Out { f32 stored0_0; };
-  Faults faults;
-  f32* a132_0;
-  i64 v113;
-  f32* a116_0;
-  f32* a136_0;
-  Divisor by134;
-  GG_INLINE map2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
-    faults = {w0, w1};
-    a132_0 = global<f32>(w2);
-    v113 = i64(w3);
-    a116_0 = global<f32>(w4);
-    a136_0 = global<f32>(w5);
-    by134 = {w6, w7, u32(w8)};
+  f32* a383_0;
+  i64 v385;
+  f32* a367_0;
+  f32* a387_0;
+  Divisor by385;
+  GG_INLINE map2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
+    a383_0 = global<f32>(w0);
+    v385 = i64(w1);
+    a367_0 = global<f32>(w2);
+    a387_0 = global<f32>(w3);
+    by385 = {w1, w4, u32(w5)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a132_0, i64(0));
+    return starts_pack(a383_0, i64(0)) && v385 % 4 == 0 && starts_pack(a367_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
-    In in{};
 #line 16 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
-    in.v139 = a132_0[k];
+    const i64 v394 = by385.remainder(k);
+    In in{};
+#line 16
+    in.v395 = a383_0[k];
+#line 17
+    in.v396 = a367_0[v394];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 16
-    load_field<V, 1>(a132_0 + k, in, &In::v139);
+    load_field<V, 1>(a383_0 + k, in, &In::v395);
+    constexpr int W = lesser(V, 4);
+#pragma unroll
+    for (int at = 0; at < V; at += W, k += W) {
+#line 16
+      const i64 v394 = by385.remainder(k);
+#line 17
+      load_field<W, 1>(a367_0 + v394, in + at, &In::v396);
+    }
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 16
-    const i64 v138 = by134.remainder(k);
+    const i64 v394 = by385.remainder(k);
 #line 17
-    const bool v140 = v138 < v113;
+    const f32 v397 = in.v395 + in.v396;
 #line 17
-    const bool v141 = !v140;
-#line 17
-    if (__builtin_expect(v141, false)) {
-#line 17
-      faults.report(0, v138, v113);
-      return {};
-    }
-#line 17
-    const f32 v142 = read_only(&a116_0[v138]);
-#line 17
-    const f32 v143 = in.v139 + v142;
-#line 17
-    const f32 v144 = float_max(v143, 0.0f);
+    const f32 v398 = float_max(v397, 0.0f);
 #line 16
-    return {v144};
+    return {v398};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a136_0, i64(0));
+    return starts_pack(a387_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -502,23 +470,21 @@ struct map2_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 16
-    a136_0[k] = out.stored0_0;
+    a387_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 16
-    save_field<V, 1>(a136_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a387_0 + k, out, &Out::stored0_0);
   }
 };
 
 #line 16 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) layer_map2_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(256) layer_map2_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 x0, u64 x1) {
 #line 16
-  if (Faults{w0, w1}.earlier()) return;
-#line 16
-  gg::map<32, 4, 1>(map2_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
+  gg::map<32, 4, 1>(map2_program{w0, w1, w2, w3, w4, w5}, x0, x1);
 }
 
 }

@@ -32,18 +32,15 @@ func Layer(ctx context.Context, pixels arr.Dense[arr.Ix2, uint8], weights arr.De
 	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
 }
 
-// LayerOn is [Layer] on device data. It queues the work on s, and the results are new.
-//
-// It waits for the device only if a foreign function does.
+// LayerOn is [Layer] on device data. It queues the work on s, and the results are new. It waits for
+// the device only if a foreign function does.
 func LayerOn(ctx context.Context, s *rt.Stream, pixels *rt.Mat[uint8], weights *rt.Mat[float32], bias *rt.Vec[float32]) (*rt.Mat[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelLayer, gpugenRunLayer, abi.NoScalars{}, abi.FromArray(pixels), abi.FromArray(weights), abi.FromArray(bias))
 	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
 }
 
 // LayerInto is [LayerOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It waits for the device only if a foreign function does.
+// result. It waits for the device only if a foreign function does.
 func LayerInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], pixels *rt.Mat[uint8], weights *rt.Mat[float32], bias *rt.Vec[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelLayer, gpugenRunLayer, abi.NoScalars{}, abi.FromArray(pixels), abi.FromArray(weights), abi.FromArray(bias), abi.FromArray(dst))
 }
@@ -61,140 +58,85 @@ func gpugenRunLayer(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPULayer(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(0, 1))
-	v3 := c.Input(0)
-	v4 := int64(c.Dim(1, 0))
-	v5 := int64(c.Dim(1, 1))
-	v6 := c.Input(1)
-	v7 := int64(c.Dim(2, 0))
-	v8 := c.Input(2)
-	v9 := !(v2 == v4)
-	v10 := !(v5 == v7)
-	if v9 || v10 {
-		c.Fault(1)
-		return
-	}
-	v11 := v1 * v2
-	v12 := c.Alloc(int(v11), 4)
+	pixelsRows, pixelsCols, pixels := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), c.Input(0)
+	weightsRows, weightsCols, weights := int64(c.Dim(1, 0)), int64(c.Dim(1, 1)), c.Input(1)
+	biasLen, bias := int64(c.Dim(2, 0)), c.Input(2)
+	abi.Check(pixelsCols == weightsRows && weightsCols == biasLen, 0, 0, 0)
+	v1 := pixelsRows * pixelsCols
+	temp := c.Alloc(int(v1), 4)
 	// kernels.go:16: map
-	c.Args(v3.Ptr(), v12.Ptr())
-	gpugenHostMap(c, gpugenTable0OfLayer, int(v11))
-	c.Keep(v12)
-	var v13 abi.Array
-	var v14 int64
-	var v15 int64
+	c.Args(pixels.Ptr(), temp.Ptr())
+	gpugenHostMap(c, gpugenTable0OfLayer, int(v1))
+	c.Keep(temp)
+	var v2 abi.Array
+	var v3, v4 int64
 	c.Foreign("multiply", "kernels.go:16", func(ctx context.Context, s *rt.Stream) error {
-		v16, err := multiplyOnDevice(ctx, s, abi.Lend[arr.Ix2, float32](c, v12, int(v1), int(v2)), abi.Lend[arr.Ix2, float32](c, v6, int(v2), int(v5)))
+		v5, err := multiplyOnDevice(ctx, s, abi.Lend[arr.Ix2, float32](c, temp, int(pixelsRows), int(pixelsCols)), abi.Lend[arr.Ix2, float32](c, weights, int(pixelsCols), int(weightsCols)))
 		if err == nil {
-			v17, v18 := abi.Adopt(c, v16)
-			v13 = v17
-			v14 = int64(v18[0])
-			v15 = int64(v18[1])
+			v6, dims := abi.Adopt(c, v5)
+			v2 = v6
+			v3 = int64(dims[0])
+			v4 = int64(dims[1])
 		}
 		return err
 	})
-	if c.Failed() {
-		return
-	}
-	c.Keep(v13)
-	v19 := v14 * v15
-	c.Expect(0, int(v14), int(v15))
-	v20 := c.Result(0, int(v19), 1)
+	abi.LeaveIf(c.Failed())
+	c.Keep(v2)
+	v7 := v3 * v4
+	abi.Check(v7 <= 0 || v4-1 < weightsCols, 1, weightsCols, weightsCols)
+	c.Expect(0, int(v3), int(v4))
+	result := c.Result(0, int(v7), 1)
 	// kernels.go:16: map2
-	c.Args(v13.Ptr(), uint64(v5), v8.Ptr(), v20.Ptr(), uint64(v15), gpugenHostReciprocal(int(v15)), gpugenHostReciprocalShift(int(v15)))
-	gpugenHostMap(c, gpugenTable1OfLayer, int(v19))
-	c.Return(0, v20, int(v14), int(v15))
+	c.Args(v2.Ptr(), uint64(v4), bias.Ptr(), result.Ptr(), gpugenHostReciprocal(int(v4)), gpugenHostReciprocalShift(int(v4)))
+	gpugenHostMap(c, gpugenTable1OfLayer, int(v7))
+	c.Return(0, result, int(v3), int(v4))
 }
 
 func gpugenCPULayer(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(0, 1))
-	v3 := abi.Data[uint8](c, 0)
-	v4 := int64(c.Dim(1, 0))
-	v5 := int64(c.Dim(1, 1))
-	v6 := abi.Data[float32](c, 1)
-	v7 := int64(c.Dim(2, 0))
-	v8 := abi.Data[float32](c, 2)
-	v9 := !(v2 == v4)
-	v10 := !(v5 == v7)
-	if v9 || v10 {
-		c.Fault(1)
-		return
-	}
-	v11 := v1 * v2
-	v12 := abi.Make[float32](c, int(v11))
+	pixelsRows, pixelsCols, pixels := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), abi.Data[uint8](c, 0)
+	weightsRows, weightsCols, weights := int64(c.Dim(1, 0)), int64(c.Dim(1, 1)), abi.Data[float32](c, 1)
+	biasLen, bias := int64(c.Dim(2, 0)), abi.Data[float32](c, 2)
+	abi.Check(pixelsCols == weightsRows && weightsCols == biasLen, 0, 0, 0)
+	v1 := pixelsRows * pixelsCols
+	temp := abi.Make[float32](c, int(v1))
 	// kernels.go:16
-	c.Share(v11, 17, false, func(v13, v14 int64) {
-		v15 := v13
-		v16 := uint64(0)
-		v17 := v3
-		v18 := v12
-		if v15 < v14 {
-			v16 = uint64(v14)
-		}
-		v17 = v17[:v16]
-		v18 = v18[:v16]
-		for {
-			if uint64(v15) >= v16 {
-				break
-			}
-			v19 := v17[uint64(v15)]
-			v18[uint64(v15)] = (float32(v19) / 128) - 1
-			v15 = v15 + 1
+	c.Share(v1, 17, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		pixelsPart, tempPart := pixels[:n], temp[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			tempPart[i] = float32(pixelsPart[i])/128 - 1
 		}
 	})
-	if c.Failed() {
-		return
-	}
-	v20 := multiply(abi.PullOf[arr.Ix2, float32](v12, int(v1), int(v2)), abi.PullOf[arr.Ix2, float32](v6, int(v2), int(v5)))
-	v21 := abi.DataOf[float32](c, v20)
-	v22 := int64(arr.Axis(v20.Shape(), 0))
-	v23 := int64(arr.Axis(v20.Shape(), 1))
-	v24 := v22 * v23
-	c.ExpectSlice(0, int(v22), int(v23))
-	v25 := abi.ResultSlice[float32](c, 0, int(v24), 1)
+	abi.LeaveIf(c.Failed())
+	v2 := multiply(abi.PullOf[arr.Ix2, float32](temp, int(pixelsRows), int(pixelsCols)), abi.PullOf[arr.Ix2, float32](weights, int(pixelsCols), int(weightsCols)))
+	v3 := abi.DataOf[float32](c, v2)
+	v4 := int64(arr.Axis(v2.Shape(), 0))
+	v5 := int64(arr.Axis(v2.Shape(), 1))
+	v6 := v4 * v5
+	abi.Check(v6 <= 0 || v5-1 < weightsCols, 1, weightsCols, weightsCols)
+	c.ExpectSlice(0, int(v4), int(v5))
+	result := abi.ResultSlice[float32](c, 0, int(v6), 1)
 	// kernels.go:16
-	c.Share(v24, 10, false, func(v26, v27 int64) {
-		v28 := max(v23, 1)
-		v29 := v26
-		for {
-			if !(v29 < v27) {
-				break
+	c.Share(v6, 7, false, func(lo, hi int64) {
+		v7 := max(v5, 1)
+		i := lo
+		for i < hi {
+			v8 := i / v7
+			v9 := i + min(v7-(i-v7*v8), hi-i)
+			v10 := v5 * v8
+			n := abi.Select(i < v9, v9-i, 0)
+			v3Part, biasPart, resultPart := abi.Cut(v3, i, n), abi.Cut(bias, i-v10, n), abi.Cut(result, i, n)
+			for j := i; uint64(j-i) < uint64(n); j++ {
+				resultPart[j-i] = max(v3Part[j-i]+biasPart[j-i], 0)
 			}
-			v30 := v29 / v28
-			v31 := min(v28-(v29-(v28*v30)), v27-v29)
-			v32 := v29 + v31
-			v33 := v23 * v30
-			v34 := v29
-			v35 := uint64(0)
-			v36 := v21
-			if v34 < v32 {
-				v35 = uint64(v32)
-			}
-			v36 = v36[:v35]
-			for {
-				if uint64(v34) >= v35 {
-					break
-				}
-				v37 := v34 - v33
-				v38 := v36[uint64(v34)]
-				if !(v37 < v5) {
-					c.TaskFault(0, int(v37), int(v5))
-					return
-				}
-				v39 := v8[v37]
-				v25[v34] = max(v38+v39, 0)
-				v34 = v34 + 1
-			}
-			v29 = v32
+			i = v9
 		}
 	})
-	abi.ReturnSlice(c, 0, v25, int(v22), int(v23))
+	abi.ReturnSlice(c, 0, result, int(v4), int(v5))
 }
 
 var gpugenKernelLayer = abi.Register(&abi.Kernel{
-	Module: gpugenModule, Package: "main", Name: "layer", Pos: "kernels.go:11", CanFault: true,
+	Module: gpugenModule, Package: "main", Name: "layer", Pos: "kernels.go:11",
 	Params:  []abi.Port{abi.PortOf[uint8](2), abi.PortOf[float32](2), abi.PortOf[float32](1)},
 	Results: []abi.Port{abi.PortOf[float32](2)},
 	Entries: []abi.Entry{
@@ -202,8 +144,8 @@ var gpugenKernelLayer = abi.Register(&abi.Kernel{
 		{Name: "layer_map2_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},
 	},
 	Faults: []abi.FaultSite{
-		{Pos: "kernels.go:17", Format: "index out of range [%d] with length %d"},
 		{Pos: "kernels.go:13", Format: "panic: the weights need a row for each pixel and a column for each bias"},
+		{Pos: "kernels.go:17", Format: "index out of range [%d] with length %d"},
 	},
 	Sizes: []abi.Size{
 		{Name: "main.layer.map.threads", Default: 128, Choices: []int{64, 128, 256}},

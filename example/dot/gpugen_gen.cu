@@ -630,11 +630,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -654,38 +655,38 @@ struct fold_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v150; f32 v151; };
+  struct In { f32 v185; f32 v186; };
   static constexpr bool commutes = true;
-  f32* a146_0;
-  f32* a147_0;
-  f32* a148_0;
+  f32* a181_0;
+  f32* a182_0;
+  f32* a183_0;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2) {
-    a146_0 = global<f32>(w0);
-    a147_0 = global<f32>(w1);
-    a148_0 = global<f32>(w2);
+    a181_0 = global<f32>(w0);
+    a182_0 = global<f32>(w1);
+    a183_0 = global<f32>(w2);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a146_0, i64(0)) && starts_pack(a147_0, i64(0));
+    return starts_pack(a181_0, i64(0)) && starts_pack(a182_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 15 "/_/github.com/gpugen/gpugen/example/dot/main.go"
-    in.v150 = a146_0[k];
+    in.v185 = a181_0[k];
 #line 15
-    in.v151 = a147_0[k];
+    in.v186 = a182_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 15
-    load_field<V, 1>(a146_0 + k, in, &In::v150);
+    load_field<V, 1>(a181_0 + k, in, &In::v185);
 #line 15
-    load_field<V, 1>(a147_0 + k, in, &In::v151);
+    load_field<V, 1>(a182_0 + k, in, &In::v186);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 15
-    const f32 v152 = in.v150 * in.v151;
+    const f32 v187 = in.v185 * in.v186;
 #line 15
-    return {v152};
+    return {v187};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 15
@@ -693,25 +694,25 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 15
-    const f32 v156 = x.m0 + y.m0;
+    const f32 v191 = x.m0 + y.m0;
 #line 15
-    return {v156};
+    return {v191};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 15
-    const f32 v159 = x.m0 + y.m0;
+    const f32 v194 = x.m0 + y.m0;
 #line 15
-    return {v159};
+    return {v194};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 15
-    const f32 v162 = x.m0 + 0.0f;
+    const f32 v197 = x.m0 + 0.0f;
 #line 14
-    a148_0[k] = v162;
+    a183_0[k] = v197;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 14
-    a148_0[k] = 0.0f;
+    a183_0[k] = 0.0f;
   }
 };
 

@@ -29,17 +29,14 @@ func Dot(ctx context.Context, xs []float32, ys []float32) (float32, error) {
 	return abi.TakeValue[float32](c, 0), c.End()
 }
 
-// DotOn is [Dot] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// DotOn is [Dot] on device data. It queues the work on s, and the results are new. It does not wait
+// for the device.
 func DotOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32], ys *rt.Vec[float32]) (*rt.Scalar[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelDot, gpugenRunDot, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(ys))
 	return abi.TakeScalar[float32](c, 0), c.End()
 }
 
-// DotInto is [DotOn] with the result written to dst.
-//
-// It does not wait for the device.
+// DotInto is [DotOn] with the result written to dst. It does not wait for the device.
 func DotInto(ctx context.Context, s *rt.Stream, dst *rt.Scalar[float32], xs *rt.Vec[float32], ys *rt.Vec[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelDot, gpugenRunDot, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(ys), abi.FromScalar(dst))
 }
@@ -57,204 +54,120 @@ func gpugenRunDot(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUDot(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(1, 0))
-	if !(v1 == v2) {
-		c.Fault(0, int(v1), int(v2))
-		return
-	}
-	v3 := c.Input(0)
-	v4 := c.Input(1)
-	v5 := c.Result(0, 1, 0)
+	xsLen := int64(c.Dim(0, 0))
+	ysLen := int64(c.Dim(1, 0))
+	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
+	xs := c.Input(0)
+	ys := c.Input(1)
+	result := c.Result(0, 1, 0)
 	// main.go:15: fold
-	c.Args(v3.Ptr(), v4.Ptr(), v5.Ptr())
-	gpugenHostFold(c, gpugenTable0OfDot, 1, int(v1))
-	c.Return(0, v5)
+	c.Args(xs.Ptr(), ys.Ptr(), result.Ptr())
+	gpugenHostFold(c, gpugenTable0OfDot, 1, int(xsLen))
+	c.Return(0, result)
 }
 
 func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(1, 0))
-	if !(v1 == v2) {
-		c.Fault(0, int(v1), int(v2))
-		return
-	}
-	v3 := abi.Data[float32](c, 0)
-	v4 := abi.Data[float32](c, 1)
-	v5 := abi.Make[float32](c, 1)
-	v6 := max(int64(uint64(v1)/65536), 2048)
-	v7 := (max(v1-1, 0) / v6) + 1
-	v8 := 1 < v7
-	v9 := int64(0)
-	if v8 {
-		v9 = v7
-	}
-	v10 := abi.Make[float32](c, int(v9))
+	xsLen := int64(c.Dim(0, 0))
+	ysLen := int64(c.Dim(1, 0))
+	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
+	xs := abi.Data[float32](c, 0)
+	ys := abi.Data[float32](c, 1)
+	temp := abi.Make[float32](c, 1)
+	v1 := max(int64(uint64(xsLen)/65536), 2048)
+	v2 := max(xsLen-1, 0)/v1 + 1
+	v3 := v2 > 1
+	temp2 := abi.Make[float32](c, int(abi.Select(v3, v2, 0)))
 	// main.go:15
-	c.Share(v7, min(min(v1, v6), 1073741824)*9, false, func(v11, v12 int64) {
-		v13 := 0 < v1
-		v14 := v11
-		for {
-			if !(v14 < v12) {
-				break
-			}
-			v15 := v6 * v14
-			v16 := v15 + min(v6, v1-v15)
-			if v13 {
-				v17 := make([]float32, 5)
-				var v18 float32
-				v19 := v15
-				v20 := float32(0)
-				for {
-					if !(v19 < v16) {
-						v18 = v20
-						break
-					}
-					v21 := int64(uint64(v19-v15) / 768)
-					v22 := int64(uint64(v21)%3) == 0
-					v23 := v15 < v19
-					v24 := v22 && v23
-					if v24 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v25 := min(v16-v19, 768)
-					v26 := v19 + v25
-					v27 := v19 + 1
-					v28 := v3[v19]
-					v29 := v4[v19]
-					v30 := v28 * v29
-					v31 := v26 - 1
-					var v32 float32
+	c.Share(v2, min(min(xsLen, v1), 1073741824)*9, false, func(lo, hi int64) {
+		v4 := xsLen > 0
+		for i := lo; i < hi; i++ {
+			v5 := v1 * i
+			v6 := v5 + min(v1, xsLen-v5)
+			if v4 {
+				temp3 := make([]float32, 5)
+				j, acc := v5, float32(0)
+				for j < v6 {
+					v7 := int64(uint64(j-v5) / 768)
+					abi.LeaveIf(int64(uint64(v7)%3) == 0 && v5 < j && c.Stopped())
+					v8 := min(v6-j, 768)
+					v9 := j + v8
+					v10 := v9 - 1
+					var v11 float32
 					abi.Apart(func() {
-						v33 := v27
-						v34 := v30
-						v35 := v33
-						v36 := uint64(0)
-						v37 := v3
-						v38 := v4
-						v39 := v3
-						v40 := v4
-						if v33 < v31 {
-							v36 = (uint64(v31-v35) - 1) | 1
-							v37 = v37[v33:]
-							v38 = v38[v33:]
-							v39 = v39[v33+1:]
-							v40 = v40[v33+1:]
+						first := j + 1
+						n := abi.Select(first < v10, (v10-first-1)|1, 0)
+						xsPart, ysPart, xsPart2, ysPart2 := abi.Cut(xs, first, n), abi.Cut(ys, first, n), abi.Cut(xs, first+1, n), abi.Cut(ys, first+1, n)
+						acc2 := xs[j] * ys[j]
+						for k := first; uint64(k-first) < uint64(n); k += 2 {
+							acc2 += xsPart[k-first]*ysPart[k-first] + xsPart2[k-first]*ysPart2[k-first]
 						}
-						v37 = v37[:v36]
-						v38 = v38[:v36]
-						v39 = v39[:v36]
-						v40 = v40[:v36]
-						for {
-							if uint64(v33-v35) >= v36 {
-								v32 = v34
-								break
-							}
-							v41 := v37[uint64(v33-v35)]
-							v42 := v38[uint64(v33-v35)]
-							v43 := v39[uint64(v33-v35)]
-							v44 := v40[uint64(v33-v35)]
-							v33, v34 = v33+2, v34+((v41*v42)+(v43*v44))
-						}
+						v11 = acc2
 					})
-					v45 := ((v25 - 1) & 1) == 1
-					var v46 float32
-					if v45 {
-						v47 := v3[v31]
-						v48 := v4[v31]
-						v46 = v32 + (v47 * v48)
+					var v12 float32
+					if (v8-1)&1 == 1 {
+						v12 = v11 + xs[v10]*ys[v10]
 					} else {
-						v46 = v32
+						v12 = v11
 					}
-					v49 := v16 == v26
-					v50 := v15 == v19
-					v51 := v49 && v50
-					var v52 float32
-					if v51 {
-						v52 = v46
+					v13 := v6 == v9
+					var v14 float32
+					if v13 && v5 == j {
+						v14 = v12
 					} else {
-						var v53 float32
-						v54 := int64(0)
-						v55 := v21
-						v56 := true
-						v57 := v46
-						for {
-							v58 := int64(31)
-							if v54 == 4 {
-								v58 = 9223372036854775807
-							}
-							v59 := v55 & v58
-							v60 := v59 == 0
-							var v61 float32
-							if v60 {
-								v61 = v57
+						acc2, acc3, acc4 := v7, true, v12
+						var v15 float32
+						for k := int64(0); ; k++ {
+							v16 := abi.Select(k == 4, 9223372036854775807, int64(31))
+							v17 := acc2 & v16
+							var v18 float32
+							if v17 == 0 {
+								v18 = acc4
 							} else {
-								v62 := v17[v54]
-								v61 = v57 + v62
+								v18 = acc4 + temp3[k]
 							}
-							v63 := v58 == v59
-							v64 := !v63
-							v65 := v56 && v64
-							if v65 {
-								v17[v54] = v61
+							v19 := v16 == v17
+							if acc3 && !v19 {
+								temp3[k] = v18
 							}
-							v66 := v56 && v63
-							v67 := (v55 ^ v59) >> 5
-							v68 := 0 < v67
-							v69 := v49 && v68
-							if !(v66 || v69) {
-								v53 = v61
+							v20 := acc3 && v19
+							v21 := (acc2 ^ v17) >> 5
+							if !(v20 || v13 && v21 > 0) {
+								v15 = v18
 								break
 							}
-							v54, v55, v56, v57 = v54+1, v67, v66, v61
+							acc2, acc3, acc4 = v21, v20, v18
 						}
-						v52 = v53
+						v14 = v15
 					}
-					v19, v20 = v26, v52
+					j, acc = v9, v14
 				}
-				if v8 {
-					v10[v14] = v18
+				if v3 {
+					temp2[i] = acc
 				} else {
-					v5[0] = v18 + 0
+					temp[0] = acc + 0
 				}
 			} else {
-				v5[0] = 0
+				temp[0] = 0
 			}
-			v14 = v14 + 1
 		}
 	})
-	if v8 {
+	if v3 {
 		// main.go:15
-		c.Share(1, min(v7, 1073741824)*9, false, func(v70, v71 int64) {
-			v72 := int64(1)
-			for {
-				if !(v72 < v7) {
-					break
+		c.Share(1, min(v2, 1073741824)*9, false, func(lo, hi int64) {
+			for i := int64(1); i < v2; i += i {
+				v22 := i + i
+				for j := i; j < v2; j += v22 {
+					v23 := j - i
+					temp2[v23] = temp2[v23] + temp2[j]
 				}
-				v73 := v72 + v72
-				v74 := v72
-				for {
-					if !(v74 < v7) {
-						break
-					}
-					v75 := v74 - v72
-					v76 := v10[v75]
-					v77 := v10[v74]
-					v10[v75] = v76 + v77
-					v74 = v73 + v74
-				}
-				v72 = v73
 			}
-			v78 := v10[0]
-			v5[0] = v78 + 0
+			temp[0] = temp2[0] + 0
 		})
 	}
-	v79 := v5[0]
-	v80 := abi.ResultSlice[float32](c, 0, 1, 3)
-	v80[0] = v79
-	abi.ReturnSlice(c, 0, v80)
+	x := temp[0]
+	result := abi.ResultSlice[float32](c, 0, 1, 3)
+	result[0] = x
+	abi.ReturnSlice(c, 0, result)
 }
 
 var gpugenKernelDot = abi.Register(&abi.Kernel{

@@ -418,11 +418,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -696,11 +697,11 @@ struct map_program {
   struct In { };
   struct Out { f32 stored0_0; };
   i64 v1;
-  f32* a112_0;
+  f32* a285_0;
   Divisor by1;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
     v1 = i64(w0);
-    a112_0 = global<f32>(w1);
+    a285_0 = global<f32>(w1);
     by1 = {w0, w2, u32(w3)};
   }
   GG_INLINE bool contiguous() const {
@@ -714,50 +715,50 @@ struct map_program {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 19 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    const i64 v114 = by1.quotient(k);
+    const i64 v287 = by1.quotient(k);
 #line 19
-    const i64 v115 = by1.remainder(k);
+    const i64 v288 = by1.remainder(k);
 #line 20
-    const f32 v116 = f32(v114);
+    const f32 v289 = f32(v287);
 #line 20
-    const f32 v117 = f32(v1);
+    const f32 v290 = f32(v1);
 #line 20
-    const f32 v118 = v116 / v117;
+    const f32 v291 = v289 / v290;
 #line 20
-    const f32 v119 = f32(v115);
+    const f32 v292 = f32(v288);
 #line 20
-    const f32 v120 = v119 / v117;
+    const f32 v293 = v292 / v290;
 #line 21
-    const f32 v121 = v120 - 0.4f;
+    const f32 v294 = v293 - 0.4f;
 #line 21
-    const f32 v122 = v118 - 0.4f;
+    const f32 v295 = v291 - 0.4f;
 #line 21
-    const f32 v123 = intrinsic::Hypot(v121, v122);
+    const f32 v296 = intrinsic::Hypot(v294, v295);
 #line 21
-    const f32 v124 = v123 - 0.22f;
+    const f32 v297 = v296 - 0.22f;
 #line 21
-    const f32 v125 = intrinsic::Abs(v124);
+    const f32 v298 = intrinsic::Abs(v297);
 #line 21
-    const bool v126 = v125 < 0.06f;
+    const bool v299 = v298 < 0.06f;
 #line 22
-    const bool v127 = 0.8f < v118;
+    const bool v300 = 0.8f < v291;
 #line 22
-    const bool v128 = v118 < 0.92f;
+    const bool v301 = v291 < 0.92f;
 #line 22
-    const bool v129 = v127 & v128;
+    const bool v302 = v300 & v301;
 #line 22
-    const bool v130 = 0.3f < v120;
+    const bool v303 = 0.3f < v293;
 #line 22
-    const bool v131 = v129 & v130;
+    const bool v304 = v302 & v303;
 #line 23
-    const bool v132 = v126 | v131;
+    const bool v305 = v299 | v304;
 #line 26
-    const f32 v133 = v132 ? 1.0f : 0.0f;
+    const f32 v306 = v305 ? 1.0f : 0.0f;
 #line 19
-    return {v133};
+    return {v306};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a112_0, i64(0));
+    return starts_pack(a285_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -768,14 +769,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 19
-    a112_0[k] = out.stored0_0;
+    a285_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 19
-    save_field<V, 1>(a112_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a285_0 + k, out, &Out::stored0_0);
   }
 };
 
@@ -794,40 +795,40 @@ struct stencil_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v506; };
+  struct In { f32 v596; };
   struct Out { f32 stored0_0; };
   static constexpr int rank = 2, taps = 5;
-  f32* a499_0;
-  f32* a504_0;
-  i64 v495;
-  i64 v496;
-  Divisor by496;
+  f32* a589_0;
+  f32* a594_0;
+  i64 v585;
+  i64 v586;
+  Divisor by586;
   GG_INLINE stencil_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    a499_0 = global<f32>(w0);
-    a504_0 = global<f32>(w1);
-    v495 = i64(w2);
-    v496 = i64(w3);
-    by496 = {w3, w4, u32(w5)};
+    a589_0 = global<f32>(w0);
+    a594_0 = global<f32>(w1);
+    v585 = i64(w2);
+    v586 = i64(w3);
+    by586 = {w3, w4, u32(w5)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a499_0, i64(0));
+    return starts_pack(a589_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 36 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    in.v506 = a499_0[k];
+    in.v596 = a589_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 36
-    load_field<V, 1>(a499_0 + k, in, &In::v506);
+    load_field<V, 1>(a589_0 + k, in, &In::v596);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 36
-    return {in.v506};
+    return {in.v596};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a504_0, i64(0));
+    return starts_pack(a594_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -838,185 +839,185 @@ struct stencil_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 36
-    a504_0[k] = out.stored0_0;
+    a594_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 36
-    save_field<V, 1>(a504_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a594_0 + k, out, &Out::stored0_0);
   }
   static __device__ constexpr int tap(int t, int axis) { constexpr int table[] = {0, 0, -1, 0, 1, 0, 0, -1, 0, 1, 0}; return table[t * rank + axis]; }
   static __device__ constexpr int low(int axis) { constexpr int table[] = {1, 1}; return table[axis]; }
   static __device__ constexpr int high(int axis) { constexpr int table[] = {1, 1}; return table[axis]; }
   GG_INLINE Value interior(i64 k, const Item* near) const {
 #line 43
-    const f32 v513 = near[1].m0 + near[2].m0;
+    const f32 v603 = near[1].m0 + near[2].m0;
 #line 43
-    const f32 v514 = near[3].m0 + v513;
+    const f32 v604 = near[3].m0 + v603;
 #line 43
-    const f32 v515 = near[4].m0 + v514;
+    const f32 v605 = near[4].m0 + v604;
 #line 44
-    const f32 v516 = near[0].m0 * 4.0f;
+    const f32 v606 = near[0].m0 * 4.0f;
 #line 44
-    const f32 v517 = v515 - v516;
+    const f32 v607 = v605 - v606;
 #line 44
-    const f32 v518 = v517 * 0.2f;
+    const f32 v608 = v607 * 0.2f;
 #line 44
-    const f32 v519 = near[0].m0 + v518;
+    const f32 v609 = near[0].m0 + v608;
 #line 36
-    return {v519};
+    return {v609};
   }
   GG_INLINE Value border(i64 k) const {
 #line 36
-    const i64 v521 = by496.quotient(k);
+    const i64 v611 = by586.quotient(k);
 #line 36
-    const i64 v522 = by496.remainder(k);
+    const i64 v612 = by586.remainder(k);
 #line 36
-    const u64 v523 = u64(v495);
+    const u64 v613 = u64(v585);
 #line 36
-    const u64 v524 = u64(v496);
+    const u64 v614 = u64(v586);
 #line 36
-    const i64 v525 = u64(v496) * u64(v521);
+    const i64 v615 = u64(v586) * u64(v611);
 #line 36
-    const f32 v526 = read_only(&a499_0[k]);
+    const f32 v616 = read_only(&a589_0[k]);
 #line 36
-    const i64 v527 = u64(v521) + u64(i64(-1));
+    const i64 v617 = u64(v611) + u64(i64(-1));
 #line 36
-    const u64 v528 = u64(v527);
+    const u64 v618 = u64(v617);
 #line 36
-    const bool v529 = v528 < v523;
-    f32 v539;
+    const bool v619 = v618 < v613;
+    f32 v629;
     {
 #line 36
-      if (v529) {
+      if (v619) {
 #line 36
-        const i64 v530 = u64(v496) * u64(v527);
+        const i64 v620 = u64(v586) * u64(v617);
 #line 36
-        const i64 v531 = u64(v522) + u64(v530);
+        const i64 v621 = u64(v612) + u64(v620);
 #line 36
-        const f32 v532 = read_only(&a499_0[v531]);
-        v539 = v532;
+        const f32 v622 = read_only(&a589_0[v621]);
+        v629 = v622;
 #line 36
         goto done1;
       }
 #line 36
-      const i64 v534 = greater(v527, i64(0));
+      const i64 v624 = greater(v617, i64(0));
 #line 36
-      const i64 v535 = u64(v496) * u64(v534);
+      const i64 v625 = u64(v586) * u64(v624);
 #line 36
-      const i64 v536 = u64(v522) + u64(v535);
+      const i64 v626 = u64(v612) + u64(v625);
 #line 36
-      const f32 v537 = read_only(&a499_0[v536]);
-      v539 = v537;
+      const f32 v627 = read_only(&a589_0[v626]);
+      v629 = v627;
 #line 36
       goto done1;
     }
     done1:;
 #line 36
-    const i64 v540 = u64(v521) + u64(i64(1));
+    const i64 v630 = u64(v611) + u64(i64(1));
 #line 36
-    const bool v541 = v540 < v495;
-    f32 v551;
+    const bool v631 = v630 < v585;
+    f32 v641;
     {
 #line 36
-      if (v541) {
+      if (v631) {
 #line 36
-        const i64 v542 = u64(v496) * u64(v540);
+        const i64 v632 = u64(v586) * u64(v630);
 #line 36
-        const i64 v543 = u64(v522) + u64(v542);
+        const i64 v633 = u64(v612) + u64(v632);
 #line 36
-        const f32 v544 = read_only(&a499_0[v543]);
-        v551 = v544;
+        const f32 v634 = read_only(&a589_0[v633]);
+        v641 = v634;
 #line 36
         goto done2;
       }
 #line 36
-      const i64 v546 = u64(v495) - u64(i64(1));
+      const i64 v636 = u64(v585) - u64(i64(1));
 #line 36
-      const i64 v547 = u64(v496) * u64(v546);
+      const i64 v637 = u64(v586) * u64(v636);
 #line 36
-      const i64 v548 = u64(v522) + u64(v547);
+      const i64 v638 = u64(v612) + u64(v637);
 #line 36
-      const f32 v549 = read_only(&a499_0[v548]);
-      v551 = v549;
+      const f32 v639 = read_only(&a589_0[v638]);
+      v641 = v639;
 #line 36
       goto done2;
     }
     done2:;
 #line 43
-    const f32 v552 = v539 + v551;
+    const f32 v642 = v629 + v641;
 #line 36
-    const i64 v553 = u64(v522) + u64(i64(-1));
+    const i64 v643 = u64(v612) + u64(i64(-1));
 #line 36
-    const u64 v554 = u64(v553);
+    const u64 v644 = u64(v643);
 #line 36
-    const bool v555 = v554 < v524;
-    f32 v563;
+    const bool v645 = v644 < v614;
+    f32 v653;
     {
 #line 36
-      if (v555) {
+      if (v645) {
 #line 36
-        const i64 v556 = u64(k) + u64(i64(-1));
+        const i64 v646 = u64(k) + u64(i64(-1));
 #line 36
-        const f32 v557 = read_only(&a499_0[v556]);
-        v563 = v557;
+        const f32 v647 = read_only(&a589_0[v646]);
+        v653 = v647;
 #line 36
         goto done3;
       }
 #line 36
-      const i64 v559 = greater(v553, i64(0));
+      const i64 v649 = greater(v643, i64(0));
 #line 36
-      const i64 v560 = u64(v525) + u64(v559);
+      const i64 v650 = u64(v615) + u64(v649);
 #line 36
-      const f32 v561 = read_only(&a499_0[v560]);
-      v563 = v561;
+      const f32 v651 = read_only(&a589_0[v650]);
+      v653 = v651;
 #line 36
       goto done3;
     }
     done3:;
 #line 43
-    const f32 v564 = v552 + v563;
+    const f32 v654 = v642 + v653;
 #line 36
-    const i64 v565 = u64(v522) + u64(i64(1));
+    const i64 v655 = u64(v612) + u64(i64(1));
 #line 36
-    const bool v566 = v565 < v496;
-    f32 v574;
+    const bool v656 = v655 < v586;
+    f32 v664;
     {
 #line 36
-      if (v566) {
+      if (v656) {
 #line 36
-        const i64 v567 = u64(k) + u64(i64(1));
+        const i64 v657 = u64(k) + u64(i64(1));
 #line 36
-        const f32 v568 = read_only(&a499_0[v567]);
-        v574 = v568;
+        const f32 v658 = read_only(&a589_0[v657]);
+        v664 = v658;
 #line 36
         goto done4;
       }
 #line 36
-      const i64 v570 = u64(v496) - u64(i64(1));
+      const i64 v660 = u64(v586) - u64(i64(1));
 #line 36
-      const i64 v571 = u64(v525) + u64(v570);
+      const i64 v661 = u64(v615) + u64(v660);
 #line 36
-      const f32 v572 = read_only(&a499_0[v571]);
-      v574 = v572;
+      const f32 v662 = read_only(&a589_0[v661]);
+      v664 = v662;
 #line 36
       goto done4;
     }
     done4:;
 #line 43
-    const f32 v575 = v564 + v574;
+    const f32 v665 = v654 + v664;
 #line 44
-    const f32 v576 = v526 * 4.0f;
+    const f32 v666 = v616 * 4.0f;
 #line 44
-    const f32 v577 = v575 - v576;
+    const f32 v667 = v665 - v666;
 #line 44
-    const f32 v578 = v577 * 0.2f;
+    const f32 v668 = v667 * 0.2f;
 #line 44
-    const f32 v579 = v526 + v578;
+    const f32 v669 = v616 + v668;
 #line 36
-    return {v579};
+    return {v669};
   }
 };
 
@@ -1035,43 +1036,43 @@ struct map_program {
   struct T0 { u8 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v46; };
+  struct In { f32 v73; };
   struct Out { u8 stored0_0; };
-  f32* a42_0;
-  u8* a44_0;
+  f32* a69_0;
+  u8* a71_0;
   GG_INLINE map_program(u64 w0, u64 w1) {
-    a42_0 = global<f32>(w0);
-    a44_0 = global<u8>(w1);
+    a69_0 = global<f32>(w0);
+    a71_0 = global<u8>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a42_0, i64(0));
+    return starts_pack(a69_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 51 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    in.v46 = a42_0[k];
+    in.v73 = a69_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 51
-    load_field<V, 1>(a42_0 + k, in, &In::v46);
+    load_field<V, 1>(a69_0 + k, in, &In::v73);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 51
-    const f32 v47 = float_max(in.v46, 0.0f);
+    const f32 v74 = float_max(in.v73, 0.0f);
 #line 51
-    const f32 v48 = float_min(v47, 1.0f);
+    const f32 v75 = float_min(v74, 1.0f);
 #line 51
-    const f32 v49 = v48 * 255.0f;
+    const f32 v76 = v75 * 255.0f;
 #line 51
-    const f32 v50 = v49 + 0.5f;
+    const f32 v77 = v76 + 0.5f;
 #line 51
-    const u8 v51 = u8(i32(v50));
+    const u8 v78 = u8(i32(v77));
 #line 51
-    return {v51};
+    return {v78};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a44_0, i64(0));
+    return starts_pack(a71_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -1082,14 +1083,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 51
-    a44_0[k] = out.stored0_0;
+    a71_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 51
-    save_field<V, 1>(a44_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a71_0 + k, out, &Out::stored0_0);
   }
 };
 

@@ -33,18 +33,15 @@ func Ignite(ctx context.Context, size int) (arr.Dense[arr.Ix2, float32], error) 
 	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
 }
 
-// IgniteOn is [Ignite] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// IgniteOn is [Ignite] on device data. It queues the work on s, and the results are new. It does
+// not wait for the device.
 func IgniteOn(ctx context.Context, s *rt.Stream, size int) (*rt.Mat[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelIgnite, gpugenRunIgnite, size)
 	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
 }
 
 // IgniteInto is [IgniteOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func IgniteInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], size int) error {
 	return abi.Into(ctx, s, gpugenKernelIgnite, gpugenRunIgnite, size, abi.FromArray(dst))
 }
@@ -62,96 +59,51 @@ func gpugenRunIgnite(c *abi.Call, p int) {
 }
 
 func gpugenGPUIgnite(c *abi.Call, p int) {
-	v1 := int64(p)
-	if v1 < 0 {
-		c.Fault(0, int(v1))
-		return
-	}
-	v2 := max(v1, 1)
-	v3 := uint64(v2)
-	v4, v5 := bits.Mul64(v3, v3)
-	v6 := uint64(v4)
-	v7 := uint64(v5)
-	v8 := !(v6 == 0)
-	v9 := 9223372036854775807 < v7
-	if v8 || v9 {
-		c.Fault(1, int(v2), int(v2))
-		return
-	}
-	v10 := v1 * v1
-	c.Expect(0, int(v1), int(v1))
-	v11 := c.Result(0, int(v10), 0)
+	size := int64(p)
+	abi.Check(size >= 0, 0, size, 0)
+	v1 := max(size, 1)
+	v2, v3 := bits.Mul64(uint64(v1), uint64(v1))
+	abi.Check(v2 == 0 && v3 <= 9223372036854775807, 1, v1, v1)
+	v4 := size * size
+	c.Expect(0, int(size), int(size))
+	result := c.Result(0, int(v4), 0)
 	// kernels.go:19: map
-	c.Args(uint64(v1), v11.Ptr(), gpugenHostReciprocal(int(v1)), gpugenHostReciprocalShift(int(v1)))
-	gpugenHostMap(c, gpugenTable0OfIgnite, int(v10))
-	c.Return(0, v11, int(v1), int(v1))
+	c.Args(uint64(size), result.Ptr(), gpugenHostReciprocal(int(size)), gpugenHostReciprocalShift(int(size)))
+	gpugenHostMap(c, gpugenTable0OfIgnite, int(v4))
+	c.Return(0, result, int(size), int(size))
 }
 
 func gpugenCPUIgnite(c *abi.Call, p int) {
-	v1 := int64(p)
-	if v1 < 0 {
-		c.Fault(0, int(v1))
-		return
-	}
-	v2 := max(v1, 1)
-	v3 := uint64(v2)
-	v4, v5 := bits.Mul64(v3, v3)
-	v6 := uint64(v4)
-	v7 := uint64(v5)
-	v8 := !(v6 == 0)
-	v9 := 9223372036854775807 < v7
-	if v8 || v9 {
-		c.Fault(1, int(v2), int(v2))
-		return
-	}
-	v10 := v1 * v1
-	c.ExpectSlice(0, int(v1), int(v1))
-	v11 := abi.ResultSlice[float32](c, 0, int(v10), 0)
+	size := int64(p)
+	abi.Check(size >= 0, 0, size, 0)
+	v1 := max(size, 1)
+	v2, v3 := bits.Mul64(uint64(v1), uint64(v1))
+	abi.Check(v2 == 0 && v3 <= 9223372036854775807, 1, v1, v1)
+	v4 := size * size
+	c.ExpectSlice(0, int(size), int(size))
+	result := abi.ResultSlice[float32](c, 0, int(v4), 0)
 	// kernels.go:19
-	c.Share(v10, 66, false, func(v12, v13 int64) {
-		v14 := float32(v1)
-		v15 := v12
-		for {
-			if !(v15 < v13) {
-				break
+	c.Share(v4, 66, false, func(lo, hi int64) {
+		v5 := float32(size)
+		i := lo
+		for i < hi {
+			v6 := i / v1
+			v7 := i + min(v1-(i-v1*v6), hi-i)
+			v8 := size * v6
+			y := float32(v6) / v5
+			v9 := y - 0.4
+			v10 := y > 0.8 && y < 0.92
+			n := abi.Select(i < v7, v7, 0)
+			resultPart := result[:n]
+			for j := i; uint64(j) < uint64(n); j++ {
+				x := float32(j-v8) / v5
+				v11 := abi.Select(f32.Abs(f32.Hypot(x-0.4, v9)-0.22) < 0.06 || v10 && x > 0.3, 1, float32(0))
+				resultPart[j] = v11
 			}
-			v16 := v15 / v2
-			v17 := min(v2-(v15-(v2*v16)), v13-v15)
-			v18 := v15 + v17
-			v19 := v1 * v16
-			v20 := float32(v16) / v14
-			v21 := v20 - 0.4
-			v22 := 0.8 < v20
-			v23 := v20 < 0.92
-			v24 := v22 && v23
-			v25 := v15
-			v26 := uint64(0)
-			v27 := v11
-			if v25 < v18 {
-				v26 = uint64(v18)
-			}
-			v27 = v27[:v26]
-			for {
-				if uint64(v25) >= v26 {
-					break
-				}
-				v28 := float32(v25-v19) / v14
-				v29 := f32.Hypot(v28-0.4, v21)
-				v30 := f32.Abs(v29 - 0.22)
-				v31 := v30 < 0.06
-				v32 := 0.3 < v28
-				v33 := v24 && v32
-				v34 := float32(0)
-				if v31 || v33 {
-					v34 = 1
-				}
-				v27[uint64(v25)] = v34
-				v25 = v25 + 1
-			}
-			v15 = v18
+			i = v7
 		}
 	})
-	abi.ReturnSlice(c, 0, v11, int(v1), int(v1))
+	abi.ReturnSlice(c, 0, result, int(size), int(size))
 }
 
 var gpugenKernelIgnite = abi.Register(&abi.Kernel{
@@ -177,18 +129,15 @@ func Diffuse(ctx context.Context, plate arr.Dense[arr.Ix2, float32], steps int) 
 	return abi.TakeDense[arr.Ix2, float32](c, 0), c.End()
 }
 
-// DiffuseOn is [Diffuse] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// DiffuseOn is [Diffuse] on device data. It queues the work on s, and the results are new. It does
+// not wait for the device.
 func DiffuseOn(ctx context.Context, s *rt.Stream, plate *rt.Mat[float32], steps int) (*rt.Mat[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelDiffuse, gpugenRunDiffuse, steps, abi.FromArray(plate))
 	return abi.TakeArray[arr.Ix2, float32](c, 0), c.End()
 }
 
 // DiffuseInto is [DiffuseOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func DiffuseInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[float32], plate *rt.Mat[float32], steps int) error {
 	return abi.Into(ctx, s, gpugenKernelDiffuse, gpugenRunDiffuse, steps, abi.FromArray(plate), abi.FromArray(dst))
 }
@@ -206,171 +155,92 @@ func gpugenRunDiffuse(c *abi.Call, p int) {
 }
 
 func gpugenGPUDiffuse(c *abi.Call, p int) {
-	v1 := int64(p)
-	v2 := int64(c.Dim(0, 0))
-	v3 := int64(c.Dim(0, 1))
-	v4 := c.Input(0)
-	var v5 abi.Array
-	v6 := int64(0)
-	v7 := v4
-	for {
-		if c.Failed() {
-			return
-		}
-		if !(v6 < v1) {
-			v5 = v7
-			break
-		}
-		v8 := c.Alloc(int(v2*v3), 4)
+	steps := int64(p)
+	plateRows, plateCols, plate := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), c.Input(0)
+	plate2 := plate
+	for i := int64(0); i < steps; i++ {
+		abi.LeaveIf(c.Failed())
+		plate3 := c.Alloc(int(plateRows*plateCols), 4)
 		// kernels.go:36: stencil
-		c.Args(v7.Ptr(), v8.Ptr(), uint64(v2), uint64(v3), gpugenHostReciprocal(int(v3)), gpugenHostReciprocalShift(int(v3)))
-		gpugenHostStencil(c, gpugenTable0OfDiffuse, int(v2), int(v3))
-		c.Keep(v8)
-		v6, v7 = v6+1, v8
+		c.Args(plate2.Ptr(), plate3.Ptr(), uint64(plateRows), uint64(plateCols), gpugenHostReciprocal(int(plateCols)), gpugenHostReciprocalShift(int(plateCols)))
+		gpugenHostStencil(c, gpugenTable0OfDiffuse, int(plateRows), int(plateCols))
+		c.Keep(plate3)
+		plate2 = plate3
 	}
-	c.Return(0, v5, int(v2), int(v3))
+	c.Return(0, plate2, int(plateRows), int(plateCols))
 }
 
 func gpugenCPUDiffuse(c *abi.Call, p int) {
-	v1 := int64(p)
-	v2 := int64(c.Dim(0, 0))
-	v3 := int64(c.Dim(0, 1))
-	v4 := abi.Data[float32](c, 0)
-	var v5 []float32
-	v6 := v2 * v3
-	v7 := int64(0)
-	v8 := v4
-	for {
-		if c.Failed() {
-			return
-		}
-		if !(v7 < v1) {
-			v5 = v8
-			break
-		}
-		v9 := abi.Recycle[float32](c, int(v6))
+	steps := int64(p)
+	plateRows, plateCols, plate := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), abi.Data[float32](c, 0)
+	v1 := plateRows * plateCols
+	plate2 := plate
+	for i := int64(0); i < steps; i++ {
+		abi.LeaveIf(c.Failed())
+		plate3 := abi.Recycle[float32](c, int(v1))
 		// kernels.go:36
-		v10 := v8
-		c.Share(v6, 15, false, func(v11, v12 int64) {
-			v13 := v3 - 1
-			v14 := v2 - 1
-			v15 := uint64(v2)
-			v16 := uint64(v3)
-			v17 := v3 * v14
-			v18 := v11
-			for {
-				if !(v18 < v12) {
-					break
+		plate4 := plate2
+		c.Share(v1, 15, false, func(lo, hi int64) {
+			v2 := plateCols - 1
+			v3 := plateRows - 1
+			v4 := plateCols * v3
+			j := lo
+			for j < hi {
+				v5 := j / plateCols
+				v6 := plateCols * v5
+				v7 := j - v6
+				v8 := v7 >= 1 && v7 < v2 && (v5 >= 1 && v5 < v3)
+				if v8 {
+					v9 := min(hi, plateCols+v6-1)
+					v10 := plateCols * -1
+					abi.Apart(func() {
+						n := abi.Select(j < v9, v9-j, 0)
+						plate4Part, plate4Part2, plate4Part3, plate4Part4, plate4Part5, plate3Part := abi.Cut(plate4, j, n), abi.Cut(plate4, j+v10, n), abi.Cut(plate4, j+plateCols, n), abi.Cut(plate4, j+-1, n), abi.Cut(plate4, j+1, n), abi.Cut(plate3, j, n)
+						for k := j; uint64(k-j) < uint64(n); k++ {
+							x := plate4Part[k-j]
+							v11 := plate4Part5[k-j] + (plate4Part4[k-j] + (plate4Part2[k-j] + plate4Part3[k-j])) - x*4
+							plate3Part[k-j] = x + v11*0.2
+						}
+					})
+					j = v9
+				} else {
+					x := plate4[j]
+					v12 := v5 - 1
+					var v13 float32
+					if uint64(v12) < uint64(plateRows) {
+						v13 = plate4[v7+plateCols*v12]
+					} else {
+						v13 = plate4[v7+plateCols*max(v12, 0)]
+					}
+					v14 := v5 + 1
+					var v15 float32
+					if v14 < plateRows {
+						v15 = plate4[v7+plateCols*v14]
+					} else {
+						v15 = plate4[v7+v4]
+					}
+					v16 := v7 - 1
+					var v17 float32
+					if uint64(v16) < uint64(plateCols) {
+						v17 = plate4[j-1]
+					} else {
+						v17 = plate4[v6+max(v16, 0)]
+					}
+					var v18 float32
+					if v7+1 < plateCols {
+						v18 = plate4[j+1]
+					} else {
+						v18 = plate4[v6+v2]
+					}
+					plate3[j] = x + (v13+v15+v17+v18-x*4)*0.2
+					j += 1
 				}
-				v19 := v18 / v3
-				v20 := v3 * v19
-				v21 := v18 - v20
-				v22 := !(v21 < 1)
-				v23 := v21 < v13
-				v24 := v22 && v23
-				v25 := !(v19 < 1)
-				v26 := v19 < v14
-				v27 := v25 && v26
-				v28 := v24 && v27
-				var v29 int64
-				{
-					if v28 {
-						v30 := min(v12, (v3+v20)-1)
-						v31 := v3 * -1
-						abi.Apart(func() {
-							v32 := v18
-							v33 := v32
-							v34 := uint64(0)
-							v35 := v10
-							v36 := v10
-							v37 := v10
-							v38 := v10
-							v39 := v10
-							v40 := v9
-							if v32 < v30 {
-								v34 = uint64(v30 - v33)
-								v35 = v35[v32:]
-								v36 = v36[v32+v31:]
-								v37 = v37[v32+v3:]
-								v38 = v38[v32+-1:]
-								v39 = v39[v32+1:]
-								v40 = v40[v32:]
-							}
-							v35 = v35[:v34]
-							v36 = v36[:v34]
-							v37 = v37[:v34]
-							v38 = v38[:v34]
-							v39 = v39[:v34]
-							v40 = v40[:v34]
-							for {
-								if uint64(v32-v33) >= v34 {
-									break
-								}
-								v41 := v35[uint64(v32-v33)]
-								v42 := v36[uint64(v32-v33)]
-								v43 := v37[uint64(v32-v33)]
-								v44 := v38[uint64(v32-v33)]
-								v45 := v39[uint64(v32-v33)]
-								v46 := (v45 + (v44 + (v42 + v43))) - (v41 * 4)
-								v40[uint64(v32-v33)] = v41 + (v46 * 0.2)
-								v32 = v32 + 1
-							}
-						})
-						v29 = v30
-						goto scope4
-					}
-					v47 := v10[v18]
-					v48 := v19 - 1
-					v49 := uint64(v48) < v15
-					var v50 float32
-					if v49 {
-						v51 := v10[v21+(v3*v48)]
-						v50 = v51
-					} else {
-						v52 := v10[v21+(v3*max(v48, 0))]
-						v50 = v52
-					}
-					v53 := v19 + 1
-					v54 := v53 < v2
-					var v55 float32
-					if v54 {
-						v56 := v10[v21+(v3*v53)]
-						v55 = v56
-					} else {
-						v57 := v10[v21+v17]
-						v55 = v57
-					}
-					v58 := v21 - 1
-					v59 := uint64(v58) < v16
-					var v60 float32
-					if v59 {
-						v61 := v10[v18-1]
-						v60 = v61
-					} else {
-						v62 := v10[v20+max(v58, 0)]
-						v60 = v62
-					}
-					v63 := (v21 + 1) < v3
-					var v64 float32
-					if v63 {
-						v65 := v10[v18+1]
-						v64 = v65
-					} else {
-						v66 := v10[v20+v13]
-						v64 = v66
-					}
-					v67 := (((v50 + v55) + v60) + v64) - (v47 * 4)
-					v9[v18] = v47 + (v67 * 0.2)
-					v29 = v18 + 1
-				}
-			scope4:
-				v18 = v29
 			}
 		})
-		c.KeepSlices(abi.Start(v9))
-		v7, v8 = v7+1, v9
+		c.KeepSlices(abi.Start(plate3))
+		plate2 = plate3
 	}
-	abi.ReturnSlice(c, 0, v5, int(v2), int(v3))
+	abi.ReturnSlice(c, 0, plate2, int(plateRows), int(plateCols))
 }
 
 var gpugenKernelDiffuse = abi.Register(&abi.Kernel{
@@ -395,18 +265,15 @@ func Shade(ctx context.Context, plate arr.Dense[arr.Ix2, float32]) (arr.Dense[ar
 	return abi.TakeDense[arr.Ix2, uint8](c, 0), c.End()
 }
 
-// ShadeOn is [Shade] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// ShadeOn is [Shade] on device data. It queues the work on s, and the results are new. It does not
+// wait for the device.
 func ShadeOn(ctx context.Context, s *rt.Stream, plate *rt.Mat[float32]) (*rt.Mat[uint8], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelShade, gpugenRunShade, abi.NoScalars{}, abi.FromArray(plate))
 	return abi.TakeArray[arr.Ix2, uint8](c, 0), c.End()
 }
 
 // ShadeInto is [ShadeOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func ShadeInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[uint8], plate *rt.Mat[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelShade, gpugenRunShade, abi.NoScalars{}, abi.FromArray(plate), abi.FromArray(dst))
 }
@@ -424,47 +291,30 @@ func gpugenRunShade(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUShade(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(0, 1))
-	v3 := c.Input(0)
-	v4 := v1 * v2
-	c.Expect(0, int(v1), int(v2))
-	v5 := c.Result(0, int(v4), 0)
+	plateRows, plateCols, plate := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), c.Input(0)
+	v1 := plateRows * plateCols
+	c.Expect(0, int(plateRows), int(plateCols))
+	result := c.Result(0, int(v1), 0)
 	// kernels.go:51: map
-	c.Args(v3.Ptr(), v5.Ptr())
-	gpugenHostMap(c, gpugenTable0OfShade, int(v4))
-	c.Return(0, v5, int(v1), int(v2))
+	c.Args(plate.Ptr(), result.Ptr())
+	gpugenHostMap(c, gpugenTable0OfShade, int(v1))
+	c.Return(0, result, int(plateRows), int(plateCols))
 }
 
 func gpugenCPUShade(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(0, 1))
-	v3 := abi.Data[float32](c, 0)
-	v4 := v1 * v2
-	c.ExpectSlice(0, int(v1), int(v2))
-	v5 := abi.ResultSlice[uint8](c, 0, int(v4), 0)
+	plateRows, plateCols, plate := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), abi.Data[float32](c, 0)
+	v1 := plateRows * plateCols
+	c.ExpectSlice(0, int(plateRows), int(plateCols))
+	result := abi.ResultSlice[uint8](c, 0, int(v1), 0)
 	// kernels.go:51
-	c.Share(v4, 8, false, func(v6, v7 int64) {
-		v8 := v6
-		v9 := uint64(0)
-		v10 := v3
-		v11 := v5
-		if v8 < v7 {
-			v9 = uint64(v7)
-		}
-		v10 = v10[:v9]
-		v11 = v11[:v9]
-		for {
-			if uint64(v8) >= v9 {
-				break
-			}
-			v12 := v10[uint64(v8)]
-			v13 := (min(max(v12, 0), 1) * 255) + 0.5
-			v11[uint64(v8)] = uint8(v13)
-			v8 = v8 + 1
+	c.Share(v1, 8, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		platePart, resultPart := plate[:n], result[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			resultPart[i] = uint8(min(max(platePart[i], 0), 1)*255 + 0.5)
 		}
 	})
-	abi.ReturnSlice(c, 0, v5, int(v1), int(v2))
+	abi.ReturnSlice(c, 0, result, int(plateRows), int(plateCols))
 }
 
 var gpugenKernelShade = abi.Register(&abi.Kernel{

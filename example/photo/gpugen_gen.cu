@@ -781,11 +781,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -903,74 +904,74 @@ struct fold_program {
   struct T0 { u16 m0; u16 m1; u16 m2; u16 m3; u16 m4; u16 m5; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u16 v553; u16 v554; u16 v555; u16 v556; };
+  struct In { u16 v1250; u16 v1251; u16 v1252; u16 v1253; };
   static constexpr bool commutes = true;
   Faults faults;
-  u16* a549_0;
-  u16* a549_1;
-  u16* a549_2;
-  u16* a549_3;
-  u16* a551_0;
-  u16* a551_1;
-  u16* a551_2;
-  u16* a551_3;
-  u16* a551_4;
-  u16* a551_5;
+  u16* a1246_0;
+  u16* a1246_1;
+  u16* a1246_2;
+  u16* a1246_3;
+  u16* a1248_0;
+  u16* a1248_1;
+  u16* a1248_2;
+  u16* a1248_3;
+  u16* a1248_4;
+  u16* a1248_5;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
     faults = {w0, w1};
-    a549_0 = global<u16>(w2 + w3 * 0) + w4;
-    a549_1 = global<u16>(w2 + w3 * 2) + w4;
-    a549_2 = global<u16>(w2 + w3 * 4) + w4;
-    a549_3 = global<u16>(w2 + w3 * 6) + w4;
-    a551_0 = global<u16>(w5 + w6 * 0) + w7;
-    a551_1 = global<u16>(w5 + w6 * 2) + w7;
-    a551_2 = global<u16>(w5 + w6 * 4) + w7;
-    a551_3 = global<u16>(w5 + w6 * 6) + w7;
-    a551_4 = global<u16>(w5 + w6 * 8) + w7;
-    a551_5 = global<u16>(w5 + w6 * 10) + w7;
+    a1246_0 = global<u16>(w2 + w3 * 0) + w4;
+    a1246_1 = global<u16>(w2 + w3 * 2) + w4;
+    a1246_2 = global<u16>(w2 + w3 * 4) + w4;
+    a1246_3 = global<u16>(w2 + w3 * 6) + w4;
+    a1248_0 = global<u16>(w5 + w6 * 0) + w7;
+    a1248_1 = global<u16>(w5 + w6 * 2) + w7;
+    a1248_2 = global<u16>(w5 + w6 * 4) + w7;
+    a1248_3 = global<u16>(w5 + w6 * 6) + w7;
+    a1248_4 = global<u16>(w5 + w6 * 8) + w7;
+    a1248_5 = global<u16>(w5 + w6 * 10) + w7;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a549_0, i64(0)) && starts_pack(a549_1, i64(0)) && starts_pack(a549_2, i64(0)) && starts_pack(a549_3, i64(0));
+    return starts_pack(a1246_0, i64(0)) && starts_pack(a1246_1, i64(0)) && starts_pack(a1246_2, i64(0)) && starts_pack(a1246_3, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    in.v553 = a549_0[k];
+    in.v1250 = a1246_0[k];
 #line 52
-    in.v554 = a549_1[k];
+    in.v1251 = a1246_1[k];
 #line 52
-    in.v555 = a549_2[k];
+    in.v1252 = a1246_2[k];
 #line 52
-    in.v556 = a549_3[k];
+    in.v1253 = a1246_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 52
-    load_field<V, 1>(a549_0 + k, in, &In::v553);
+    load_field<V, 1>(a1246_0 + k, in, &In::v1250);
 #line 52
-    load_field<V, 1>(a549_1 + k, in, &In::v554);
+    load_field<V, 1>(a1246_1 + k, in, &In::v1251);
 #line 52
-    load_field<V, 1>(a549_2 + k, in, &In::v555);
+    load_field<V, 1>(a1246_2 + k, in, &In::v1252);
 #line 52
-    load_field<V, 1>(a549_3 + k, in, &In::v556);
+    load_field<V, 1>(a1246_3 + k, in, &In::v1253);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 27
-    const bool v557 = in.v556 == u16(0);
+    const bool v1254 = in.v1253 == u16(0);
 #line 30
-    const u16 v558 = v557 ? u16(65535) : in.v553;
+    const u16 v1255 = v1254 ? u16(65535) : in.v1250;
 #line 30
-    const u16 v559 = v557 ? u16(65535) : in.v554;
+    const u16 v1256 = v1254 ? u16(65535) : in.v1251;
 #line 30
-    const u16 v560 = v557 ? u16(65535) : in.v555;
+    const u16 v1257 = v1254 ? u16(65535) : in.v1252;
 #line 30
-    const u16 v561 = v557 ? u16(0) : in.v553;
+    const u16 v1258 = v1254 ? u16(0) : in.v1250;
 #line 30
-    const u16 v562 = v557 ? u16(0) : in.v554;
+    const u16 v1259 = v1254 ? u16(0) : in.v1251;
 #line 30
-    const u16 v563 = v557 ? u16(0) : in.v555;
+    const u16 v1260 = v1254 ? u16(0) : in.v1252;
 #line 52
-    return {v558, v559, v560, v561, v562, v563};
+    return {v1255, v1256, v1257, v1258, v1259, v1260};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 52
@@ -978,63 +979,63 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 35
-    const u16 v582 = lesser(x.m0, y.m0);
+    const u16 v1279 = lesser(x.m0, y.m0);
 #line 35
-    const u16 v583 = greater(x.m3, y.m3);
+    const u16 v1280 = greater(x.m3, y.m3);
 #line 35
-    const u16 v584 = lesser(x.m1, y.m1);
+    const u16 v1281 = lesser(x.m1, y.m1);
 #line 35
-    const u16 v585 = greater(x.m4, y.m4);
+    const u16 v1282 = greater(x.m4, y.m4);
 #line 35
-    const u16 v586 = lesser(x.m2, y.m2);
+    const u16 v1283 = lesser(x.m2, y.m2);
 #line 35
-    const u16 v587 = greater(x.m5, y.m5);
+    const u16 v1284 = greater(x.m5, y.m5);
 #line 52
-    return {v582, v584, v586, v583, v585, v587};
+    return {v1279, v1281, v1283, v1280, v1282, v1284};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 35
-    const u16 v600 = lesser(x.m0, y.m0);
+    const u16 v1297 = lesser(x.m0, y.m0);
 #line 35
-    const u16 v601 = greater(x.m3, y.m3);
+    const u16 v1298 = greater(x.m3, y.m3);
 #line 35
-    const u16 v602 = lesser(x.m1, y.m1);
+    const u16 v1299 = lesser(x.m1, y.m1);
 #line 35
-    const u16 v603 = greater(x.m4, y.m4);
+    const u16 v1300 = greater(x.m4, y.m4);
 #line 35
-    const u16 v604 = lesser(x.m2, y.m2);
+    const u16 v1301 = lesser(x.m2, y.m2);
 #line 35
-    const u16 v605 = greater(x.m5, y.m5);
+    const u16 v1302 = greater(x.m5, y.m5);
 #line 52
-    return {v600, v602, v604, v601, v603, v605};
+    return {v1297, v1299, v1301, v1298, v1300, v1302};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 52
-    a551_0[k] = x.m0;
+    a1248_0[k] = x.m0;
 #line 52
-    a551_1[k] = x.m1;
+    a1248_1[k] = x.m1;
 #line 52
-    a551_2[k] = x.m2;
+    a1248_2[k] = x.m2;
 #line 52
-    a551_3[k] = x.m3;
+    a1248_3[k] = x.m3;
 #line 52
-    a551_4[k] = x.m4;
+    a1248_4[k] = x.m4;
 #line 52
-    a551_5[k] = x.m5;
+    a1248_5[k] = x.m5;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 52
-    a551_0[k] = u16(65535);
+    a1248_0[k] = u16(65535);
 #line 52
-    a551_1[k] = u16(65535);
+    a1248_1[k] = u16(65535);
 #line 52
-    a551_2[k] = u16(65535);
+    a1248_2[k] = u16(65535);
 #line 52
-    a551_3[k] = u16(0);
+    a1248_3[k] = u16(0);
 #line 52
-    a551_4[k] = u16(0);
+    a1248_4[k] = u16(0);
 #line 52
-    a551_5[k] = u16(0);
+    a1248_5[k] = u16(0);
   }
 };
 
@@ -1050,225 +1051,225 @@ struct map_program {
   struct T0 { u16 m0; u16 m1; u16 m2; u16 m3; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u16 v627; u16 v628; u16 v629; u16 v630; };
+  struct In { u16 v1324; u16 v1325; u16 v1326; u16 v1327; };
   struct Out { u16 stored0_0; u16 stored0_1; u16 stored0_2; u16 stored0_3; };
   Faults faults;
-  u16* a549_0;
-  u16* a549_1;
-  u16* a549_2;
-  u16* a549_3;
-  u16* a615_0;
-  u16* a615_1;
-  u16* a615_2;
-  u16* a615_3;
-  u16* a614_0;
-  u16* a614_1;
-  u16* a614_2;
-  u16* a614_3;
-  u16* a614_4;
-  u16* a614_5;
-  u16 v616;
-  u16 v619;
-  u16 v617;
-  u16 v620;
-  u16 v618;
-  u16 v621;
-  u16 v623;
-  u16 v625;
+  u16* a1246_0;
+  u16* a1246_1;
+  u16* a1246_2;
+  u16* a1246_3;
+  u16* a1312_0;
+  u16* a1312_1;
+  u16* a1312_2;
+  u16* a1312_3;
+  u16* a1311_0;
+  u16* a1311_1;
+  u16* a1311_2;
+  u16* a1311_3;
+  u16* a1311_4;
+  u16* a1311_5;
+  u16 v1313;
+  u16 v1316;
+  u16 v1314;
+  u16 v1317;
+  u16 v1315;
+  u16 v1318;
+  u16 v1320;
+  u16 v1322;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1};
-    a549_0 = global<u16>(w2 + w3 * 0) + w4;
-    a549_1 = global<u16>(w2 + w3 * 2) + w4;
-    a549_2 = global<u16>(w2 + w3 * 4) + w4;
-    a549_3 = global<u16>(w2 + w3 * 6) + w4;
-    a615_0 = global<u16>(w5 + w6 * 0) + w7;
-    a615_1 = global<u16>(w5 + w6 * 2) + w7;
-    a615_2 = global<u16>(w5 + w6 * 4) + w7;
-    a615_3 = global<u16>(w5 + w6 * 6) + w7;
-    a614_0 = global<u16>(w8 + w9 * 0) + w10;
-    a614_1 = global<u16>(w8 + w9 * 2) + w10;
-    a614_2 = global<u16>(w8 + w9 * 4) + w10;
-    a614_3 = global<u16>(w8 + w9 * 6) + w10;
-    a614_4 = global<u16>(w8 + w9 * 8) + w10;
-    a614_5 = global<u16>(w8 + w9 * 10) + w10;
+    a1246_0 = global<u16>(w2 + w3 * 0) + w4;
+    a1246_1 = global<u16>(w2 + w3 * 2) + w4;
+    a1246_2 = global<u16>(w2 + w3 * 4) + w4;
+    a1246_3 = global<u16>(w2 + w3 * 6) + w4;
+    a1312_0 = global<u16>(w5 + w6 * 0) + w7;
+    a1312_1 = global<u16>(w5 + w6 * 2) + w7;
+    a1312_2 = global<u16>(w5 + w6 * 4) + w7;
+    a1312_3 = global<u16>(w5 + w6 * 6) + w7;
+    a1311_0 = global<u16>(w8 + w9 * 0) + w10;
+    a1311_1 = global<u16>(w8 + w9 * 2) + w10;
+    a1311_2 = global<u16>(w8 + w9 * 4) + w10;
+    a1311_3 = global<u16>(w8 + w9 * 6) + w10;
+    a1311_4 = global<u16>(w8 + w9 * 8) + w10;
+    a1311_5 = global<u16>(w8 + w9 * 10) + w10;
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    const u16 v616 = read_only(&a614_0[i64(0)]);
+    const u16 v1313 = read_only(&a1311_0[i64(0)]);
 #line 52
-    const u16 v617 = read_only(&a614_1[i64(0)]);
+    const u16 v1314 = read_only(&a1311_1[i64(0)]);
 #line 52
-    const u16 v618 = read_only(&a614_2[i64(0)]);
+    const u16 v1315 = read_only(&a1311_2[i64(0)]);
 #line 52
-    const u16 v619 = read_only(&a614_3[i64(0)]);
+    const u16 v1316 = read_only(&a1311_3[i64(0)]);
 #line 52
-    const u16 v620 = read_only(&a614_4[i64(0)]);
+    const u16 v1317 = read_only(&a1311_4[i64(0)]);
 #line 52
-    const u16 v621 = read_only(&a614_5[i64(0)]);
+    const u16 v1318 = read_only(&a1311_5[i64(0)]);
 #line 44
-    const u16 v622 = greater(v619, v620);
+    const u16 v1319 = greater(v1316, v1317);
 #line 44
-    const u16 v623 = greater(v621, v622);
+    const u16 v1320 = greater(v1318, v1319);
 #line 44
-    const u16 v624 = lesser(v616, v617);
+    const u16 v1321 = lesser(v1313, v1314);
 #line 44
-    const u16 v625 = lesser(v618, v624);
-    this->v616 = v616;
-    this->v619 = v619;
-    this->v617 = v617;
-    this->v620 = v620;
-    this->v618 = v618;
-    this->v621 = v621;
-    this->v623 = v623;
-    this->v625 = v625;
+    const u16 v1322 = lesser(v1315, v1321);
+    this->v1313 = v1313;
+    this->v1316 = v1316;
+    this->v1314 = v1314;
+    this->v1317 = v1317;
+    this->v1315 = v1315;
+    this->v1318 = v1318;
+    this->v1320 = v1320;
+    this->v1322 = v1322;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a549_0, i64(0)) && starts_pack(a549_1, i64(0)) && starts_pack(a549_2, i64(0)) && starts_pack(a549_3, i64(0));
+    return starts_pack(a1246_0, i64(0)) && starts_pack(a1246_1, i64(0)) && starts_pack(a1246_2, i64(0)) && starts_pack(a1246_3, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 54 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    in.v627 = a549_0[k];
+    in.v1324 = a1246_0[k];
 #line 54
-    in.v628 = a549_1[k];
+    in.v1325 = a1246_1[k];
 #line 54
-    in.v629 = a549_2[k];
+    in.v1326 = a1246_2[k];
 #line 54
-    in.v630 = a549_3[k];
+    in.v1327 = a1246_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 54
-    load_field<V, 1>(a549_0 + k, in, &In::v627);
+    load_field<V, 1>(a1246_0 + k, in, &In::v1324);
 #line 54
-    load_field<V, 1>(a549_1 + k, in, &In::v628);
+    load_field<V, 1>(a1246_1 + k, in, &In::v1325);
 #line 54
-    load_field<V, 1>(a549_2 + k, in, &In::v629);
+    load_field<V, 1>(a1246_2 + k, in, &In::v1326);
 #line 54
-    load_field<V, 1>(a549_3 + k, in, &In::v630);
+    load_field<V, 1>(a1246_3 + k, in, &In::v1327);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 41
-    const bool v631 = v616 == v619;
+    const bool v1328 = v1313 == v1316;
 #line 41
-    const bool v632 = v617 == v620;
+    const bool v1329 = v1314 == v1317;
 #line 41
-    const bool v633 = v631 & v632;
+    const bool v1330 = v1328 & v1329;
 #line 41
-    const bool v634 = v618 == v621;
+    const bool v1331 = v1315 == v1318;
 #line 41
-    const bool v635 = v633 & v634;
-    bool v649;
+    const bool v1332 = v1330 & v1331;
+    bool v1346;
     {
 #line 41
-      if (v635) {
-        v649 = true;
+      if (v1332) {
+        v1346 = true;
 #line 41
         goto done1;
       }
 #line 41
-      const bool v637 = v616 == u16(65535);
+      const bool v1334 = v1313 == u16(65535);
 #line 41
-      const bool v638 = v617 == u16(65535);
+      const bool v1335 = v1314 == u16(65535);
 #line 41
-      const bool v639 = v637 & v638;
+      const bool v1336 = v1334 & v1335;
 #line 41
-      const bool v640 = v618 == u16(65535);
+      const bool v1337 = v1315 == u16(65535);
 #line 41
-      const bool v641 = v639 & v640;
+      const bool v1338 = v1336 & v1337;
 #line 41
-      const bool v642 = v619 == u16(0);
+      const bool v1339 = v1316 == u16(0);
 #line 41
-      const bool v643 = v620 == u16(0);
+      const bool v1340 = v1317 == u16(0);
 #line 41
-      const bool v644 = v642 & v643;
+      const bool v1341 = v1339 & v1340;
 #line 41
-      const bool v645 = v621 == u16(0);
+      const bool v1342 = v1318 == u16(0);
 #line 41
-      const bool v646 = v644 & v645;
+      const bool v1343 = v1341 & v1342;
 #line 41
-      const bool v647 = v641 & v646;
-      v649 = v647;
+      const bool v1344 = v1338 & v1343;
+      v1346 = v1344;
 #line 41
       goto done1;
     }
     done1:;
 #line 55
-    const bool v650 = in.v630 == u16(0);
+    const bool v1347 = in.v1327 == u16(0);
 #line 55
-    const bool v651 = v649 | v650;
-    u16 v676;
-    u16 v677;
-    u16 v678;
+    const bool v1348 = v1346 | v1347;
+    u16 v1373;
+    u16 v1374;
+    u16 v1375;
     {
 #line 55
-      if (v651) {
-        v676 = in.v627;
-        v677 = in.v628;
-        v678 = in.v629;
+      if (v1348) {
+        v1373 = in.v1324;
+        v1374 = in.v1325;
+        v1375 = in.v1326;
 #line 56
         goto done2;
       }
 #line 58
-      const u16 v653 = wrap16<u16>(u32(v623) - u32(v625));
+      const u16 v1350 = wrap16<u16>(u32(v1320) - u32(v1322));
 #line 58
-      const u32 v654 = u32(v653);
+      const u32 v1351 = u32(v1350);
 #line 60
-      const u16 v655 = wrap16<u16>(u32(in.v627) - u32(v625));
+      const u16 v1352 = wrap16<u16>(u32(in.v1324) - u32(v1322));
 #line 60
-      const u32 v656 = u32(v655);
+      const u32 v1353 = u32(v1352);
 #line 60
-      const u32 v657 = v656 * u32(65535);
+      const u32 v1354 = v1353 * u32(65535);
 #line 60
-      const u32 v658 = v654 / u32(2);
+      const u32 v1355 = v1351 / u32(2);
 #line 60
-      const u32 v659 = v657 + v658;
+      const u32 v1356 = v1354 + v1355;
 #line 60
-      const bool v660 = v654 == u32(0);
+      const bool v1357 = v1351 == u32(0);
 #line 60
-      if (__builtin_expect(v660, false)) {
+      if (__builtin_expect(v1357, false)) {
 #line 60
         faults.report(0);
         return {};
       }
 #line 60
-      const u32 v661 = v659 / v654;
+      const u32 v1358 = v1356 / v1351;
 #line 60
-      const u16 v662 = wrap16<u16>(u16(v661));
+      const u16 v1359 = wrap16<u16>(u16(v1358));
 #line 60
-      const u16 v663 = wrap16<u16>(u32(in.v628) - u32(v625));
+      const u16 v1360 = wrap16<u16>(u32(in.v1325) - u32(v1322));
 #line 60
-      const u32 v664 = u32(v663);
+      const u32 v1361 = u32(v1360);
 #line 60
-      const u32 v665 = v664 * u32(65535);
+      const u32 v1362 = v1361 * u32(65535);
 #line 60
-      const u32 v666 = v658 + v665;
+      const u32 v1363 = v1355 + v1362;
 #line 60
-      const u32 v667 = v666 / v654;
+      const u32 v1364 = v1363 / v1351;
 #line 60
-      const u16 v668 = wrap16<u16>(u16(v667));
+      const u16 v1365 = wrap16<u16>(u16(v1364));
 #line 60
-      const u16 v669 = wrap16<u16>(u32(in.v629) - u32(v625));
+      const u16 v1366 = wrap16<u16>(u32(in.v1326) - u32(v1322));
 #line 60
-      const u32 v670 = u32(v669);
+      const u32 v1367 = u32(v1366);
 #line 60
-      const u32 v671 = v670 * u32(65535);
+      const u32 v1368 = v1367 * u32(65535);
 #line 60
-      const u32 v672 = v658 + v671;
+      const u32 v1369 = v1355 + v1368;
 #line 60
-      const u32 v673 = v672 / v654;
+      const u32 v1370 = v1369 / v1351;
 #line 60
-      const u16 v674 = wrap16<u16>(u16(v673));
-      v676 = v662;
-      v677 = v668;
-      v678 = v674;
+      const u16 v1371 = wrap16<u16>(u16(v1370));
+      v1373 = v1359;
+      v1374 = v1365;
+      v1375 = v1371;
 #line 62
       goto done2;
     }
     done2:;
 #line 54
-    return {v676, v677, v678, in.v630};
+    return {v1373, v1374, v1375, in.v1327};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a615_0, i64(0)) && starts_pack(a615_1, i64(0)) && starts_pack(a615_2, i64(0)) && starts_pack(a615_3, i64(0));
+    return starts_pack(a1312_0, i64(0)) && starts_pack(a1312_1, i64(0)) && starts_pack(a1312_2, i64(0)) && starts_pack(a1312_3, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -1282,26 +1283,26 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 54
-    a615_0[k] = out.stored0_0;
+    a1312_0[k] = out.stored0_0;
 #line 54
-    a615_1[k] = out.stored0_1;
+    a1312_1[k] = out.stored0_1;
 #line 54
-    a615_2[k] = out.stored0_2;
+    a1312_2[k] = out.stored0_2;
 #line 54
-    a615_3[k] = out.stored0_3;
+    a1312_3[k] = out.stored0_3;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 54
-    save_field<V, 1>(a615_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a1312_0 + k, out, &Out::stored0_0);
 #line 54
-    save_field<V, 1>(a615_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a1312_1 + k, out, &Out::stored0_1);
 #line 54
-    save_field<V, 1>(a615_2 + k, out, &Out::stored0_2);
+    save_field<V, 1>(a1312_2 + k, out, &Out::stored0_2);
 #line 54
-    save_field<V, 1>(a615_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a1312_3 + k, out, &Out::stored0_3);
   }
 };
 
@@ -1325,21 +1326,21 @@ struct map_program {
   struct In { };
   struct Out { u16 stored0_0; u16 stored0_1; u16 stored0_2; u16 stored0_3; };
   i64 v2;
-  f32 v747;
+  f32 v1111;
   i64 v1;
-  u16* a761_0;
-  u16* a761_1;
-  u16* a761_2;
-  u16* a761_3;
+  u16* a1125_0;
+  u16* a1125_1;
+  u16* a1125_2;
+  u16* a1125_3;
   Divisor by2;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
     v2 = i64(w0);
-    v747 = bit_cast<f32>(u32(w1));
+    v1111 = bit_cast<f32>(u32(w1));
     v1 = i64(w2);
-    a761_0 = global<u16>(w3 + w4 * 0) + w5;
-    a761_1 = global<u16>(w3 + w4 * 2) + w5;
-    a761_2 = global<u16>(w3 + w4 * 4) + w5;
-    a761_3 = global<u16>(w3 + w4 * 6) + w5;
+    a1125_0 = global<u16>(w3 + w4 * 0) + w5;
+    a1125_1 = global<u16>(w3 + w4 * 2) + w5;
+    a1125_2 = global<u16>(w3 + w4 * 4) + w5;
+    a1125_3 = global<u16>(w3 + w4 * 6) + w5;
     by2 = {w0, w6, u32(w7)};
   }
   GG_INLINE bool contiguous() const {
@@ -1353,83 +1354,83 @@ struct map_program {
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 71 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    const i64 v763 = by2.quotient(k);
+    const i64 v1127 = by2.quotient(k);
 #line 71
-    const i64 v764 = by2.remainder(k);
+    const i64 v1128 = by2.remainder(k);
 #line 72
-    const i64 v765 = u64(v2) / u64(i64(2));
+    const i64 v1129 = u64(v2) / u64(i64(2));
 #line 72
-    const i64 v766 = u64(v764) - u64(v765);
+    const i64 v1130 = u64(v1128) - u64(v1129);
 #line 72
-    const f32 v767 = f32(v766);
+    const f32 v1131 = f32(v1130);
 #line 72
-    const f32 v768 = v747 * v767;
+    const f32 v1132 = v1111 * v1131;
 #line 72
-    const f32 v769 = v768 - 0.7f;
+    const f32 v1133 = v1132 - 0.7f;
 #line 72
-    const i64 v770 = u64(v1) / u64(i64(2));
+    const i64 v1134 = u64(v1) / u64(i64(2));
 #line 72
-    const i64 v771 = u64(v763) - u64(v770);
+    const i64 v1135 = u64(v1127) - u64(v1134);
 #line 72
-    const f32 v772 = f32(v771);
+    const f32 v1136 = f32(v1135);
 #line 72
-    const f32 v773 = v747 * v772;
-    f32 v797;
+    const f32 v1137 = v1111 * v1136;
+    f32 v1161;
     {
       {
-        f32 v774 = 0.0f;
-        f32 v775 = 0.0f;
-        i64 v776 = i64(0);
+        f32 v1138 = 0.0f;
+        f32 v1139 = 0.0f;
+        i64 v1140 = i64(0);
         for (;;) {
           {
 #line 83
-            const bool v777 = v776 < i64(128);
+            const bool v1141 = v1140 < i64(128);
 #line 83
-            const bool v778 = !v777;
+            const bool v1142 = !v1141;
 #line 83
-            if (v778) {
+            if (v1142) {
 #line 83
               goto done1;
             }
 #line 84
-            const f32 v780 = v774 * v774;
+            const f32 v1144 = v1138 * v1138;
 #line 84
-            const f32 v781 = v775 * v775;
+            const f32 v1145 = v1139 * v1139;
 #line 84
-            const f32 v782 = v780 - v781;
+            const f32 v1146 = v1144 - v1145;
 #line 84
-            const f32 v783 = v769 + v782;
+            const f32 v1147 = v1133 + v1146;
 #line 84
-            const f32 v784 = v774 * 2.0f;
+            const f32 v1148 = v1138 * 2.0f;
 #line 84
-            const f32 v785 = v775 * v784;
+            const f32 v1149 = v1139 * v1148;
 #line 84
-            const f32 v786 = v773 + v785;
+            const f32 v1150 = v1137 + v1149;
 #line 85
-            const f32 v787 = v783 * v783;
+            const f32 v1151 = v1147 * v1147;
 #line 85
-            const f32 v788 = v786 * v786;
+            const f32 v1152 = v1150 * v1150;
 #line 85
-            const f32 v789 = v787 + v788;
+            const f32 v1153 = v1151 + v1152;
 #line 85
-            const bool v790 = 4.0f < v789;
+            const bool v1154 = 4.0f < v1153;
 #line 85
-            if (v790) {
+            if (v1154) {
 #line 86
-              const i64 v791 = u64(v776) + u64(i64(1));
+              const i64 v1155 = u64(v1140) + u64(i64(1));
 #line 86
-              const f32 v792 = f32(v791);
+              const f32 v1156 = f32(v1155);
 #line 86
-              const f32 v793 = v792 / 128.0f;
-              v797 = v793;
+              const f32 v1157 = v1156 / 128.0f;
+              v1161 = v1157;
 #line 86
               goto done2;
             }
 #line 85
-            const i64 v795 = u64(v776) + u64(i64(1));
-            v774 = v783;
-            v775 = v786;
-            v776 = v795;
+            const i64 v1159 = u64(v1140) + u64(i64(1));
+            v1138 = v1147;
+            v1139 = v1150;
+            v1140 = v1159;
 #line 83
             goto again3;
           }
@@ -1437,46 +1438,46 @@ struct map_program {
         }
       }
       done1:;
-      v797 = 0.0f;
+      v1161 = 0.0f;
 #line 89
       goto done2;
     }
     done2:;
 #line 73
-    const f32 v798 = intrinsic::Sqrt(v797);
+    const f32 v1162 = intrinsic::Sqrt(v1161);
 #line 74
-    const f32 v799 = v798 * v798;
+    const f32 v1163 = v1162 * v1162;
 #line 92
-    const f32 v800 = v799 * 0.3f;
+    const f32 v1164 = v1163 * 0.3f;
 #line 92
-    const f32 v801 = v800 + 0.35f;
+    const f32 v1165 = v1164 + 0.35f;
 #line 92
-    const f32 v802 = v801 * 65535.0f;
+    const f32 v1166 = v1165 * 65535.0f;
 #line 92
-    const u16 v803 = wrap16<u16>(u16(i32(v802)));
+    const u16 v1167 = wrap16<u16>(u16(i32(v1166)));
 #line 92
-    const f32 v804 = v798 * 0.3f;
+    const f32 v1168 = v1162 * 0.3f;
 #line 92
-    const f32 v805 = v804 + 0.35f;
+    const f32 v1169 = v1168 + 0.35f;
 #line 92
-    const f32 v806 = v805 * 65535.0f;
+    const f32 v1170 = v1169 * 65535.0f;
 #line 92
-    const u16 v807 = wrap16<u16>(u16(i32(v806)));
+    const u16 v1171 = wrap16<u16>(u16(i32(v1170)));
 #line 74
-    const f32 v808 = intrinsic::Sqrt(v798);
+    const f32 v1172 = intrinsic::Sqrt(v1162);
 #line 92
-    const f32 v809 = v808 * 0.3f;
+    const f32 v1173 = v1172 * 0.3f;
 #line 92
-    const f32 v810 = v809 + 0.35f;
+    const f32 v1174 = v1173 + 0.35f;
 #line 92
-    const f32 v811 = v810 * 65535.0f;
+    const f32 v1175 = v1174 * 65535.0f;
 #line 92
-    const u16 v812 = wrap16<u16>(u16(i32(v811)));
+    const u16 v1176 = wrap16<u16>(u16(i32(v1175)));
 #line 71
-    return {v803, v807, v812, u16(65535)};
+    return {v1167, v1171, v1176, u16(65535)};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a761_0, i64(0)) && starts_pack(a761_1, i64(0)) && starts_pack(a761_2, i64(0)) && starts_pack(a761_3, i64(0));
+    return starts_pack(a1125_0, i64(0)) && starts_pack(a1125_1, i64(0)) && starts_pack(a1125_2, i64(0)) && starts_pack(a1125_3, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -1490,26 +1491,26 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 71
-    a761_0[k] = out.stored0_0;
+    a1125_0[k] = out.stored0_0;
 #line 71
-    a761_1[k] = out.stored0_1;
+    a1125_1[k] = out.stored0_1;
 #line 71
-    a761_2[k] = out.stored0_2;
+    a1125_2[k] = out.stored0_2;
 #line 71
-    a761_3[k] = out.stored0_3;
+    a1125_3[k] = out.stored0_3;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 71
-    save_field<V, 1>(a761_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a1125_0 + k, out, &Out::stored0_0);
 #line 71
-    save_field<V, 1>(a761_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a1125_1 + k, out, &Out::stored0_1);
 #line 71
-    save_field<V, 1>(a761_2 + k, out, &Out::stored0_2);
+    save_field<V, 1>(a1125_2 + k, out, &Out::stored0_2);
 #line 71
-    save_field<V, 1>(a761_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a1125_3 + k, out, &Out::stored0_3);
   }
 };
 

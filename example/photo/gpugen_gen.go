@@ -34,18 +34,15 @@ func Stretch(ctx context.Context, pixels arr.Dense[arr.Ix2, pixel]) (arr.Dense[a
 	return abi.TakeDense[arr.Ix2, pixel](c, 0), abi.TakeValue[gamut](c, 1), c.End()
 }
 
-// StretchOn is [Stretch] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// StretchOn is [Stretch] on device data. It queues the work on s, and the results are new. It does
+// not wait for the device.
 func StretchOn(ctx context.Context, s *rt.Stream, pixels *rt.Mat[pixel]) (*rt.Mat[pixel], *rt.Scalar[gamut], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelStretch, gpugenRunStretch, abi.NoScalars{}, abi.FromArray(pixels))
 	return abi.TakeArray[arr.Ix2, pixel](c, 0), abi.TakeScalar[gamut](c, 1), c.End()
 }
 
 // StretchInto is [StretchOn] with the results written to dst0 and dst1. The shape of dst0 must be
-// that of the result.
-//
-// It does not wait for the device.
+// that of the result. It does not wait for the device.
 func StretchInto(ctx context.Context, s *rt.Stream, dst0 *rt.Mat[pixel], dst1 *rt.Scalar[gamut], pixels *rt.Mat[pixel]) error {
 	return abi.Into(ctx, s, gpugenKernelStretch, gpugenRunStretch, abi.NoScalars{}, abi.FromArray(pixels), abi.FromArray(dst0), abi.FromScalar(dst1))
 }
@@ -65,322 +62,121 @@ func gpugenRunStretch(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUStretch(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(0, 1))
-	v3 := c.Input(0)
-	v4 := v1 * v2
-	c.Expect(0, int(v1), int(v2))
-	v5 := c.Result(1, 1, 0)
+	pixelsRows, pixelsCols, pixels := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), c.Input(0)
+	v1 := pixelsRows * pixelsCols
+	c.Expect(0, int(pixelsRows), int(pixelsCols))
+	used := c.Result(1, 1, 0)
 	// kernels.go:52: fold
-	c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), v5.Base, uint64(v5.Stride), uint64(v5.Offset))
-	gpugenHostFold(c, gpugenTable0OfStretch, 1, int(v4))
-	c.Keep(v5)
-	v6 := c.Result(0, int(v4), 1)
+	c.Args(pixels.Base, uint64(pixels.Stride), uint64(pixels.Offset), used.Base, uint64(used.Stride), uint64(used.Offset))
+	gpugenHostFold(c, gpugenTable0OfStretch, 1, int(v1))
+	c.Keep(used)
+	result := c.Result(0, int(v1), 1)
 	// kernels.go:54: map
-	c.Args(v3.Base, uint64(v3.Stride), uint64(v3.Offset), v6.Base, uint64(v6.Stride), uint64(v6.Offset), v5.Base, uint64(v5.Stride), uint64(v5.Offset))
-	gpugenHostMap(c, gpugenTable1OfStretch, int(v4))
-	c.Return(0, v6, int(v1), int(v2))
-	c.Return(1, v5)
+	c.Args(pixels.Base, uint64(pixels.Stride), uint64(pixels.Offset), result.Base, uint64(result.Stride), uint64(result.Offset), used.Base, uint64(used.Stride), uint64(used.Offset))
+	gpugenHostMap(c, gpugenTable1OfStretch, int(v1))
+	c.Return(0, result, int(pixelsRows), int(pixelsCols))
+	c.Return(1, used)
 }
 
 func gpugenCPUStretch(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := int64(c.Dim(0, 1))
-	v3 := abi.Data[gpugenElement0](c, 0)
-	v4 := v1 * v2
-	v5 := abi.Make[gpugenElement1](c, 1)
-	v6 := max(int64(uint64(max(v4, 0))/65536), 2048)
-	v7 := (max(v4-1, 0) / v6) + 1
-	v8 := 1 < v7
-	v9 := int64(0)
-	if v8 {
-		v9 = v7
-	}
-	v10 := abi.Make[gpugenElement1](c, int(v9))
+	pixelsRows, pixelsCols, pixels := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), abi.Data[gpugenElement0](c, 0)
+	v1 := pixelsRows * pixelsCols
+	used := abi.Make[gpugenElement1](c, 1)
+	v2 := max(int64(uint64(max(v1, 0))/65536), 2048)
+	v3 := max(v1-1, 0)/v2 + 1
+	v4 := v3 > 1
+	used2 := abi.Make[gpugenElement1](c, int(abi.Select(v4, v3, 0)))
 	// kernels.go:52
-	c.Share(v7, min(min(v4, v6), 1073741824)*23, false, func(v11, v12 int64) {
-		v13 := 0 < v4
-		v14 := v11
-		for {
-			if !(v14 < v12) {
-				break
-			}
-			v15 := v6 * v14
-			v16 := v15 + min(v6, v4-v15)
-			if v13 {
-				var v17 uint16
-				var v18 uint16
-				var v19 uint16
-				var v20 uint16
-				var v21 uint16
-				var v22 uint16
-				v23 := v15
-				v24 := uint16(0)
-				v25 := uint16(0)
-				v26 := uint16(0)
-				v27 := uint16(0)
-				v28 := uint16(0)
-				v29 := uint16(0)
-				for {
-					if !(v23 < v16) {
-						v17, v18, v19, v20, v21, v22 = v24, v25, v26, v27, v28, v29
-						break
+	c.Share(v3, min(min(v1, v2), 1073741824)*23, false, func(lo, hi int64) {
+		v5 := v1 > 0
+		for i := lo; i < hi; i++ {
+			v6 := v2 * i
+			v7 := v6 + min(v2, v1-v6)
+			if v5 {
+				j, acc, acc2, acc3, acc4, acc5, acc6 := v6, uint16(0), uint16(0), uint16(0), uint16(0), uint16(0), uint16(0)
+				for j < v7 {
+					abi.LeaveIf(v6 < j && c.Stopped())
+					v8 := j + min(v7-j, 2048)
+					v9 := v6 == j
+					e := &pixels[j]
+					x, x2, x3 := e.f0, e.f1, e.f2
+					v10 := e.f3 == 0
+					first := j + 1
+					n := abi.Select(first < v8, v8, 0)
+					pixelsPart := pixels[:n]
+					acc7, acc8, acc9, acc10, acc11, acc12 := abi.Select(v10, 65535, x), abi.Select(v10, 65535, x2), abi.Select(v10, 65535, x3), abi.Select(v10, 0, x), abi.Select(v10, 0, x2), abi.Select(v10, 0, x3)
+					for k := first; uint64(k) < uint64(n); k++ {
+						e2 := &pixelsPart[k]
+						x4, x5, x6 := e2.f0, e2.f1, e2.f2
+						v11 := e2.f3 == 0
+						acc7, acc8, acc9, acc10, acc11, acc12 = min(acc7, abi.Select(v11, 65535, x4)), min(acc8, abi.Select(v11, 65535, x5)), min(acc9, abi.Select(v11, 65535, x6)), max(acc10, abi.Select(v11, 0, x4)), max(acc11, abi.Select(v11, 0, x5)), max(acc12, abi.Select(v11, 0, x6))
 					}
-					v30 := v15 < v23
-					if v30 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v31 := v23 + min(v16-v23, 2048)
-					v32 := v15 == v23
-					v33 := &v3[v23]
-					v34 := v33.f0
-					v35 := v33.f1
-					v36 := v33.f2
-					v37 := v33.f3
-					v38 := v37 == 0
-					v39 := v34
-					if v38 {
-						v39 = 65535
-					}
-					v40 := v35
-					if v38 {
-						v40 = 65535
-					}
-					v41 := v36
-					if v38 {
-						v41 = 65535
-					}
-					v42 := v34
-					if v38 {
-						v42 = 0
-					}
-					v43 := v35
-					if v38 {
-						v43 = 0
-					}
-					v44 := v36
-					if v38 {
-						v44 = 0
-					}
-					v45 := v23 + 1
-					var v46 uint16
-					var v47 uint16
-					var v48 uint16
-					var v49 uint16
-					var v50 uint16
-					var v51 uint16
-					v52 := v45
-					v53 := v39
-					v54 := v40
-					v55 := v41
-					v56 := v42
-					v57 := v43
-					v58 := v44
-					v59 := uint64(0)
-					v60 := v3
-					if v52 < v31 {
-						v59 = uint64(v31)
-					}
-					v60 = v60[:v59]
-					for {
-						if uint64(v52) >= v59 {
-							v46, v47, v48, v49, v50, v51 = v53, v54, v55, v56, v57, v58
-							break
-						}
-						v61 := &v60[uint64(v52)]
-						v62 := v61.f0
-						v63 := v61.f1
-						v64 := v61.f2
-						v65 := v61.f3
-						v66 := v65 == 0
-						v67 := v62
-						if v66 {
-							v67 = 65535
-						}
-						v68 := v63
-						if v66 {
-							v68 = 65535
-						}
-						v69 := v64
-						if v66 {
-							v69 = 65535
-						}
-						v70 := v62
-						if v66 {
-							v70 = 0
-						}
-						v71 := v63
-						if v66 {
-							v71 = 0
-						}
-						v72 := v64
-						if v66 {
-							v72 = 0
-						}
-						v52, v53, v54, v55, v56, v57, v58 = v52+1, min(v53, v67), min(v54, v68), min(v55, v69), max(v56, v70), max(v57, v71), max(v58, v72)
-					}
-					v73 := min(v24, v46)
-					if v32 {
-						v73 = v46
-					}
-					v74 := min(v25, v47)
-					if v32 {
-						v74 = v47
-					}
-					v75 := min(v26, v48)
-					if v32 {
-						v75 = v48
-					}
-					v76 := max(v27, v49)
-					if v32 {
-						v76 = v49
-					}
-					v77 := max(v28, v50)
-					if v32 {
-						v77 = v50
-					}
-					v78 := max(v29, v51)
-					if v32 {
-						v78 = v51
-					}
-					v23, v24, v25, v26, v27, v28, v29 = v31, v73, v74, v75, v76, v77, v78
+					j, acc, acc2, acc3, acc4, acc5, acc6 = v8, abi.Select(v9, acc7, min(acc, acc7)), abi.Select(v9, acc8, min(acc2, acc8)), abi.Select(v9, acc9, min(acc3, acc9)), abi.Select(v9, acc10, max(acc4, acc10)), abi.Select(v9, acc11, max(acc5, acc11)), abi.Select(v9, acc12, max(acc6, acc12))
 				}
-				if v8 {
-					v10[v14] = gpugenElement1{f0: v17, f1: v18, f2: v19, f3: v20, f4: v21, f5: v22}
+				if v4 {
+					used2[i] = gpugenElement1{f0: acc, f1: acc2, f2: acc3, f3: acc4, f4: acc5, f5: acc6}
 				} else {
-					v5[0] = gpugenElement1{f0: v17, f1: v18, f2: v19, f3: v20, f4: v21, f5: v22}
+					used[0] = gpugenElement1{f0: acc, f1: acc2, f2: acc3, f3: acc4, f4: acc5, f5: acc6}
 				}
 			} else {
-				v5[0] = gpugenElement1{f0: 65535, f1: 65535, f2: 65535, f3: 0, f4: 0, f5: 0}
+				used[0] = gpugenElement1{f0: 65535, f1: 65535, f2: 65535, f3: 0, f4: 0, f5: 0}
 			}
-			v14 = v14 + 1
 		}
 	})
-	if v8 {
+	if v4 {
 		// kernels.go:52
-		c.Share(1, min(v7, 1073741824)*23, false, func(v79, v80 int64) {
-			v81 := int64(1)
-			for {
-				if !(v81 < v7) {
-					break
+		c.Share(1, min(v3, 1073741824)*23, false, func(lo, hi int64) {
+			for i := int64(1); i < v3; i += i {
+				v12 := i + i
+				for j := i; j < v3; j += v12 {
+					v13 := j - i
+					e := &used2[v13]
+					e2 := &used2[j]
+					used2[v13] = gpugenElement1{f0: min(e.f0, e2.f0), f1: min(e.f1, e2.f1), f2: min(e.f2, e2.f2), f3: max(e.f3, e2.f3), f4: max(e.f4, e2.f4), f5: max(e.f5, e2.f5)}
 				}
-				v82 := v81 + v81
-				v83 := v81
-				for {
-					if !(v83 < v7) {
-						break
-					}
-					v84 := v83 - v81
-					v85 := &v10[v84]
-					v86 := v85.f0
-					v87 := v85.f1
-					v88 := v85.f2
-					v89 := v85.f3
-					v90 := v85.f4
-					v91 := v85.f5
-					v92 := &v10[v83]
-					v93 := v92.f0
-					v94 := v92.f1
-					v95 := v92.f2
-					v96 := v92.f3
-					v97 := v92.f4
-					v98 := v92.f5
-					v10[v84] = gpugenElement1{f0: min(v86, v93), f1: min(v87, v94), f2: min(v88, v95), f3: max(v89, v96), f4: max(v90, v97), f5: max(v91, v98)}
-					v83 = v82 + v83
-				}
-				v81 = v82
 			}
-			v99 := &v10[0]
-			v100 := v99.f0
-			v101 := v99.f1
-			v102 := v99.f2
-			v103 := v99.f3
-			v104 := v99.f4
-			v105 := v99.f5
-			v5[0] = gpugenElement1{f0: v100, f1: v101, f2: v102, f3: v103, f4: v104, f5: v105}
+			e := &used2[0]
+			used[0] = gpugenElement1{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5}
 		})
 	}
-	v106 := &v5[0]
-	v107 := v106.f0
-	v108 := v106.f1
-	v109 := v106.f2
-	v110 := v106.f3
-	v111 := v106.f4
-	v112 := v106.f5
-	v113 := min(v109, min(v107, v108))
-	v114 := max(v112, max(v110, v111))
-	c.ExpectSlice(0, int(v1), int(v2))
-	v115 := abi.ResultSlice[gpugenElement0](c, 0, int(v4), 1)
+	e := &used[0]
+	x, x2, x3, x4, x5, x6 := e.f0, e.f1, e.f2, e.f3, e.f4, e.f5
+	v14 := min(x3, min(x, x2))
+	v15 := max(x6, max(x4, x5))
+	c.ExpectSlice(0, int(pixelsRows), int(pixelsCols))
+	result := abi.ResultSlice[gpugenElement0](c, 0, int(v1), 1)
 	// kernels.go:54
-	c.Share(v4, 92, false, func(v116, v117 int64) {
-		v118 := v107 == v110
-		v119 := v108 == v111
-		v120 := v118 && v119
-		v121 := v109 == v112
-		v122 := v120 && v121
-		v123 := v107 == 65535
-		v124 := v108 == 65535
-		v125 := v123 && v124
-		v126 := v109 == 65535
-		v127 := v125 && v126
-		v128 := v110 == 0
-		v129 := v111 == 0
-		v130 := v128 && v129
-		v131 := v112 == 0
-		v132 := v130 && v131
-		v133 := v127 && v132
-		v134 := uint32(v114 - v113)
-		v135 := v134 / 2
-		v136 := v134 == 0
-		v137 := v116
-		v138 := uint64(0)
-		v139 := v3
-		if v137 < v117 {
-			v138 = uint64(v117)
-		}
-		v139 = v139[:v138]
-		for {
-			if uint64(v137) >= v138 {
-				break
-			}
-			v140 := &v139[uint64(v137)]
-			v141 := v140.f0
-			v142 := v140.f1
-			v143 := v140.f2
-			v144 := v140.f3
-			var v145 bool
-			if v122 {
-				v145 = true
+	c.Share(v1, 92, false, func(lo, hi int64) {
+		v16 := x == x4 && x2 == x5 && x3 == x6
+		v17 := x == 65535 && x2 == 65535 && x3 == 65535 && (x4 == 0 && x5 == 0 && x6 == 0)
+		v18 := uint32(v15 - v14)
+		v19 := v18 / 2
+		v20 := v18 == 0
+		n := abi.Select(lo < hi, hi, 0)
+		pixelsPart := pixels[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			e2 := &pixelsPart[i]
+			x7, x8, x9, x10 := e2.f0, e2.f1, e2.f2, e2.f3
+			var v21 bool
+			if v16 {
+				v21 = true
 			} else {
-				v145 = v133
+				v21 = v17
 			}
-			v146 := v144 == 0
-			v147 := v145 || v146
-			var v148 uint16
-			var v149 uint16
-			var v150 uint16
-			if v147 {
-				v148, v149, v150 = v141, v142, v143
+			var v22, v23, v24 uint16
+			if v21 || x10 == 0 {
+				v22, v23, v24 = x7, x8, x9
 			} else {
-				v151 := (uint32(v141-v113) * 65535) + v135
-				if v136 {
-					c.TaskFault(0)
-					return
-				}
-				v152 := v135 + (uint32(v142-v113) * 65535)
-				v153 := v135 + (uint32(v143-v113) * 65535)
-				v148, v149, v150 = uint16(v151/v134), uint16(v152/v134), uint16(v153/v134)
+				abi.Check(!v20, 0, 0, 0)
+				v22, v23, v24 = uint16((uint32(x7-v14)*65535+v19)/v18), uint16((v19+uint32(x8-v14)*65535)/v18), uint16((v19+uint32(x9-v14)*65535)/v18)
 			}
-			v115[v137] = gpugenElement0{f0: v148, f1: v149, f2: v150, f3: v144}
-			v137 = v137 + 1
+			result[i] = gpugenElement0{f0: v22, f1: v23, f2: v24, f3: x10}
 		}
 	})
-	v154 := abi.ResultSlice[gpugenElement1](c, 1, 1, 1)
-	v154[0] = gpugenElement1{f0: v107, f1: v108, f2: v109, f3: v110, f4: v111, f5: v112}
-	abi.ReturnSlice(c, 0, v115, int(v1), int(v2))
-	abi.ReturnSlice(c, 1, v154)
+	result2 := abi.ResultSlice[gpugenElement1](c, 1, 1, 1)
+	result2[0] = gpugenElement1{f0: x, f1: x2, f2: x3, f3: x4, f4: x5, f5: x6}
+	abi.ReturnSlice(c, 0, result, int(pixelsRows), int(pixelsCols))
+	abi.ReturnSlice(c, 1, result2)
 }
 
 var gpugenKernelStretch = abi.Register(&abi.Kernel{
@@ -404,19 +200,11 @@ var gpugenTable0OfStretch = gpugenHostOp{Facts: []int{12, 0, 1}}
 var gpugenTable1OfStretch = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{64}}
 
 type gpugenElement0 struct {
-	f0 uint16
-	f1 uint16
-	f2 uint16
-	f3 uint16
+	f0, f1, f2, f3 uint16
 }
 
 type gpugenElement1 struct {
-	f0 uint16
-	f1 uint16
-	f2 uint16
-	f3 uint16
-	f4 uint16
-	f5 uint16
+	f0, f1, f2, f3, f4, f5 uint16
 }
 
 // Mandelbrot runs the kernel mandelbrot on host data, and waits for it. It uses the device that ctx
@@ -428,18 +216,15 @@ func Mandelbrot(ctx context.Context, height int, width int) (arr.Dense[arr.Ix2, 
 	return abi.TakeDense[arr.Ix2, pixel](c, 0), c.End()
 }
 
-// MandelbrotOn is [Mandelbrot] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// MandelbrotOn is [Mandelbrot] on device data. It queues the work on s, and the results are new. It
+// does not wait for the device.
 func MandelbrotOn(ctx context.Context, s *rt.Stream, height int, width int) (*rt.Mat[pixel], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelMandelbrot, gpugenRunMandelbrot, gpugenScalarsMandelbrot{height, width})
 	return abi.TakeArray[arr.Ix2, pixel](c, 0), c.End()
 }
 
 // MandelbrotInto is [MandelbrotOn] with the result written to dst. The shape of dst must be that of
-// the result.
-//
-// It does not wait for the device.
+// the result. It does not wait for the device.
 func MandelbrotInto(ctx context.Context, s *rt.Stream, dst *rt.Mat[pixel], height int, width int) error {
 	return abi.Into(ctx, s, gpugenKernelMandelbrot, gpugenRunMandelbrot, gpugenScalarsMandelbrot{height, width}, abi.FromArray(dst))
 }
@@ -462,125 +247,72 @@ func gpugenRunMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 }
 
 func gpugenGPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
-	v1 := int64(p.height)
-	v2 := int64(p.width)
-	v3 := 3.4 / float32(v2)
-	if v1 < 0 {
-		c.Fault(0, int(v1))
-		return
-	}
-	v4 := max(v1, 1)
-	if v2 < 0 {
-		c.Fault(0, int(v2))
-		return
-	}
-	v5 := max(v2, 1)
-	v6, v7 := bits.Mul64(uint64(v4), uint64(v5))
-	v8 := uint64(v6)
-	v9 := uint64(v7)
-	v10 := !(v8 == 0)
-	v11 := 9223372036854775807 < v9
-	if v10 || v11 {
-		c.Fault(1, int(v4), int(v5))
-		return
-	}
-	v12 := v1 * v2
-	c.Expect(0, int(v1), int(v2))
-	v13 := c.Result(0, int(v12), 0)
+	height, width := int64(p.height), int64(p.width)
+	scale := 3.4 / float32(width)
+	abi.Check(height >= 0, 0, height, 0)
+	v1 := max(height, 1)
+	abi.Check(width >= 0, 0, width, 0)
+	v2 := max(width, 1)
+	v3, v4 := bits.Mul64(uint64(v1), uint64(v2))
+	abi.Check(v3 == 0 && v4 <= 9223372036854775807, 1, v1, v2)
+	v5 := height * width
+	c.Expect(0, int(height), int(width))
+	result := c.Result(0, int(v5), 0)
 	// kernels.go:71: map
-	c.Args(uint64(v2), uint64(math.Float32bits(v3)), uint64(v1), v13.Base, uint64(v13.Stride), uint64(v13.Offset), gpugenHostReciprocal(int(v2)), gpugenHostReciprocalShift(int(v2)))
-	gpugenHostMap(c, gpugenTable0OfMandelbrot, int(v12))
-	c.Return(0, v13, int(v1), int(v2))
+	c.Args(uint64(width), uint64(math.Float32bits(scale)), uint64(height), result.Base, uint64(result.Stride), uint64(result.Offset), gpugenHostReciprocal(int(width)), gpugenHostReciprocalShift(int(width)))
+	gpugenHostMap(c, gpugenTable0OfMandelbrot, int(v5))
+	c.Return(0, result, int(height), int(width))
 }
 
 func gpugenCPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
-	v1 := int64(p.height)
-	v2 := int64(p.width)
-	v3 := 3.4 / float32(v2)
-	if v1 < 0 {
-		c.Fault(0, int(v1))
-		return
-	}
-	v4 := max(v1, 1)
-	if v2 < 0 {
-		c.Fault(0, int(v2))
-		return
-	}
-	v5 := max(v2, 1)
-	v6, v7 := bits.Mul64(uint64(v4), uint64(v5))
-	v8 := uint64(v6)
-	v9 := uint64(v7)
-	v10 := !(v8 == 0)
-	v11 := 9223372036854775807 < v9
-	if v10 || v11 {
-		c.Fault(1, int(v4), int(v5))
-		return
-	}
-	v12 := v1 * v2
-	c.ExpectSlice(0, int(v1), int(v2))
-	v13 := abi.ResultSlice[gpugenElement0](c, 0, int(v12), 0)
+	height, width := int64(p.height), int64(p.width)
+	scale := 3.4 / float32(width)
+	abi.Check(height >= 0, 0, height, 0)
+	v1 := max(height, 1)
+	abi.Check(width >= 0, 0, width, 0)
+	v2 := max(width, 1)
+	v3, v4 := bits.Mul64(uint64(v1), uint64(v2))
+	abi.Check(v3 == 0 && v4 <= 9223372036854775807, 1, v1, v2)
+	v5 := height * width
+	c.ExpectSlice(0, int(height), int(width))
+	result := abi.ResultSlice[gpugenElement0](c, 0, int(v5), 0)
 	// kernels.go:71
-	c.Share(v12, 1082, true, func(v14, v15 int64) {
-		v16 := int64(uint64(v2) / 2)
-		v17 := int64(uint64(v1) / 2)
-		v18 := v14
-		for {
-			if c.TaskFailed() {
-				return
-			}
-			if !(v18 < v15) {
-				break
-			}
-			v19 := v18 / v5
-			v20 := min(v5-(v18-(v5*v19)), v15-v18)
-			v21 := v18 + v20
-			v22 := v2 * v19
-			v23 := v3 * float32(v19-v17)
-			v24 := v18
-			v25 := uint64(0)
-			v26 := v13
-			if v24 < v21 {
-				v25 = uint64(v21)
-			}
-			v26 = v26[:v25]
-			for {
-				if uint64(v24) >= v25 {
-					break
-				}
-				v27 := v3 * float32((v24-v22)-v16)
-				v28 := v27 - 0.7
-				var v29 float32
+	c.Share(v5, 1082, true, func(lo, hi int64) {
+		v6 := int64(uint64(width) / 2)
+		v7 := int64(uint64(height) / 2)
+		i := lo
+		for i < hi {
+			abi.LeaveIf(c.TaskFailed())
+			v8 := i / v2
+			v9 := i + min(v2-(i-v2*v8), hi-i)
+			v10 := width * v8
+			im := scale * float32(v8-v7)
+			n := abi.Select(i < v9, v9, 0)
+			resultPart := result[:n]
+			for j := i; uint64(j) < uint64(n); j++ {
+				re := scale*float32(j-v10-v6) - 0.7
+				var v11 float32
 				{
-					v30 := float32(0)
-					v31 := float32(0)
-					v32 := int64(0)
-					for {
-						if !(v32 < 128) {
-							break
-						}
-						v33 := v28 + ((v30 * v30) - (v31 * v31))
-						v34 := v23 + (v31 * (v30 * 2))
-						if 4 < ((v33 * v33) + (v34 * v34)) {
-							v29 = float32(v32+1) / 128
+					x, y := float32(0), float32(0)
+					for k := int64(0); k < 128; k++ {
+						x2 := re + (x*x - y*y)
+						y2 := im + y*(x*2)
+						if x2*x2+y2*y2 > 4 {
+							v11 = float32(k+1) / 128
 							goto scope4
 						}
-						v30, v31, v32 = v33, v34, v32+1
+						x, y = x2, y2
 					}
-					v29 = 0
+					v11 = 0
 				}
 			scope4:
-				v35 := f32.Sqrt(v29)
-				v36 := (((v35 * v35) * 0.3) + 0.35) * 65535
-				v37 := uint16(((v35 * 0.3) + 0.35) * 65535)
-				v38 := f32.Sqrt(v35)
-				v39 := uint16(((v38 * 0.3) + 0.35) * 65535)
-				v26[uint64(v24)] = gpugenElement0{f0: uint16(v36), f1: v37, f2: v39, f3: 65535}
-				v24 = v24 + 1
+				glow := f32.Sqrt(v11)
+				resultPart[j] = gpugenElement0{f0: uint16((glow*glow*0.3 + 0.35) * 65535), f1: uint16((glow*0.3 + 0.35) * 65535), f2: uint16((f32.Sqrt(glow)*0.3 + 0.35) * 65535), f3: 65535}
 			}
-			v18 = v21
+			i = v9
 		}
 	})
-	abi.ReturnSlice(c, 0, v13, int(v1), int(v2))
+	abi.ReturnSlice(c, 0, result, int(height), int(width))
 }
 
 var gpugenKernelMandelbrot = abi.Register(&abi.Kernel{

@@ -843,11 +843,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -867,54 +868,54 @@ struct map_program {
   struct T0 { };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v145; };
+  struct In { i64 v210; };
   struct Out { };
   Faults faults;
-  i64* a139_0;
-  i64 v140;
+  i64* a204_0;
+  i64 v205;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
     faults = {w0, w1};
-    a139_0 = global<i64>(w2);
-    v140 = i64(w3);
+    a204_0 = global<i64>(w2);
+    v205 = i64(w3);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a139_0, i64(0));
+    return starts_pack(a204_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 16 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
-    in.v145 = a139_0[k];
+    in.v210 = a204_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 16
-    load_field<V, 1>(a139_0 + k, in, &In::v145);
+    load_field<V, 1>(a204_0 + k, in, &In::v210);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 16
-    const u64 v146 = u64(in.v145);
+    const u64 v211 = u64(in.v210);
 #line 16
-    const u64 v147 = u64(v140);
+    const u64 v212 = u64(v205);
 #line 16
-    const bool v148 = v147 < v146;
+    const bool v213 = v212 < v211;
 #line 16
-    if (__builtin_expect(v148, false)) {
+    if (__builtin_expect(v213, false)) {
 #line 16
-      faults.report(0, in.v145, k, v140);
+      faults.report(0, in.v210, k, v205);
       return {};
     }
 #line 16
-    const i64 v149 = u64(k) - u64(i64(1));
+    const i64 v214 = u64(k) - u64(i64(1));
 #line 16
-    const i64 v150 = greater(v149, i64(0));
+    const i64 v215 = greater(v214, i64(0));
 #line 16
-    const i64 v151 = read_only(&a139_0[v150]);
+    const i64 v216 = read_only(&a204_0[v215]);
 #line 16
-    const bool v152 = in.v145 < v151;
+    const bool v217 = in.v210 < v216;
 #line 16
-    if (__builtin_expect(v152, false)) {
+    if (__builtin_expect(v217, false)) {
 #line 16
-      faults.report(1, v151, in.v145, k);
+      faults.report(1, v216, in.v210, k);
       return {};
     }
 #line 16
@@ -950,64 +951,64 @@ struct foldsegments_program {
   struct T0 { f64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v160; f64 v161; };
+  struct In { i32 v225; f64 v226; };
   static constexpr bool commutes = true;
   Faults faults;
-  i32* a141_0;
-  f64* a141_1;
-  i64 v142;
-  f64* a143_0;
-  f64* a156_0;
-  i64* a139_0;
+  i32* a206_0;
+  f64* a206_1;
+  i64 v207;
+  f64* a208_0;
+  f64* a221_0;
+  i64* a204_0;
   GG_INLINE foldsegments_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
     faults = {w0, w1};
-    a141_0 = global<i32>(w2 + w3 * 0) + w4;
-    a141_1 = global<f64>(w2 + w3 * 4) + w4;
-    v142 = i64(w5);
-    a143_0 = global<f64>(w6);
-    a156_0 = global<f64>(w7);
-    a139_0 = global<i64>(w8);
+    a206_0 = global<i32>(w2 + w3 * 0) + w4;
+    a206_1 = global<f64>(w2 + w3 * 4) + w4;
+    v207 = i64(w5);
+    a208_0 = global<f64>(w6);
+    a221_0 = global<f64>(w7);
+    a204_0 = global<i64>(w8);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a141_0, i64(0)) && starts_pack(a141_1, i64(0));
+    return starts_pack(a206_0, i64(0)) && starts_pack(a206_1, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 15 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
-    in.v160 = a141_0[k];
+    in.v225 = a206_0[k];
 #line 15
-    in.v161 = a141_1[k];
+    in.v226 = a206_1[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 15
-    load_field<V, 1>(a141_0 + k, in, &In::v160);
+    load_field<V, 1>(a206_0 + k, in, &In::v225);
 #line 15
-    load_field<V, 1>(a141_1 + k, in, &In::v161);
+    load_field<V, 1>(a206_1 + k, in, &In::v226);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 15
-    const i64 v162 = i64(in.v160);
+    const i64 v227 = i64(in.v225);
 #line 15
-    const u64 v163 = u64(in.v160);
+    const u64 v228 = u64(in.v225);
 #line 15
-    const u64 v164 = u64(v142);
+    const u64 v229 = u64(v207);
 #line 15
-    const bool v166 = v163 < v164;
+    const bool v231 = v228 < v229;
 #line 15
-    const bool v167 = !v166;
+    const bool v232 = !v231;
 #line 15
-    if (__builtin_expect(v167, false)) {
+    if (__builtin_expect(v232, false)) {
 #line 15
-      faults.report(2, v162, v142);
+      faults.report(2, v227, v207);
       return {};
     }
 #line 15
-    const f64 v168 = read_only(&a143_0[v162]);
+    const f64 v233 = read_only(&a208_0[v227]);
 #line 15
-    const f64 v169 = in.v161 * v168;
+    const f64 v234 = in.v226 * v233;
 #line 16
-    return {v169};
+    return {v234};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 16
@@ -1015,31 +1016,31 @@ struct foldsegments_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 16
-    const f64 v173 = x.m0 + y.m0;
+    const f64 v238 = x.m0 + y.m0;
 #line 16
-    return {v173};
+    return {v238};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 16
-    const f64 v176 = x.m0 + y.m0;
+    const f64 v241 = x.m0 + y.m0;
 #line 16
-    return {v176};
+    return {v241};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 16
-    const f64 v179 = x.m0 + 0.0;
+    const f64 v244 = x.m0 + 0.0;
 #line 16
-    a156_0[k] = v179;
+    a221_0[k] = v244;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 16
-    a156_0[k] = 0.0;
+    a221_0[k] = 0.0;
   }
   GG_INLINE i64 offset(i64 segment) const {
 #line 16
-    const i64 v158 = read_only(&a139_0[segment]);
+    const i64 v223 = read_only(&a204_0[segment]);
 #line 16
-    return v158;
+    return v223;
   }
 };
 

@@ -31,18 +31,15 @@ func Multiply(ctx context.Context, rowStarts []int, entries []entry, x []float64
 	return abi.TakeSlice[float64](c, 0), c.End()
 }
 
-// MultiplyOn is [Multiply] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// MultiplyOn is [Multiply] on device data. It queues the work on s, and the results are new. It
+// does not wait for the device.
 func MultiplyOn(ctx context.Context, s *rt.Stream, rowStarts *rt.Vec[int], entries *rt.Vec[entry], x *rt.Vec[float64]) (*rt.Vec[float64], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelMultiply, gpugenRunMultiply, abi.NoScalars{}, abi.FromArray(rowStarts), abi.FromArray(entries), abi.FromArray(x))
 	return abi.TakeArray[int, float64](c, 0), c.End()
 }
 
 // MultiplyInto is [MultiplyOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func MultiplyInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float64], rowStarts *rt.Vec[int], entries *rt.Vec[entry], x *rt.Vec[float64]) error {
 	return abi.Into(ctx, s, gpugenKernelMultiply, gpugenRunMultiply, abi.NoScalars{}, abi.FromArray(rowStarts), abi.FromArray(entries), abi.FromArray(x), abi.FromArray(dst))
 }
@@ -60,224 +57,125 @@ func gpugenRunMultiply(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUMultiply(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := c.Input(1)
-	v5 := int64(c.Dim(2, 0))
-	v6 := c.Input(2)
+	rowStartsLen, rowStarts := int64(c.Dim(0, 0)), c.Input(0)
+	entriesLen, entries := int64(c.Dim(1, 0)), c.Input(1)
+	xLen, x := int64(c.Dim(2, 0)), c.Input(2)
 	// kernels.go:16: map
-	c.Args(v2.Ptr(), uint64(v3))
-	gpugenHostMap(c, gpugenTable0OfMultiply, int(v1))
+	c.Args(rowStarts.Ptr(), uint64(entriesLen))
+	gpugenHostMap(c, gpugenTable0OfMultiply, int(rowStartsLen))
 	c.Keep()
-	v7 := max(v1-1, 0)
-	c.Expect(0, int(v7))
-	v8 := c.Result(0, int(v7), 0)
+	v1 := max(rowStartsLen-1, 0)
+	c.Expect(0, int(v1))
+	result := c.Result(0, int(v1), 0)
 	// kernels.go:16: foldsegments
-	c.Args(v4.Base, uint64(v4.Stride), uint64(v4.Offset), uint64(v5), v6.Ptr(), v8.Ptr(), v2.Ptr())
-	gpugenHostFoldSegments(c, gpugenTable1OfMultiply, int(v7), int(v3))
-	c.Return(0, v8, int(v7))
+	c.Args(entries.Base, uint64(entries.Stride), uint64(entries.Offset), uint64(xLen), x.Ptr(), result.Ptr(), rowStarts.Ptr())
+	gpugenHostFoldSegments(c, gpugenTable1OfMultiply, int(v1), int(entriesLen))
+	c.Return(0, result, int(v1))
 }
 
 func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[int64](c, 0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := abi.Data[gpugenElement0](c, 1)
-	v5 := int64(c.Dim(2, 0))
-	v6 := abi.Data[float64](c, 2)
+	rowStartsLen, rowStarts := int64(c.Dim(0, 0)), abi.Data[int64](c, 0)
+	entriesLen, entries := int64(c.Dim(1, 0)), abi.Data[gpugenElement0](c, 1)
+	xLen, x := int64(c.Dim(2, 0)), abi.Data[float64](c, 2)
 	// kernels.go:16
-	c.Share(v1, 11, false, func(v7, v8 int64) {
-		v9 := uint64(v3)
-		v10 := v7
-		v11 := uint64(0)
-		v12 := v2
-		if v10 < v8 {
-			v11 = uint64(v8)
-		}
-		v12 = v12[:v11]
-		for {
-			if uint64(v10) >= v11 {
-				break
-			}
-			v13 := v12[uint64(v10)]
-			if v9 < uint64(v13) {
-				c.TaskFault(0, int(v13), int(v10), int(v3))
-				return
-			}
-			v14 := v2[max(v10-1, 0)]
-			if v13 < v14 {
-				c.TaskFault(1, int(v14), int(v13), int(v10))
-				return
-			}
-			v10 = v10 + 1
+	c.Share(rowStartsLen, 11, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		rowStartsPart := rowStarts[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			x2 := rowStartsPart[i]
+			abi.Check3(uint64(entriesLen) >= uint64(x2), 0, x2, i, entriesLen)
+			x3 := rowStarts[max(i-1, 0)]
+			abi.Check3(x2 >= x3, 1, x3, x2, i)
 		}
 	})
-	v15 := max(v1-1, 0)
-	c.ExpectSlice(0, int(v15))
-	v16 := abi.ResultSlice[float64](c, 0, int(v15), 0)
-	v17 := min((v3/max(v15, 1))+1, 1073741824)
+	v1 := max(rowStartsLen-1, 0)
+	c.ExpectSlice(0, int(v1))
+	result := abi.ResultSlice[float64](c, 0, int(v1), 0)
 	// kernels.go:16
-	c.Share(v15, v17*16, false, func(v18, v19 int64) {
-		v20 := v18
-		v21 := v20
-		v22 := uint64(0)
-		v23 := v2
-		v24 := v2
-		if v20 < v19 {
-			v22 = uint64(v19 - v21)
-			v23 = v23[v20:]
-			v24 = v24[v20+1:]
-		}
-		v23 = v23[:v22]
-		v24 = v24[:v22]
-		for {
-			if uint64(v20-v21) >= v22 {
-				break
-			}
-			v25 := v23[uint64(v20-v21)]
-			v26 := v24[uint64(v20-v21)]
-			v27 := v25 < v26
-			if v27 {
-				v28 := make([]float64, 5)
-				var v29 float64
-				v30 := uint64(v5)
-				v31 := v25
-				v32 := float64(0)
-				for {
-					if !(v31 < v26) {
-						v29 = v32
-						break
+	c.Share(v1, min(entriesLen/max(v1, 1)+1, 1073741824)*16, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi-lo, 0)
+		rowStartsPart, rowStartsPart2 := abi.Cut(rowStarts, lo, n), abi.Cut(rowStarts, lo+1, n)
+		for i := lo; uint64(i-lo) < uint64(n); i++ {
+			x2 := rowStartsPart[i-lo]
+			x3 := rowStartsPart2[i-lo]
+			if x2 < x3 {
+				temp := make([]float64, 5)
+				j, acc := x2, float64(0)
+				for j < x3 {
+					v2 := int64(uint64(j-x2) / 768)
+					abi.LeaveIf(int64(uint64(v2)%3) == 0 && x2 < j && c.Stopped())
+					v3 := min(x3-j, 768)
+					v4 := j + v3
+					e := &entries[j]
+					x4 := e.f0
+					v5 := int64(x4)
+					abi.Check(uint64(x4) < uint64(xLen), 2, v5, xLen)
+					v6 := v4 - 1
+					first := j + 1
+					n2 := abi.Select(first < v6, (v6-first-1)|1, 0)
+					entriesPart := abi.Cut(entries, first, n2)
+					acc2 := e.f1 * x[v5]
+					for k := first; uint64(k-first) < uint64(n2); k += 2 {
+						e2 := &entriesPart[k-first]
+						x5 := e2.f0
+						v7 := int64(x5)
+						abi.Check(uint64(x5) < uint64(xLen), 2, v7, xLen)
+						e3 := &entries[k+1]
+						x6 := e3.f0
+						v8 := int64(x6)
+						abi.Check(uint64(x6) < uint64(xLen), 2, v8, xLen)
+						v9 := acc2 + (e2.f1*x[v7] + e3.f1*x[v8])
+						acc2 = v9
 					}
-					v33 := int64(uint64(v31-v25) / 768)
-					v34 := int64(uint64(v33)%3) == 0
-					v35 := v25 < v31
-					v36 := v34 && v35
-					if v36 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v37 := min(v26-v31, 768)
-					v38 := v31 + v37
-					v39 := v31 + 1
-					v40 := &v4[v31]
-					v41 := v40.f0
-					v42 := v40.f1
-					v43 := int64(v41)
-					if !(uint64(v41) < v30) {
-						c.TaskFault(2, int(v43), int(v5))
-						return
-					}
-					v44 := v6[v43]
-					v45 := v42 * v44
-					v46 := v38 - 1
-					var v47 float64
-					v48 := v39
-					v49 := v45
-					v50 := v48
-					v51 := uint64(0)
-					v52 := v4
-					if v48 < v46 {
-						v51 = (uint64(v46-v50) - 1) | 1
-						v52 = v52[v48:]
-					}
-					v52 = v52[:v51]
-					for {
-						if uint64(v48-v50) >= v51 {
-							v47 = v49
-							break
-						}
-						v53 := &v52[uint64(v48-v50)]
-						v54 := v53.f0
-						v55 := v53.f1
-						v56 := int64(v54)
-						if !(uint64(v54) < v30) {
-							c.TaskFault(2, int(v56), int(v5))
-							return
-						}
-						v57 := v6[v56]
-						v58 := &v4[v48+1]
-						v59 := v58.f0
-						v60 := v58.f1
-						v61 := int64(v59)
-						if !(uint64(v59) < v30) {
-							c.TaskFault(2, int(v61), int(v5))
-							return
-						}
-						v62 := v6[v61]
-						v48, v49 = v48+2, v49+((v55*v57)+(v60*v62))
-					}
-					v63 := ((v37 - 1) & 1) == 1
-					var v64 float64
-					if v63 {
-						v65 := &v4[v46]
-						v66 := v65.f0
-						v67 := v65.f1
-						v68 := int64(v66)
-						if !(uint64(v66) < v30) {
-							c.TaskFault(2, int(v68), int(v5))
-							return
-						}
-						v69 := v6[v68]
-						v64 = v47 + (v67 * v69)
+					var v10 float64
+					if (v3-1)&1 == 1 {
+						e2 := &entries[v6]
+						x5 := e2.f0
+						v11 := int64(x5)
+						abi.Check(uint64(x5) < uint64(xLen), 2, v11, xLen)
+						v10 = acc2 + e2.f1*x[v11]
 					} else {
-						v64 = v47
+						v10 = acc2
 					}
-					v70 := v26 == v38
-					v71 := v25 == v31
-					v72 := v70 && v71
-					var v73 float64
-					if v72 {
-						v73 = v64
+					v12 := x3 == v4
+					var v13 float64
+					if v12 && x2 == j {
+						v13 = v10
 					} else {
-						var v74 float64
-						v75 := int64(0)
-						v76 := v33
-						v77 := true
-						v78 := v64
-						for {
-							v79 := int64(31)
-							if v75 == 4 {
-								v79 = 9223372036854775807
-							}
-							v80 := v76 & v79
-							v81 := v80 == 0
-							var v82 float64
-							if v81 {
-								v82 = v78
+						acc3, acc4, acc5 := v2, true, v10
+						var v14 float64
+						for k := int64(0); ; k++ {
+							v15 := abi.Select(k == 4, 9223372036854775807, int64(31))
+							v16 := acc3 & v15
+							var v17 float64
+							if v16 == 0 {
+								v17 = acc5
 							} else {
-								v83 := v28[v75]
-								v82 = v78 + v83
+								v17 = acc5 + temp[k]
 							}
-							v84 := v79 == v80
-							v85 := !v84
-							v86 := v77 && v85
-							if v86 {
-								v28[v75] = v82
+							v18 := v15 == v16
+							if acc4 && !v18 {
+								temp[k] = v17
 							}
-							v87 := v77 && v84
-							v88 := (v76 ^ v80) >> 5
-							v89 := 0 < v88
-							v90 := v70 && v89
-							if !(v87 || v90) {
-								v74 = v82
+							v19 := acc4 && v18
+							v20 := (acc3 ^ v16) >> 5
+							if !(v19 || v12 && v20 > 0) {
+								v14 = v17
 								break
 							}
-							v75, v76, v77, v78 = v75+1, v88, v87, v82
+							acc3, acc4, acc5 = v20, v19, v17
 						}
-						v73 = v74
+						v13 = v14
 					}
-					v31, v32 = v38, v73
+					j, acc = v4, v13
 				}
-				v16[v20] = v29 + 0
+				result[i] = acc + 0
 			} else {
-				v16[v20] = 0
+				result[i] = 0
 			}
-			v20 = v20 + 1
 		}
 	})
-	abi.ReturnSlice(c, 0, v16, int(v15))
+	abi.ReturnSlice(c, 0, result, int(v1))
 }
 
 var gpugenKernelMultiply = abi.Register(&abi.Kernel{

@@ -852,11 +852,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -1904,30 +1905,30 @@ struct fold_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v148; };
+  struct In { f32 v360; };
   static constexpr bool commutes = true;
-  f32* a144_0;
-  f32* a146_0;
+  f32* a356_0;
+  f32* a358_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
-    a144_0 = global<f32>(w0);
-    a146_0 = global<f32>(w1);
+    a356_0 = global<f32>(w0);
+    a358_0 = global<f32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a144_0, i64(0));
+    return starts_pack(a356_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v148 = a144_0[k];
+    in.v360 = a356_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 22
-    load_field<V, 1>(a144_0 + k, in, &In::v148);
+    load_field<V, 1>(a356_0 + k, in, &In::v360);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 22
-    return {in.v148};
+    return {in.v360};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 22
@@ -1935,25 +1936,25 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 22
-    const f32 v152 = x.m0 + y.m0;
+    const f32 v364 = x.m0 + y.m0;
 #line 22
-    return {v152};
+    return {v364};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 22
-    const f32 v155 = x.m0 + y.m0;
+    const f32 v367 = x.m0 + y.m0;
 #line 22
-    return {v155};
+    return {v367};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 22
-    const f32 v158 = x.m0 + 0.0f;
+    const f32 v370 = x.m0 + 0.0f;
 #line 22
-    a146_0[k] = v158;
+    a358_0[k] = v370;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 22
-    a146_0[k] = 0.0f;
+    a358_0[k] = 0.0f;
   }
 };
 
@@ -1967,44 +1968,44 @@ struct fold2_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v165; };
+  struct In { f32 v377; };
   static constexpr bool commutes = true;
-  f32* a144_0;
-  f32* a161_0;
-  f32* a160_0;
-  f32 v145;
-  f32 v163;
+  f32* a356_0;
+  f32* a373_0;
+  f32* a372_0;
+  f32 v357;
+  f32 v375;
   GG_INLINE fold2_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    a144_0 = global<f32>(w0);
-    a161_0 = global<f32>(w1);
-    a160_0 = global<f32>(w2);
-    v145 = bit_cast<f32>(u32(w3));
+    a356_0 = global<f32>(w0);
+    a373_0 = global<f32>(w1);
+    a372_0 = global<f32>(w2);
+    v357 = bit_cast<f32>(u32(w3));
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    const f32 v162 = read_only(&a160_0[i64(0)]);
+    const f32 v374 = read_only(&a372_0[i64(0)]);
 #line 22
-    const f32 v163 = v162 / v145;
-    this->v163 = v163;
+    const f32 v375 = v374 / v357;
+    this->v375 = v375;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a144_0, i64(0));
+    return starts_pack(a356_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 23 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v165 = a144_0[k];
+    in.v377 = a356_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 23
-    load_field<V, 1>(a144_0 + k, in, &In::v165);
+    load_field<V, 1>(a356_0 + k, in, &In::v377);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 23
-    const f32 v166 = in.v165 - v163;
+    const f32 v378 = in.v377 - v375;
 #line 23
-    const f32 v167 = v166 * v166;
+    const f32 v379 = v378 * v378;
 #line 24
-    return {v167};
+    return {v379};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 24
@@ -2012,25 +2013,25 @@ struct fold2_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 24
-    const f32 v171 = x.m0 + y.m0;
+    const f32 v383 = x.m0 + y.m0;
 #line 24
-    return {v171};
+    return {v383};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 24
-    const f32 v174 = x.m0 + y.m0;
+    const f32 v386 = x.m0 + y.m0;
 #line 24
-    return {v174};
+    return {v386};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 24
-    const f32 v177 = x.m0 + 0.0f;
+    const f32 v389 = x.m0 + 0.0f;
 #line 24
-    a161_0[k] = v177;
+    a373_0[k] = v389;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 24
-    a161_0[k] = 0.0f;
+    a373_0[k] = 0.0f;
   }
 };
 
@@ -2044,57 +2045,57 @@ struct map_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v187; };
+  struct In { f32 v399; };
   struct Out { f32 stored0_0; };
-  f32* a144_0;
-  f32* a180_0;
-  f32* a160_0;
-  f32 v145;
-  f32* a179_0;
-  f32 v182;
-  f32 v185;
+  f32* a356_0;
+  f32* a392_0;
+  f32* a372_0;
+  f32 v357;
+  f32* a391_0;
+  f32 v394;
+  f32 v397;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    a144_0 = global<f32>(w0);
-    a180_0 = global<f32>(w1);
-    a160_0 = global<f32>(w2);
-    v145 = bit_cast<f32>(u32(w3));
-    a179_0 = global<f32>(w4);
+    a356_0 = global<f32>(w0);
+    a392_0 = global<f32>(w1);
+    a372_0 = global<f32>(w2);
+    v357 = bit_cast<f32>(u32(w3));
+    a391_0 = global<f32>(w4);
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    const f32 v181 = read_only(&a160_0[i64(0)]);
+    const f32 v393 = read_only(&a372_0[i64(0)]);
 #line 22
-    const f32 v182 = v181 / v145;
+    const f32 v394 = v393 / v357;
 #line 24
-    const f32 v183 = read_only(&a179_0[i64(0)]);
+    const f32 v395 = read_only(&a391_0[i64(0)]);
 #line 24
-    const f32 v184 = v183 / v145;
+    const f32 v396 = v395 / v357;
 #line 24
-    const f32 v185 = intrinsic::Sqrt(v184);
-    this->v182 = v182;
-    this->v185 = v185;
+    const f32 v397 = intrinsic::Sqrt(v396);
+    this->v394 = v394;
+    this->v397 = v397;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a144_0, i64(0));
+    return starts_pack(a356_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 25 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v187 = a144_0[k];
+    in.v399 = a356_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 25
-    load_field<V, 1>(a144_0 + k, in, &In::v187);
+    load_field<V, 1>(a356_0 + k, in, &In::v399);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 25
-    const f32 v188 = in.v187 - v182;
+    const f32 v400 = in.v399 - v394;
 #line 25
-    const f32 v189 = v188 / v185;
+    const f32 v401 = v400 / v397;
 #line 25
-    return {v189};
+    return {v401};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a180_0, i64(0));
+    return starts_pack(a392_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -2105,14 +2106,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 25
-    a180_0[k] = out.stored0_0;
+    a392_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 25
-    save_field<V, 1>(a180_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a392_0 + k, out, &Out::stored0_0);
   }
 };
 
@@ -2131,64 +2132,64 @@ struct fold_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v130; f32 v131; };
+  struct In { i32 v170; f32 v171; };
   static constexpr bool commutes = true;
   Faults faults;
-  i32* a122_0;
-  f32* a122_1;
-  i64 v123;
-  f32* a124_0;
-  i64* a128_0;
+  i32* a162_0;
+  f32* a162_1;
+  i64 v163;
+  f32* a164_0;
+  i64* a168_0;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
     faults = {w0, w1};
-    a122_0 = global<i32>(w2 + w3 * 0) + w4;
-    a122_1 = global<f32>(w2 + w3 * 4) + w4;
-    v123 = i64(w5);
-    a124_0 = global<f32>(w6);
-    a128_0 = global<i64>(w7);
+    a162_0 = global<i32>(w2 + w3 * 0) + w4;
+    a162_1 = global<f32>(w2 + w3 * 4) + w4;
+    v163 = i64(w5);
+    a164_0 = global<f32>(w6);
+    a168_0 = global<i64>(w7);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a122_0, i64(0)) && starts_pack(a122_1, i64(0));
+    return starts_pack(a162_0, i64(0)) && starts_pack(a162_1, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 44 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v130 = a122_0[k];
+    in.v170 = a162_0[k];
 #line 44
-    in.v131 = a122_1[k];
+    in.v171 = a162_1[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 44
-    load_field<V, 1>(a122_0 + k, in, &In::v130);
+    load_field<V, 1>(a162_0 + k, in, &In::v170);
 #line 44
-    load_field<V, 1>(a122_1 + k, in, &In::v131);
+    load_field<V, 1>(a162_1 + k, in, &In::v171);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 44
-    const i64 v132 = i64(in.v130);
+    const i64 v172 = i64(in.v170);
 #line 44
-    const u64 v133 = u64(in.v130);
+    const u64 v173 = u64(in.v170);
 #line 44
-    const u64 v134 = u64(v123);
+    const u64 v174 = u64(v163);
 #line 44
-    const bool v136 = v133 < v134;
+    const bool v176 = v173 < v174;
 #line 44
-    const bool v137 = !v136;
+    const bool v177 = !v176;
 #line 44
-    if (__builtin_expect(v137, false)) {
+    if (__builtin_expect(v177, false)) {
 #line 44
-      faults.report(0, v132, v123);
+      faults.report(0, v172, v163);
       return {};
     }
 #line 44
-    const f32 v138 = read_only(&a124_0[v132]);
+    const f32 v178 = read_only(&a164_0[v172]);
 #line 44
-    const bool v139 = v138 < in.v131;
+    const bool v179 = v178 < in.v171;
 #line 44
-    const i64 v140 = v139 ? i64(1) : i64(0);
+    const i64 v180 = v179 ? i64(1) : i64(0);
 #line 44
-    return {v140};
+    return {v180};
   }
   GG_INLINE Value lift(const Item& x) const {
 #line 44
@@ -2196,23 +2197,23 @@ struct fold_program {
   }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 44
-    const i64 v144 = u64(x.m0) + u64(y.m0);
+    const i64 v184 = u64(x.m0) + u64(y.m0);
 #line 44
-    return {v144};
+    return {v184};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 44
-    const i64 v147 = u64(x.m0) + u64(y.m0);
+    const i64 v187 = u64(x.m0) + u64(y.m0);
 #line 44
-    return {v147};
+    return {v187};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 44
-    a128_0[k] = x.m0;
+    a168_0[k] = x.m0;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 44
-    a128_0[k] = i64(0);
+    a168_0[k] = i64(0);
   }
 };
 
@@ -2228,56 +2229,56 @@ struct filter_program {
   struct T0 { i32 m0; f32 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v157; f32 v158; };
+  struct In { i32 v197; f32 v198; };
   struct Out { i32 stored0_0; f32 stored0_1; };
   static constexpr bool both = false;
   Faults faults;
-  i32* a122_0;
-  f32* a122_1;
-  i32* a155_0;
-  f32* a155_1;
-  i64 v123;
-  f32* a124_0;
-  i64* a125_0;
+  i32* a162_0;
+  f32* a162_1;
+  i32* a195_0;
+  f32* a195_1;
+  i64 v163;
+  f32* a164_0;
+  i64* a165_0;
   GG_INLINE filter_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1};
-    a122_0 = global<i32>(w2 + w3 * 0) + w4;
-    a122_1 = global<f32>(w2 + w3 * 4) + w4;
-    a155_0 = global<i32>(w5 + w6 * 0) + w7;
-    a155_1 = global<f32>(w5 + w6 * 4) + w7;
-    v123 = i64(w8);
-    a124_0 = global<f32>(w9);
-    a125_0 = global<i64>(w10);
+    a162_0 = global<i32>(w2 + w3 * 0) + w4;
+    a162_1 = global<f32>(w2 + w3 * 4) + w4;
+    a195_0 = global<i32>(w5 + w6 * 0) + w7;
+    a195_1 = global<f32>(w5 + w6 * 4) + w7;
+    v163 = i64(w8);
+    a164_0 = global<f32>(w9);
+    a165_0 = global<i64>(w10);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a122_0, i64(0)) && starts_pack(a122_1, i64(0));
+    return starts_pack(a162_0, i64(0)) && starts_pack(a162_1, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 44 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v157 = a122_0[k];
+    in.v197 = a162_0[k];
 #line 44
-    in.v158 = a122_1[k];
+    in.v198 = a162_1[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 44
-    load_field<V, 1>(a122_0 + k, in, &In::v157);
+    load_field<V, 1>(a162_0 + k, in, &In::v197);
 #line 44
-    load_field<V, 1>(a122_1 + k, in, &In::v158);
+    load_field<V, 1>(a162_1 + k, in, &In::v198);
   }
   GG_INLINE void prefetch(i64 k, int count) const {
 #line 44
-    gg::prefetch(a122_0 + k, count);
+    gg::prefetch(a162_0 + k, count);
 #line 44
-    gg::prefetch(a122_1 + k, count);
+    gg::prefetch(a162_1 + k, count);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 44
-    return {in.v157, in.v158};
+    return {in.v197, in.v198};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a155_0, i64(0)) && starts_pack(a155_1, i64(0));
+    return starts_pack(a195_0, i64(0)) && starts_pack(a195_1, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -2289,46 +2290,46 @@ struct filter_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 44
-    a155_0[k] = out.stored0_0;
+    a195_0[k] = out.stored0_0;
 #line 44
-    a155_1[k] = out.stored0_1;
+    a195_1[k] = out.stored0_1;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 44
-    save_field<V, 1>(a155_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a195_0 + k, out, &Out::stored0_0);
 #line 44
-    save_field<V, 1>(a155_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a195_1 + k, out, &Out::stored0_1);
   }
   GG_INLINE bool keep(const Value& x) const {
 #line 44
-    const i64 v161 = i64(x.m0);
+    const i64 v201 = i64(x.m0);
 #line 44
-    const u64 v162 = u64(x.m0);
+    const u64 v202 = u64(x.m0);
 #line 44
-    const u64 v163 = u64(v123);
+    const u64 v203 = u64(v163);
 #line 44
-    const bool v165 = v162 < v163;
+    const bool v205 = v202 < v203;
 #line 44
-    const bool v166 = !v165;
+    const bool v206 = !v205;
 #line 44
-    if (__builtin_expect(v166, false)) {
+    if (__builtin_expect(v206, false)) {
 #line 44
-      faults.report(1, v161, v123);
+      faults.report(1, v201, v163);
       return {};
     }
 #line 44
-    const f32 v167 = read_only(&a124_0[v161]);
+    const f32 v207 = read_only(&a164_0[v201]);
 #line 44
-    const bool v168 = v167 < x.m1;
+    const bool v208 = v207 < x.m1;
 #line 44
-    return v168;
+    return v208;
   }
   GG_INLINE void store_count(i64 count) const {
 #line 44
-    a125_0[i64(0)] = count;
+    a165_0[i64(0)] = count;
   }
 };
 
@@ -2344,47 +2345,47 @@ struct sort_program {
   struct T0 { f32 m0; i32 m1; f32 m2; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v179; f32 v180; };
+  struct In { i32 v219; f32 v220; };
   Faults faults;
-  i32* a175_0;
-  f32* a175_1;
-  i32* a177_0;
-  f32* a177_1;
+  i32* a215_0;
+  f32* a215_1;
+  i32* a217_0;
+  f32* a217_1;
   GG_INLINE sort_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
     faults = {w0, w1};
-    a175_0 = global<i32>(w2 + w3 * 0) + w4;
-    a175_1 = global<f32>(w2 + w3 * 4) + w4;
-    a177_0 = global<i32>(w5 + w6 * 0) + w7;
-    a177_1 = global<f32>(w5 + w6 * 4) + w7;
+    a215_0 = global<i32>(w2 + w3 * 0) + w4;
+    a215_1 = global<f32>(w2 + w3 * 4) + w4;
+    a217_0 = global<i32>(w5 + w6 * 0) + w7;
+    a217_1 = global<f32>(w5 + w6 * 4) + w7;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a175_0, i64(0)) && starts_pack(a175_1, i64(0));
+    return starts_pack(a215_0, i64(0)) && starts_pack(a215_1, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 45 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v179 = a175_0[k];
+    in.v219 = a215_0[k];
 #line 45
-    in.v180 = a175_1[k];
+    in.v220 = a215_1[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 45
-    load_field<V, 1>(a175_0 + k, in, &In::v179);
+    load_field<V, 1>(a215_0 + k, in, &In::v219);
 #line 45
-    load_field<V, 1>(a175_1 + k, in, &In::v180);
+    load_field<V, 1>(a215_1 + k, in, &In::v220);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 45
-    const f32 v181 = -in.v180;
+    const f32 v221 = -in.v220;
 #line 45
-    return {v181, in.v179, in.v180};
+    return {v221, in.v219, in.v220};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 45
-    a177_0[k] = x.m1;
+    a217_0[k] = x.m1;
 #line 45
-    a177_1[k] = x.m2;
+    a217_1[k] = x.m2;
   }
 };
 
@@ -2413,36 +2414,36 @@ struct stencil_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v127; };
+  struct In { f32 v167; };
   struct Out { f32 stored0_0; };
   static constexpr int rank = 1, taps = 3;
-  f32* a124_0;
-  f32* a125_0;
-  i64 v123;
+  f32* a164_0;
+  f32* a165_0;
+  i64 v163;
   GG_INLINE stencil_program(u64 w0, u64 w1, u64 w2) {
-    a124_0 = global<f32>(w0);
-    a125_0 = global<f32>(w1);
-    v123 = i64(w2);
+    a164_0 = global<f32>(w0);
+    a165_0 = global<f32>(w1);
+    v163 = i64(w2);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a124_0, i64(0));
+    return starts_pack(a164_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 59 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v127 = a124_0[k];
+    in.v167 = a164_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 59
-    load_field<V, 1>(a124_0 + k, in, &In::v127);
+    load_field<V, 1>(a164_0 + k, in, &In::v167);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 59
-    return {in.v127};
+    return {in.v167};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a125_0, i64(0));
+    return starts_pack(a165_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -2453,93 +2454,93 @@ struct stencil_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 59
-    a125_0[k] = out.stored0_0;
+    a165_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 59
-    save_field<V, 1>(a125_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a165_0 + k, out, &Out::stored0_0);
   }
   static __device__ constexpr int tap(int t, int axis) { constexpr int table[] = {-1, 0, 1, 0}; return table[t * rank + axis]; }
   static __device__ constexpr int low(int axis) { constexpr int table[] = {1}; return table[axis]; }
   static __device__ constexpr int high(int axis) { constexpr int table[] = {1}; return table[axis]; }
   GG_INLINE Value interior(i64 k, const Item* near) const {
 #line 60
-    const f32 v132 = near[1].m0 * 2.0f;
+    const f32 v172 = near[1].m0 * 2.0f;
 #line 60
-    const f32 v133 = near[0].m0 + v132;
+    const f32 v173 = near[0].m0 + v172;
 #line 60
-    const f32 v134 = near[2].m0 + v133;
+    const f32 v174 = near[2].m0 + v173;
 #line 60
-    const f32 v135 = v134 / 4.0f;
+    const f32 v175 = v174 / 4.0f;
 #line 59
-    return {v135};
+    return {v175};
   }
   GG_INLINE Value border(i64 k) const {
 #line 59
-    const i64 v137 = u64(k) + u64(i64(-1));
+    const i64 v177 = u64(k) + u64(i64(-1));
 #line 59
-    const u64 v138 = u64(v137);
+    const u64 v178 = u64(v177);
 #line 59
-    const u64 v139 = u64(v123);
+    const u64 v179 = u64(v163);
 #line 59
-    const bool v140 = v138 < v139;
-    f32 v146;
+    const bool v180 = v178 < v179;
+    f32 v186;
     {
 #line 59
-      if (v140) {
+      if (v180) {
 #line 59
-        const f32 v141 = read_only(&a124_0[v137]);
-        v146 = v141;
+        const f32 v181 = read_only(&a164_0[v177]);
+        v186 = v181;
 #line 59
         goto done1;
       }
 #line 59
-      const i64 v143 = greater(v137, i64(0));
+      const i64 v183 = greater(v177, i64(0));
 #line 59
-      const f32 v144 = read_only(&a124_0[v143]);
-      v146 = v144;
+      const f32 v184 = read_only(&a164_0[v183]);
+      v186 = v184;
 #line 59
       goto done1;
     }
     done1:;
 #line 59
-    const f32 v147 = read_only(&a124_0[k]);
+    const f32 v187 = read_only(&a164_0[k]);
 #line 60
-    const f32 v148 = v147 * 2.0f;
+    const f32 v188 = v187 * 2.0f;
 #line 60
-    const f32 v149 = v146 + v148;
+    const f32 v189 = v186 + v188;
 #line 59
-    const i64 v150 = u64(k) + u64(i64(1));
+    const i64 v190 = u64(k) + u64(i64(1));
 #line 59
-    const bool v151 = v150 < v123;
-    f32 v157;
+    const bool v191 = v190 < v163;
+    f32 v197;
     {
 #line 59
-      if (v151) {
+      if (v191) {
 #line 59
-        const f32 v152 = read_only(&a124_0[v150]);
-        v157 = v152;
+        const f32 v192 = read_only(&a164_0[v190]);
+        v197 = v192;
 #line 59
         goto done2;
       }
 #line 59
-      const i64 v154 = u64(v123) - u64(i64(1));
+      const i64 v194 = u64(v163) - u64(i64(1));
 #line 59
-      const f32 v155 = read_only(&a124_0[v154]);
-      v157 = v155;
+      const f32 v195 = read_only(&a164_0[v194]);
+      v197 = v195;
 #line 59
       goto done2;
     }
     done2:;
 #line 60
-    const f32 v158 = v149 + v157;
+    const f32 v198 = v189 + v197;
 #line 60
-    const f32 v159 = v158 / 4.0f;
+    const f32 v199 = v198 / 4.0f;
 #line 59
-    return {v159};
+    return {v199};
   }
 };
 

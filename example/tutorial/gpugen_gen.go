@@ -32,7 +32,6 @@ func Standardize(ctx context.Context, xs []float32) ([]float32, error) {
 }
 
 // StandardizeOn is [Standardize] on device data. It queues the work on s, and the results are new.
-//
 // It does not wait for the device.
 func StandardizeOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.Vec[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelStandardize, gpugenRunStandardize, abi.NoScalars{}, abi.FromArray(xs))
@@ -40,9 +39,7 @@ func StandardizeOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.
 }
 
 // StandardizeInto is [StandardizeOn] with the result written to dst. The shape of dst must be that
-// of the result.
-//
-// It does not wait for the device.
+// of the result. It does not wait for the device.
 func StandardizeInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], xs *rt.Vec[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelStandardize, gpugenRunStandardize, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(dst))
 }
@@ -60,371 +57,221 @@ func gpugenRunStandardize(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUStandardize(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := float32(v1)
-	v4 := c.Alloc(1, 4)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	v1 := float32(xsLen)
+	temp := c.Alloc(1, 4)
 	// main.go:22: fold
-	c.Args(v2.Ptr(), v4.Ptr())
-	gpugenHostFold(c, gpugenTable0OfStandardize, 1, int(v1))
-	c.Keep(v4)
-	v5 := c.Alloc(1, 4)
+	c.Args(xs.Ptr(), temp.Ptr())
+	gpugenHostFold(c, gpugenTable0OfStandardize, 1, int(xsLen))
+	c.Keep(temp)
+	temp2 := c.Alloc(1, 4)
 	// main.go:24: fold2
-	c.Args(v2.Ptr(), v5.Ptr(), v4.Ptr(), uint64(math.Float32bits(v3)))
-	gpugenHostFold(c, gpugenTable1OfStandardize, 1, int(v1))
-	c.Keep(v4, v5)
-	c.Expect(0, int(v1))
-	v6 := c.Result(0, int(v1), 1)
+	c.Args(xs.Ptr(), temp2.Ptr(), temp.Ptr(), uint64(math.Float32bits(v1)))
+	gpugenHostFold(c, gpugenTable1OfStandardize, 1, int(xsLen))
+	c.Keep(temp, temp2)
+	c.Expect(0, int(xsLen))
+	result := c.Result(0, int(xsLen), 1)
 	// main.go:25: map
-	c.Args(v2.Ptr(), v6.Ptr(), v4.Ptr(), uint64(math.Float32bits(v3)), v5.Ptr())
-	gpugenHostMap(c, gpugenTable2OfStandardize, int(v1))
-	c.Return(0, v6, int(v1))
+	c.Args(xs.Ptr(), result.Ptr(), temp.Ptr(), uint64(math.Float32bits(v1)), temp2.Ptr())
+	gpugenHostMap(c, gpugenTable2OfStandardize, int(xsLen))
+	c.Return(0, result, int(xsLen))
 }
 
 func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[float32](c, 0)
-	v3 := float32(v1)
-	v4 := abi.Make[float32](c, 1)
-	v5 := max(int64(uint64(v1)/65536), 2048)
-	v6 := (max(v1-1, 0) / v5) + 1
-	v7 := 1 < v6
-	v8 := int64(0)
-	if v7 {
-		v8 = v6
-	}
-	v9 := abi.Make[float32](c, int(v8))
-	v10 := min(min(v1, v5), 1073741824)
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[float32](c, 0)
+	v1 := float32(xsLen)
+	temp := abi.Make[float32](c, 1)
+	v2 := max(int64(uint64(xsLen)/65536), 2048)
+	v3 := max(xsLen-1, 0)/v2 + 1
+	v4 := v3 > 1
+	v5 := abi.Select(v4, v3, 0)
+	temp2 := abi.Make[float32](c, int(v5))
+	v6 := min(min(xsLen, v2), 1073741824)
 	// main.go:22
-	c.Share(v6, v10*7, false, func(v11, v12 int64) {
-		v13 := 0 < v1
-		v14 := v11
-		for {
-			if !(v14 < v12) {
-				break
-			}
-			v15 := v5 * v14
-			v16 := v15 + min(v5, v1-v15)
-			if v13 {
-				v17 := make([]float32, 5)
-				var v18 float32
-				v19 := v15
-				v20 := float32(0)
-				for {
-					if !(v19 < v16) {
-						v18 = v20
-						break
+	c.Share(v3, v6*7, false, func(lo, hi int64) {
+		v7 := xsLen > 0
+		for i := lo; i < hi; i++ {
+			v8 := v2 * i
+			v9 := v8 + min(v2, xsLen-v8)
+			if v7 {
+				temp3 := make([]float32, 5)
+				j, acc := v8, float32(0)
+				for j < v9 {
+					v10 := int64(uint64(j-v8) / 768)
+					abi.LeaveIf(int64(uint64(v10)%3) == 0 && v8 < j && c.Stopped())
+					v11 := min(v9-j, 768)
+					v12 := j + v11
+					v13 := v12 - 1
+					first := j + 1
+					n := abi.Select(first < v13, (v13-first-1)|1, 0)
+					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
+					acc2 := xs[j]
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						acc2 += xsPart[k-first] + xsPart2[k-first]
 					}
-					v21 := int64(uint64(v19-v15) / 768)
-					v22 := int64(uint64(v21)%3) == 0
-					v23 := v15 < v19
-					v24 := v22 && v23
-					if v24 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v25 := min(v16-v19, 768)
-					v26 := v19 + v25
-					v27 := v19 + 1
-					v28 := v2[v19]
-					v29 := v26 - 1
-					var v30 float32
-					v31 := v27
-					v32 := v28
-					v33 := v31
-					v34 := uint64(0)
-					v35 := v2
-					v36 := v2
-					if v31 < v29 {
-						v34 = (uint64(v29-v33) - 1) | 1
-						v35 = v35[v31:]
-						v36 = v36[v31+1:]
-					}
-					v35 = v35[:v34]
-					v36 = v36[:v34]
-					for {
-						if uint64(v31-v33) >= v34 {
-							v30 = v32
-							break
-						}
-						v37 := v35[uint64(v31-v33)]
-						v38 := v36[uint64(v31-v33)]
-						v31, v32 = v31+2, v32+(v37+v38)
-					}
-					v39 := ((v25 - 1) & 1) == 1
-					var v40 float32
-					if v39 {
-						v41 := v2[v29]
-						v40 = v30 + v41
+					var v14 float32
+					if (v11-1)&1 == 1 {
+						v14 = acc2 + xs[v13]
 					} else {
-						v40 = v30
+						v14 = acc2
 					}
-					v42 := v16 == v26
-					v43 := v15 == v19
-					v44 := v42 && v43
-					var v45 float32
-					if v44 {
-						v45 = v40
+					v15 := v9 == v12
+					var v16 float32
+					if v15 && v8 == j {
+						v16 = v14
 					} else {
-						var v46 float32
-						v47 := int64(0)
-						v48 := v21
-						v49 := true
-						v50 := v40
-						for {
-							v51 := int64(31)
-							if v47 == 4 {
-								v51 = 9223372036854775807
-							}
-							v52 := v48 & v51
-							v53 := v52 == 0
-							var v54 float32
-							if v53 {
-								v54 = v50
+						acc3, acc4, acc5 := v10, true, v14
+						var v17 float32
+						for k := int64(0); ; k++ {
+							v18 := abi.Select(k == 4, 9223372036854775807, int64(31))
+							v19 := acc3 & v18
+							var v20 float32
+							if v19 == 0 {
+								v20 = acc5
 							} else {
-								v55 := v17[v47]
-								v54 = v50 + v55
+								v20 = acc5 + temp3[k]
 							}
-							v56 := v51 == v52
-							v57 := !v56
-							v58 := v49 && v57
-							if v58 {
-								v17[v47] = v54
+							v21 := v18 == v19
+							if acc4 && !v21 {
+								temp3[k] = v20
 							}
-							v59 := v49 && v56
-							v60 := (v48 ^ v52) >> 5
-							v61 := 0 < v60
-							v62 := v42 && v61
-							if !(v59 || v62) {
-								v46 = v54
+							v22 := acc4 && v21
+							v23 := (acc3 ^ v19) >> 5
+							if !(v22 || v15 && v23 > 0) {
+								v17 = v20
 								break
 							}
-							v47, v48, v49, v50 = v47+1, v60, v59, v54
+							acc3, acc4, acc5 = v23, v22, v20
 						}
-						v45 = v46
+						v16 = v17
 					}
-					v19, v20 = v26, v45
+					j, acc = v12, v16
 				}
-				if v7 {
-					v9[v14] = v18
+				if v4 {
+					temp2[i] = acc
 				} else {
-					v4[0] = v18 + 0
+					temp[0] = acc + 0
 				}
 			} else {
-				v4[0] = 0
+				temp[0] = 0
 			}
-			v14 = v14 + 1
 		}
 	})
-	if v7 {
+	if v4 {
 		// main.go:22
-		c.Share(1, min(v6, 1073741824)*7, false, func(v63, v64 int64) {
-			v65 := int64(1)
-			for {
-				if !(v65 < v6) {
-					break
+		c.Share(1, min(v3, 1073741824)*7, false, func(lo, hi int64) {
+			for i := int64(1); i < v3; i += i {
+				v24 := i + i
+				for j := i; j < v3; j += v24 {
+					v25 := j - i
+					temp2[v25] = temp2[v25] + temp2[j]
 				}
-				v66 := v65 + v65
-				v67 := v65
-				for {
-					if !(v67 < v6) {
-						break
-					}
-					v68 := v67 - v65
-					v69 := v9[v68]
-					v70 := v9[v67]
-					v9[v68] = v69 + v70
-					v67 = v66 + v67
-				}
-				v65 = v66
 			}
-			v71 := v9[0]
-			v4[0] = v71 + 0
+			temp[0] = temp2[0] + 0
 		})
 	}
-	v72 := v4[0]
-	v73 := v72 / v3
-	v74 := abi.Make[float32](c, 1)
-	v75 := abi.Make[float32](c, int(v8))
+	mean := temp[0] / v1
+	temp3 := abi.Make[float32](c, 1)
+	temp4 := abi.Make[float32](c, int(v5))
 	// main.go:24
-	c.Share(v6, v10*9, false, func(v76, v77 int64) {
-		v78 := 0 < v1
-		v79 := v76
-		for {
-			if !(v79 < v77) {
-				break
-			}
-			v80 := v5 * v79
-			v81 := v80 + min(v5, v1-v80)
-			if v78 {
-				v82 := make([]float32, 5)
-				var v83 float32
-				v84 := v80
-				v85 := float32(0)
-				for {
-					if !(v84 < v81) {
-						v83 = v85
-						break
+	c.Share(v3, v6*9, false, func(lo, hi int64) {
+		v26 := xsLen > 0
+		for i := lo; i < hi; i++ {
+			v27 := v2 * i
+			v28 := v27 + min(v2, xsLen-v27)
+			if v26 {
+				temp5 := make([]float32, 5)
+				j, acc := v27, float32(0)
+				for j < v28 {
+					v29 := int64(uint64(j-v27) / 768)
+					abi.LeaveIf(int64(uint64(v29)%3) == 0 && v27 < j && c.Stopped())
+					v30 := min(v28-j, 768)
+					v31 := j + v30
+					v32 := xs[j] - mean
+					v33 := v31 - 1
+					first := j + 1
+					n := abi.Select(first < v33, (v33-first-1)|1, 0)
+					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
+					acc2 := v32 * v32
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						v34 := xsPart[k-first] - mean
+						v35 := xsPart2[k-first] - mean
+						acc2 += v34*v34 + v35*v35
 					}
-					v86 := int64(uint64(v84-v80) / 768)
-					v87 := int64(uint64(v86)%3) == 0
-					v88 := v80 < v84
-					v89 := v87 && v88
-					if v89 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v90 := min(v81-v84, 768)
-					v91 := v84 + v90
-					v92 := v84 + 1
-					v93 := v2[v84]
-					v94 := v93 - v73
-					v95 := v94 * v94
-					v96 := v91 - 1
-					var v97 float32
-					v98 := v92
-					v99 := v95
-					v100 := v98
-					v101 := uint64(0)
-					v102 := v2
-					v103 := v2
-					if v98 < v96 {
-						v101 = (uint64(v96-v100) - 1) | 1
-						v102 = v102[v98:]
-						v103 = v103[v98+1:]
-					}
-					v102 = v102[:v101]
-					v103 = v103[:v101]
-					for {
-						if uint64(v98-v100) >= v101 {
-							v97 = v99
-							break
-						}
-						v104 := v102[uint64(v98-v100)]
-						v105 := v104 - v73
-						v106 := v103[uint64(v98-v100)]
-						v107 := v106 - v73
-						v98, v99 = v98+2, v99+((v105*v105)+(v107*v107))
-					}
-					v108 := ((v90 - 1) & 1) == 1
-					var v109 float32
-					if v108 {
-						v110 := v2[v96]
-						v111 := v110 - v73
-						v109 = v97 + (v111 * v111)
+					var v36 float32
+					if (v30-1)&1 == 1 {
+						v37 := xs[v33] - mean
+						v36 = acc2 + v37*v37
 					} else {
-						v109 = v97
+						v36 = acc2
 					}
-					v112 := v81 == v91
-					v113 := v80 == v84
-					v114 := v112 && v113
-					var v115 float32
-					if v114 {
-						v115 = v109
+					v38 := v28 == v31
+					var v39 float32
+					if v38 && v27 == j {
+						v39 = v36
 					} else {
-						var v116 float32
-						v117 := int64(0)
-						v118 := v86
-						v119 := true
-						v120 := v109
-						for {
-							v121 := int64(31)
-							if v117 == 4 {
-								v121 = 9223372036854775807
-							}
-							v122 := v118 & v121
-							v123 := v122 == 0
-							var v124 float32
-							if v123 {
-								v124 = v120
+						acc3, acc4, acc5 := v29, true, v36
+						var v40 float32
+						for k := int64(0); ; k++ {
+							v41 := abi.Select(k == 4, 9223372036854775807, int64(31))
+							v42 := acc3 & v41
+							var v43 float32
+							if v42 == 0 {
+								v43 = acc5
 							} else {
-								v125 := v82[v117]
-								v124 = v120 + v125
+								v43 = acc5 + temp5[k]
 							}
-							v126 := v121 == v122
-							v127 := !v126
-							v128 := v119 && v127
-							if v128 {
-								v82[v117] = v124
+							v44 := v41 == v42
+							if acc4 && !v44 {
+								temp5[k] = v43
 							}
-							v129 := v119 && v126
-							v130 := (v118 ^ v122) >> 5
-							v131 := 0 < v130
-							v132 := v112 && v131
-							if !(v129 || v132) {
-								v116 = v124
+							v45 := acc4 && v44
+							v46 := (acc3 ^ v42) >> 5
+							if !(v45 || v38 && v46 > 0) {
+								v40 = v43
 								break
 							}
-							v117, v118, v119, v120 = v117+1, v130, v129, v124
+							acc3, acc4, acc5 = v46, v45, v43
 						}
-						v115 = v116
+						v39 = v40
 					}
-					v84, v85 = v91, v115
+					j, acc = v31, v39
 				}
-				if v7 {
-					v75[v79] = v83
+				if v4 {
+					temp4[i] = acc
 				} else {
-					v74[0] = v83 + 0
+					temp3[0] = acc + 0
 				}
 			} else {
-				v74[0] = 0
+				temp3[0] = 0
 			}
-			v79 = v79 + 1
 		}
 	})
-	if v7 {
+	if v4 {
 		// main.go:24
-		c.Share(1, min(v6, 1073741824)*9, false, func(v133, v134 int64) {
-			v135 := int64(1)
-			for {
-				if !(v135 < v6) {
-					break
+		c.Share(1, min(v3, 1073741824)*9, false, func(lo, hi int64) {
+			for i := int64(1); i < v3; i += i {
+				v47 := i + i
+				for j := i; j < v3; j += v47 {
+					v48 := j - i
+					temp4[v48] = temp4[v48] + temp4[j]
 				}
-				v136 := v135 + v135
-				v137 := v135
-				for {
-					if !(v137 < v6) {
-						break
-					}
-					v138 := v137 - v135
-					v139 := v75[v138]
-					v140 := v75[v137]
-					v75[v138] = v139 + v140
-					v137 = v136 + v137
-				}
-				v135 = v136
 			}
-			v141 := v75[0]
-			v74[0] = v141 + 0
+			temp3[0] = temp4[0] + 0
 		})
 	}
-	v142 := v74[0]
-	v143 := f32.Sqrt(v142 / v3)
-	c.ExpectSlice(0, int(v1))
-	v144 := abi.ResultSlice[float32](c, 0, int(v1), 1)
+	deviation := f32.Sqrt(temp3[0] / v1)
+	c.ExpectSlice(0, int(xsLen))
+	result := abi.ResultSlice[float32](c, 0, int(xsLen), 1)
 	// main.go:25
-	c.Share(v1, 16, false, func(v145, v146 int64) {
-		v147 := v145
-		v148 := uint64(0)
-		v149 := v2
-		v150 := v144
-		if v147 < v146 {
-			v148 = uint64(v146)
-		}
-		v149 = v149[:v148]
-		v150 = v150[:v148]
-		for {
-			if uint64(v147) >= v148 {
-				break
-			}
-			v151 := v149[uint64(v147)]
-			v150[uint64(v147)] = (v151 - v73) / v143
-			v147 = v147 + 1
+	c.Share(xsLen, 16, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		xsPart, resultPart := xs[:n], result[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			resultPart[i] = (xsPart[i] - mean) / deviation
 		}
 	})
-	abi.ReturnSlice(c, 0, v144, int(v1))
+	abi.ReturnSlice(c, 0, result, int(xsLen))
 }
 
 var gpugenKernelStandardize = abi.Register(&abi.Kernel{
@@ -458,20 +305,16 @@ func Alarms(ctx context.Context, readings []reading, limits []float32) ([]readin
 	return abi.TakeSlice[reading](c, 0), c.End()
 }
 
-// AlarmsOn is [Alarms] on device data. It queues the work on s, and the results are new.
-//
-// It waits for the device at main.go:44, where the kernel needs a size or a branch, and checks ctx
-// there.
+// AlarmsOn is [Alarms] on device data. It queues the work on s, and the results are new. It waits
+// for the device at main.go:44, where the kernel needs a size or a branch, and checks ctx there.
 func AlarmsOn(ctx context.Context, s *rt.Stream, readings *rt.Vec[reading], limits *rt.Vec[float32]) (*rt.Vec[reading], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelAlarms, gpugenRunAlarms, abi.NoScalars{}, abi.FromArray(readings), abi.FromArray(limits))
 	return abi.TakeArray[int, reading](c, 0), c.End()
 }
 
 // AlarmsInto is [AlarmsOn] with the result written to dst. The size of dst depends on the data: it
-// needs room, and takes the new shape.
-//
-// It waits for the device at main.go:44, where the kernel needs a size or a branch, and checks ctx
-// there.
+// needs room, and takes the new shape. It waits for the device at main.go:44, where the kernel
+// needs a size or a branch, and checks ctx there.
 func AlarmsInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[reading], readings *rt.Vec[reading], limits *rt.Vec[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelAlarms, gpugenRunAlarms, abi.NoScalars{}, abi.FromArray(readings), abi.FromArray(limits), abi.FromArray(dst))
 }
@@ -489,306 +332,157 @@ func gpugenRunAlarms(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := c.Input(1)
-	v5 := c.Alloc(1, 8)
-	v6 := c.Fits(-1, int(v1), 8)
-	var v7 int64
-	if v6 {
-		v7 = v1
+	readingsLen, readings := int64(c.Dim(0, 0)), c.Input(0)
+	limitsLen, limits := int64(c.Dim(1, 0)), c.Input(1)
+	high := c.Alloc(1, 8)
+	v1 := c.Fits(-1, int(readingsLen), 8)
+	var v2 int64
+	if v1 {
+		v2 = readingsLen
 	} else {
-		v8 := c.Alloc(1, 8)
+		high2 := c.Alloc(1, 8)
 		// main.go:44: fold
-		c.Args(v2.Base, uint64(v2.Stride), uint64(v2.Offset), uint64(v3), v4.Ptr(), v8.Ptr())
-		gpugenHostFold(c, gpugenTable0OfAlarms, 1, int(v1))
-		c.Keep(v5, v8)
-		var v9 [1]uint64
-		c.Fetch(v8, v9[:])
-		if c.Failed() {
-			return
-		}
-		v10 := int64(v9[0])
-		v7 = v10
+		c.Args(readings.Base, uint64(readings.Stride), uint64(readings.Offset), uint64(limitsLen), limits.Ptr(), high2.Ptr())
+		gpugenHostFold(c, gpugenTable0OfAlarms, 1, int(readingsLen))
+		c.Keep(high, high2)
+		var fetched [1]uint64
+		c.Fetch(high2, fetched[:])
+		abi.LeaveIf(c.Failed())
+		v3 := int64(fetched[0])
+		v2 = v3
 	}
-	v11 := c.Alloc(int(v7), 8)
+	high2 := c.Alloc(int(v2), 8)
 	// main.go:44: filter
-	c.Args(v2.Base, uint64(v2.Stride), uint64(v2.Offset), v11.Base, uint64(v11.Stride), uint64(v11.Offset), uint64(v3), v4.Ptr(), v5.Ptr())
-	gpugenHostFilter(c, gpugenTable1OfAlarms, int(v1))
-	c.Keep(v11, v5)
-	var v12 [1]uint64
-	c.Fetch(v5, v12[:])
-	if c.Failed() {
-		return
-	}
-	v13 := int64(v12[0])
-	v14 := c.Result(0, int(v13), 3)
+	c.Args(readings.Base, uint64(readings.Stride), uint64(readings.Offset), high2.Base, uint64(high2.Stride), uint64(high2.Offset), uint64(limitsLen), limits.Ptr(), high.Ptr())
+	gpugenHostFilter(c, gpugenTable1OfAlarms, int(readingsLen))
+	c.Keep(high2, high)
+	var fetched [1]uint64
+	c.Fetch(high, fetched[:])
+	abi.LeaveIf(c.Failed())
+	v4 := int64(fetched[0])
+	result := c.Result(0, int(v4), 3)
 	// main.go:45: sort
-	c.Args(v11.Base, uint64(v11.Stride), uint64(v11.Offset), v14.Base, uint64(v14.Stride), uint64(v14.Offset))
-	gpugenHostSort(c, gpugenTable2OfAlarms, int(v13))
-	c.Return(0, v14, int(v13))
+	c.Args(high2.Base, uint64(high2.Stride), uint64(high2.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
+	gpugenHostSort(c, gpugenTable2OfAlarms, int(v4))
+	c.Return(0, result, int(v4))
 }
 
 func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[gpugenElement0](c, 0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := abi.Data[float32](c, 1)
-	v5 := abi.Make[int64](c, 1)
-	v6 := max(int64(uint64(v1)/65536), 2048)
-	v7 := (max(v1-1, 0) / v6) + 1
-	v8 := 134217728 < v1
-	v9 := c.Workers(v1, 12)
-	v10 := 1 < v9
-	v11 := v8 || v10
-	v12 := int64(0)
-	if v11 {
-		v12 = v7
-	}
-	v13 := abi.Make[int64](c, int(v12))
-	var v14 int64
-	if v11 {
+	readingsLen, readings := int64(c.Dim(0, 0)), abi.Data[gpugenElement0](c, 0)
+	limitsLen, limits := int64(c.Dim(1, 0)), abi.Data[float32](c, 1)
+	high := abi.Make[int64](c, 1)
+	v1 := max(int64(uint64(readingsLen)/65536), 2048)
+	v2 := max(readingsLen-1, 0)/v1 + 1
+	workers := c.Workers(readingsLen, 12)
+	v3 := readingsLen > 134217728 || workers > 1
+	high2 := abi.Make[int64](c, int(abi.Select(v3, v2, 0)))
+	var v4 int64
+	if v3 {
 		// main.go:44
-		c.Share(v7, min(v6, 1073741824)*12, false, func(v15, v16 int64) {
-			v17 := uint64(v3)
-			v18 := v15
-			for {
-				if !(v18 < v16) {
-					break
+		c.Share(v2, min(v1, 1073741824)*12, false, func(lo, hi int64) {
+			for i := lo; i < hi; i++ {
+				v5 := v1 * i
+				v6 := v5 + min(v1, readingsLen-v5)
+				j, acc := v5, int64(0)
+				for j < v6 {
+					abi.LeaveIf(v5 < j && c.Stopped())
+					v7 := j + min(v6-j, 2048)
+					n := abi.Select(j < v7, v7, 0)
+					readingsPart := readings[:n]
+					acc2 := acc
+					for k := j; uint64(k) < uint64(n); k++ {
+						e := &readingsPart[k]
+						x := e.f0
+						v8 := int64(x)
+						abi.Check(uint64(x) < uint64(limitsLen), 0, v8, limitsLen)
+						acc2 += abi.Select(limits[v8] < e.f1, 1, int64(0))
+					}
+					j, acc = v7, acc2
 				}
-				v19 := v6 * v18
-				v20 := v19 + min(v6, v1-v19)
-				var v21 int64
-				v22 := v19
-				v23 := int64(0)
-				for {
-					if !(v22 < v20) {
-						v21 = v23
-						break
-					}
-					v24 := v19 < v22
-					if v24 {
-						if c.Stopped() {
-							return
-						}
-					}
-					v25 := v22 + min(v20-v22, 2048)
-					var v26 int64
-					v27 := v22
-					v28 := v23
-					v29 := uint64(0)
-					v30 := v2
-					if v27 < v25 {
-						v29 = uint64(v25)
-					}
-					v30 = v30[:v29]
-					for {
-						if uint64(v27) >= v29 {
-							v26 = v28
-							break
-						}
-						v31 := &v30[uint64(v27)]
-						v32 := v31.f0
-						v33 := v31.f1
-						v34 := int64(v32)
-						if !(uint64(v32) < v17) {
-							c.TaskFault(0, int(v34), int(v3))
-							return
-						}
-						v35 := v4[v34]
-						v36 := int64(0)
-						if v35 < v33 {
-							v36 = 1
-						}
-						v27, v28 = v27+1, v28+v36
-					}
-					v22, v23 = v25, v26
-				}
-				v13[v18] = v21
-				v18 = v18 + 1
+				high2[i] = acc
 			}
 		})
-		var v37 int64
-		v38 := int64(0)
-		v39 := int64(0)
-		for {
-			if c.Failed() {
-				return
-			}
-			if !(v38 < v7) {
-				v37 = v39
-				break
-			}
-			v40 := v13[v38]
-			v13[v38] = v39
-			v38, v39 = v38+1, v39+v40
+		acc := int64(0)
+		for i := int64(0); i < v2; i++ {
+			abi.LeaveIf(c.Failed())
+			x := high2[i]
+			high2[i] = acc
+			acc += x
 		}
-		v14 = v37
+		v4 = acc
 	} else {
-		v14 = v1
+		v4 = readingsLen
 	}
-	v41 := abi.Make[gpugenElement0](c, int(v14))
-	v42 := v1
-	if v11 {
-		v42 = v6
-	}
-	v43 := int64(1)
-	if v11 {
-		v43 = v7
-	}
+	high3 := abi.Make[gpugenElement0](c, int(v4))
+	v9 := abi.Select(v3, v1, readingsLen)
 	// main.go:44
-	v44 := v42
-	c.Share(v43, min(v42, 1073741824)*12, false, func(v45, v46 int64) {
-		v47 := uint64(v3)
-		v48 := uint64(v3)
-		v49 := v45
-		for {
-			if !(v49 < v46) {
-				break
-			}
-			v50 := v44 * v49
-			v51 := v50 + min(v44, v1-v50)
-			var v52 int64
-			if v11 {
-				v53 := v13[v49]
-				v52 = v53
+	c.Share(abi.Select(v3, v2, 1), min(v9, 1073741824)*12, false, func(lo, hi int64) {
+		for i := lo; i < hi; i++ {
+			v10 := v9 * i
+			v11 := v10 + min(v9, readingsLen-v10)
+			var v12 int64
+			if v3 {
+				v12 = high2[i]
 			} else {
-				v52 = 0
+				v12 = 0
 			}
-			var v54 int64
-			v55 := v50
-			v56 := v52
-			for {
-				if !(v55 < v51) {
-					v54 = v56
-					break
+			j, acc := v10, v12
+			for j < v11 {
+				abi.LeaveIf(v10 < j && c.Stopped())
+				v13 := min(v11-j, 2048)
+				v14 := j + v13
+				k, acc2 := int64(0), j
+				for k < v13 {
+					v15 := v14 - k
+					e := &readings[v15-1]
+					x := e.f0
+					v16 := int64(x)
+					abi.Check(uint64(x) < uint64(limitsLen), 0, v16, limitsLen)
+					v17 := limits[v16] < e.f1
+					k, acc2 = abi.Select(v17, v14, k+1), abi.Select(v17, v15, j)
 				}
-				v57 := v50 < v55
-				if v57 {
-					if c.Stopped() {
-						return
-					}
+				n := abi.Select(j < acc2, acc2, 0)
+				readingsPart := readings[:n]
+				acc3 := acc
+				for i2 := j; uint64(i2) < uint64(n); i2++ {
+					e := &readingsPart[i2]
+					x, x2 := e.f0, e.f1
+					high3[acc3] = gpugenElement0{f0: x, f1: x2}
+					v18 := int64(x)
+					abi.Check(uint64(x) < uint64(limitsLen), 0, v18, limitsLen)
+					acc3 += abi.Select(limits[v18] < x2, 1, int64(0))
 				}
-				v58 := min(v51-v55, 2048)
-				v59 := v55 + v58
-				var v60 int64
-				v61 := int64(0)
-				v62 := v55
-				for {
-					if !(v61 < v58) {
-						v60 = v62
-						break
-					}
-					v63 := v59 - v61
-					v64 := &v2[v63-1]
-					v65 := v64.f0
-					v66 := v64.f1
-					v67 := int64(v65)
-					if !(uint64(v65) < v47) {
-						c.TaskFault(0, int(v67), int(v3))
-						return
-					}
-					v68 := v4[v67]
-					v69 := v68 < v66
-					v70 := v61 + 1
-					if v69 {
-						v70 = v59
-					}
-					v71 := v55
-					if v69 {
-						v71 = v63
-					}
-					v61, v62 = v70, v71
-				}
-				var v72 int64
-				v73 := v55
-				v74 := v56
-				v75 := uint64(0)
-				v76 := v2
-				if v73 < v60 {
-					v75 = uint64(v60)
-				}
-				v76 = v76[:v75]
-				for {
-					if uint64(v73) >= v75 {
-						v72 = v74
-						break
-					}
-					v77 := &v76[uint64(v73)]
-					v78 := v77.f0
-					v79 := v77.f1
-					v41[v74] = gpugenElement0{f0: v78, f1: v79}
-					v80 := int64(v78)
-					if !(uint64(v78) < v48) {
-						c.TaskFault(0, int(v80), int(v3))
-						return
-					}
-					v81 := v4[v80]
-					v82 := int64(0)
-					if v81 < v79 {
-						v82 = 1
-					}
-					v73, v74 = v73+1, v74+v82
-				}
-				v55, v56 = v59, v72
+				j, acc = v14, acc3
 			}
-			v83 := v1 == v51
-			if v83 {
-				v5[0] = v54
+			if readingsLen == v11 {
+				high[0] = acc
 			}
-			v49 = v49 + 1
 		}
 	})
-	v84 := v5[0]
-	v85 := abi.ResultSlice[gpugenElement0](c, 0, int(v84), 3)
-	v86 := abi.Make[gpugenElement1](c, int(v84))
+	v19 := high[0]
+	result := abi.ResultSlice[gpugenElement0](c, 0, int(v19), 3)
+	temp := abi.Make[gpugenElement1](c, int(v19))
 	// main.go:45
-	c.Share(v84, 4, false, func(v87, v88 int64) {
-		v89 := v87
-		v90 := uint64(0)
-		v91 := v41
-		v92 := v86
-		if v89 < v88 {
-			v90 = uint64(v88)
-		}
-		v91 = v91[:v90]
-		v92 = v92[:v90]
-		for {
-			if uint64(v89) >= v90 {
-				break
-			}
-			v93 := &v91[uint64(v89)]
-			v94 := v93.f0
-			v95 := v93.f1
-			v92[uint64(v89)] = gpugenElement1{f0: -v95, f1: v94, f2: v95}
-			v89 = v89 + 1
+	c.Share(v19, 4, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		high3Part, tempPart := high3[:n], temp[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			e := &high3Part[i]
+			x := e.f1
+			tempPart[i] = gpugenElement1{f0: -x, f1: e.f0, f2: x}
 		}
 	})
-	abi.Sort[float32](c, v86)
+	abi.Sort[float32](c, temp)
 	// main.go:45
-	c.Share(v84, 4, false, func(v96, v97 int64) {
-		v98 := v96
-		v99 := uint64(0)
-		v100 := v86
-		v101 := v85
-		if v98 < v97 {
-			v99 = uint64(v97)
-		}
-		v100 = v100[:v99]
-		v101 = v101[:v99]
-		for {
-			if uint64(v98) >= v99 {
-				break
-			}
-			v102 := &v100[uint64(v98)]
-			v103 := v102.f1
-			v104 := v102.f2
-			v101[uint64(v98)] = gpugenElement0{f0: v103, f1: v104}
-			v98 = v98 + 1
+	c.Share(v19, 4, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		tempPart, resultPart := temp[:n], result[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			e := &tempPart[i]
+			resultPart[i] = gpugenElement0{f0: e.f1, f1: e.f2}
 		}
 	})
-	abi.ReturnSlice(c, 0, v85, int(v84))
+	abi.ReturnSlice(c, 0, result, int(v19))
 }
 
 var gpugenKernelAlarms = abi.Register(&abi.Kernel{
@@ -837,18 +531,15 @@ func Smooth(ctx context.Context, xs []float32) ([]float32, error) {
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
-// SmoothOn is [Smooth] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// SmoothOn is [Smooth] on device data. It queues the work on s, and the results are new. It does
+// not wait for the device.
 func SmoothOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32]) (*rt.Vec[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelSmooth, gpugenRunSmooth, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
 // SmoothInto is [SmoothOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func SmoothInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], xs *rt.Vec[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelSmooth, gpugenRunSmooth, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(dst))
 }
@@ -866,98 +557,55 @@ func gpugenRunSmooth(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUSmooth(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	c.Expect(0, int(v1))
-	v3 := c.Result(0, int(v1), 0)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	c.Expect(0, int(xsLen))
+	result := c.Result(0, int(xsLen), 0)
 	// main.go:59: stencil
-	c.Args(v2.Ptr(), v3.Ptr(), uint64(v1))
-	gpugenHostStencil(c, gpugenTable0OfSmooth, int(v1))
-	c.Return(0, v3, int(v1))
+	c.Args(xs.Ptr(), result.Ptr(), uint64(xsLen))
+	gpugenHostStencil(c, gpugenTable0OfSmooth, int(xsLen))
+	c.Return(0, result, int(xsLen))
 }
 
 func gpugenCPUSmooth(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[float32](c, 0)
-	c.ExpectSlice(0, int(v1))
-	v3 := abi.ResultSlice[float32](c, 0, int(v1), 0)
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[float32](c, 0)
+	c.ExpectSlice(0, int(xsLen))
+	result := abi.ResultSlice[float32](c, 0, int(xsLen), 0)
 	// main.go:59
-	c.Share(v1, 21, false, func(v4, v5 int64) {
-		v6 := v1 - 1
-		v7 := uint64(v1)
-		v8 := v4
-		for {
-			if !(v8 < v5) {
-				break
-			}
-			v9 := !(v8 < 1)
-			v10 := v8 < v6
-			v11 := v9 && v10
-			var v12 int64
-			if v11 {
-				v13 := min(v5, v6)
+	c.Share(xsLen, 21, false, func(lo, hi int64) {
+		v1 := xsLen - 1
+		i := lo
+		for i < hi {
+			if i >= 1 && i < v1 {
+				v2 := min(hi, v1)
 				abi.Apart(func() {
-					v14 := v8
-					v15 := v14
-					v16 := uint64(0)
-					v17 := v2
-					v18 := v2
-					v19 := v2
-					v20 := v3
-					if v14 < v13 {
-						v16 = uint64(v13 - v15)
-						v17 = v17[v14+-1:]
-						v18 = v18[v14:]
-						v19 = v19[v14+1:]
-						v20 = v20[v14:]
-					}
-					v17 = v17[:v16]
-					v18 = v18[:v16]
-					v19 = v19[:v16]
-					v20 = v20[:v16]
-					for {
-						if uint64(v14-v15) >= v16 {
-							break
-						}
-						v21 := v17[uint64(v14-v15)]
-						v22 := v18[uint64(v14-v15)]
-						v23 := v19[uint64(v14-v15)]
-						v24 := (v23 + (v21 + (v22 * 2))) / 4
-						v20[uint64(v14-v15)] = v24
-						v14 = v14 + 1
+					n := abi.Select(i < v2, v2-i, 0)
+					xsPart, xsPart2, xsPart3, resultPart := abi.Cut(xs, i+-1, n), abi.Cut(xs, i, n), abi.Cut(xs, i+1, n), abi.Cut(result, i, n)
+					for j := i; uint64(j-i) < uint64(n); j++ {
+						resultPart[j-i] = (xsPart3[j-i] + (xsPart[j-i] + xsPart2[j-i]*2)) / 4
 					}
 				})
-				v12 = v13
+				i = v2
 			} else {
-				v25 := v8 - 1
-				v26 := uint64(v25) < v7
-				var v27 float32
-				if v26 {
-					v28 := v2[v25]
-					v27 = v28
+				v3 := i - 1
+				var v4 float32
+				if uint64(v3) < uint64(xsLen) {
+					v4 = xs[v3]
 				} else {
-					v29 := v2[max(v25, 0)]
-					v27 = v29
+					v4 = xs[max(v3, 0)]
 				}
-				v30 := v2[v8]
-				v31 := v8 + 1
-				v32 := v31 < v1
-				var v33 float32
-				if v32 {
-					v34 := v2[v31]
-					v33 = v34
+				v5 := i + 1
+				var v6 float32
+				if v5 < xsLen {
+					v6 = xs[v5]
 				} else {
-					v35 := v2[v6]
-					v33 = v35
+					v6 = xs[v1]
 				}
-				v36 := ((v27 + (v30 * 2)) + v33) / 4
-				v3[v8] = v36
-				v12 = v31
+				result[i] = (v4 + xs[i]*2 + v6) / 4
+				i = v5
 			}
-			v8 = v12
 		}
 	})
-	abi.ReturnSlice(c, 0, v3, int(v1))
+	abi.ReturnSlice(c, 0, result, int(xsLen))
 }
 
 var gpugenKernelSmooth = abi.Register(&abi.Kernel{

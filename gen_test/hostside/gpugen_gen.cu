@@ -259,11 +259,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -310,45 +311,45 @@ struct map_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v61; f32 v62; };
+  struct In { f32 v83; f32 v84; };
   struct Out { f32 stored0_0; };
-  f32* a57_0;
-  f32* a58_0;
+  f32* a79_0;
+  f32* a80_0;
   f32 v1;
-  f32* a59_0;
+  f32* a81_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    a57_0 = global<f32>(w0);
-    a58_0 = global<f32>(w1);
+    a79_0 = global<f32>(w0);
+    a80_0 = global<f32>(w1);
     v1 = bit_cast<f32>(u32(w2));
-    a59_0 = global<f32>(w3);
+    a81_0 = global<f32>(w3);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a57_0, i64(0)) && starts_pack(a58_0, i64(0));
+    return starts_pack(a79_0, i64(0)) && starts_pack(a80_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/gen_test/hostside/kernels.go"
-    in.v61 = a57_0[k];
+    in.v83 = a79_0[k];
 #line 9
-    in.v62 = a58_0[k];
+    in.v84 = a80_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a57_0 + k, in, &In::v61);
+    load_field<V, 1>(a79_0 + k, in, &In::v83);
 #line 9
-    load_field<V, 1>(a58_0 + k, in, &In::v62);
+    load_field<V, 1>(a80_0 + k, in, &In::v84);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    const f32 v63 = v1 * in.v61;
+    const f32 v85 = v1 * in.v83;
 #line 9
-    const f32 v64 = in.v62 + v63;
+    const f32 v86 = in.v84 + v85;
 #line 9
-    return {v64};
+    return {v86};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a59_0, i64(0));
+    return starts_pack(a81_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -359,14 +360,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 9
-    a59_0[k] = out.stored0_0;
+    a81_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 9
-    save_field<V, 1>(a59_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a81_0 + k, out, &Out::stored0_0);
   }
 };
 
@@ -385,55 +386,55 @@ struct map_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v46; };
+  struct In { i64 v74; };
   struct Out { f32 stored0_0; };
   Faults faults;
-  i64* a43_0;
-  i64 v40;
-  f32* a41_0;
-  f32* a44_0;
+  i64* a71_0;
+  i64 v68;
+  f32* a69_0;
+  f32* a72_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
     faults = {w0, w1};
-    a43_0 = global<i64>(w2);
-    v40 = i64(w3);
-    a41_0 = global<f32>(w4);
-    a44_0 = global<f32>(w5);
+    a71_0 = global<i64>(w2);
+    v68 = i64(w3);
+    a69_0 = global<f32>(w4);
+    a72_0 = global<f32>(w5);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a43_0, i64(0));
+    return starts_pack(a71_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 16 "/_/github.com/gpugen/gpugen/gen_test/hostside/kernels.go"
-    in.v46 = a43_0[k];
+    in.v74 = a71_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 16
-    load_field<V, 1>(a43_0 + k, in, &In::v46);
+    load_field<V, 1>(a71_0 + k, in, &In::v74);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 16
-    const u64 v47 = u64(in.v46);
+    const u64 v75 = u64(in.v74);
 #line 16
-    const u64 v48 = u64(v40);
+    const u64 v76 = u64(v68);
 #line 16
-    const bool v49 = v47 < v48;
+    const bool v77 = v75 < v76;
 #line 16
-    const bool v50 = !v49;
+    const bool v78 = !v77;
 #line 16
-    if (__builtin_expect(v50, false)) {
+    if (__builtin_expect(v78, false)) {
 #line 16
-      faults.report(0, in.v46, v40);
+      faults.report(0, in.v74, v68);
       return {};
     }
 #line 16
-    const f32 v51 = read_only(&a41_0[in.v46]);
+    const f32 v79 = read_only(&a69_0[in.v74]);
 #line 16
-    return {v51};
+    return {v79};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a44_0, i64(0));
+    return starts_pack(a72_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -444,14 +445,14 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 16
-    a44_0[k] = out.stored0_0;
+    a72_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 16
-    save_field<V, 1>(a44_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a72_0 + k, out, &Out::stored0_0);
   }
 };
 

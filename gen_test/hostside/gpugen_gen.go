@@ -29,18 +29,15 @@ func Saxpy(ctx context.Context, a float32, xs []float32, ys []float32) ([]float3
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
-// SaxpyOn is [Saxpy] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// SaxpyOn is [Saxpy] on device data. It queues the work on s, and the results are new. It does not
+// wait for the device.
 func SaxpyOn(ctx context.Context, s *rt.Stream, a float32, xs *rt.Vec[float32], ys *rt.Vec[float32]) (*rt.Vec[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelSaxpy, gpugenRunSaxpy, a, abi.FromArray(xs), abi.FromArray(ys))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
 // SaxpyInto is [SaxpyOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func SaxpyInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], a float32, xs *rt.Vec[float32], ys *rt.Vec[float32]) error {
 	return abi.Into(ctx, s, gpugenKernelSaxpy, gpugenRunSaxpy, a, abi.FromArray(xs), abi.FromArray(ys), abi.FromArray(dst))
 }
@@ -58,59 +55,38 @@ func gpugenRunSaxpy(c *abi.Call, p float32) {
 }
 
 func gpugenGPUSaxpy(c *abi.Call, p float32) {
-	v1 := float32(p)
-	v2 := int64(c.Dim(0, 0))
-	v3 := int64(c.Dim(1, 0))
-	if !(v2 == v3) {
-		c.Fault(0, int(v2), int(v3))
-		return
-	}
-	v4 := c.Input(0)
-	v5 := c.Input(1)
-	c.Expect(0, int(v2))
-	v6 := c.Result(0, int(v2), 3)
+	a := float32(p)
+	xsLen := int64(c.Dim(0, 0))
+	ysLen := int64(c.Dim(1, 0))
+	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
+	xs := c.Input(0)
+	ys := c.Input(1)
+	c.Expect(0, int(xsLen))
+	result := c.Result(0, int(xsLen), 3)
 	// kernels.go:9: map
-	c.Args(v4.Ptr(), v5.Ptr(), uint64(math.Float32bits(v1)), v6.Ptr())
-	gpugenHostMap(c, gpugenTable0OfSaxpy, int(v2))
-	c.Return(0, v6, int(v2))
+	c.Args(xs.Ptr(), ys.Ptr(), uint64(math.Float32bits(a)), result.Ptr())
+	gpugenHostMap(c, gpugenTable0OfSaxpy, int(xsLen))
+	c.Return(0, result, int(xsLen))
 }
 
 func gpugenCPUSaxpy(c *abi.Call, p float32) {
-	v1 := float32(p)
-	v2 := int64(c.Dim(0, 0))
-	v3 := int64(c.Dim(1, 0))
-	if !(v2 == v3) {
-		c.Fault(0, int(v2), int(v3))
-		return
-	}
-	v4 := abi.Data[float32](c, 0)
-	v5 := abi.Data[float32](c, 1)
-	c.ExpectSlice(0, int(v2))
-	v6 := abi.ResultSlice[float32](c, 0, int(v2), 3)
+	a := float32(p)
+	xsLen := int64(c.Dim(0, 0))
+	ysLen := int64(c.Dim(1, 0))
+	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
+	xs := abi.Data[float32](c, 0)
+	ys := abi.Data[float32](c, 1)
+	c.ExpectSlice(0, int(xsLen))
+	result := abi.ResultSlice[float32](c, 0, int(xsLen), 3)
 	// kernels.go:9
-	c.Share(v2, 6, false, func(v7, v8 int64) {
-		v9 := v7
-		v10 := uint64(0)
-		v11 := v4
-		v12 := v5
-		v13 := v6
-		if v9 < v8 {
-			v10 = uint64(v8)
-		}
-		v11 = v11[:v10]
-		v12 = v12[:v10]
-		v13 = v13[:v10]
-		for {
-			if uint64(v9) >= v10 {
-				break
-			}
-			v14 := v11[uint64(v9)]
-			v15 := v12[uint64(v9)]
-			v13[uint64(v9)] = v15 + (v1 * v14)
-			v9 = v9 + 1
+	c.Share(xsLen, 6, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		xsPart, ysPart, resultPart := xs[:n], ys[:n], result[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			resultPart[i] = ysPart[i] + a*xsPart[i]
 		}
 	})
-	abi.ReturnSlice(c, 0, v6, int(v2))
+	abi.ReturnSlice(c, 0, result, int(xsLen))
 }
 
 var gpugenKernelSaxpy = abi.Register(&abi.Kernel{
@@ -133,18 +109,15 @@ func Gather(ctx context.Context, xs []float32, at []int) ([]float32, error) {
 	return abi.TakeSlice[float32](c, 0), c.End()
 }
 
-// GatherOn is [Gather] on device data. It queues the work on s, and the results are new.
-//
-// It does not wait for the device.
+// GatherOn is [Gather] on device data. It queues the work on s, and the results are new. It does
+// not wait for the device.
 func GatherOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[float32], at *rt.Vec[int]) (*rt.Vec[float32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelGather, gpugenRunGather, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(at))
 	return abi.TakeArray[int, float32](c, 0), c.End()
 }
 
 // GatherInto is [GatherOn] with the result written to dst. The shape of dst must be that of the
-// result.
-//
-// It does not wait for the device.
+// result. It does not wait for the device.
 func GatherInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[float32], xs *rt.Vec[float32], at *rt.Vec[int]) error {
 	return abi.Into(ctx, s, gpugenKernelGather, gpugenRunGather, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(at), abi.FromArray(dst))
 }
@@ -162,50 +135,32 @@ func gpugenRunGather(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUGather(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := c.Input(1)
-	c.Expect(0, int(v3))
-	v5 := c.Result(0, int(v3), 0)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	atLen, at := int64(c.Dim(1, 0)), c.Input(1)
+	c.Expect(0, int(atLen))
+	result := c.Result(0, int(atLen), 0)
 	// kernels.go:16: map
-	c.Args(v4.Ptr(), uint64(v1), v2.Ptr(), v5.Ptr())
-	gpugenHostMap(c, gpugenTable0OfGather, int(v3))
-	c.Return(0, v5, int(v3))
+	c.Args(at.Ptr(), uint64(xsLen), xs.Ptr(), result.Ptr())
+	gpugenHostMap(c, gpugenTable0OfGather, int(atLen))
+	c.Return(0, result, int(atLen))
 }
 
 func gpugenCPUGather(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[float32](c, 0)
-	v3 := int64(c.Dim(1, 0))
-	v4 := abi.Data[int64](c, 1)
-	c.ExpectSlice(0, int(v3))
-	v5 := abi.ResultSlice[float32](c, 0, int(v3), 0)
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[float32](c, 0)
+	atLen, at := int64(c.Dim(1, 0)), abi.Data[int64](c, 1)
+	c.ExpectSlice(0, int(atLen))
+	result := abi.ResultSlice[float32](c, 0, int(atLen), 0)
 	// kernels.go:16
-	c.Share(v3, 9, false, func(v6, v7 int64) {
-		v8 := uint64(v1)
-		v9 := v6
-		v10 := uint64(0)
-		v11 := v4
-		if v9 < v7 {
-			v10 = uint64(v7)
-		}
-		v11 = v11[:v10]
-		for {
-			if uint64(v9) >= v10 {
-				break
-			}
-			v12 := v11[uint64(v9)]
-			if !(uint64(v12) < v8) {
-				c.TaskFault(0, int(v12), int(v1))
-				return
-			}
-			v13 := v2[v12]
-			v5[v9] = v13
-			v9 = v9 + 1
+	c.Share(atLen, 9, false, func(lo, hi int64) {
+		n := abi.Select(lo < hi, hi, 0)
+		atPart := at[:n]
+		for i := lo; uint64(i) < uint64(n); i++ {
+			x := atPart[i]
+			abi.Check(uint64(x) < uint64(xsLen), 0, x, xsLen)
+			result[i] = xs[x]
 		}
 	})
-	abi.ReturnSlice(c, 0, v5, int(v3))
+	abi.ReturnSlice(c, 0, result, int(atLen))
 }
 
 var gpugenKernelGather = abi.Register(&abi.Kernel{

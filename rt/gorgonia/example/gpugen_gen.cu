@@ -196,11 +196,12 @@ template <int V, class S> GG_INLINE void save_pack(S* at, const Pack<S, V>& pack
   }
 }
 
-// load_field fills one field of V structs from a plane, which it walks from at in steps of Step, 1 or -1.
+// load_field fills one field of V structs from a plane, which it walks from at in steps of Step: 1, 0 or -1.
 template <int V, int Step, class S, class T> GG_INLINE void load_field(const S* at, T* structs, S T::*field) {
-  const Pack<S, V> pack = load_pack<V>(Step > 0 ? at : at - (V - 1));
+  constexpr int loaded = Step == 0 ? 1 : V;
+  const Pack<S, loaded> pack = load_pack<loaded>(Step > 0 ? at : at - (loaded - 1));
 #pragma unroll
-  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : V - 1 - i];
+  for (int i = 0; i < V; i++) structs[i].*field = pack.at[Step > 0 ? i : Step < 0 ? V - 1 - i : 0];
 }
 
 // save_field is the reverse of load_field.
@@ -781,38 +782,38 @@ struct scan_program {
   struct T0 { u32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u32 v38; };
+  struct In { u32 v49; };
   struct Out { u32 stored0_0; };
   static constexpr bool exclusive = false;
-  u32* a35_0;
-  u32* a36_0;
+  u32* a46_0;
+  u32* a47_0;
   GG_INLINE scan_program(u64 w0, u64 w1) {
-    a35_0 = global<u32>(w0);
-    a36_0 = global<u32>(w1);
+    a46_0 = global<u32>(w0);
+    a47_0 = global<u32>(w1);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a35_0, i64(0));
+    return starts_pack(a46_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 9 "/_/github.com/gpugen/gpugen/rt/gorgonia/example/kernels.go"
-    in.v38 = a35_0[k];
+    in.v49 = a46_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 9
-    load_field<V, 1>(a35_0 + k, in, &In::v38);
+    load_field<V, 1>(a46_0 + k, in, &In::v49);
   }
   GG_INLINE void prefetch(i64 k, int count) const {
 #line 9
-    gg::prefetch(a35_0 + k, count);
+    gg::prefetch(a46_0 + k, count);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 9
-    return {in.v38};
+    return {in.v49};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a36_0, i64(0));
+    return starts_pack(a47_0, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -823,20 +824,20 @@ struct scan_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 9
-    a36_0[k] = out.stored0_0;
+    a47_0[k] = out.stored0_0;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 9
-    save_field<V, 1>(a36_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a47_0 + k, out, &Out::stored0_0);
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const u32 v41 = x.m0 + y.m0;
+    const u32 v52 = x.m0 + y.m0;
 #line 9
-    return {v41};
+    return {v52};
   }
 };
 

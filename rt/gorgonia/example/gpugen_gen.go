@@ -29,18 +29,14 @@ func RunningTotals(ctx context.Context, xs []uint32) ([]uint32, error) {
 }
 
 // RunningTotalsOn is [RunningTotals] on device data. It queues the work on s, and the results are
-// new.
-//
-// It does not wait for the device.
+// new. It does not wait for the device.
 func RunningTotalsOn(ctx context.Context, s *rt.Stream, xs *rt.Vec[uint32]) (*rt.Vec[uint32], error) {
 	c := abi.OnStream(ctx, s, gpugenKernelRunningTotals, gpugenRunRunningTotals, abi.NoScalars{}, abi.FromArray(xs))
 	return abi.TakeArray[int, uint32](c, 0), c.End()
 }
 
 // RunningTotalsInto is [RunningTotalsOn] with the result written to dst. The shape of dst must be
-// that of the result.
-//
-// It does not wait for the device.
+// that of the result. It does not wait for the device.
 func RunningTotalsInto(ctx context.Context, s *rt.Stream, dst *rt.Vec[uint32], xs *rt.Vec[uint32]) error {
 	return abi.Into(ctx, s, gpugenKernelRunningTotals, gpugenRunRunningTotals, abi.NoScalars{}, abi.FromArray(xs), abi.FromArray(dst))
 }
@@ -58,211 +54,110 @@ func gpugenRunRunningTotals(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPURunningTotals(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := c.Input(0)
-	c.Expect(0, int(v1))
-	v3 := c.Result(0, int(v1), 1)
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	c.Expect(0, int(xsLen))
+	result := c.Result(0, int(xsLen), 1)
 	// kernels.go:9: scan
-	c.Args(v2.Ptr(), v3.Ptr())
-	gpugenHostScan(c, gpugenTable0OfRunningTotals, 1, int(v1))
-	c.Return(0, v3, int(v1))
+	c.Args(xs.Ptr(), result.Ptr())
+	gpugenHostScan(c, gpugenTable0OfRunningTotals, 1, int(xsLen))
+	c.Return(0, result, int(xsLen))
 }
 
 func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
-	v1 := int64(c.Dim(0, 0))
-	v2 := abi.Data[uint32](c, 0)
-	c.ExpectSlice(0, int(v1))
-	v3 := abi.ResultSlice[uint32](c, 0, int(v1), 1)
-	v4 := max(int64(uint64(v1)/65536), 2048)
-	v5 := (max(v1-1, 0) / v4) + 1
-	v6 := 1 < v5
-	v7 := c.Workers(v1, 4)
-	v8 := !(v7 < 2)
-	v9 := v6 && v8
-	v10 := int64(0)
-	if v9 {
-		v10 = v5
-	}
-	v11 := abi.Make[uint32](c, int(v10))
-	if v9 {
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[uint32](c, 0)
+	c.ExpectSlice(0, int(xsLen))
+	result := abi.ResultSlice[uint32](c, 0, int(xsLen), 1)
+	v1 := max(int64(uint64(xsLen)/65536), 2048)
+	v2 := max(xsLen-1, 0)/v1 + 1
+	workers := c.Workers(xsLen, 4)
+	v3 := v2 > 1 && workers >= 2
+	temp := abi.Make[uint32](c, int(abi.Select(v3, v2, 0)))
+	if v3 {
 		// kernels.go:9
-		c.Share(v5, min(v4, 1073741824)*4, false, func(v12, v13 int64) {
-			v14 := v12
-			v15 := uint64(0)
-			v16 := v11
-			if v14 < v13 {
-				v15 = uint64(v13)
-			}
-			v16 = v16[:v15]
-			for {
-				if uint64(v14) >= v15 {
-					break
+		c.Share(v2, min(v1, 1073741824)*4, false, func(lo, hi int64) {
+			n := abi.Select(lo < hi, hi, 0)
+			tempPart := temp[:n]
+			for i := lo; uint64(i) < uint64(n); i++ {
+				v4 := v1 * i
+				v5 := min(v1, xsLen-v4)
+				v6 := v4 + v5 - 1
+				first := v4 + 1
+				n2 := abi.Select(first < v6, (v6-first-1)|1, 0)
+				xsPart, xsPart2 := abi.Cut(xs, first, n2), abi.Cut(xs, first+1, n2)
+				acc := xs[v4]
+				for j := first; uint64(j-first) < uint64(n2); j += 2 {
+					acc = acc + xsPart[j-first] + xsPart2[j-first]
 				}
-				v17 := v4 * v14
-				v18 := min(v4, v1-v17)
-				v19 := v2[v17]
-				v20 := v17 + 1
-				v21 := (v17 + v18) - 1
-				var v22 uint32
-				v23 := v20
-				v24 := v19
-				v25 := v23
-				v26 := uint64(0)
-				v27 := v2
-				v28 := v2
-				if v23 < v21 {
-					v26 = (uint64(v21-v25) - 1) | 1
-					v27 = v27[v23:]
-					v28 = v28[v23+1:]
-				}
-				v27 = v27[:v26]
-				v28 = v28[:v26]
-				for {
-					if uint64(v23-v25) >= v26 {
-						v22 = v24
-						break
-					}
-					v29 := v27[uint64(v23-v25)]
-					v30 := v28[uint64(v23-v25)]
-					v23, v24 = v23+2, (v24+v29)+v30
-				}
-				v31 := ((v18 - 1) & 1) == 1
-				var v32 uint32
-				if v31 {
-					v33 := v2[v21]
-					v32 = v22 + v33
+				var v7 uint32
+				if (v5-1)&1 == 1 {
+					v7 = acc + xs[v6]
 				} else {
-					v32 = v22
+					v7 = acc
 				}
-				v16[uint64(v14)] = v32
-				v14 = v14 + 1
+				tempPart[i] = v7
 			}
 		})
 		// kernels.go:9
-		c.Share(1, min(v5, 1073741824)*4, false, func(v34, v35 int64) {
-			v36 := int64(0)
-			v37 := uint32(0)
-			v38 := uint64(0)
-			v39 := v11
-			v40 := v11
-			if v36 < v5 {
-				v38 = uint64(v5)
-			}
-			v39 = v39[:v38]
-			v40 = v40[:v38]
-			for {
-				if uint64(v36) >= v38 {
-					break
-				}
-				v41 := v39[uint64(v36)]
-				v42 := v37 + v41
-				if v36 == 0 {
-					v42 = v41
-				}
-				v40[uint64(v36)] = v42
-				v36, v37 = v36+1, v42
+		c.Share(1, min(v2, 1073741824)*4, false, func(lo, hi int64) {
+			tempPart := temp[:v2]
+			acc := uint32(0)
+			for i := int64(0); i < v2; i++ {
+				x := tempPart[i]
+				v8 := abi.Select(i == 0, x, acc+x)
+				tempPart[i] = v8
+				acc = v8
 			}
 		})
 	}
-	v43 := v1
-	if v9 {
-		v43 = v4
-	}
-	v44 := int64(1)
-	if v9 {
-		v44 = v5
-	}
+	v9 := abi.Select(v3, v1, xsLen)
 	// kernels.go:9
-	v45 := v43
-	c.Share(v44, min(v43, 1073741824)*4, false, func(v46, v47 int64) {
-		v48 := v46
-		for {
-			if !(v48 < v47) {
-				break
-			}
-			v49 := v45 * v48
-			v50 := v49 + min(v45, v1-v49)
-			v51 := v48 == 0
-			var v52 uint32
-			if v51 {
-				v52 = 0
+	c.Share(abi.Select(v3, v2, 1), min(v9, 1073741824)*4, false, func(lo, hi int64) {
+		for i := lo; i < hi; i++ {
+			v10 := v9 * i
+			v11 := v10 + min(v9, xsLen-v10)
+			var v12 uint32
+			if i == 0 {
+				v12 = 0
 			} else {
-				v53 := v11[v48-1]
-				v52 = v53
+				v12 = temp[i-1]
 			}
-			v54 := v49
-			v55 := v52
-			for {
-				if !(v54 < v50) {
-					break
-				}
-				v56 := v49 < v54
-				if v56 {
-					if c.Stopped() {
-						return
-					}
-				}
-				v57 := min(v4, v50-v54)
-				v58 := v54 + v57
-				v59 := v2[v54]
-				v60 := v55 + v59
-				if v54 == 0 {
-					v60 = v59
-				}
-				v3[v54] = v60
-				v61 := v54 + 1
-				v62 := v58 - 1
-				var v63 uint32
+			j, acc := v10, v12
+			for j < v11 {
+				abi.LeaveIf(v10 < j && c.Stopped())
+				v13 := min(v1, v11-j)
+				v14 := j + v13
+				x := xs[j]
+				v15 := abi.Select(j == 0, x, acc+x)
+				result[j] = v15
+				v16 := v14 - 1
+				var v17 uint32
 				abi.Apart(func() {
-					v64 := v61
-					v65 := v60
-					v66 := v64
-					v67 := uint64(0)
-					v68 := v2
-					v69 := v3
-					v70 := v2
-					v71 := v3
-					if v64 < v62 {
-						v67 = (uint64(v62-v66) - 1) | 1
-						v68 = v68[v64:]
-						v69 = v69[v64:]
-						v70 = v70[v64+1:]
-						v71 = v71[v64+1:]
+					first := j + 1
+					n := abi.Select(first < v16, (v16-first-1)|1, 0)
+					xsPart, resultPart, xsPart2, resultPart2 := abi.Cut(xs, first, n), abi.Cut(result, first, n), abi.Cut(xs, first+1, n), abi.Cut(result, first+1, n)
+					acc2 := v15
+					for k := first; uint64(k-first) < uint64(n); k += 2 {
+						v18 := acc2 + xsPart[k-first]
+						resultPart[k-first] = v18
+						v19 := v18 + xsPart2[k-first]
+						resultPart2[k-first] = v19
+						acc2 = v19
 					}
-					v68 = v68[:v67]
-					v69 = v69[:v67]
-					v70 = v70[:v67]
-					v71 = v71[:v67]
-					for {
-						if uint64(v64-v66) >= v67 {
-							v63 = v65
-							break
-						}
-						v72 := v68[uint64(v64-v66)]
-						v73 := v65 + v72
-						v69[uint64(v64-v66)] = v73
-						v74 := v70[uint64(v64-v66)]
-						v75 := v73 + v74
-						v71[uint64(v64-v66)] = v75
-						v64, v65 = v64+2, v75
-					}
+					v17 = acc2
 				})
-				v76 := ((v57 - 1) & 1) == 1
-				var v77 uint32
-				if v76 {
-					v78 := v2[v62]
-					v79 := v63 + v78
-					v3[v62] = v79
-					v77 = v79
+				var v20 uint32
+				if (v13-1)&1 == 1 {
+					v21 := v17 + xs[v16]
+					result[v16] = v21
+					v20 = v21
 				} else {
-					v77 = v63
+					v20 = v17
 				}
-				v54, v55 = v58, v77
+				j, acc = v14, v20
 			}
-			v48 = v48 + 1
 		}
 	})
-	abi.ReturnSlice(c, 0, v3, int(v1))
+	abi.ReturnSlice(c, 0, result, int(xsLen))
 }
 
 var gpugenKernelRunningTotals = abi.Register(&abi.Kernel{
