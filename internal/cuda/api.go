@@ -17,8 +17,8 @@ import (
 // errAbsent is a machine without the driver or without a GPU, as opposed to one where they fail.
 var errAbsent = errors.New("there is no NVIDIA driver or GPU")
 
-// oldestDriver is the first CUDA release with every symbol below.
-const oldestDriver = "11.4"
+// oldestDriver is the first CUDA release that loads the generated PTX. It has every symbol below.
+const oldestDriver = "12.0 (driver 525)"
 
 // A proc is one function of the driver API.
 type proc struct {
