@@ -64,6 +64,20 @@ func (w *weaver) leap(from, to *ir.Value, state values, body func(i *ir.Value, s
 	return w.Close(done).MergeAll([]values{params[1:]})
 }
 
+// while builds a loop that goes on as long as its state passes the test.
+func (w *weaver) while(state values, test func(state values) *ir.Value, body func(state values) values) {
+	params, done := w.Params(ir.Kinds(state)...), w.Open()
+	w.Loop(params, state, func(loop *ir.Instr) {
+		w.unlessEnded(func() values {
+			w.If(w.Unary(ir.Not, test(params)), func() { w.Exit(done) })
+			w.stopIfEnded()
+			w.Continue(loop, body(params)...)
+			return nil
+		})
+	})
+	w.Close(done)
+}
+
 // loop is leap in steps of one.
 func (w *weaver) loop(from, to *ir.Value, state values, body func(i *ir.Value, state values) values) values {
 	return w.leap(from, to, state, func(i *ir.Value, state values) (*ir.Value, values) {

@@ -27,17 +27,22 @@ func (w *weaver) permute(in *ir.Instr, n, slots *ir.Value) {
 	if !zeroIsNeutral(in.Block(ir.Combine)) {
 		seen = w.Alloc(ir.Grid, []ir.Kind{ir.Bool}, room)
 	}
+	update := func(t table, s span) { w.update(in, t, s.from, s.to) }
+	if rounds(in) {
+		logOf := w.swapLogs(in, c)
+		update = func(t table, s span) { w.updateInRuns(in, t, logOf(s.part), s.from, s.to) }
+	}
 	w.each(parts, w.workOf(in, c.size), func(part *ir.Value) {
 		private := w.less(zero, part)
 		start, s := w.mul(w.atLeast(w.plus(part, -1), 0), stride), w.span(c, one, part)
 		w.when(private, func() { w.clear(table{tables, start, private, seen}, slots) })
 		if !isShort(in) {
-			w.update(in, table{w.Select(private, tables, out), start, private, seen}, s.from, s.to)
+			update(table{w.Select(private, tables, out), start, private, seen}, s)
 			return
 		}
 		w.either(private,
-			func() { w.update(in, table{tables, start, w.Boolean(true), seen}, s.from, s.to) },
-			func() { w.update(in, table{slots: out, start: zero}, s.from, s.to) })
+			func() { update(table{tables, start, w.Boolean(true), seen}, s) },
+			func() { update(table{slots: out, start: zero}, s) })
 	})
 	w.when(w.less(one, parts), func() {
 		w.each(slots, w.workOf(in, parts), func(slot *ir.Value) {
@@ -83,6 +88,11 @@ func (w *weaver) apply(in *ir.Instr, t table, at *ir.Value, x values) {
 		w.Store(t.slots, at, x)
 		return
 	}
+	w.ifHeld(t, at, x, func(old values) { w.Store(t.slots, at, w.call(in, ir.Combine, old, x)) })
+}
+
+// ifHeld calls update with the value of a slot. If the slot is vacant, it takes x instead.
+func (w *weaver) ifHeld(t table, at *ir.Value, x values, update func(old values)) {
 	vacant := w.Boolean(false)
 	if t.seen != nil {
 		vacant = w.choose(t.private, func() values { return values{w.Unary(ir.Not, w.Peek(t.seen, at)[0])} }, func() values { return values{vacant} })[0]
@@ -90,5 +100,5 @@ func (w *weaver) apply(in *ir.Instr, t table, at *ir.Value, x values) {
 	w.either(vacant, func() {
 		w.Store(t.slots, at, x)
 		w.Store(t.seen, at, values{w.Boolean(true)})
-	}, func() { w.Store(t.slots, at, w.call(in, ir.Combine, w.Peek(t.slots, at), x)) })
+	}, func() { update(w.Peek(t.slots, at)) })
 }
