@@ -65,6 +65,12 @@ template <Native Op, class S> GG_INLINE void apply(S* at, S x) {
   if constexpr (Op == Native::bit_xor) atomicXor((B*)at, B(x));
 }
 
+// exchange puts x, whose parts have 4 or 8 bytes, in *at and returns what was there. Each part is one atomic.
+template <class S> GG_INLINE S exchange(S* at, S x) {
+  if constexpr (Kind<S>::complex) return S{exchange(&at->re, x.re), exchange(&at->im, x.im)};
+  else return bit_cast<S>(atomicExch((Bits<S>*)at, bit_cast<Bits<S>>(x)));
+}
+
 // On global memory the hardware's f32 add flushes denormals. That cannot show when x is at least
 // 2^-100: a denormal operand is lost in rounding anyway, and the sum is zero or normal.
 GG_INLINE void add_global(f32* at, f32 x) {

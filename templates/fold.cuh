@@ -4,24 +4,14 @@
 // part of a warp or a warp. Both take one launch. Grouping depends on the position in the row and
 // on the launch's words alone, so equal rows give equal bits, on every run and at any alignment.
 //
+// If the operator rounds, the planner keeps each lane's sequence short.
+//
 // Only fold_blocks has barriers: one for a block's total, and with several blocks a row, one to
 // learn which block came last and one more in that block.
+#include "arrival.cuh"
 #include "fold_tile.cuh"
 
 namespace gg {
-
-// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
-// the last block will read. The last arrival wraps the counter back to zero.
-GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
-  __shared__ bool last;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(counter, blocks - 1) == blocks - 1;
-    __threadfence();
-  }
-  __syncthreads();
-  return last;
-}
 
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>

@@ -4,6 +4,7 @@
 // A lane takes a row, so that a warp's reads coalesce. Each row is cut into stretches, for the warps
 // of a block and then for several blocks, whose totals are combined in order. There is one barrier,
 // and with several blocks a row, two more to learn which came last.
+#include "cascade.cuh"
 #include "fold.cuh"
 
 namespace gg {
@@ -18,26 +19,31 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
   const int width = Threads >> split_bits, place = threadIdx.x & (width - 1), stretch = threadIdx.x / width;
   const u32 group = blockIdx.x / parts, part = blockIdx.x % parts;
   const i64 row = i64(group) * width + place, first = (i64(part) << split_bits) * share;
-  const i64 from = first + stretch * share, to = lesser(from + share, n);
+  const i64 from = first + stretch * share;
+  i64 to = lesser(from + share, n);
   const auto item = [&](i64 j) { return p.apply(row * n + j, p.fetch(row * n + j)); };
-
-  Value total{};
-  if (row < rows && from < to) {
-    total = p.lift(item(from));
-    i64 j = from + 1;
-    Pace<P> pace;
+  Pace<P> pace;
+  const auto fold_run = [&](i64 j, i64 end) {
+    Value total = p.lift(item(j++));
 #pragma unroll 1
-    for (; Batch > 1 && j + Batch <= to; j += Batch) {
+    for (; Batch > 1 && j + Batch <= end; j += Batch) {
       typename P::Item items[Batch];
 #pragma unroll
       for (int i = 0; i < Batch; i++) items[i] = item(j + i);
 #pragma unroll
       for (int i = 0; i < Batch; i++) total = p.step(total, items[i]);
-      if (pace.thread_gives_up(p)) j = to;
+      if (pace.thread_gives_up(p)) end = to = from;
     }
 #pragma unroll 1
-    for (; j < to && !(Batch == 1 && pace.thread_gives_up(p)); j++) total = p.step(total, item(j));
-  }
+    for (; j < end; j++) {
+      total = p.step(total, item(j));
+      if (Batch == 1 && pace.thread_gives_up(p)) end = to = from;
+    }
+    return total;
+  };
+
+  Value total{};
+  if (row < rows && from < to) total = fold_in_runs<P::rounds, i64>(from, to, run_length<Batch>, fold_run, Combiner<P>{p});
   totals[threadIdx.x] = total;
   __syncthreads();
 
@@ -50,9 +56,7 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
     __threadfence();
     __syncthreads();
     if (!arrives_last((u32*)counters_address + group, parts) || !leads) return;
-    total = partials[0];
-#pragma unroll(sizeof(Value) <= 16 ? 8 : 1)
-    for (u32 i = 1; i < parts; i++) total = p.combine(total, partials[i * width]);
+    total = fold_totals(p, 0, parts, [&](u32 i) { return partials[i * width]; });
   }
   if (leads) p.store(row, total);
 }

@@ -4,6 +4,7 @@
 // tile and stores every segment that lies wholly inside. It leaves the pieces of the others in a
 // Seam, and join_segments, the next launch, adds those up in order. A grid of one block joins for
 // itself, after the only block barrier here. Grouping depends on the offsets and the grid alone.
+#include "cascade.cuh"
 #include "fold_tile.cuh"
 #include "segments.cuh"
 
@@ -184,9 +185,7 @@ template <class P> GG_INLINE void join_segments(const P& p, i64 segments, u64 se
   const u32 count = (u32)(chunk - first), share = (count + warp_size - 1) / warp_size;
   const u32 from = lane_id() * share, to = lesser(from + share, count);
   Value total{};
-  if (from < to) total = seams[first + from].tail;
-#pragma unroll(sizeof(Value) <= 16 ? 8 : 1)
-  for (u32 i = from + 1; i < to; i++) total = p.combine(total, seams[first + i].tail);
+  if (from < to) total = fold_totals(p, from, to, [&](u32 i) { return seams[first + i].tail; });
   total = warp_fold(total, (count + share - 1) / share, Combiner<P>{p});
 
   if (lane_id() != 0) return;

@@ -3,6 +3,7 @@
 // Every thread of a group runs the piece's scalar code, with the same values, and calls each of these
 // functions. A group's fold takes one value from each of its first live threads, keeps their order,
 // and gives every thread the result.
+#include "cascade.cuh"
 #include "collective.cuh"
 
 namespace gg {
@@ -91,22 +92,27 @@ GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int byt
 
 // fold_all folds n > 0 elements. Threads take turns if order is free, and otherwise a stretch each.
 // A thread takes Batch elements between tests of its index, so their loads can go out together.
-template <bool Commutes, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
+// InRuns is for an operator that rounds, if a thread may get many elements.
+template <bool Commutes, bool InRuns, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
 GG_INLINE auto fold_all(const Group& group, Index n, u8* scratch, Source source, Lift lift, Step step, Combine combine) {
   const Index share = Commutes ? 1 : (n - 1) / group.size() + 1, stride = Commutes ? group.size() : 1;
   const Index first = group.rank() * share, end = Commutes ? n : lesser(first + share, n);
-  decltype(lift(source(first))) total{};
-  if (first < end) total = lift(source(first));
-  Index j = first + stride;
-  if constexpr (Batch > 1) {
+  const auto fold_run = [&](Index from, Index to) {
+    auto total = lift(source(from));
+    Index j = from + stride;
+    if constexpr (Batch > 1) {
 #pragma unroll 1
-    for (; j < end - (Batch - 1) * stride; j += Batch * stride) {
+      for (; j < to - (Batch - 1) * stride; j += Batch * stride) {
 #pragma unroll
-      for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+        for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+      }
     }
-  }
 #pragma unroll 1
-  for (; j < end; j += stride) total = step(total, source(j));
+    for (; j < to; j += stride) total = step(total, source(j));
+    return total;
+  };
+  decltype(fold_run(first, end)) total{};
+  if (first < end) total = fold_in_runs<InRuns, Index>(first, end, run_length<Batch> * stride, fold_run, combine);
   return group.fold(total, int(lesser<Index>((n - 1) / share + 1, group.size())), combine, scratch);
 }
 

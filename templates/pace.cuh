@@ -7,6 +7,7 @@
 namespace gg {
 
 template <class P, class = void> struct Pace {
+  static GG_INLINE bool has_ended(const P&) { return false; }
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
@@ -16,6 +17,7 @@ template <class P, class = void> struct Pace {
 template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   u32 tiles = 0;
 
+  static GG_INLINE bool has_ended(const P& p) { return p.poller.has_ended(); }
   GG_INLINE void poll_soon() { tiles = -1; }
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }

@@ -109,8 +109,8 @@ template <bool Write, class P, class Cursor> struct ScanWalk {
 // scan_totals turns each thread's total into the combination of everything
 // before that thread, back to the last head. Only the first `live` threads have
 // a total. The whole block calls it, once. Two barriers.
-template <int Threads, class T, class Op>
-GG_INLINE T scan_totals(const Chain<T>& chain, const T& total, bool restarts, int live, Op op) {
+template <int Threads, class T, bool Rounds, class Op>
+GG_INLINE T scan_totals(const Chain<T, Rounds>& chain, const T& total, bool restarts, int live, Op op) {
   constexpr int warps = Threads / warp_size;
   __shared__ T warp_totals[warps], warp_prefixes[warps];
   __shared__ bool warp_restarts[warps];
@@ -163,7 +163,7 @@ template <class T> struct ScanTile {
 
   // scan returns the total after the calling thread's last element.
   template <int Threads, class S, int Step, class P, class Cursor>
-  GG_INLINE T scan(const P& p, const Chain<T>& chain, const Cursor& cursor) const {
+  GG_INLINE T scan(const P& p, const Chain<T, P::rounds>& chain, const Cursor& cursor) const {
     constexpr int unroll = Step <= 4 ? S::unroll : 1;
     T seed = {};
     if constexpr (Cursor::exclusive) seed = p.seed();
@@ -198,7 +198,7 @@ template <int Threads, class S, int Step, class P>
 GG_INLINE void scan_whole(const P& p, u64 rows, u64 n, u64 span, u64 items, u64 scratch, u64 ahead) {
   typedef typename P::Value T;
   if (n == 0) return scan_empty_rows(p, rows);
-  const Chain<T> chain(scratch);
+  const Chain<T, P::rounds> chain(scratch);
   const ScanTile<T> tile(chain.tile, span, n, items);
   tile.template read<S>(p, ahead, n);
   const ScanWholeCursor<P::exclusive> cursor = {chain.tile == 0 && threadIdx.x == 0, false};
@@ -215,7 +215,7 @@ template <int Threads, class S, int Step, class P>
 GG_INLINE void scan_rows(const P& p, u64 rows, u64 n, u64 span, u64 items, u64 scratch, u64 ahead) {
   typedef typename P::Value T;
   if (n == 0) return scan_empty_rows(p, rows);
-  const Chain<T> chain(scratch);
+  const Chain<T, P::rounds> chain(scratch);
   const ScanTile<T> tile(chain.tile, span, rows * n, items);
   tile.template read<S>(p, ahead, rows * n);
   tile.template scan<Threads, S, Step>(p, chain, ScanRowCursor<P>(p, tile.first + tile.thread_start(), n));

@@ -61,7 +61,7 @@ GG_INLINE void scan_segments(const P& p, u64 segments, u64 n, u64 crowd, u64 ite
   typedef typename P::Value T;
   constexpr int warps = Threads / warp_size;
   __shared__ i64 bounds[2];
-  const Chain<T> chain(scratch);
+  const Chain<T, P::rounds> chain(scratch);
   const ScanTile<T> tile(chain.tile, Threads * items, n, items);
   u32* const marks = reinterpret_cast<u32*>(tile.values() + Threads * tile.items);
 

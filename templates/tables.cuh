@@ -4,6 +4,9 @@
 // phases, which the caller separates with barriers:
 //   clear(cell)          once for each cell
 //   add(cell, value)     by any threads at once
+//   add_or_swap(cell, value, swaps)
+//                        is add, or with swaps leaves value in the cell and the cell's total in value.
+//                        It reports whether it took a total. Counts are exact, and do without it.
 //   read(cell, value)    false only when the cell has nothing to contribute; it may be true then too
 // retries() says whether threads that add to one cell make each other start again.
 // The generator knows the bytes that a cell of each table takes.
@@ -84,14 +87,24 @@ template <class P> struct NativeTable {
     });
   }
 
-  GG_INLINE void add(u32 cell, const Value& value) const {
+  GG_INLINE void add(u32 cell, Value value) const { add_or_swap(cell, value, false); }
+
+  // Only floats are swapped. An integer is added, and leaves the neutral element in value.
+  GG_INLINE bool add_or_swap(u32 cell, Value& value, bool swaps) const {
     each_part(cell, [&](auto field, auto member, auto* part) {
       typedef typename decltype(field)::Scalar S;
       constexpr Native op = decltype(field)::op;
-      if constexpr (!atomic::Kind<S>::integer) atomic::add_shared(part, value.*member);
-      else if constexpr (op == Native::add && sizeof(S) == 8) atomic::add_halves((u64*)part, value.*member);
-      else atomic::apply<op, typename Widened<S>::Type>(part, value.*member);
+      if constexpr (atomic::Kind<S>::integer) {
+        if constexpr (op == Native::add && sizeof(S) == 8) atomic::add_halves((u64*)part, value.*member);
+        else atomic::apply<op, typename Widened<S>::Type>(part, value.*member);
+        value.*member = neutral<op, S>();
+      } else if (swaps) {
+        value.*member = atomic::exchange(part, value.*member);
+      } else {
+        atomic::add_shared(part, value.*member);
+      }
     });
+    return swaps;
   }
 
   GG_INLINE bool read(u32 cell, Value& value) const {
@@ -139,30 +152,41 @@ template <class P> struct GeneralTable {
   GG_INLINE bool retries() const { return true; }
   GG_INLINE void clear(u32 cell) const { states[cell] = empty; }
 
-  GG_INLINE void add(u32 cell, const Value& value) const {
+  GG_INLINE void add(u32 cell, Value value) const { add_or_swap(cell, value, false); }
+
+  GG_INLINE bool add_or_swap(u32 cell, Value& value, bool swaps) const {
+    const Value own = value;
+    bool took = false;
+    const auto change = [&](const Value& old) {
+      if (!swaps) return p.combine(old, own);
+      value = old;
+      took = true;
+      return own;
+    };
     atomic::until_done([&] {
       const u32 state = atomic::peek(states + cell);
-      if (words == 1 && state == full) swap_in(cell, value);
-      else if (state != busy && atomicCAS(states + cell, state, u32(busy)) == state) add_alone(cell, value, words > 1 && state == full);
+      if (words == 1 && state == full) change_word(cell, change);
+      else if (state != busy && atomicCAS(states + cell, state, u32(busy)) == state) change_alone(cell, own, words > 1 && state == full, change);
       else return false;
       return true;
     });
+    return took;
   }
 
-  GG_INLINE void swap_in(u32 cell, const Value& value) const {
+  template <class Change> GG_INLINE void change_word(u32 cell, Change change) const {
     __threadfence_block();
-    auto combined = [&](Word old) { return pack(p.combine(unpack(Packed{{old}}), value)).at[0]; };
-    atomic::replace(planes + cell, atomic::peek(planes + cell), combined, [] {});
+    auto changed = [&](Word old) { return pack(change(unpack(Packed{{old}}))).at[0]; };
+    atomic::replace(planes + cell, atomic::peek(planes + cell), changed, [] {});
   }
 
-  // add_alone is called by the thread that made the cell busy.
-  GG_INLINE void add_alone(u32 cell, Value value, bool holds_value) const {
+  // change_alone is called by the thread that made the cell busy. An empty cell takes value.
+  template <class Change> GG_INLINE void change_alone(u32 cell, Value value, bool holds_value, Change change) const {
     Packed packed;
     if (holds_value) {
       __threadfence_block();
 #pragma unroll
       for (int i = 0; i < words; i++) packed.at[i] = atomic::peek(planes + i * cells + cell);
-      value = p.combine(unpack(packed), value);
+      value = change(unpack(packed));
     }
     packed = pack(value);
 #pragma unroll

@@ -12,8 +12,8 @@ namespace gg {
 template <int Threads, int Loose, int Packs = 0, int V = 1, class P, class Visit>
 GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
   Pace<P> pace;
-  // There may be thousands of waves of such blocks, and those that start late should do next to nothing.
-  if (end - begin >= 1 << 24) pace.poll_soon();
+  // There may be thousands of waves or batches of such blocks, and those that start late should do next to nothing.
+  if (end - begin >= 1 << 24 || begin >= 1 << 28) pace.poll_soon();
   if constexpr (Packs > 0) {
     constexpr int stride = Threads * V, tile = stride * Packs;
     for (; p.contiguous() && end - begin >= tile; begin += tile) {

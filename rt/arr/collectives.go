@@ -106,16 +106,40 @@ func scanSegments[I Index, T any](xs Pull[I, T], offsets Vec[int], op func(T, T)
 // combineInto applies updates, each a flat index or -1 and a value. A nil op overwrites.
 func combineInto[I, J Index, T any](defaults Pull[J, T], updates Pull[I, Pair[int, T]], op func(T, T) T) Pull[J, T] {
 	result, flat := defaults.Dense(), Flatten(updates)
+	if op != nil {
+		combineInRuns(result.Data, flat, op)
+		return result.Pull()
+	}
 	for k := range flat.Len() {
-		switch update := flat.get(k); {
-		case update.First < 0:
-		case op == nil:
+		if update := flat.get(k); update.First >= 0 {
 			result.Data[update.First] = update.Second
-		default:
-			result.Data[update.First] = op(result.Data[update.First], update.Second)
 		}
 	}
 	return result.Pull()
+}
+
+// combineInRuns keeps a long float sum accurate. Every so many updates, a slot sets its total aside and
+// starts afresh. Those totals are then applied in the same way, so that each meets others of its size.
+func combineInRuns[T any](slots []T, updates Vec[Pair[int, T]], op func(T, T) T) {
+	const runLength = 64
+	arrivals := plain.Make[uint8](len(slots))
+	for updates.Len() > 0 {
+		var totals []Pair[int, T]
+		for k := range updates.Len() {
+			update := updates.get(k)
+			slot := update.First
+			if slot < 0 {
+				continue
+			}
+			if arrivals[slot]++; arrivals[slot]%runLength == 0 {
+				totals = plain.Append(totals, Pair[int, T]{slot, slots[slot]})
+				slots[slot] = update.Second
+			} else {
+				slots[slot] = op(slots[slot], update.Second)
+			}
+		}
+		updates = FromSlice(totals)
+	}
 }
 
 // partition leaves its second result empty unless both is set.

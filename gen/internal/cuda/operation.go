@@ -60,6 +60,7 @@ func (p *program) baseSpec() skeleton.Spec {
 	case in.Block(ir.Combine) != nil:
 		value = in.Block(ir.Combine).Gives
 	}
+	spec.Rounds = in.Block(ir.Combine) != nil && ir.Rounds(in.Block(ir.Combine))
 	p.alias("Value", value)
 	spec.Item, spec.Value, spec.Fields = ir.StructSize(source.Gives), ir.StructSize(value), plainFields(value)
 
@@ -90,6 +91,7 @@ func operands(block *ir.Block) []string {
 
 func (p *program) combine() {
 	block := p.launch.Block(ir.Combine)
+	p.types.line("static constexpr bool rounds = %t;", ir.Rounds(block))
 	p.method("GG_INLINE Value combine(const Value& x, const Value& y)", func(f *function) { f.give(block, operands(block)...) })
 }
 

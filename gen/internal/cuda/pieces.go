@@ -117,8 +117,9 @@ func (f *function) groupFold(in *ir.Instr, overRow bool) {
 		f.statement(in, "const %s total = sink(%s.template fold<%t>(group, %s));", result, f.share(in), readsScan(in), operators)
 	} else {
 		operator(ir.Empty, "() -> "+result)
-		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %d, %v>(group, %[2]s, %[6]s)) : empty();",
-			result, f.value(in.Args[0]), f.ir.Commutes(combine), foldBatch(in), indexKind(in), operators)
+		inRuns := in.Args[0].Range.High > warpSize*ir.RunLength && ir.Rounds(combine)
+		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %t, %d, %v>(group, %[2]s, %[7]s)) : empty();",
+			result, f.value(in.Args[0]), f.ir.Commutes(combine), inRuns, foldBatch(in), indexKind(in), operators)
 	}
 	for i, v := range in.Results {
 		f.out.line("%s = total.m%d;", f.value(v), i)

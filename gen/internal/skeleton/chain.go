@@ -15,11 +15,13 @@ type chainTile struct {
 	threads, valueBytes int
 	// step divides the items of a thread.
 	step int
+	// rounds limits the items of a thread, which it adds one by one to all that comes before.
+	rounds bool
 }
 
 // chainTileFor picks the block size: the one asked for, in whole warps, or less if wide elements need it.
 func chainTileFor(operation string, spec Spec, threads, step int) (chainTile, error) {
-	t := chainTile{threads: wholeWarps(spec.Block, threads), valueBytes: stagingValueBytes(spec), step: step}
+	t := chainTile{threads: wholeWarps(spec.Block, threads), valueBytes: stagingValueBytes(spec), step: step, rounds: spec.Rounds}
 	for t.threads > 32 && t.leastShared() > staticShared {
 		t.threads -= 32
 	}
@@ -60,6 +62,6 @@ func (t chainTile) plan(header, planner string, entry Entry, sizes ...Size) Plan
 			{Name: "items", Default: items, Min: 1, Max: max(items, 1024)},
 			{Name: "ahead", Default: chainAheadTiles, Min: 0, Max: 1 << 12},
 		}, sizes...),
-		Facts: []int{t.valueBytes, t.step},
+		Facts: []int{t.valueBytes, t.step, fact(t.rounds)},
 	}
 }

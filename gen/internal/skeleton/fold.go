@@ -87,10 +87,7 @@ func Fold(s Spec) (Plan, error) {
 			{Name: "one_block", Default: oneBlock, Min: 0, Max: 1 << 30},
 			{Name: "waves", Default: 2, Min: 1, Max: 64},
 		},
-		Facts: []int{max(s.Value, 1), 0, 0},
-	}
-	if s.Commutes {
-		plan.Facts[2] = 1
+		Facts: []int{max(s.Value, 1), 0, fact(s.Commutes), fact(s.Rounds)},
 	}
 	if !s.OneRow {
 		addFoldTeams(&plan, s, tile, threads)

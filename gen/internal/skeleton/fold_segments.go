@@ -35,7 +35,7 @@ func FoldSegments(s Spec) (Plan, error) {
 			{Name: "one_block", Default: 3 * threads * tile.items(), Min: 0, Max: 1 << 30},
 			{Name: "waves", Default: 2, Min: 1, Max: 64},
 		},
-		Facts: []int{seam},
+		Facts: []int{seam, fact(s.Rounds)},
 	}, nil
 }
 

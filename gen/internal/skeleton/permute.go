@@ -3,6 +3,8 @@ package skeleton
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
 // atomicBytes is the widest compare-and-swap, and the widest store that cannot tear.
@@ -15,8 +17,12 @@ func Permute(s Spec) (Plan, error) {
 		return scatter(s), nil
 	}
 	// The cache has few cells, since it only has to catch popular slots. Each names its owner.
-	const leastCells, mostCells, cacheBytes, ownerBytes = 4, 1024, 16 << 10, 8
+	// If the operator rounds, each cell also counts its arrivals.
+	const leastCells, mostCells, cacheBytes, ownerBytes, arrivalBytes = 4, 1024, 16 << 10, 8, 4
 	table := choosePermuteTable(s)
+	if s.Rounds {
+		table.cellBytes += arrivalBytes
+	}
 	cachedCell := table.cellBytes + ownerBytes
 	if leastCells*cachedCell > staticShared {
 		return Plan{}, tooWide("a permute", s.Value, leastCells*cachedCell)
@@ -26,11 +32,7 @@ func Permute(s Spec) (Plan, error) {
 	loose := min(4, itemBudget(s, max(total(s.Reads), 2*s.Value)))
 	threads := wholeWarps(s.Block, 256)
 
-	lockFact := 0
-	if locked {
-		lockFact = 1
-	}
-	return Plan{
+	plan := Plan{
 		Header:  "permute.cuh",
 		Planner: "Permute",
 		Entries: []Entry{
@@ -38,7 +40,7 @@ func Permute(s Spec) (Plan, error) {
 			{
 				Version:   "cached",
 				Func:      fmt.Sprintf("gg::permute_cached<gg::%s, %t, %d, %d, %d>", table.name, locked, threads, loose, cells),
-				Words:     4,
+				Words:     10,
 				MinBlocks: 1,
 				Threads:   threads,
 				Items:     loose,
@@ -51,8 +53,31 @@ func Permute(s Spec) (Plan, error) {
 			{Name: "reuse", Default: 2, Min: 0, Max: 1 << 20},
 			{Name: "copies", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32}},
 		},
-		Facts: []int{table.cellBytes, lockFact},
-	}, nil
+		Facts: []int{table.cellBytes, fact(locked), 0},
+	}
+	if s.Rounds {
+		plan.Entries, plan.Facts[2] = append(plan.Entries, replayPermute(s, locked)), updateBytes(s)
+	}
+	return plan, nil
+}
+
+// updateBytes is the size of a program's Item: a slot, and then a value.
+func updateBytes(s Spec) int {
+	align := 8
+	for _, f := range s.Fields {
+		align = max(align, f.Size)
+	}
+	return ir.AlignUp(align+s.Value, align)
+}
+
+// replayPermute is the entry that adds a log to the destination. Its blocks are large, since the last one replays the next log alone.
+func replayPermute(s Spec, locked bool) Entry {
+	threads := 1024
+	if s.Value > 16 {
+		threads = 256
+	}
+	threads = wholeWarps(s.Block, threads)
+	return Entry{Version: "replay", Func: fmt.Sprintf("gg::permute_replay<%t, %d>", locked, threads), Words: 5, MinBlocks: 1, Threads: threads, Items: 1}
 }
 
 // The tables in tables.cuh.
@@ -133,7 +158,7 @@ func privatePermute(s Spec, table permuteTable, locked bool, loose int) Entry {
 	return Entry{
 		Version:   "private",
 		Func:      fmt.Sprintf("gg::permute_private<gg::%s, %t, %d, %d, %d, %d>", table.name, locked, threads, loose, packs, pack),
-		Words:     8,
+		Words:     13,
 		MinBlocks: 1,
 		Threads:   threads,
 		Items:     items,

@@ -15,12 +15,13 @@ func TestPermuteMethod(t *testing.T) {
 		want  string
 		facts []int
 	}{
-		{"histogram", Spec{Value: 8, Fields: []Field{field(8, "add")}, Counts: true}, "<gg::CountTable, false,", []int{4, 0}},
-		{"native fields", Spec{Value: 16, Fields: pair, Fieldwise: true}, "<gg::NativeTable, false,", []int{12, 0}},
-		{"fields that depend on each other", Spec{Value: 16, Fields: pair}, "<gg::GeneralTable, true,", []int{20, 1}},
-		{"one narrow field", Spec{Value: 2, Fields: []Field{field(2, "none")}}, "<gg::GeneralTable, false,", []int{8, 0}},
-		{"complex sum", Spec{Value: 16, Fields: []Field{field(16, "add")}}, "<gg::NativeTable, false,", []int{16, 0}},
-		{"complex product", Spec{Value: 16, Fields: []Field{field(16, "none")}}, "<gg::GeneralTable, true,", []int{20, 1}},
+		{"histogram", Spec{Value: 8, Fields: []Field{field(8, "add")}, Counts: true}, "<gg::CountTable, false,", []int{4, 0, 0}},
+		{"native fields", Spec{Value: 16, Fields: pair, Fieldwise: true}, "<gg::NativeTable, false,", []int{12, 0, 0}},
+		{"fields that depend on each other", Spec{Value: 16, Fields: pair}, "<gg::GeneralTable, true,", []int{20, 1, 0}},
+		{"one narrow field", Spec{Value: 2, Fields: []Field{field(2, "none")}}, "<gg::GeneralTable, false,", []int{8, 0, 0}},
+		{"complex sum", Spec{Value: 16, Fields: []Field{field(16, "add")}}, "<gg::NativeTable, false,", []int{16, 0, 0}},
+		{"complex product", Spec{Value: 16, Fields: []Field{field(16, "none")}}, "<gg::GeneralTable, true,", []int{20, 1, 0}},
+		{"a sum that rounds", Spec{Value: 16, Fields: []Field{field(16, "add")}, Rounds: true}, "false,", []int{20, 0, 32}},
 		{"scatter of one word", Spec{Value: 8, Fields: []Field{field(8, "none")}, Overwrite: true}, "gg::scatter<", nil},
 		{"scatter that could tear", Spec{Value: 16, Fields: pair, Overwrite: true}, "gg::scatter_elected<", nil},
 		{"no fields", Spec{Value: 1}, "gg::scatter<", nil},

@@ -19,6 +19,8 @@ type Spec struct {
 	Cost int
 	// Commutes is set when the operator is proved to commute.
 	Commutes bool
+	// Rounds is set when the operator may round a float, so that long sequences of it lose accuracy.
+	Rounds bool
 	// Fieldwise is set when each field of the operator's result depends on that field alone.
 	Fieldwise bool
 	// Block is the block size that the user fixed, or 0.
@@ -53,6 +55,14 @@ type Spec struct {
 // minBlocks asks for just one block where that should let the assembler spend registers freely.
 func (s Spec) minBlocks() int {
 	if s.WantsRegisters {
+		return 1
+	}
+	return 0
+}
+
+// fact returns 1 for true and 0 for false.
+func fact(holds bool) int {
+	if holds {
 		return 1
 	}
 	return 0

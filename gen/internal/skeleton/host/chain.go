@@ -6,6 +6,7 @@ import "github.com/gpugen/gpugen/rt/abi"
 const (
 	chainValueBytesFact = 0
 	chainStepFact       = 1
+	chainRoundsFact     = 2
 	chainItemsSize      = 0
 	chainAheadSize      = 1
 )
@@ -15,6 +16,10 @@ const (
 func chainMaxItems(c *abi.Call, op Op) int {
 	step := op.Facts[chainStepFact]
 	room := c.Device().MaxSharedPerBlock / 3 / (c.Entry(op.Entry).Threads * op.Facts[chainValueBytesFact])
+	if op.Facts[chainRoundsFact] == 1 {
+		// Each item meets the whole prefix, so it costs four times the error of one in a run.
+		room = lesser(room, longestRun/4)
+	}
 	steps := greater(lesser(c.Size(op.Size+chainItemsSize), room)/step, 1)
 	return (steps - 1 + steps%2) * step
 }
@@ -54,11 +59,12 @@ func chainAhead(c *abi.Call, op Op, tiles, span int) uint64 {
 
 // chainScratch is the cleared scratch of a gg::Chain of totals of totalBytes; 0 if one tile needs none.
 func chainScratch(c *abi.Call, tiles, totalBytes int) uint64 {
+	// A group's slot may hold two totals.
 	const headerWords, groupTiles = 16, 32
 	if tiles <= 1 {
 		return 0
 	}
-	bytes := 8 * (headerWords + (tiles+ceilDiv(tiles, groupTiles))*ceilDiv(totalBytes, 4))
+	bytes := 8 * (headerWords + (tiles+2*ceilDiv(tiles, groupTiles))*ceilDiv(totalBytes, 4))
 	scratch := c.Scratch(bytes)
 	c.Zero(scratch, bytes)
 	return scratch

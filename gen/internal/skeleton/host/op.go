@@ -5,7 +5,11 @@
 // min and max, which the user's package may declare anew.
 package host
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/gpugen/gpugen/rt/abi"
+)
 
 // Op locates one operation's entry points and sizes in its kernel's tables.
 type Op struct {
@@ -15,6 +19,19 @@ type Op struct {
 
 // counters is how many 32-bit words Call.Counters gives.
 const counters = 1024
+
+// zeroWords returns the address of count 32-bit words that are zero. A launch must leave them so.
+func zeroWords(c *abi.Call, count int) uint64 {
+	if count <= counters {
+		return c.Counters()
+	}
+	address := c.Scratch(4 * count)
+	c.Zero(address, 4*count)
+	return address
+}
+
+// longestRun is the most values that a thread may combine one after another, if the operator rounds.
+const longestRun = 256
 
 func lesser(a, b int) int {
 	if b < a {
