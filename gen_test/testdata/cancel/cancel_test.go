@@ -3,6 +3,7 @@ package cancel
 import (
 	"context"
 	"errors"
+	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -142,6 +143,18 @@ func TestStripsOfPacks(t *testing.T) {
 		if want := weighted(arr.FromSlice(xs), arr.FromSlice(weights)).Dense().Data; err != nil || !slices.Equal(got, want) {
 			t.Errorf("%d weights: got %v and error %v, want %v", n, got, err, want)
 		}
+	}
+}
+
+func TestStripsAtTheEndsOfEachType(t *testing.T) {
+	const n = 10_000
+	var starts []int64
+	for _, end := range []int64{-1, math.MaxInt32, math.MaxUint32, math.MaxInt64} {
+		starts = append(starts, end-n, end-n/2, end+1)
+	}
+	got, err := Widths(t.Context(), starts, n)
+	if want := widths(arr.FromSlice(starts), n).Dense().Data; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and error %v, want %v", got, err, want)
 	}
 }
 

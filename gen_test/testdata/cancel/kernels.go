@@ -164,3 +164,23 @@ func sampledColumns(xs arr.Vec[int], n int) arr.Vec[int] {
 		return arr.Fold(arr.Generate(n, func(i int) int { return scramble(x, i) }), 0, arr.Add)
 	})
 }
+
+// between counts both ways, in strips that may end next to where T wraps.
+func between[T int32 | uint32 | int64 | uint64](x int, low, high T) int {
+	for i := low; i < high; i++ {
+		x = scramble(x, int(i))
+	}
+	for i := high; i > low; i-- {
+		x = scramble(x, int(i))
+	}
+	return x
+}
+
+//gpugen:kernel
+func widths(starts arr.Vec[int64], n int64) arr.Vec[int] {
+	return arr.Map(starts, func(low int64) int {
+		high := low + n
+		x := between(between(0, low, high), uint64(low), uint64(high))
+		return between(between(x, int32(low), int32(high)), uint32(low), uint32(high))
+	})
+}
