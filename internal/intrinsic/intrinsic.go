@@ -26,6 +26,8 @@ type Func struct {
 	Accuracy Accuracy
 	// Real computes it to the accuracy of float64, if it takes one or two floats and gives one.
 	Real func(x, y float64) float64
+	// NeverNegative says that its float result is never less than zero.
+	NeverNegative bool
 	// TakesUint says that Go declares it over uint, which has 64 bits in a kernel.
 	TakesUint bool
 

@@ -23,7 +23,7 @@ func rsqrt(x, _ float64) float64 { return 1 / math.Sqrt(x) }
 var table = slices.Concat(
 	[]*Func{Rsqrt, RsqrtOfNormal},
 
-	twins("Abs", Exact, f32.Abs, 1, math.Abs, 1),
+	neverNegative(twins("Abs", Exact, f32.Abs, 1, math.Abs, 1)),
 	twins("Ceil", Exact, f32.Ceil, 1, math.Ceil, 1),
 	twins("Copysign", Exact, f32.Copysign, 1, math.Copysign, 1),
 	twins("FMA", Exact, f32.FMA, 1, math.FMA, 1),
@@ -37,7 +37,7 @@ var table = slices.Concat(
 	twins("Round", Exact, f32.Round, 3, math.Round, 3),
 	twins("RoundToEven", Exact, f32.RoundToEven, 1, math.RoundToEven, 1),
 	twins("Signbit", Exact, f32.Signbit, 1, math.Signbit, 1),
-	twins("Sqrt", Exact, f32.Sqrt, 10, math.Sqrt, 20),
+	neverNegative(twins("Sqrt", Exact, f32.Sqrt, 10, math.Sqrt, 20)),
 	twins("Trunc", Exact, f32.Trunc, 1, math.Trunc, 1),
 
 	twins("Acos", Relative, f32.Acos, 24, math.Acos, 48),
@@ -48,15 +48,15 @@ var table = slices.Concat(
 	twins("Atan2", Relative, f32.Atan2, 40, math.Atan2, 80),
 	twins("Atanh", Relative, f32.Atanh, 36, math.Atanh, 80),
 	twins("Cbrt", Relative, f32.Cbrt, 16, math.Cbrt, 40),
-	twins("Cosh", Relative, f32.Cosh, 16, math.Cosh, 40),
+	neverNegative(twins("Cosh", Relative, f32.Cosh, 16, math.Cosh, 40)),
 	twins("Erf", Relative, f32.Erf, 24, math.Erf, 64),
 	twins("Erfc", Relative, f32.Erfc, 40, math.Erfc, 96),
 	twins("Erfinv", Relative, f32.Erfinv, 24, math.Erfinv, 96),
-	twins("Exp", Relative, f32.Exp, 10, math.Exp, 28),
-	twins("Exp2", Relative, f32.Exp2, 4, math.Exp2, 28),
+	neverNegative(twins("Exp", Relative, f32.Exp, 10, math.Exp, 28)),
+	neverNegative(twins("Exp2", Relative, f32.Exp2, 4, math.Exp2, 28)),
 	twins("Expm1", Relative, f32.Expm1, 20, math.Expm1, 36),
 	twins("Gamma", Relative, f32.Gamma, 80, math.Gamma, 160),
-	twins("Hypot", Relative, f32.Hypot, 20, math.Hypot, 36),
+	neverNegative(twins("Hypot", Relative, f32.Hypot, 20, math.Hypot, 36)),
 	twins("Log", Relative, f32.Log, 24, math.Log, 48),
 	twins("Log10", Relative, f32.Log10, 24, math.Log10, 48),
 	twins("Log1p", Relative, f32.Log1p, 28, math.Log1p, 64),
@@ -130,6 +130,13 @@ func twins(name string, accuracy Accuracy, single goFunc, singleCost int, double
 	twin := *funcs[0]
 	twin.Path, twin.Cost, twin.function = F32Path, singleCost, reflect.ValueOf(single)
 	return append(funcs, &twin)
+}
+
+func neverNegative(funcs []*Func) []*Func {
+	for _, f := range funcs {
+		f.NeverNegative = true
+	}
+	return funcs
 }
 
 // ofBits returns a function of package math/bits at each of its widths, of which the last is 64, and over uint.

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"iter"
 	"math"
 	"reflect"
 	"slices"
@@ -19,6 +20,15 @@ func (in *Instr) Intrinsic() *intrinsic.Func {
 var kindOfGo = map[reflect.Kind]Kind{
 	reflect.Bool: Bool, reflect.Int: I64, reflect.Float32: F32, reflect.Float64: F64,
 	reflect.Uint8: U8, reflect.Uint16: U16, reflect.Uint32: U32, reflect.Uint64: U64,
+}
+
+func callTypes(in *Instr) bool {
+	f := in.Intrinsic()
+	return f != nil && haveKinds(in.Args, f.Signature().Ins()) && haveKinds(in.Results, f.Signature().Outs())
+}
+
+func haveKinds(values []*Value, types iter.Seq[reflect.Type]) bool {
+	return slices.EqualFunc(values, slices.Collect(types), func(v *Value, t reflect.Type) bool { return v.Kind == kindOfGo[t.Kind()] })
 }
 
 // evaluateCall computes an intrinsic of constants, or returns nil. Generated files must be the same on every

@@ -102,9 +102,6 @@ const (
 	opCount
 )
 
-// RsqrtOfNormal is the Call, in device code only, of an inverse root whose argument is not subnormal.
-const RsqrtOfNormal = "gpugen.RsqrtOfNormal"
-
 func (op Op) String() string { return ops[op].name }
 
 // IsScalar reports whether op computes its results from its arguments alone, with no memory and no parameter.

@@ -10,7 +10,7 @@ type opRow struct {
 	// regions are the op's blocks. A parallel operation that may run below level Grid has inner ones there, and one argument.
 	regions, inner []region
 	effects        effects
-	// cost estimates machine instructions, without those of the blocks.
+	// cost estimates machine instructions, without those of the blocks. A Call has its intrinsic's.
 	cost   int
 	stages stages
 	// types, if set, reports whether the arguments and results fit together. Their numbers are right.
@@ -95,7 +95,7 @@ var ops = [opCount]opRow{
 	Imag:     {name: "imag", args: one, results: one, effects: pure, cost: 1, stages: always, types: partTypes},
 	Select:   {name: "select", args: three, results: one, effects: pure, cost: 1, stages: always, types: choiceBy(Bool)},
 	Pick:     {name: "pick", args: atLeast(2), results: one, effects: pure | indexes, cost: 16, stages: always, types: choiceBy(I64)},
-	Call:     {name: "call", args: many, results: atLeast(1), attrs: attrText, effects: pure, cost: 12, stages: always, types: allScalars},
+	Call:     {name: "call", args: many, results: atLeast(1), attrs: attrText, effects: pure, stages: always, types: callTypes},
 
 	Input: {name: "input", class: runtimeOp, results: one, attrs: attrIndex, effects: pure, cost: 1, stages: always, types: givesArray},
 	Dim:   {name: "dim", class: runtimeOp, results: one, attrs: attrIndex | attrAxis, effects: pure, cost: 1, stages: always, types: allIndices},

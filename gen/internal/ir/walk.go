@@ -195,7 +195,10 @@ func Cost(instrs iter.Seq[*Instr]) int {
 }
 
 func (in *Instr) cost() int {
-	if in.Op == Pick {
+	switch in.Op {
+	case Call:
+		return in.Intrinsic().Cost
+	case Pick:
 		// A few options are compared one by one, and more go in a table.
 		return min(len(in.Args), ops[Pick].cost)
 	}

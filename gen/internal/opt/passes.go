@@ -79,6 +79,7 @@ var GPU = []Pass{
 	{"axes", orderAxes, ir.Schedule},         // after the fusions, which know only Map
 	{"divisors", hoistDivisors, ir.Schedule}, // after axes, which divides by other lengths
 	{"results", writeIntoResults, ir.Memory}, // after updates: they change which launch makes a result
+	{"roots", shortenRoots, ir.Memory},       // after place, which leaves only what the host knows outside a launch; after results, which a second version would hinder
 	{"layout", layOutPieces, ir.Memory},      // after the last rebuild, which could drop an array
 	{"lifetimes", markLifetimes, ir.Memory},  // last: any other pass may change the last use of an array
 }

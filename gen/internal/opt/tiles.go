@@ -66,15 +66,10 @@ type tile []*ir.Copier
 
 // inTiles builds the version in which each warp folds height rows in one pass.
 func (n *nest) inTiles(height int) []*ir.Value {
-	roots, normal := n.softenedRoots(n.inner[0].Block(ir.Source))
-	return n.Choose(normal, func() []*ir.Value { return n.launchTiles(height, roots) }, func() []*ir.Value { return n.launchTiles(height, nil) })
-}
-
-func (n *nest) launchTiles(height int, normalRoots []*ir.Instr) []*ir.Value {
 	return n.byRows(func(outputs []*ir.Value, sink *ir.Block) []*ir.Value {
 		index := n.Ranged(ir.Indices)
 		body := n.Function(ir.Body, []*ir.Value{index}, func() []*ir.Value {
-			n.runTile(n.newTile(height, normalRoots), n.Binary(ir.Mul, index, n.Int(height)), sink)
+			n.runTile(n.newTile(height), n.Binary(ir.Mul, index, n.Int(height)), sink)
 			return nil
 		})
 		n.Pos = n.launch.Pos
@@ -83,17 +78,9 @@ func (n *nest) launchTiles(height int, normalRoots []*ir.Instr) []*ir.Value {
 	})
 }
 
-func (n *nest) newTile(height int, normalRoots []*ir.Instr) (t tile) {
+func (n *nest) newTile(height int) (t tile) {
 	for range height {
-		c := ir.NewCopier(n.Builder)
-		c.Intercept = func(in *ir.Instr) bool {
-			if !slices.Contains(normalRoots, in) {
-				return false
-			}
-			c.Bind(in.Results, c.Call(ir.RsqrtOfNormal, ir.Kinds(in.Results), c.Values(in.Args)...))
-			return true
-		}
-		t = append(t, c)
+		t = append(t, ir.NewCopier(n.Builder))
 	}
 	return t
 }
