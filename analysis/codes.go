@@ -24,17 +24,18 @@ const (
 
 // The codes of errors that the compiler finds, because they depend on values.
 const (
-	CodeElement      = "element"
-	CodeIrregular    = "irregular"
-	CodeLevel        = "level"
-	CodeLimit        = "limit"
-	CodeLoopCarried  = "loop-carried"
-	CodeNotStatic    = "not-static"
-	CodeRecursion    = "recursion"
-	CodeShape        = "shape"
-	CodeSharedMemory = "shared-memory"
-	CodeTunable      = "tunable"
-	CodeUnsupported  = "unsupported"
+	CodeElement         = "element"
+	CodeEvaluationOrder = "evaluation-order"
+	CodeIrregular       = "irregular"
+	CodeLevel           = "level"
+	CodeLimit           = "limit"
+	CodeLoopCarried     = "loop-carried"
+	CodeNotStatic       = "not-static"
+	CodeRecursion       = "recursion"
+	CodeShape           = "shape"
+	CodeSharedMemory    = "shared-memory"
+	CodeTunable         = "tunable"
+	CodeUnsupported     = "unsupported"
 
 	// CodeOuterAssignment is found here where the syntax shows it, and else by the compiler.
 	CodeOuterAssignment = "outer-assignment"

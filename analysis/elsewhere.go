@@ -18,25 +18,23 @@ import (
 type leftOut struct {
 	parseOnce, checkOnce sync.Once
 	files                []*ast.File
-	info                 *types.Info
+	changed              map[token.Pos]token.Pos
 }
 
 // changeElsewhere returns where such a file changes v. Generated code serves those builds too.
 func (p *Package) changeElsewhere(v *types.Var) (token.Pos, bool) {
 	p.leftOut.parseOnce.Do(func() { p.leftOut.files = p.parseLeftOut(filepath.Dir(p.Fset.File(v.Pos()).Name())) })
-	for _, file := range p.leftOut.files {
-		// A file that declares the name itself is never built with this variable.
-		if !mentions(file, v.Name()) || declares(file, v.Name()) {
-			continue
-		}
-		p.leftOut.checkOnce.Do(func() { p.leftOut.info = p.checkWithLeftOut() })
-		for changed, pos := range mayChange(p.leftOut.info, file) {
-			if changed.Pos() == v.Pos() {
-				return pos, true
-			}
-		}
+	if !slices.ContainsFunc(p.leftOut.files, func(file *ast.File) bool { return mentions(file, v.Name()) }) {
+		return token.NoPos, false
 	}
-	return token.NoPos, false
+	p.leftOut.checkOnce.Do(func() {
+		// A file that declares the name itself is never built with this variable.
+		p.leftOut.changed = tableChanges(p.checkWithLeftOut(), slices.Concat(p.Files, p.leftOut.files), func(file *ast.File, v *types.Var) bool {
+			return slices.Contains(p.leftOut.files, file) && !declares(file, v.Name())
+		})
+	})
+	pos, changed := p.leftOut.changed[v.Pos()]
+	return pos, changed
 }
 
 // parseLeftOut parses the package's other files in dir, as far as they do parse.
@@ -62,7 +60,8 @@ func (p *Package) parseLeftOut(dir string) (files []*ast.File) {
 // checkWithLeftOut checks all files together. No build does that, so there are errors, but names still resolve.
 func (p *Package) checkWithLeftOut() *types.Info {
 	info := &types.Info{
-		Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{},
 	}
 	config := types.Config{Importer: knownImports{p.Types}, FakeImportC: true, Error: func(error) {}}
 	_, _ = config.Check(p.Types.Path(), p.Fset, slices.Concat(p.Files, p.leftOut.files), info)

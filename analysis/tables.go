@@ -64,16 +64,9 @@ func (p *Package) isConstant(e ast.Expr) bool {
 
 func (p *Package) firstChange(v *types.Var) (token.Pos, bool) {
 	p.changedOnce.Do(func() {
-		p.changed = map[*types.Var]token.Pos{}
-		for _, file := range p.Files {
-			for v, pos := range mayChange(p.Info, file) {
-				if _, known := p.changed[v]; !known && isPackageLevel(v) {
-					p.changed[v] = pos
-				}
-			}
-		}
+		p.changed = tableChanges(p.Info, p.Files, func(*ast.File, *types.Var) bool { return true })
 	})
-	if pos, changed := p.changed[v]; changed {
+	if pos, changed := p.changed[v.Pos()]; changed {
 		return pos, true
 	}
 	return p.changeElsewhere(v)

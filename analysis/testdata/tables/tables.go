@@ -12,7 +12,7 @@ func (p pair) sum() int { return p[0] + p[1] }
 var (
 	tested, tagged, elsewhere, lent, swapped = pair{1, 2}, pair{1, 2}, pair{1, 2}, pair{1, 2}, pair{1, 2}
 
-	onlyRead, shadowed = pair{1, 2}, pair{1, 2}
+	onlyRead, shadowed, passed, kept = pair{1, 2}, pair{1, 2}, pair{1, 2}, pair{1, 2}
 )
 
 //gpugen:kernel
@@ -22,6 +22,8 @@ func changed(i int) int {
 	i += elsewhere[0]         // want `variable elsewhere`
 	i += lent[0]              // want `variable lent`
 	i += swapped[0]           // want `variable swapped`
+	i += passed[0]            // want `variable passed`
+	i += kept[0]              // want `variable kept`
 	i += dependency.Tested(i) // want `calls dependency.Tested.*variable tested.*\[package-variable\]`
 	i += dependency.Tagged(i) // want `calls dependency.Tagged.*variable tagged`
 	return dependency.Fixed(i) + onlyRead[0] + shadowed[0]

@@ -90,7 +90,7 @@ func (l *lowerer) reportUnordered(read, write access) {
 	defer l.At(read.pos)()
 	name := read.cell.name
 	finding := l.locate(analysis.Diagnostic{
-		Code:  "evaluation-order",
+		Code:  analysis.CodeEvaluationOrder,
 		Cause: "reads " + name + " in an expression in which a call changes it, and Go does not say which comes first",
 		Fix:   "make the call, or copy the value, in a statement of its own",
 	})
