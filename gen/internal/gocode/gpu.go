@@ -93,11 +93,6 @@ func (g gpu) launch(in *ir.Instr) {
 		}
 		g.emit(g.call("Args", words...), g.planner(launch.Planner).Call(args...))
 	})
-	if source := in.Copied(); source != nil {
-		// A destination may be the very array that the kernel copies, to update it.
-		differs := g.value(in.Args[0]).Dot("Ptr").Call().Op("!=").Add(g.value(source)).Dot("Ptr").Call()
-		statements = []jen.Code{jen.If(differs).Block(statements...)}
-	}
 	g.emit(slices.Insert(statements, 0, jen.Code(jen.Comment(g.place(in.Pos)+": "+launch.Name)))...)
 	for i, result := range in.Results {
 		g.alias(result, in.Args[i])
