@@ -174,7 +174,7 @@ func (n *noter) intercept(in *ir.Instr) bool {
 
 // fold makes the first note part of a fold's total, so that many threads can still share the fold.
 func (n *noter) fold(in *ir.Instr) {
-	fold := &ir.Instr{Op: ir.Fold, Pos: in.Pos, Attrs: in.Attrs, Args: n.Values(in.Args)}
+	fold := &ir.Instr{Op: ir.Fold, Pos: in.Pos, Caller: in.Caller, Attrs: in.Attrs, Args: n.Values(in.Args)}
 	for _, function := range in.Blocks {
 		var groups [][]*ir.Value
 		switch params := function.Params; function.Role {

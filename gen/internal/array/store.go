@@ -42,7 +42,7 @@ func (s *storer) store(delay *ir.Instr) (read func(index []*ir.Value) []*ir.Valu
 	for _, c := range common {
 		stored[0] = b.Select(c.failing(ir.NewCopier(b), nil), b.Int(0), stored[0])
 	}
-	b.Pos = delay.Pos
+	b.LocateAt(delay)
 	var load func(index []*ir.Value, at *ir.Value) []*ir.Value
 	if checks := s.checksOf(element); ir.Cost(checks.All()) > mostRepeatedChecks || ir.Any(element.All(), isFaultingOperation) {
 		load = s.storeWithNotes(b, element, stored)

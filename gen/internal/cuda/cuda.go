@@ -53,6 +53,8 @@ type Launch struct {
 	Entry, Size int
 	Facts       []int
 	Words       []Word
+	// WhyLocks says why the operation takes locks, if it does.
+	WhyLocks string
 	// Source is the operation's part of [Kernel.Source].
 	Source string
 }

@@ -81,7 +81,10 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 		committed[entry.Version] = p.reliesOnCount(entry.Version)
 	}
 	source := p.declaration()
-	launch := &Launch{Name: name, Planner: plan.Planner, Entry: len(e.Entries), Size: len(e.ir.Sizes) + len(e.Sizes), Facts: plan.Facts, Words: p.words}
+	launch := &Launch{
+		Name: name, Planner: plan.Planner, Entry: len(e.Entries), Size: len(e.ir.Sizes) + len(e.Sizes),
+		Facts: plan.Facts, Words: p.words, WhyLocks: plan.WhyLocks,
+	}
 	for _, entry := range plan.Entries {
 		if words := p.wordCount() + entry.Words; words > driver.MaxWords {
 			return &analysis.Diagnostic{

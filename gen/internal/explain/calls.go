@@ -99,7 +99,7 @@ func (e *explainer) callAt(pos token.Pos) string {
 }
 
 // fusedInto lists the calls that left code in a launch. A function that several calls are given speaks for none of them.
-func (e *explainer) fusedInto(launch *ir.Instr) (names []string) {
+func (e *explainer) fusedInto(launch *ir.Instr, named token.Pos) (names []string) {
 	var positions []token.Pos
 	for in := range launch.All() {
 		// Loading what a call stored is no part of that call.
@@ -120,7 +120,7 @@ func (e *explainer) fusedInto(launch *ir.Instr) (names []string) {
 	}
 	for _, call := range e.calls {
 		if hasCode(call.Lparen, call.Lparen+1) || slices.ContainsFunc(call.functions, func(f ast.Node) bool { return given[f] == 1 && hasCode(f.Pos(), f.End()) }) {
-			names = append(names, call.name+" ("+e.shortPlace(call.Lparen, launch.Pos)+")")
+			names = append(names, call.name+" ("+e.shortPlace(call.Lparen, named)+")")
 		}
 	}
 	return names

@@ -56,6 +56,12 @@ func checkText(t *testing.T, k Kernel) {
 			t.Errorf("want %q once in:\n%s", want, text)
 		}
 	}
+	e := &explainer{Kernel: k}
+	for _, launch := range k.Unit.Launches() {
+		if first := e.route(launch)[0]; first.function != k.Marked.Decl {
+			t.Errorf("%s is named by %s, outside the kernel", k.Device.Launches[launch].Name, k.place(first.pos))
+		}
+	}
 	if strings.Contains(text, "%!") || strings.Contains(text, "/:0") {
 		t.Errorf("a value or a place is missing in:\n%s", text)
 	}

@@ -14,15 +14,18 @@ var launchNouns = map[ir.Op]string{
 }
 
 func (e *explainer) launch(in *ir.Instr, depth int) {
-	e.say(depth, "%s at %s: %s", e.runner(in), e.place(in.Pos), e.extent(in))
+	route := e.route(in)
+	e.say(depth, "%s at %s: %s", e.runner(in), e.place(route[0].pos), e.extent(in))
 	reads, writes := accesses(in)
 	for _, detail := range []struct {
 		label string
 		items []string
 	}{
-		{"fuses", e.fusedInto(in)},
+		{"via", e.helpers(route)},
+		{"fuses", e.fusedInto(in, route[0].pos)},
 		{"reads", e.arrayNames(reads...)},
 		{"writes", e.arrayNames(writes...)},
+		{"locks", e.locks(in)},
 		{"code", operationCounts(in)},
 		{"entries", e.entries(in)},
 	} {
@@ -30,6 +33,13 @@ func (e *explainer) launch(in *ir.Instr, depth int) {
 			e.say(depth+1, "%-8s%s", detail.label, strings.Join(detail.items, ", "))
 		}
 	}
+}
+
+func (e *explainer) locks(in *ir.Instr) []string {
+	if why := e.Device.Launches[in].WhyLocks; why != "" {
+		return []string{"each slot that it updates, since " + why}
+	}
+	return nil
 }
 
 func (e *explainer) amount(n *ir.Value, noun string) string {

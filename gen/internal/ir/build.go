@@ -10,8 +10,9 @@ import (
 // it can prove, and reuses any pure instruction that is already in scope.
 type Builder struct {
 	*Kernel
-	// Pos is the position of the instructions that follow.
-	Pos token.Pos
+	// Pos and Caller are those of the instructions that follow.
+	Pos    token.Pos
+	Caller *CallSite
 
 	block  *Block
 	labels []*Label
@@ -42,12 +43,15 @@ func NewBuilder(k *Kernel, block *Block) *Builder {
 	}
 }
 
-// At sets Pos and returns a function that restores it.
+// At sets Pos and returns a function that restores it, and Caller too.
 func (b *Builder) At(pos token.Pos) (restore func()) {
-	old := b.Pos
+	old, caller := b.Pos, b.Caller
 	b.Pos = pos
-	return func() { b.Pos = old }
+	return func() { b.Pos, b.Caller = old, caller }
 }
+
+// LocateAt gives the instructions that follow the place of in.
+func (b *Builder) LocateAt(in *Instr) { b.Pos, b.Caller = in.Pos, in.Caller }
 
 // Current returns the block being built.
 func (b *Builder) Current() *Block { return b.block }
@@ -122,7 +126,7 @@ func (b *Builder) Append(in *Instr) *Instr {
 		panic("ir: instruction after a terminator")
 	}
 	if in.Pos == token.NoPos {
-		in.Pos = b.Pos
+		in.Pos, in.Caller = b.Pos, b.Caller
 	}
 	in.Parent, in.since = b.block, b.mark()
 	for _, r := range in.Results {
@@ -290,7 +294,8 @@ func (b *Builder) Seal(level Level, array *Value) *Value {
 
 // Function builds a block that a parallel operation calls. Build returns what it yields.
 func (b *Builder) Function(role Role, params []*Value, build func() []*Value) *Block {
-	defer func(labels []*Label, inFunction bool) { b.labels, b.inFunction = labels, inFunction }(b.labels, b.inFunction)
+	labels, inFunction, caller := b.labels, b.inFunction, b.Caller
+	defer func() { b.labels, b.inFunction, b.Caller = labels, inFunction, caller }()
 	b.labels, b.inFunction = nil, true
 	return b.nested(role, params, func() {
 		if results := build(); !b.Ended() {

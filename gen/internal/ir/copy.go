@@ -78,7 +78,7 @@ func (c *Copier) Instrs(instrs []*Instr) {
 		if c.Ended() {
 			return
 		}
-		c.Pos = in.Pos
+		c.LocateAt(in)
 		if c.Intercept == nil || !c.Intercept(in) {
 			c.Instr(in)
 		}
@@ -124,7 +124,7 @@ func (c *Copier) Instr(in *Instr) {
 	case in.Target != nil:
 		c.Jump(in, args)
 	default:
-		copied := &Instr{Op: in.Op, Pos: in.Pos, Attrs: in.Attrs, Args: args}
+		copied := &Instr{Op: in.Op, Pos: in.Pos, Caller: in.Caller, Attrs: in.Attrs, Args: args}
 		for _, b := range in.Blocks {
 			copied.Blocks = append(copied.Blocks, c.CopyFunction(b))
 		}

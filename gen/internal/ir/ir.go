@@ -63,8 +63,10 @@ type Block struct {
 
 // Instr is one instruction. [Op] says which fields it uses.
 type Instr struct {
-	Op      Op
-	Pos     token.Pos
+	Op  Op
+	Pos token.Pos
+	// Caller is the innermost inlined call that led to Pos, or nil. Only launches are sure to keep theirs.
+	Caller  *CallSite
 	Args    []*Value
 	Results []*Value
 	Blocks  []*Block
@@ -74,6 +76,12 @@ type Instr struct {
 	Attrs
 
 	since mark
+}
+
+// A CallSite is a call of one of the user's functions, and the call that led to it.
+type CallSite struct {
+	Pos    token.Pos
+	Caller *CallSite
 }
 
 // Attrs are the parts of an instruction that are known at generation time.

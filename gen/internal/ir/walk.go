@@ -175,7 +175,7 @@ func (k *Kernel) InsertBefore(in *Instr, build func(b *Builder)) {
 	rest := slices.Clone(block.Instrs[at:])
 	block.Instrs = block.Instrs[:at]
 	b := NewBuilder(k, block)
-	b.Pos = in.Pos
+	b.LocateAt(in)
 	build(b)
 	block.Instrs = append(block.Instrs, rest...)
 }

@@ -189,8 +189,10 @@ func (l *lowerer) inline(form functionForm, captured, args []*value) *value {
 		f.recursive = form.literal
 	}
 	l.checkDepth(f)
-	defer func() { l.frame, l.Pos = f.caller, f.calledAt }()
-	l.frame = f
+	defer func(site *ir.CallSite) { l.frame, l.Pos, l.Caller = f.caller, f.calledAt, site }(l.Caller)
+	if l.frame = f; f.caller != nil && f.isUsers() {
+		l.Caller = &ir.CallSite{Pos: l.Pos, Caller: l.Caller}
+	}
 	if form.blame.IsValid() {
 		l.Pos = form.blame
 	}

@@ -201,7 +201,7 @@ func (l *lowerer) returnResults(returned *value) {
 		case isArrType(t, "Push"):
 			v = l.force(ir.Grid, v.parts[0].leaf, v.parts[1], element)
 		}
-		restore := l.At(l.madeAt(v))
+		restore := l.goTo(l.madeAt(v))
 		args := []*ir.Value{l.arrayOf(v)}
 		restore()
 		if isArray {

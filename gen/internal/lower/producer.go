@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -15,7 +14,8 @@ import (
 // stores or inlines it once all its readers are known.
 type producer struct {
 	anyForm
-	pos     token.Pos
+	// made is where the user made the array.
+	made    ir.CallSite
 	element types.Type
 	// delay is nil for an array that is inlined here.
 	delay *ir.Instr
@@ -38,7 +38,7 @@ func (l *lowerer) delay(shape, function *value, element types.Type) *value {
 	if l.made++; l.place.level != ir.Grid {
 		function = l.freeze(function)
 	}
-	return l.pull(shape, l.lazy(producer{pos: l.Pos, element: element}, function, shape, shape.leaves()), element)
+	return l.pull(shape, l.lazy(producer{made: l.here(), element: element}, function, shape, shape.leaves()), element)
 }
 
 // lazy returns the element function of an array that has elements at the indices below extents.
@@ -59,7 +59,7 @@ func (l *lowerer) lazy(p producer, function, shape *value, extents []*ir.Value) 
 // delayIfCostly lowers the element function with an unknown index, and keeps it unless it is trivial.
 func (l *lowerer) delayIfCostly(p producer, function *value, dims, extents []*ir.Value) (delay *ir.Instr) {
 	const trivialCost, trivialSteps = 12, 600
-	defer l.At(p.pos)()
+	defer l.goTo(p.made)()
 	defer func(outer *frame) { l.frame = outer }(l.frame)
 	attempt[abandon](l, func() {
 		steps, start := l.steps, l.Effort(ir.Effort{})
@@ -110,7 +110,7 @@ func (m *merger) redelay(p *producer, alternatives, parts []*value) *value {
 	function, shape := parts[0], parts[1]
 	if function.points {
 		// Its variables have yet to be merged.
-		return m.node(&producer{pos: p.pos, element: p.element}, nil, parts...)
+		return m.node(&producer{made: p.made, element: p.element}, nil, parts...)
 	}
 	return m.lazy(*p, function, shape, m.extents(shape, column(alternatives, func(v *value) *value { return v.parts[1] })))
 }
@@ -125,7 +125,7 @@ func (m *merger) delayChoice(xs *value, alternatives []*value) *value {
 	}
 	get := m.node(&builtinForm{call: func(self *value, args []*value) *value { return m.get(self.parts[0], args[0]) }}, nil, xs)
 	extents := m.extents(shape, column(alternatives, func(v *value) *value { return v.parts[shapePart] }))
-	return m.pull(shape, m.lazy(producer{pos: m.Pos, element: xs.element}, get, shape, extents), xs.element)
+	return m.pull(shape, m.lazy(producer{made: m.here(), element: xs.element}, get, shape, extents), xs.element)
 }
 
 // extents returns the merged shape, but empty after a branch that has no such array. What it would read is not there.
@@ -145,9 +145,18 @@ func isDelayed(function *value) bool {
 }
 
 // madeAt returns where the user made the pull array xs if it is lazy, and else the current position.
-func (l *lowerer) madeAt(xs *value) token.Pos {
+func (l *lowerer) madeAt(xs *value) ir.CallSite {
 	if p, lazy := xs.parts[elementPart].form.(*producer); lazy {
-		return p.pos
+		return p.made
 	}
-	return l.Pos
+	return l.here()
+}
+
+func (l *lowerer) here() ir.CallSite { return ir.CallSite{Pos: l.Pos, Caller: l.Caller} }
+
+// goTo moves lowering to site, and returns a function that moves it back.
+func (l *lowerer) goTo(site ir.CallSite) (restore func()) {
+	restore = l.At(site.Pos)
+	l.Caller = site.Caller
+	return restore
 }

@@ -156,7 +156,7 @@ func (c *chip) runRows(level ir.Level, outputs []*ir.Value, sink *ir.Block) []*i
 		}
 		return nil
 	})
-	c.Pos = c.launch.Pos
+	c.LocateAt(c.launch)
 	attrs := ir.Attrs{Inner: level, Slots: c.slots, Threads: c.threads, Guards: c.launch.Guards}
 	return c.Launch(ir.Nest, attrs, outputs, []*ir.Value{c.rows, c.longest()}, body)
 }

@@ -60,7 +60,7 @@ func (p *placer) block(block *ir.Block, instead map[*ir.Value]*ir.Value) {
 	block.Instrs = nil
 	bp := &blockPlacer{placer: p, b: ir.NewBuilder(p.Kernel, block), instead: maps.Clone(instead)}
 	for _, in := range instrs {
-		bp.b.Pos = in.Pos
+		bp.b.LocateAt(in)
 		bp.instr(in)
 	}
 }
@@ -170,7 +170,8 @@ func (p *blockPlacer) flush() {
 	if len(kept) == 0 && faulting < 0 {
 		return
 	}
-	defer p.b.At(pending[max(faulting, 0)].Pos)()
+	defer p.b.At(p.b.Pos)()
+	p.b.LocateAt(pending[max(faulting, 0)])
 	array := single(p.b, ir.Kinds(kept), func() []*ir.Value { return p.compute(ir.NewCopier(p.b), pending, kept) })
 	if array.Def.Guards = faulting >= 0; len(kept) == 0 {
 		launch := array.Def

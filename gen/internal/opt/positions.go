@@ -96,6 +96,6 @@ func sortWithPositions(b *ir.Builder, sort *ir.Instr, derived []*ir.Value) []*ir
 		}
 		return c.Inline(sink, args...)
 	})
-	b.Pos = sort.Pos
+	b.LocateAt(sort)
 	return b.Launch(ir.Sort, sort.Attrs, sort.Outputs(), sort.Extents(), narrowSource, narrowSink)
 }

@@ -17,7 +17,7 @@ type splitter struct {
 func (n *nest) split() []*ir.Value {
 	s := splitter{n, map[*ir.Instr]*ir.Value{}}
 	for _, in := range n.row.Instrs[:slices.Index(n.row.Instrs, n.inner[len(n.inner)-1])+1] {
-		switch n.Pos = in.Pos; {
+		switch n.LocateAt(in); {
 		case slices.Contains(n.serial, in):
 			s.stored[in] = s.oncePerRow(in)
 		case n.lengths[in] == nil:
@@ -34,7 +34,7 @@ func (n *nest) split() []*ir.Value {
 		return nil
 	}
 	c := s.copier()
-	c.Pos = n.launch.Pos
+	c.LocateAt(n.launch)
 	c.Instr(n.launch)
 	return c.Values(n.launch.Results)
 }
@@ -119,13 +119,13 @@ func (s splitter) fold(in *ir.Instr) *ir.Value {
 		s.flatFunction(in), s.operator(in.Block(ir.Lift)), s.operator(in.Block(ir.Step)), s.operator(in.Block(ir.Combine)),
 		storing(in.Block(ir.Sink)), storing(in.Block(ir.Empty)),
 	}
-	s.Pos = in.Pos
+	s.LocateAt(in)
 	return s.Launch(ir.Fold, ir.Attrs{}, []*ir.Value{out}, []*ir.Value{s.rows, s.lengths[in]}, blocks...)[0]
 }
 
 func (s splitter) scan(in *ir.Instr) *ir.Value {
 	out := s.Alloc(ir.Grid, in.Results[0].Fields, s.total(in))
 	blocks := []*ir.Block{s.flatFunction(in), s.operator(in.Block(ir.Combine)), s.StoringSink(ir.Sink, out)}
-	s.Pos = in.Pos
+	s.LocateAt(in)
 	return s.Launch(ir.Scan, ir.Attrs{}, []*ir.Value{out}, []*ir.Value{s.rows, s.lengths[in]}, blocks...)[0]
 }

@@ -72,7 +72,7 @@ func (n *nest) inTiles(height int) []*ir.Value {
 			n.runTile(n.newTile(height), n.Binary(ir.Mul, index, n.Int(height)), sink)
 			return nil
 		})
-		n.Pos = n.launch.Pos
+		n.LocateAt(n.launch)
 		tiles := n.Binary(ir.Div, n.Binary(ir.Add, n.rows, n.Int(height-1)), n.Int(height))
 		return n.Launch(ir.ForAll, ir.Attrs{Inner: ir.Warp, Guards: n.launch.Guards}, outputs, []*ir.Value{tiles}, body)
 	})

@@ -28,7 +28,8 @@ func Permute(s Spec) (Plan, error) {
 		return Plan{}, tooWide("a permute", s.Value, leastCells*cachedCell)
 	}
 	cells := clamp(floorPow2(cacheBytes/cachedCell), leastCells, mostCells)
-	locked := permuteNeedsLocks(s)
+	whyLocks := whyPermuteLocks(s)
+	locked := whyLocks != ""
 	loose := min(4, itemBudget(s, max(total(s.Reads), 2*s.Value)))
 	threads := wholeWarps(s.Block, 256)
 
@@ -53,7 +54,8 @@ func Permute(s Spec) (Plan, error) {
 			{Name: "reuse", Default: 2, Min: 0, Max: 1 << 20},
 			{Name: "copies", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32}},
 		},
-		Facts: []int{table.cellBytes, fact(locked), 0},
+		Facts:    []int{table.cellBytes, fact(locked), 0},
+		WhyLocks: whyLocks,
 	}
 	if s.Rounds {
 		plan.Entries, plan.Facts[2] = append(plan.Entries, replayPermute(s, locked)), updateBytes(s)
@@ -115,12 +117,16 @@ func updatesByField(s Spec) bool { return s.Fieldwise || len(s.Fields) == 1 }
 
 func lacksAtomic(f Field) bool { return f.Native == "none" }
 
-// permuteNeedsLocks reports whether no set of independent atomics can update a slot. Fields lie in
+// whyPermuteLocks says why no set of independent atomics can update a slot, or returns "". Fields lie in
 // separate planes, so even two small ones cannot be swapped together.
-func permuteNeedsLocks(s Spec) bool {
-	return !updatesByField(s) || slices.ContainsFunc(s.Fields, func(f Field) bool {
-		return lacksAtomic(f) && f.Size > atomicBytes
-	})
+func whyPermuteLocks(s Spec) string {
+	switch {
+	case !updatesByField(s):
+		return "the operator cannot be applied to each field alone"
+	case slices.ContainsFunc(s.Fields, func(f Field) bool { return lacksAtomic(f) && f.Size > atomicBytes }):
+		return "a field is too wide for an atomic instruction"
+	}
+	return ""
 }
 
 // permuteWindows is how many walks over the source cost less than one that updates global memory.

@@ -89,6 +89,8 @@ type Plan struct {
 	Sizes   []Size
 	// Facts reach the planner unchanged.
 	Facts []int
+	// WhyLocks says why the operation takes locks, if it does.
+	WhyLocks string
 }
 
 // Entry is one __global__ function.

@@ -150,8 +150,8 @@ func TestTilesOfRowsThatFoldTheSameElements(t *testing.T) {
 	})
 }
 
-func TestInverseRootsInTilesKeepSubnormals(t *testing.T) {
-	check.Versions(t, []check.Sizes{{"tile_rows": 0, "tile_length": 0}}, func(t *testing.T) {
+func TestInverseRootsKeepSubnormals(t *testing.T) {
+	check.Versions(t, []check.Sizes{{"tile_rows": 0, "tile_length": 0}, {"thread_rows": 0}}, func(t *testing.T) {
 		xs := check.Table(301, func(i int) float32 { return float32(i) / 8 })
 		check.Each(t, []float32{0.01, 0x1p-125, 0x1p-127, 0x1p-140}, func(t *testing.T, softening float32) {
 			got, err := Potentials(t.Context(), xs, softening)
