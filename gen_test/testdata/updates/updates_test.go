@@ -113,7 +113,7 @@ func traffic(t *testing.T, s *rt.Stream, run func() error) (total int) {
 		runtime.ReadMemStats(&before)
 		check.OK(t, run())
 		runtime.ReadMemStats(&after)
-		return int(after.TotalAlloc - before.TotalAlloc) / 16
+		return int(after.TotalAlloc-before.TotalAlloc) / 16
 	}
 	stop := rt.Trace(func(e rt.Event) { total += e.Grid*e.Block + e.Bytes })
 	defer stop()
