@@ -9,7 +9,6 @@ import (
 
 // combineInto updates defaults as a value. Package memory adds a copy if the old array is still needed.
 func (l *lowerer) combineInto(defaults, updates, op *value) *value {
-	l.requireHost("arr.Permute")
 	element, dims := defaults.element, defaults.dims()
 	old := l.arrayOf(defaults)
 	blocks := []*ir.Block{l.source(updates)}
@@ -21,7 +20,6 @@ func (l *lowerer) combineInto(defaults, updates, op *value) *value {
 
 // partition stores into arrays with room for every element. The optimiser adds a count for when that is too much.
 func (l *lowerer) partition(xs, keep *value, both bool) *value {
-	l.requireHost("arr.Filter")
 	element, n := xs.element, l.size(xs.dims())
 	outputs := []*ir.Value{l.Alloc(ir.Grid, []ir.Kind{ir.I64}, l.Int(1)), l.global(element, n)}
 	blocks := []*ir.Block{
@@ -46,7 +44,6 @@ func (l *lowerer) partition(xs, keep *value, both bool) *value {
 // sortBy moves small elements with their keys. For others it sorts indices, and then gathers.
 func (l *lowerer) sortBy(xs, key *value, keyType types.Type) *value {
 	const widestMoved = 16
-	l.requireHost("arr.SortBy")
 	n, fields := xs.dims()[0], l.fields(xs.element)
 	// layout says where each field of an element is in a sorted item.
 	var layout []int

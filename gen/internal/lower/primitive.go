@@ -4,11 +4,15 @@ import (
 	"go/types"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/internal/primitive"
 )
 
-// primitive applies one of the functions that package analysis lists. Their declarations in package
+// primitive applies one of the functions that package primitive lists. Their declarations in package
 // arr give the order of the type arguments t and of the arguments.
 func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
+	if public := primitive.Table[name].WholeArrayOf; public != "" {
+		l.requireHost(public)
+	}
 	switch name {
 	case "Rank":
 		return l.leaf(l.Int(rankOf(t[0])))
@@ -84,7 +88,6 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "nested":
 		return l.leaf(l.Boolean(l.place.level != ir.Grid))
 	case "onHost":
-		l.requireHost("arr.Expand")
 		return l.leaf(l.onHost(args[0].leaf))
 
 	case "isKind":

@@ -8,7 +8,6 @@ import (
 )
 
 func (l *lowerer) stencil(xs, anywhere, interior *value, element types.Type) *value {
-	l.requireHost("arr.Stencil")
 	dims := xs.dims()
 	n := l.size(dims)
 	out := l.global(element, n)

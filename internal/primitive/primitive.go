@@ -1,0 +1,34 @@
+// Package primitive lists the functions and methods of package arr that the generator implements itself.
+//
+// Neither the analyzer nor the generator reads their bodies. Every other function there is compiled
+// as the user's own are. The rule that lowers a primitive is the case of its name in lower/primitive.go.
+package primitive
+
+// Func is what is known of a primitive before it is lowered.
+type Func struct {
+	// WholeArrayOf is set if it cannot run inside a parallel operation. It is the public function that a refusal names.
+	WholeArrayOf string
+}
+
+// Table holds each primitive by its name.
+var Table = map[string]Func{
+	// Indices.
+	"Rank": {}, "Axis": {}, "IndexOf": {}, "unflatten": {}, "sameShape": {},
+	// Pull arrays.
+	"delay": {}, "Shape": {}, "get": {}, "view": {}, "Compute": {}, "readWhole": {}, "eagerFaults": {},
+	// Operations on arrays.
+	"foldRows": {}, "foldSegments": {}, "scanRows": {}, "scanSegments": {}, "overwrite": {}, "expand": {}, "storeRows": {},
+	"combineInto": {WholeArrayOf: "arr.Permute"},
+	"partition":   {WholeArrayOf: "arr.Filter"},
+	"SortBy":      {WholeArrayOf: "arr.SortBy"},
+	"stencil":     {WholeArrayOf: "arr.Stencil"},
+	// The hierarchy.
+	"spread": {}, "store": {}, "pieceLength": {}, "nested": {}, "provedOneToOne": {},
+	"onHost": {WholeArrayOf: "arr.Expand"},
+	// Operators and numbers.
+	"noteSeed": {}, "isKind": {}, "rename": {},
+	// Sizes.
+	"Tunable": {}, "MaxBlockSize": {}, "MaxSharedBytes": {},
+	// Faults.
+	"fail": {}, "callSite": {}, "blame": {},
+}
