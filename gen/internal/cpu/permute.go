@@ -76,11 +76,16 @@ func (w *weaver) clear(t table, slots *ir.Value) {
 // update applies a range of updates to a table.
 func (w *weaver) update(in *ir.Instr, t table, from, to *ir.Value) {
 	w.chunks(from, to, w.Int(chunkSize(in)), nil, func(lo, hi *ir.Value, _ values) values {
-		return w.hurry(in, w.gridOf(in), lo, hi, nil, stateless(func(k *ir.Value) {
-			update := w.call(in, ir.Source, values{k})
-			w.when(w.Binary(ir.Le, w.Int(0), update[0]), func() { w.apply(in, t, w.add(t.start, update[0]), update[1:]) })
-		}))
+		w.applyRange(in, t, lo, hi)
+		return nil
 	})
+}
+
+func (w *weaver) applyRange(in *ir.Instr, t table, from, to *ir.Value) {
+	w.hurry(in, w.gridOf(in), from, to, nil, stateless(func(k *ir.Value) {
+		update := w.call(in, ir.Source, values{k})
+		w.when(w.Binary(ir.Le, w.Int(0), update[0]), func() { w.apply(in, t, w.add(t.start, update[0]), update[1:]) })
+	}))
 }
 
 func (w *weaver) apply(in *ir.Instr, t table, at *ir.Value, x values) {

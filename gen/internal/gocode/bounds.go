@@ -140,15 +140,24 @@ func (f *function) standsApart(loop, scope *ir.Instr) bool {
 
 // needsOwnRegisters reports whether a loop is better off as a function, and can be one, since it only
 // ever leaves for scope. Within another loop, Go's compiler reloads the outer one's values in each
-// iteration. That shows in a loop that has many runs, or that stores a whole chunk and does little else.
+// iteration. That shows in a loop that has many runs, or that does little in each iteration of a whole chunk.
 func needsOwnRegisters(loop, scope *ir.Instr) bool {
 	const manyRuns, little = 4, 24
 	body := loop.Blocks[0]
-	counter, _, _ := counterOf(loop)
-	if counter == nil || body.Instrs[2].Blocks[0].Last().Target != scope || outerLoop(loop) == nil || has(body, ir.Fault, ir.Poll, ir.Loop) {
+	counter, limit, _ := counterOf(loop)
+	if counter == nil || body.Instrs[2].Blocks[0].Last().Target != scope || outerLoop(loop) == nil || has(body, ir.Poll, ir.Loop) {
 		return false
 	}
-	return len(runsOf(loop, counter)) >= manyRuns || has(body, ir.Store) && ir.Cost(body.All()) <= little && has(outerLoop(loop).Blocks[0], ir.Poll)
+	isLittle := ir.Cost(body.All()) <= little
+	if isLittle && endsRunLength(limit) {
+		return true
+	}
+	return !has(body, ir.Fault) && (len(runsOf(loop, counter)) >= manyRuns || isLittle && has(body, ir.Store) && has(outerLoop(loop).Blocks[0], ir.Poll))
+}
+
+// endsRunLength reports whether a limit is some start plus min(x, [ir.RunLength]), as in the inner loop of a long float sum.
+func endsRunLength(limit *ir.Value) bool {
+	return limit.Is(ir.Add) && slices.ContainsFunc(limit.Def.Args, func(v *ir.Value) bool { return v.Is(ir.Min) && v.Def.Args[1].IsInt(ir.RunLength) })
 }
 
 func has(block *ir.Block, ops ...ir.Op) bool {

@@ -7,7 +7,7 @@ import (
 )
 
 // foldInRuns is a thread's fold with an operator that rounds. It folds each run of [ir.RunLength]
-// elements apart, and combines their totals in a cascade. The source is copied only once.
+// elements apart, and combines their totals in a cascade.
 func foldInRuns(c *ir.Copier, fold *ir.Instr, n *ir.Value) []*ir.Value {
 	empty := func() []*ir.Value { return c.Inline(fold.Block(ir.Empty)) }
 	if fold.Seeded {

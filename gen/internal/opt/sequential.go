@@ -92,12 +92,21 @@ func newCursor(c *ir.Copier, scan *ir.Instr, remembers bool) ir.Cursor {
 }
 
 func foldInThread(c *ir.Copier, fold *ir.Instr) []*ir.Value {
-	n, zero := c.Value(fold.Args[0]), c.Int(0)
-	source, step := fold.Block(ir.Source), fold.Block(ir.Step)
-	empty := func() []*ir.Value { return c.Inline(fold.Block(ir.Empty)) }
-	if c.NeedsRuns(fold.Block(ir.Combine), n) {
-		return foldInRuns(c, fold, n)
+	n := c.Value(fold.Args[0])
+	inOrder, inRuns := func() []*ir.Value { return foldInOrder(c, fold, n) }, func() []*ir.Value { return foldInRuns(c, fold, n) }
+	switch {
+	case !c.NeedsRuns(fold.Block(ir.Combine), n):
+		return inOrder()
+	case ir.Cost(fold.Block(ir.Source).All()) >= ir.LoopCost:
+		return inRuns()
 	}
+	// A short fold of cheap elements would feel the outer loop. Only innermost loops are copied, so code cannot explode.
+	return c.Choose(c.Binary(ir.Le, n, c.Int(ir.RunLength)), inOrder, inRuns)
+}
+
+func foldInOrder(c *ir.Copier, fold *ir.Instr, n *ir.Value) []*ir.Value {
+	zero, source, step := c.Int(0), fold.Block(ir.Source), fold.Block(ir.Step)
+	empty := func() []*ir.Value { return c.Inline(fold.Block(ir.Empty)) }
 	if fold.Seeded {
 		return c.Repeat(n, empty(), func(j *ir.Value, total []*ir.Value) []*ir.Value { return apply(c, step, total, c.Inline(source, j)) })
 	}
