@@ -117,6 +117,14 @@ func Whole[N integer, F ~float32 | ~float64](x, low, high F) N {
 // Small is a whole number from -8 to 7. Sums of them are exact in any order.
 func Small[F ~float32 | ~float64](x F) F { return F(int8(Bits(float64(x))*37) >> 4) }
 
+// Term returns a number of 24 bits, which a float32 holds exactly.
+func Term(k int) int { return 1<<23 | k&(1<<23-1) }
+
+// Near reports whether a sum of terms is as accurate as the language promises.
+func Near(sum float32, exact int) bool {
+	return math.Abs(float64(sum)-float64(exact)) <= 1e-5*float64(exact)
+}
+
 // Inside moves i into shape, which must not be empty.
 func Inside[I arr.Index](i, shape I) I {
 	return arr.IndexOf[I](func(k int) int { return int(uint(arr.Axis(i, k)) % uint(arr.Axis(shape, k))) })
