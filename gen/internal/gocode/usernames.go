@@ -102,7 +102,7 @@ func (f *function) usersName(v *ir.Value, steps int) string {
 	}
 	if in := v.Def; in != nil && in.Op != ir.Select {
 		a, ok := f.assignments[in.Pos]
-		isIndex := v.Kind == ir.I64 && in.Op < ir.Call
+		isIndex := v.Kind == ir.I64 && in.Op.IsScalar() && in.Op != ir.Call
 		if ok && a.kind == v.Kind && !(a.inlined && isIndex) && in.Op != ir.Input && in.Op != ir.Dim {
 			return a.name
 		}
