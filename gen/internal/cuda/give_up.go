@@ -28,13 +28,25 @@ func (e *emitter) walksUnbounded(launch *ir.Instr) bool {
 		return false
 	}
 	source := launch.Block(ir.Source)
+	space := array.SpaceOf(e.ir.Scratch(), source)
 	return !ir.Any(source.All(), func(in *ir.Instr) bool {
 		if in.Op != ir.Load || in.Parent != source {
 			return false
 		}
 		_, walks := array.UnitStrideOf(e.ir.Scratch(), source, in.Args[1])
-		return walks
+		return walks || isPermutation(space.MapOf(in.Args[1]))
 	})
+}
+
+// isPermutation reports whether an index moves along every axis by a stride of its own, as in a
+// transpose. A broadcast ignores an axis, and a window has one stride for two.
+func isPermutation(m array.Map) bool {
+	for axis, stride := range m.Strides {
+		if stride == nil || m.Ignores(axis) || slices.Contains(m.Strides[:axis], stride) {
+			return false
+		}
+	}
+	return true
 }
 
 // pace asks the skeleton to poll as it walks.
