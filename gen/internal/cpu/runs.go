@@ -36,8 +36,6 @@ func (w *weaver) runs(in *ir.Instr, from, to *ir.Value, state values, body func(
 
 // cascade returns an empty cascade for the totals of an operation.
 func (w *weaver) cascade(in *ir.Instr) ir.Cascade {
-	return ir.Cascade{
-		Levels:  w.Alloc(ir.Thread, totalOf(in), w.Int(ir.CascadeLevels)),
-		Combine: func(left, right values) values { return w.Inline(in.Block(ir.Combine), append(left, right...)...) },
-	}
+	combine := in.Block(ir.Combine)
+	return w.NewCascade(combine, true, func(left, right values) values { return w.Inline(combine, append(left, right...)...) })
 }

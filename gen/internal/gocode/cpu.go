@@ -75,6 +75,9 @@ func (l loops) instruction(in *ir.Instr) {
 		l.foreign(in)
 	case ir.Poll:
 		l.leaveIf(l.call("Stopped"))
+	case ir.AddRun:
+		l.suggest(in.Results[0], "sum")
+		l.define(in.Results[0], abi("AddRun").Call(l.all(in.Args, l.value)...))
 	case ir.SortInPlace:
 		l.emit(abi("Sort").Types(scalarType(in.Args[0].Fields[0])).Call(l.c(), l.value(in.Args[0])))
 	case ir.Workers:

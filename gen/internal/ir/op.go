@@ -97,6 +97,7 @@ const (
 	Task        // task n, cost {Body(lo, hi)}; goroutines share ranges of [0, n), and an index takes about cost instructions
 	Workers     // workers n, cost; how many goroutines that much work deserves
 	Poll        // poll; leaves the task if the call has failed or been cancelled
+	AddRun      // addrun levels, run, x, wanted; [Builder.Enter] for a sum of one field
 	SortInPlace // sortinplace array; stably, by the first field
 
 	opCount
