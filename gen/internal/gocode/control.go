@@ -40,7 +40,9 @@ func (f *function) block(instrs []*ir.Instr, w ways) {
 		case in.Op == ir.Scope:
 			f.scope(in, rest, w)
 		case in.Op == ir.Loop && f.standsApart(in, w.fall):
+			undo := f.captureByValue(slices.Concat(in.Args, in.Blocks[0].Uses()))
 			f.emit(abi("Apart").Call(jen.Func().Params().Block(f.nested(func() { f.loop(in, w) })...)))
+			undo()
 		case in.Op == ir.Loop:
 			f.loop(in, w)
 		case in.Target != nil:

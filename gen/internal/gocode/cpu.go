@@ -1,7 +1,6 @@
 package gocode
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -171,16 +170,7 @@ func (l loops) task(in *ir.Instr) {
 	body := in.Blocks[0]
 	l.emit(jen.Comment(l.place(in.Pos)))
 	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), jen.Lit(in.Uneven)}
-	// A function literal shares a variable that is ever assigned to, through the heap. It gets copies of those.
-	outer := map[*ir.Value]expression{}
-	var copied []*ir.Value
-	for _, v := range body.Uses() {
-		if known := l.values[v]; known.variable != nil && known.variable.assigned && !slices.Contains(copied, v) {
-			outer[v], copied = known, append(copied, v)
-			l.suggest(v, known.variable.name)
-		}
-	}
-	l.defineAll(copied, l.all(copied, l.value))
+	defer l.captureByValue(body.Uses())()
 	var params []jen.Code
 	l.inTask, l.inUnevenTask = true, in.Uneven
 	statements := l.nested(func() {
@@ -191,7 +181,6 @@ func (l loops) task(in *ir.Instr) {
 	})
 	l.inTask, l.inUnevenTask = false, false
 	l.emit(l.call("Share", append(args, jen.Func().Params(params...).Block(statements...))...))
-	maps.Copy(l.values, outer)
 }
 
 // foreign calls the function's own body, which is plain Go.

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -170,6 +171,20 @@ func (f *function) declareZero(values []*ir.Value) {
 		f.emit(jen.Var().List(names...).Add(f.typeOf(first)))
 	}
 	f.mustRead(values...)
+}
+
+// captureByValue gives a function literal that is about to be emitted constant copies of what it uses. It would
+// share a variable that is ever assigned to, and read that from memory at each use. undo goes back to the originals.
+func (f *function) captureByValue(uses []*ir.Value) (undo func()) {
+	originals := map[*ir.Value]expression{}
+	var copied []*ir.Value
+	for _, v := range uses {
+		if known := f.values[v]; !v.IsConst() && (known.variable == nil || known.variable.assigned) && !slices.Contains(copied, v) {
+			originals[v], copied = known, append(copied, v)
+		}
+	}
+	f.defineAll(copied, f.all(copied, f.value))
+	return func() { maps.Copy(f.values, originals) }
 }
 
 // temporary returns a new variable with the given value. With no name, it gets a number.
