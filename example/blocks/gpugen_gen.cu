@@ -49,6 +49,26 @@ template <int Index, class S, Native Op> struct Field {
 
 }  // namespace gg
 
+// gpugen:part arrival.cuh needs prelude.cuh
+// Device layer: lets the last block of a launch finish what the others have left in memory. One barrier.
+
+namespace gg {
+
+// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
+// the last block will read. The last arrival wraps the counter back to zero.
+GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
+  __shared__ bool last;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(counter, blocks - 1) == blocks - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  return last;
+}
+
+}  // namespace gg
+
 // gpugen:part warp.cuh needs prelude.cuh
 // Warp layer: shuffles of any trivially copyable type.
 // All 32 lanes call these together. They use no scratch memory.
@@ -142,6 +162,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 namespace gg {
 
 template <class P, class = void> struct Pace {
+  static GG_INLINE bool has_ended(const P&) { return false; }
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
@@ -151,6 +172,7 @@ template <class P, class = void> struct Pace {
 template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   u32 tiles = 0;
 
+  static GG_INLINE bool has_ended(const P& p) { return p.poller.has_ended(); }
   GG_INLINE void poll_soon() { tiles = -1; }
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
@@ -324,30 +346,19 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 }  // namespace gg
 
-// gpugen:part fold.cuh needs fold_tile.cuh
+// gpugen:part fold.cuh needs arrival.cuh fold_tile.cuh
 // Device layer: the fold of each row of a source. A whole-array fold is one row.
 //
 // fold_blocks gives a long row one block or several, and fold_teams gives a short one a thread,
 // part of a warp or a warp. Both take one launch. Grouping depends on the position in the row and
 // on the launch's words alone, so equal rows give equal bits, on every run and at any alignment.
 //
+// If the operator rounds, the planner keeps each lane's sequence short.
+//
 // Only fold_blocks has barriers: one for a block's total, and with several blocks a row, one to
 // learn which block came last and one more in that block.
 
 namespace gg {
-
-// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
-// the last block will read. The last arrival wraps the counter back to zero.
-GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
-  __shared__ bool last;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(counter, blocks - 1) == blocks - 1;
-    __threadfence();
-  }
-  __syncthreads();
-  return last;
-}
 
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
@@ -711,7 +722,71 @@ template <int V, int Step, class S, class T> GG_INLINE void save_field(S* at, co
 
 }  // namespace gg
 
-// gpugen:part group.cuh needs collective.cuh
+// gpugen:part cascade.cuh needs prelude.cuh
+// Thread layer: long folds with an operator that rounds. No barriers, and no scratch memory.
+//
+// The relative error of a float32 sum of m equal terms in order reaches m/2^26. So a thread folds
+// short runs apart, and combines their totals as a tree, in order.
+
+namespace gg {
+
+// Cascade counts runs in base 32. Level l holds the total of the finished groups of 32^l runs that
+// do not yet fill a group of the next level. It lives in local memory, so it takes no registers.
+template <class T> struct Cascade {
+  static constexpr int depth = 4;
+  T levels[depth];
+
+  // enter takes the totals of runs 0, 1 and so on. With the last, it returns the total of all.
+  template <class Combine> GG_INLINE T enter(u32 run, T total, bool last, Combine combine) {
+#pragma unroll 1
+    for (int level = 0;; level++, run /= 32) {
+      const bool top = level == depth - 1;
+      if ((top ? run : run % 32) != 0) total = combine(levels[level], total);
+      if (top || (last ? run < 32 : run % 32 != 31)) {
+        levels[level] = total;
+        return total;
+      }
+    }
+  }
+};
+
+// fold_in_runs folds the range from first to end > first, which fold_run(from, to) folds any part of.
+// Without InRuns that is one part, and otherwise parts of the given length. fold_run may lower end to give up.
+template <bool InRuns, class Index, class FoldRun, class Combine>
+GG_INLINE auto fold_in_runs(Index first, const Index& end, Index length, FoldRun fold_run, Combine combine) {
+  if constexpr (InRuns) {
+    Cascade<decltype(fold_run(first, end))> cascade;
+#pragma unroll 1
+    for (u32 run = 0;; run++, first += length) {
+      auto total = fold_run(first, first + lesser(end - first, length));
+      const bool last = end - first <= length;
+      if (run > 0 || !last) total = cascade.enter(run, total, last, combine);
+      if (last) return total;
+    }
+  } else {
+    return fold_run(first, end);
+  }
+}
+
+// run_length is the elements of a run for a loop that takes one, and then Batch at a time.
+template <int Batch> constexpr int run_length = 1 + 256 / Batch * Batch;
+
+// fold_totals folds total_at(i) for each i from first to end > first. Its runs are short, since
+// each total has the error of a long run already.
+template <class P, class TotalAt> GG_INLINE typename P::Value fold_totals(const P& p, u32 first, u32 end, TotalAt total_at) {
+  typedef typename P::Value Value;
+  const auto fold_run = [&](u32 from, u32 to) {
+    Value total = total_at(from);
+#pragma unroll(sizeof(Value) <= 16 ? 8 : 1)
+    for (u32 i = from + 1; i < to; i++) total = p.combine(total, total_at(i));
+    return total;
+  };
+  return fold_in_runs<P::rounds>(first, end, 65u, fold_run, [&](const Value& x, const Value& y) { return p.combine(x, y); });
+}
+
+}  // namespace gg
+
+// gpugen:part group.cuh needs cascade.cuh collective.cuh
 // Warp and block layers: groups of threads that run one piece of work together.
 //
 // Every thread of a group runs the piece's scalar code, with the same values, and calls each of these
@@ -804,22 +879,27 @@ GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int byt
 
 // fold_all folds n > 0 elements. Threads take turns if order is free, and otherwise a stretch each.
 // A thread takes Batch elements between tests of its index, so their loads can go out together.
-template <bool Commutes, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
+// InRuns is for an operator that rounds, if a thread may get many elements.
+template <bool Commutes, bool InRuns, int Batch, class Index, class Group, class Source, class Lift, class Step, class Combine>
 GG_INLINE auto fold_all(const Group& group, Index n, u8* scratch, Source source, Lift lift, Step step, Combine combine) {
   const Index share = Commutes ? 1 : (n - 1) / group.size() + 1, stride = Commutes ? group.size() : 1;
   const Index first = group.rank() * share, end = Commutes ? n : lesser(first + share, n);
-  decltype(lift(source(first))) total{};
-  if (first < end) total = lift(source(first));
-  Index j = first + stride;
-  if constexpr (Batch > 1) {
+  const auto fold_run = [&](Index from, Index to) {
+    auto total = lift(source(from));
+    Index j = from + stride;
+    if constexpr (Batch > 1) {
 #pragma unroll 1
-    for (; j < end - (Batch - 1) * stride; j += Batch * stride) {
+      for (; j < to - (Batch - 1) * stride; j += Batch * stride) {
 #pragma unroll
-      for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+        for (int i = 0; i < Batch; i++) total = step(total, source(i64(j) + i * stride));
+      }
     }
-  }
 #pragma unroll 1
-  for (; j < end; j += stride) total = step(total, source(j));
+    for (; j < to; j += stride) total = step(total, source(j));
+    return total;
+  };
+  decltype(fold_run(first, end)) total{};
+  if (first < end) total = fold_in_runs<InRuns, Index>(first, end, run_length<Batch> * stride, fold_run, combine);
   return group.fold(total, int(lesser<Index>((n - 1) / share + 1, group.size())), combine, scratch);
 }
 
@@ -970,6 +1050,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { i32 v3346; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = false;
   i32* a3343_0;
   i32* a3344_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
@@ -1280,6 +1361,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { i32 v1474; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = false;
   i32* a1471_0;
   i32* a1472_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
@@ -1636,6 +1718,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { i32 v1816; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = false;
   i32* a1813_0;
   i32* a1814_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
@@ -1702,6 +1785,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { i32 v114; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = false;
   i32* a111_0;
   i32* a112_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {

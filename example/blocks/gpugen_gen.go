@@ -7,8 +7,8 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
-	"math/bits"
 	"unsafe"
 )
 
@@ -64,12 +64,12 @@ func gpugenGPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 	temp := c.Alloc(int(v2), 4)
 	// kernels.go:17: map
 	c.Args(uint64(xsLen), xs.Ptr(), temp.Ptr())
-	gpugenHostMap(c, gpugenTable0OfSumByThreads, int(v2))
+	plan.Map{LeastThreads: 64}.Launch(c, int(v2))
 	c.Keep(temp)
 	result := c.Result(0, 1, 1)
 	// kernels.go:9: fold
 	c.Args(temp.Ptr(), result.Ptr())
-	gpugenHostFold(c, gpugenTable1OfSumByThreads, 1, int(v2))
+	plan.Fold{BlocksEntry: 1, OneBlockIndex: 1, WavesIndex: 2, ValueBytes: 4, Commutes: true}.Launch(c, 1, int(v2))
 	c.Return(0, result)
 }
 
@@ -177,10 +177,6 @@ var gpugenKernelSumByThreads = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumByThreads = gpugenHostOp{Facts: []int{64}}
-
-var gpugenTable1OfSumByThreads = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0, 1}}
-
 // SumByTrees runs the kernel sumByTrees on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
 //
@@ -223,12 +219,12 @@ func gpugenGPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 	temp := c.Alloc(int(v2), 4)
 	// kernels.go:42: pieces
 	c.Args(uint64(xsLen), xs.Ptr(), temp.Ptr())
-	gpugenHostPieces(c, gpugenTable0OfSumByTrees, int(v2))
+	plan.Pieces{PerBlock: 1}.Launch(c, int(v2))
 	c.Keep(temp)
 	result := c.Result(0, 1, 1)
 	// kernels.go:9: fold
 	c.Args(temp.Ptr(), result.Ptr())
-	gpugenHostFold(c, gpugenTable1OfSumByTrees, 1, int(v2))
+	plan.Fold{BlocksEntry: 1, OneBlockIndex: 1, WavesIndex: 2, ValueBytes: 4, Commutes: true}.Launch(c, 1, int(v2))
 	c.Return(0, result)
 }
 
@@ -383,10 +379,6 @@ var gpugenKernelSumByTrees = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumByTrees = gpugenHostOp{Facts: []int{1, 0}}
-
-var gpugenTable1OfSumByTrees = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0, 1}}
-
 // SumByStrides runs the kernel sumByStrides on host data, and waits for it. It uses the device that
 // ctx names, or else the default one.
 //
@@ -430,12 +422,12 @@ func gpugenGPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 	temp := c.Alloc(int(v2), 4)
 	// kernels.go:52: pieces
 	c.Args(uint64(xsLen), xs.Ptr(), temp.Ptr())
-	gpugenHostPieces(c, gpugenTable0OfSumByStrides, int(v2))
+	plan.Pieces{PerBlock: 1}.Launch(c, int(v2))
 	c.Keep(temp)
 	result := c.Result(0, 1, 1)
 	// kernels.go:9: fold
 	c.Args(temp.Ptr(), result.Ptr())
-	gpugenHostFold(c, gpugenTable1OfSumByStrides, 1, int(v2))
+	plan.Fold{BlocksEntry: 1, OneBlockIndex: 1, WavesIndex: 2, ValueBytes: 4, Commutes: true}.Launch(c, 1, int(v2))
 	c.Return(0, result)
 }
 
@@ -594,10 +586,6 @@ var gpugenKernelSumByStrides = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfSumByStrides = gpugenHostOp{Facts: []int{1, 0}}
-
-var gpugenTable1OfSumByStrides = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{4, 0, 1}}
-
 // SumByFold runs the kernel sumByFold on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
 func SumByFold(ctx context.Context, xs []int32) (int32, error) {
@@ -634,7 +622,7 @@ func gpugenGPUSumByFold(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, 1, 0)
 	// kernels.go:9: fold
 	c.Args(xs.Ptr(), result.Ptr())
-	gpugenHostFold(c, gpugenTable0OfSumByFold, 1, int(xsLen))
+	plan.Fold{WavesIndex: 1, ValueBytes: 4, Commutes: true}.Launch(c, 1, int(xsLen))
 	c.Return(0, result)
 }
 
@@ -712,123 +700,6 @@ var gpugenKernelSumByFold = abi.Register(&abi.Kernel{
 		{Name: "main.sumByFold.fold.waves", Default: 2, Min: 1, Max: 64},
 	},
 })
-
-var gpugenTable0OfSumByFold = gpugenHostOp{Facts: []int{4, 0, 1}}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenHostFold(c *abi.Call, op gpugenHostOp, rows, n int) {
-	switch {
-	case rows == 0:
-	case op.Facts[1] > 0 && gpugenPlanSuitsTeams(c, op, rows, n):
-		gpugenPlanFoldByTeams(c, op, rows, n)
-	default:
-		gpugenPlanFoldByBlocks(c, op, rows, n)
-	}
-}
-
-func gpugenPlanSuitsTeams(c *abi.Call, op gpugenHostOp, rows, n int) bool {
-	const fewTurns = 4
-	if n > c.Size(op.Size+2) {
-		return false
-	}
-	return n <= fewTurns*32*c.Size(op.Size+3) || rows >= 32*c.Device().Multiprocessors
-}
-
-func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
-	lanes := gpugenPlanLesser(gpugenPlanCeilDiv(n, c.Size(op.Size+3)), 32)
-	teamBits := gpugenPlanCoveringShift(gpugenPlanGreater(lanes, 1))
-	threads := c.Entry(op.Entry + 1).Threads
-	blocks := gpugenPlanCeilDiv(rows, threads>>teamBits*op.Facts[1])
-	c.Launch(op.Entry+1, blocks, threads, 0, uint64(rows), uint64(n), uint64(teamBits))
-}
-
-func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	entry := c.Entry(op.Entry)
-	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
-	parts := 1
-	// Each row that is split needs one of the stream's counters.
-	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
-		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
-	}
-	turns := gpugenPlanCeilDiv(tiles, parts)
-	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
-	if op.Facts[2] == 0 {
-		parts = gpugenPlanCeilDiv(tiles, turns)
-	}
-
-	var partials, arrivals uint64
-	if parts > 1 {
-		partials, arrivals = c.Scratch(rows*parts*op.Facts[0]), c.Counters()
-	}
-	share := turns * 32 * entry.Items
-	c.Launch(op.Entry, rows*parts, entry.Threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
-}
-
-func gpugenPlanStreamingBlocks(c *abi.Call, entry, tiles, waves int) int {
-	const leastTiles = 8
-	resident := c.Resident(entry, c.Entry(entry).Threads, 0)
-	waves = gpugenPlanGreater(gpugenPlanLesser(waves, tiles/(leastTiles*resident)), 1)
-	return gpugenPlanLesser(tiles, waves*resident)
-}
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-const gpugenPlanCounters = 1024
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-func gpugenPlanCoveringShift(n int) int {
-	return bits.Len(uint(n - 1))
-}
-
-func gpugenHostPieces(c *abi.Call, op gpugenHostOp, n int) {
-	most := op.Facts[1]
-	if most == 0 {
-		most = c.Size(op.Size)
-	}
-	e := c.Entry(op.Entry)
-	c.Launch(op.Entry, gpugenPlanLesser(gpugenPlanCeilDiv(gpugenPlanGreater(n, 0), op.Facts[0]), most), e.Threads, e.Shared, uint64(n))
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

@@ -7,8 +7,8 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
-	"math/bits"
 	"unsafe"
 )
 
@@ -66,7 +66,7 @@ func gpugenGPULayer(c *abi.Call, p abi.NoScalars) {
 	temp := c.Alloc(int(v1), 4)
 	// kernels.go:16: map
 	c.Args(pixels.Ptr(), temp.Ptr())
-	gpugenHostMap(c, gpugenTable0OfLayer, int(v1))
+	plan.Map{LeastThreads: 64}.Launch(c, int(v1))
 	c.Keep(temp)
 	var v2 abi.Array
 	var v3, v4 int64
@@ -87,8 +87,8 @@ func gpugenGPULayer(c *abi.Call, p abi.NoScalars) {
 	c.Expect(0, int(v3), int(v4))
 	result := c.Result(0, int(v7), 1)
 	// kernels.go:16: map2
-	c.Args(v2.Ptr(), uint64(v4), bias.Ptr(), result.Ptr(), gpugenHostReciprocal(int(v4)), gpugenHostReciprocalShift(int(v4)))
-	gpugenHostMap(c, gpugenTable1OfLayer, int(v7))
+	c.Args(v2.Ptr(), uint64(v4), bias.Ptr(), result.Ptr(), plan.Reciprocal(int(v4)), plan.ReciprocalShift(int(v4)))
+	plan.Map{Entry: 1, ThreadsIndex: 1, LeastThreads: 64}.Launch(c, int(v7))
 	c.Return(0, result, int(v3), int(v4))
 }
 
@@ -152,71 +152,6 @@ var gpugenKernelLayer = abi.Register(&abi.Kernel{
 		{Name: "main.layer.map2.threads", Default: 128, Choices: []int{64, 128, 256}},
 	},
 })
-
-var gpugenTable0OfLayer = gpugenHostOp{Facts: []int{64}}
-
-var gpugenTable1OfLayer = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{64}}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenHostReciprocalShift(d int) uint64 {
-	return uint64(gpugenPlanCoveringShift(gpugenPlanGreater(d, 1)))
-}
-
-func gpugenHostReciprocal(d int) uint64 {
-	if d <= 1 {
-		return 1<<63 + 1
-	}
-	quotient, _ := bits.Div64(1<<(gpugenHostReciprocalShift(d)-1), 0, uint64(d))
-	return quotient + 1
-}
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-func gpugenPlanCoveringShift(n int) int {
-	return bits.Len(uint(n - 1))
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

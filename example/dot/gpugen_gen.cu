@@ -49,6 +49,26 @@ template <int Index, class S, Native Op> struct Field {
 
 }  // namespace gg
 
+// gpugen:part arrival.cuh needs prelude.cuh
+// Device layer: lets the last block of a launch finish what the others have left in memory. One barrier.
+
+namespace gg {
+
+// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
+// the last block will read. The last arrival wraps the counter back to zero.
+GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
+  __shared__ bool last;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(counter, blocks - 1) == blocks - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  return last;
+}
+
+}  // namespace gg
+
 // gpugen:part warp.cuh needs prelude.cuh
 // Warp layer: shuffles of any trivially copyable type.
 // All 32 lanes call these together. They use no scratch memory.
@@ -142,6 +162,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 namespace gg {
 
 template <class P, class = void> struct Pace {
+  static GG_INLINE bool has_ended(const P&) { return false; }
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
@@ -151,6 +172,7 @@ template <class P, class = void> struct Pace {
 template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   u32 tiles = 0;
 
+  static GG_INLINE bool has_ended(const P& p) { return p.poller.has_ended(); }
   GG_INLINE void poll_soon() { tiles = -1; }
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
@@ -324,30 +346,19 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 }  // namespace gg
 
-// gpugen:part fold.cuh needs fold_tile.cuh
+// gpugen:part fold.cuh needs arrival.cuh fold_tile.cuh
 // Device layer: the fold of each row of a source. A whole-array fold is one row.
 //
 // fold_blocks gives a long row one block or several, and fold_teams gives a short one a thread,
 // part of a warp or a warp. Both take one launch. Grouping depends on the position in the row and
 // on the launch's words alone, so equal rows give equal bits, on every run and at any alignment.
 //
+// If the operator rounds, the planner keeps each lane's sequence short.
+//
 // Only fold_blocks has barriers: one for a block's total, and with several blocks a row, one to
 // learn which block came last and one more in that block.
 
 namespace gg {
-
-// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
-// the last block will read. The last arrival wraps the counter back to zero.
-GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
-  __shared__ bool last;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(counter, blocks - 1) == blocks - 1;
-    __threadfence();
-  }
-  __syncthreads();
-  return last;
-}
 
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
@@ -657,6 +668,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { f32 v185; f32 v186; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = true;
   f32* a181_0;
   f32* a182_0;
   f32* a183_0;

@@ -7,8 +7,8 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
-	"math/bits"
 	"unsafe"
 )
 
@@ -62,7 +62,7 @@ func gpugenGPUDot(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, 1, 0)
 	// main.go:15: fold
 	c.Args(xs.Ptr(), ys.Ptr(), result.Ptr())
-	gpugenHostFold(c, gpugenTable0OfDot, 1, int(xsLen))
+	plan.Fold{WavesIndex: 1, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(xsLen))
 	c.Return(0, result)
 }
 
@@ -93,53 +93,31 @@ func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
 					v9 := j + v8
 					v10 := v9 - 1
 					var v11 float32
+					v12, v13 := j+1, xs[j]*ys[j]
 					abi.Apart(func() {
-						first := j + 1
-						n := abi.Select(first < v10, (v10-first-1)|1, 0)
-						xsPart, ysPart, xsPart2, ysPart2 := abi.Cut(xs, first, n), abi.Cut(ys, first, n), abi.Cut(xs, first+1, n), abi.Cut(ys, first+1, n)
-						acc2 := xs[j] * ys[j]
-						for k := first; uint64(k-first) < uint64(n); k += 2 {
-							acc2 += xsPart[k-first]*ysPart[k-first] + xsPart2[k-first]*ysPart2[k-first]
+						n := abi.Select(v12 < v10, (v10-v12-1)|1, 0)
+						xsPart, ysPart, xsPart2, ysPart2 := abi.Cut(xs, v12, n), abi.Cut(ys, v12, n), abi.Cut(xs, v12+1, n), abi.Cut(ys, v12+1, n)
+						acc2 := v13
+						for k := v12; uint64(k-v12) < uint64(n); k += 2 {
+							acc2 += xsPart[k-v12]*ysPart[k-v12] + xsPart2[k-v12]*ysPart2[k-v12]
 						}
 						v11 = acc2
 					})
-					var v12 float32
-					if (v8-1)&1 == 1 {
-						v12 = v11 + xs[v10]*ys[v10]
-					} else {
-						v12 = v11
-					}
-					v13 := v6 == v9
 					var v14 float32
-					if v13 && v5 == j {
-						v14 = v12
+					if (v8-1)&1 == 1 {
+						v14 = v11 + xs[v10]*ys[v10]
 					} else {
-						acc2, acc3, acc4 := v7, true, v12
-						var v15 float32
-						for k := int64(0); ; k++ {
-							v16 := abi.Select(k == 4, 9223372036854775807, int64(31))
-							v17 := acc2 & v16
-							var v18 float32
-							if v17 == 0 {
-								v18 = acc4
-							} else {
-								v18 = acc4 + temp3[k]
-							}
-							v19 := v16 == v17
-							if acc3 && !v19 {
-								temp3[k] = v18
-							}
-							v20 := acc3 && v19
-							v21 := (acc2 ^ v17) >> 5
-							if !(v20 || v13 && v21 > 0) {
-								v15 = v18
-								break
-							}
-							acc2, acc3, acc4 = v21, v20, v18
-						}
-						v14 = v15
+						v14 = v11
 					}
-					j, acc = v9, v14
+					v15 := v6 == v9
+					var v16 float32
+					if v15 && v5 == j {
+						v16 = v14
+					} else {
+						sum := abi.AddRun(temp3, v7, v14, v15)
+						v16 = sum
+					}
+					j, acc = v9, v16
 				}
 				if v3 {
 					temp2[i] = acc
@@ -155,10 +133,10 @@ func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
 		// main.go:15
 		c.Share(1, min(v2, 1073741824)*9, false, func(lo, hi int64) {
 			for i := int64(1); i < v2; i += i {
-				v22 := i + i
-				for j := i; j < v2; j += v22 {
-					v23 := j - i
-					temp2[v23] = temp2[v23] + temp2[j]
+				v17 := i + i
+				for j := i; j < v2; j += v17 {
+					v18 := j - i
+					temp2[v18] = temp2[v18] + temp2[j]
 				}
 			}
 			temp[0] = temp2[0] + 0
@@ -181,97 +159,6 @@ var gpugenKernelDot = abi.Register(&abi.Kernel{
 		{Name: "main.dot.fold.waves", Default: 2, Min: 1, Max: 64},
 	},
 })
-
-var gpugenTable0OfDot = gpugenHostOp{Facts: []int{4, 0, 1}}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenHostFold(c *abi.Call, op gpugenHostOp, rows, n int) {
-	switch {
-	case rows == 0:
-	case op.Facts[1] > 0 && gpugenPlanSuitsTeams(c, op, rows, n):
-		gpugenPlanFoldByTeams(c, op, rows, n)
-	default:
-		gpugenPlanFoldByBlocks(c, op, rows, n)
-	}
-}
-
-func gpugenPlanSuitsTeams(c *abi.Call, op gpugenHostOp, rows, n int) bool {
-	const fewTurns = 4
-	if n > c.Size(op.Size+2) {
-		return false
-	}
-	return n <= fewTurns*32*c.Size(op.Size+3) || rows >= 32*c.Device().Multiprocessors
-}
-
-func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
-	lanes := gpugenPlanLesser(gpugenPlanCeilDiv(n, c.Size(op.Size+3)), 32)
-	teamBits := gpugenPlanCoveringShift(gpugenPlanGreater(lanes, 1))
-	threads := c.Entry(op.Entry + 1).Threads
-	blocks := gpugenPlanCeilDiv(rows, threads>>teamBits*op.Facts[1])
-	c.Launch(op.Entry+1, blocks, threads, 0, uint64(rows), uint64(n), uint64(teamBits))
-}
-
-func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	entry := c.Entry(op.Entry)
-	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
-	parts := 1
-	// Each row that is split needs one of the stream's counters.
-	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
-		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
-	}
-	turns := gpugenPlanCeilDiv(tiles, parts)
-	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
-	if op.Facts[2] == 0 {
-		parts = gpugenPlanCeilDiv(tiles, turns)
-	}
-
-	var partials, arrivals uint64
-	if parts > 1 {
-		partials, arrivals = c.Scratch(rows*parts*op.Facts[0]), c.Counters()
-	}
-	share := turns * 32 * entry.Items
-	c.Launch(op.Entry, rows*parts, entry.Threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
-}
-
-func gpugenPlanStreamingBlocks(c *abi.Call, entry, tiles, waves int) int {
-	const leastTiles = 8
-	resident := c.Resident(entry, c.Entry(entry).Threads, 0)
-	waves = gpugenPlanGreater(gpugenPlanLesser(waves, tiles/(leastTiles*resident)), 1)
-	return gpugenPlanLesser(tiles, waves*resident)
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-const gpugenPlanCounters = 1024
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-func gpugenPlanCoveringShift(n int) int {
-	return bits.Len(uint(n - 1))
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

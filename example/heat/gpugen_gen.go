@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/rt/f32"
 	"math/bits"
@@ -68,8 +69,8 @@ func gpugenGPUIgnite(c *abi.Call, p int) {
 	c.Expect(0, int(size), int(size))
 	result := c.Result(0, int(v4), 0)
 	// kernels.go:19: map
-	c.Args(uint64(size), result.Ptr(), gpugenHostReciprocal(int(size)), gpugenHostReciprocalShift(int(size)))
-	gpugenHostMap(c, gpugenTable0OfIgnite, int(v4))
+	c.Args(uint64(size), result.Ptr(), plan.Reciprocal(int(size)), plan.ReciprocalShift(int(size)))
+	plan.Map{LeastThreads: 64}.Launch(c, int(v4))
 	c.Return(0, result, int(size), int(size))
 }
 
@@ -83,7 +84,7 @@ func gpugenCPUIgnite(c *abi.Call, p int) {
 	c.ExpectSlice(0, int(size), int(size))
 	result := abi.ResultSlice[float32](c, 0, int(v4), 0)
 	// kernels.go:19
-	c.Share(v4, 66, false, func(lo, hi int64) {
+	c.Share(v4, 63, false, func(lo, hi int64) {
 		v5 := float32(size)
 		i := lo
 		for i < hi {
@@ -116,8 +117,6 @@ var gpugenKernelIgnite = abi.Register(&abi.Kernel{
 	},
 	Sizes: []abi.Size{{Name: "main.ignite.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
-
-var gpugenTable0OfIgnite = gpugenHostOp{Facts: []int{64}}
 
 // Diffuse runs the kernel diffuse on host data, and waits for it. It uses the device that ctx
 // names, or else the default one.
@@ -162,8 +161,8 @@ func gpugenGPUDiffuse(c *abi.Call, p int) {
 		abi.LeaveIf(c.Failed())
 		plate3 := c.Alloc(int(plateRows*plateCols), 4)
 		// kernels.go:36: stencil
-		c.Args(plate2.Ptr(), plate3.Ptr(), uint64(plateRows), uint64(plateCols), gpugenHostReciprocal(int(plateCols)), gpugenHostReciprocalShift(int(plateCols)))
-		gpugenHostStencil(c, gpugenTable0OfDiffuse, int(plateRows), int(plateCols))
+		c.Args(plate2.Ptr(), plate3.Ptr(), uint64(plateRows), uint64(plateCols), plan.Reciprocal(int(plateCols)), plan.ReciprocalShift(int(plateCols)))
+		plan.Stencil{PackedWidthIndex: 1, PackRows: 4, Pack: 4, ColumnRows: 8, HaloBelow: [4]int{1, 1, 0, 0}, HaloAbove: [4]int{1, 1, 0, 0}}.Launch(c, int(plateRows), int(plateCols))
 		c.Keep(plate3)
 		plate2 = plate3
 	}
@@ -193,13 +192,14 @@ func gpugenCPUDiffuse(c *abi.Call, p int) {
 				if v8 {
 					v9 := min(hi, plateCols+v6-1)
 					v10 := plateCols * -1
+					j2 := j
 					abi.Apart(func() {
-						n := abi.Select(j < v9, v9-j, 0)
-						plate4Part, plate4Part2, plate4Part3, plate4Part4, plate4Part5, plate3Part := abi.Cut(plate4, j, n), abi.Cut(plate4, j+v10, n), abi.Cut(plate4, j+plateCols, n), abi.Cut(plate4, j+-1, n), abi.Cut(plate4, j+1, n), abi.Cut(plate3, j, n)
-						for k := j; uint64(k-j) < uint64(n); k++ {
-							x := plate4Part[k-j]
-							v11 := plate4Part5[k-j] + (plate4Part4[k-j] + (plate4Part2[k-j] + plate4Part3[k-j])) - x*4
-							plate3Part[k-j] = x + v11*0.2
+						n := abi.Select(j2 < v9, v9-j2, 0)
+						plate4Part, plate4Part2, plate4Part3, plate4Part4, plate4Part5, plate3Part := abi.Cut(plate4, j2, n), abi.Cut(plate4, j2+v10, n), abi.Cut(plate4, j2+plateCols, n), abi.Cut(plate4, j2+-1, n), abi.Cut(plate4, j2+1, n), abi.Cut(plate3, j2, n)
+						for k := j2; uint64(k-j2) < uint64(n); k++ {
+							x := plate4Part[k-j2]
+							v11 := plate4Part5[k-j2] + (plate4Part4[k-j2] + (plate4Part2[k-j2] + plate4Part3[k-j2])) - x*4
+							plate3Part[k-j2] = x + v11*0.2
 						}
 					})
 					j = v9
@@ -254,8 +254,6 @@ var gpugenKernelDiffuse = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfDiffuse = gpugenHostOp{Facts: []int{0, 4, 4, 8, 1, 1, 1, 1}}
-
 // Shade runs the kernel shade on host data, and waits for it. It uses the device that ctx names, or
 // else the default one.
 //
@@ -297,7 +295,7 @@ func gpugenGPUShade(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, int(v1), 0)
 	// kernels.go:51: map
 	c.Args(plate.Ptr(), result.Ptr())
-	gpugenHostMap(c, gpugenTable0OfShade, int(v1))
+	plan.Map{LeastThreads: 64}.Launch(c, int(v1))
 	c.Return(0, result, int(plateRows), int(plateCols))
 }
 
@@ -324,168 +322,6 @@ var gpugenKernelShade = abi.Register(&abi.Kernel{
 	Entries: []abi.Entry{{Name: "shade_map_map", Version: "map", Pos: "kernels.go:51", Threads: 256, Items: 4}},
 	Sizes:   []abi.Size{{Name: "main.shade.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
-
-var gpugenTable0OfShade = gpugenHostOp{Facts: []int{64}}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenHostReciprocalShift(d int) uint64 {
-	return uint64(gpugenPlanCoveringShift(gpugenPlanGreater(d, 1)))
-}
-
-func gpugenHostReciprocal(d int) uint64 {
-	if d <= 1 {
-		return 1<<63 + 1
-	}
-	quotient, _ := bits.Div64(1<<(gpugenHostReciprocalShift(d)-1), 0, uint64(d))
-	return quotient + 1
-}
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-func gpugenPlanCoveringShift(n int) int {
-	return bits.Len(uint(n - 1))
-}
-
-const (
-	gpugenPlanStencilLanes       = iota // the most threads of a block that lie side by side
-	gpugenPlanStencilPackedWidth        // the shortest line that is read in packs
-)
-
-const (
-	gpugenPlanStencilMarch = iota
-	gpugenPlanStencilPackRows
-	gpugenPlanStencilPack
-	gpugenPlanStencilColumnRows
-	gpugenPlanStencilHalo // low and high, for each axis
-)
-
-const gpugenPlanStencilMaxRank = 4
-
-type gpugenPlanStencilCore struct {
-	start, extent [gpugenPlanStencilMaxRank]int
-	// A patch is rows by columns. The core has so many strips of patches, each so many patches wide,
-	// counting from the array's edge; and a block is 1<<laneShift patches wide.
-	rows, columns, strips, width, laneShift int
-}
-
-func gpugenHostStencil(c *abi.Call, op gpugenHostOp, dims ...int) {
-	count := gpugenPlanStencilVolume(dims)
-	if count == 0 {
-		return
-	}
-	rank, line := len(dims), dims[len(dims)-1]
-	core := gpugenPlanStencilCore{rows: op.Facts[gpugenPlanStencilColumnRows], columns: 1, laneShift: gpugenPlanCoveringShift(c.Size(op.Size + gpugenPlanStencilLanes))}
-	packed := uint64(0)
-	if pack := op.Facts[gpugenPlanStencilPack]; pack > 1 && (rank == 1 || line%pack == 0) && line >= c.Size(op.Size+gpugenPlanStencilPackedWidth) {
-		core.rows, core.columns, packed = op.Facts[gpugenPlanStencilPackRows], pack, 1
-	}
-	if rank == 1 {
-		gpugenPlanPlaceLineCore(&core, op, line)
-	} else {
-		gpugenPlanPlaceBoxCore(&core, op, dims)
-	}
-
-	threads := c.Entry(op.Entry).Threads
-	across := gpugenPlanCeilDiv(core.width, 1<<core.laneShift)
-	coreBlocks := across * gpugenPlanCeilDiv(core.strips, threads>>core.laneShift)
-	rimBlocks := gpugenPlanCeilDiv(count-gpugenPlanStencilVolume(core.extent[:rank]), threads)
-	rimPeriod := 1 + coreBlocks/gpugenPlanGreater(rimBlocks, 1)
-
-	const head = 5
-	words := [head + 3*gpugenPlanStencilMaxRank]uint64{packed, uint64(core.laneShift), uint64(across), uint64(rimBlocks), uint64(rimPeriod)}
-	for axis, dim := range dims {
-		words[head+axis] = uint64(dim)
-		words[head+rank+axis] = uint64(core.start[axis])
-		words[head+2*rank+axis] = uint64(core.extent[axis])
-	}
-	c.Launch(op.Entry, rimBlocks+coreBlocks, threads, 0, words[:head+3*rank]...)
-}
-
-func gpugenPlanPlaceLineCore(core *gpugenPlanStencilCore, op gpugenHostOp, n int) {
-	const alignment = 32
-	core.width = 1 << core.laneShift
-	strip := core.rows * core.width * core.columns
-	core.start[0] = gpugenPlanCeilDiv(op.Facts[gpugenPlanStencilHalo], alignment) * alignment
-	end := (n/core.columns - gpugenPlanCeilDiv(op.Facts[gpugenPlanStencilHalo+1], core.columns)) * core.columns
-	core.strips = gpugenPlanGreater(end-core.start[0], 0) / strip
-	core.extent[0] = core.strips * strip
-}
-
-func gpugenPlanPlaceBoxCore(core *gpugenPlanStencilCore, op gpugenHostOp, dims []int) {
-	inner := len(dims) - 1
-	core.strips = 1
-	for axis, dim := range dims {
-		low, step := op.Facts[gpugenPlanStencilHalo+2*axis], 1
-		switch axis {
-		case inner:
-			step = core.columns
-			low = gpugenPlanCeilDiv(low, step) * step
-		case op.Facts[gpugenPlanStencilMarch]:
-			step = core.rows
-		}
-		patches := (dim - low - op.Facts[gpugenPlanStencilHalo+2*axis+1]) / step
-		if patches <= 0 {
-			*core = gpugenPlanStencilCore{}
-			return
-		}
-		core.start[axis], core.extent[axis] = low, patches*step
-		if axis != inner {
-			core.strips *= patches
-		}
-	}
-	core.width = (core.start[inner] + core.extent[inner]) / core.columns
-	core.laneShift = gpugenPlanLesser(core.laneShift, gpugenPlanCoveringShift(core.width))
-}
-
-func gpugenPlanStencilVolume(dims []int) int {
-	volume := 1
-	for _, dim := range dims {
-		volume *= dim
-	}
-	return volume
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/rt/f32"
 	"math"
@@ -68,12 +69,12 @@ func gpugenGPUStretch(c *abi.Call, p abi.NoScalars) {
 	used := c.Result(1, 1, 0)
 	// kernels.go:52: fold
 	c.Args(pixels.Base, uint64(pixels.Stride), uint64(pixels.Offset), used.Base, uint64(used.Stride), uint64(used.Offset))
-	gpugenHostFold(c, gpugenTable0OfStretch, 1, int(v1))
+	plan.Fold{WavesIndex: 1, ValueBytes: 12, Commutes: true}.Launch(c, 1, int(v1))
 	c.Keep(used)
 	result := c.Result(0, int(v1), 1)
 	// kernels.go:54: map
 	c.Args(pixels.Base, uint64(pixels.Stride), uint64(pixels.Offset), result.Base, uint64(result.Stride), uint64(result.Offset), used.Base, uint64(used.Stride), uint64(used.Offset))
-	gpugenHostMap(c, gpugenTable1OfStretch, int(v1))
+	plan.Map{Entry: 1, ThreadsIndex: 2, LeastThreads: 64}.Launch(c, int(v1))
 	c.Return(0, result, int(pixelsRows), int(pixelsCols))
 	c.Return(1, used)
 }
@@ -195,10 +196,6 @@ var gpugenKernelStretch = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfStretch = gpugenHostOp{Facts: []int{12, 0, 1}}
-
-var gpugenTable1OfStretch = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{64}}
-
 type gpugenElement0 struct {
 	f0, f1, f2, f3 uint16
 }
@@ -259,8 +256,8 @@ func gpugenGPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 	c.Expect(0, int(height), int(width))
 	result := c.Result(0, int(v5), 0)
 	// kernels.go:71: map
-	c.Args(uint64(width), uint64(math.Float32bits(scale)), uint64(height), result.Base, uint64(result.Stride), uint64(result.Offset), gpugenHostReciprocal(int(width)), gpugenHostReciprocalShift(int(width)))
-	gpugenHostMap(c, gpugenTable0OfMandelbrot, int(v5))
+	c.Args(uint64(width), uint64(math.Float32bits(scale)), uint64(height), result.Base, uint64(result.Stride), uint64(result.Offset), plan.Reciprocal(int(width)), plan.ReciprocalShift(int(width)))
+	plan.Map{LeastThreads: 64}.Launch(c, int(v5))
 	c.Return(0, result, int(height), int(width))
 }
 
@@ -277,7 +274,7 @@ func gpugenCPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 	c.ExpectSlice(0, int(height), int(width))
 	result := abi.ResultSlice[gpugenElement0](c, 0, int(v5), 0)
 	// kernels.go:71
-	c.Share(v5, 1082, true, func(lo, hi int64) {
+	c.Share(v5, 1078, true, func(lo, hi int64) {
 		v6 := int64(uint64(width) / 2)
 		v7 := int64(uint64(height) / 2)
 		i := lo
@@ -325,126 +322,6 @@ var gpugenKernelMandelbrot = abi.Register(&abi.Kernel{
 	},
 	Sizes: []abi.Size{{Name: "main.mandelbrot.map.threads", Default: 256, Choices: []int{64, 128, 256}}},
 })
-
-var gpugenTable0OfMandelbrot = gpugenHostOp{Facts: []int{64}}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenHostReciprocalShift(d int) uint64 {
-	return uint64(gpugenPlanCoveringShift(gpugenPlanGreater(d, 1)))
-}
-
-func gpugenHostReciprocal(d int) uint64 {
-	if d <= 1 {
-		return 1<<63 + 1
-	}
-	quotient, _ := bits.Div64(1<<(gpugenHostReciprocalShift(d)-1), 0, uint64(d))
-	return quotient + 1
-}
-
-func gpugenHostFold(c *abi.Call, op gpugenHostOp, rows, n int) {
-	switch {
-	case rows == 0:
-	case op.Facts[1] > 0 && gpugenPlanSuitsTeams(c, op, rows, n):
-		gpugenPlanFoldByTeams(c, op, rows, n)
-	default:
-		gpugenPlanFoldByBlocks(c, op, rows, n)
-	}
-}
-
-func gpugenPlanSuitsTeams(c *abi.Call, op gpugenHostOp, rows, n int) bool {
-	const fewTurns = 4
-	if n > c.Size(op.Size+2) {
-		return false
-	}
-	return n <= fewTurns*32*c.Size(op.Size+3) || rows >= 32*c.Device().Multiprocessors
-}
-
-func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
-	lanes := gpugenPlanLesser(gpugenPlanCeilDiv(n, c.Size(op.Size+3)), 32)
-	teamBits := gpugenPlanCoveringShift(gpugenPlanGreater(lanes, 1))
-	threads := c.Entry(op.Entry + 1).Threads
-	blocks := gpugenPlanCeilDiv(rows, threads>>teamBits*op.Facts[1])
-	c.Launch(op.Entry+1, blocks, threads, 0, uint64(rows), uint64(n), uint64(teamBits))
-}
-
-func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	entry := c.Entry(op.Entry)
-	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
-	parts := 1
-	// Each row that is split needs one of the stream's counters.
-	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
-		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
-	}
-	turns := gpugenPlanCeilDiv(tiles, parts)
-	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
-	if op.Facts[2] == 0 {
-		parts = gpugenPlanCeilDiv(tiles, turns)
-	}
-
-	var partials, arrivals uint64
-	if parts > 1 {
-		partials, arrivals = c.Scratch(rows*parts*op.Facts[0]), c.Counters()
-	}
-	share := turns * 32 * entry.Items
-	c.Launch(op.Entry, rows*parts, entry.Threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
-}
-
-func gpugenPlanStreamingBlocks(c *abi.Call, entry, tiles, waves int) int {
-	const leastTiles = 8
-	resident := c.Resident(entry, c.Entry(entry).Threads, 0)
-	waves = gpugenPlanGreater(gpugenPlanLesser(waves, tiles/(leastTiles*resident)), 1)
-	return gpugenPlanLesser(tiles, waves*resident)
-}
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-const gpugenPlanCounters = 1024
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-func gpugenPlanCoveringShift(n int) int {
-	return bits.Len(uint(n - 1))
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

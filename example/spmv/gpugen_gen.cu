@@ -184,6 +184,70 @@ struct Faults {
 
 }  // namespace gg
 
+// gpugen:part cascade.cuh needs prelude.cuh
+// Thread layer: long folds with an operator that rounds. No barriers, and no scratch memory.
+//
+// The relative error of a float32 sum of m equal terms in order reaches m/2^26. So a thread folds
+// short runs apart, and combines their totals as a tree, in order.
+
+namespace gg {
+
+// Cascade counts runs in base 32. Level l holds the total of the finished groups of 32^l runs that
+// do not yet fill a group of the next level. It lives in local memory, so it takes no registers.
+template <class T> struct Cascade {
+  static constexpr int depth = 4;
+  T levels[depth];
+
+  // enter takes the totals of runs 0, 1 and so on. With the last, it returns the total of all.
+  template <class Combine> GG_INLINE T enter(u32 run, T total, bool last, Combine combine) {
+#pragma unroll 1
+    for (int level = 0;; level++, run /= 32) {
+      const bool top = level == depth - 1;
+      if ((top ? run : run % 32) != 0) total = combine(levels[level], total);
+      if (top || (last ? run < 32 : run % 32 != 31)) {
+        levels[level] = total;
+        return total;
+      }
+    }
+  }
+};
+
+// fold_in_runs folds the range from first to end > first, which fold_run(from, to) folds any part of.
+// Without InRuns that is one part, and otherwise parts of the given length. fold_run may lower end to give up.
+template <bool InRuns, class Index, class FoldRun, class Combine>
+GG_INLINE auto fold_in_runs(Index first, const Index& end, Index length, FoldRun fold_run, Combine combine) {
+  if constexpr (InRuns) {
+    Cascade<decltype(fold_run(first, end))> cascade;
+#pragma unroll 1
+    for (u32 run = 0;; run++, first += length) {
+      auto total = fold_run(first, first + lesser(end - first, length));
+      const bool last = end - first <= length;
+      if (run > 0 || !last) total = cascade.enter(run, total, last, combine);
+      if (last) return total;
+    }
+  } else {
+    return fold_run(first, end);
+  }
+}
+
+// run_length is the elements of a run for a loop that takes one, and then Batch at a time.
+template <int Batch> constexpr int run_length = 1 + 256 / Batch * Batch;
+
+// fold_totals folds total_at(i) for each i from first to end > first. Its runs are short, since
+// each total has the error of a long run already.
+template <class P, class TotalAt> GG_INLINE typename P::Value fold_totals(const P& p, u32 first, u32 end, TotalAt total_at) {
+  typedef typename P::Value Value;
+  const auto fold_run = [&](u32 from, u32 to) {
+    Value total = total_at(from);
+#pragma unroll(sizeof(Value) <= 16 ? 8 : 1)
+    for (u32 i = from + 1; i < to; i++) total = p.combine(total, total_at(i));
+    return total;
+  };
+  return fold_in_runs<P::rounds>(first, end, 65u, fold_run, [&](const Value& x, const Value& y) { return p.combine(x, y); });
+}
+
+}  // namespace gg
+
 // gpugen:part warp.cuh needs prelude.cuh
 // Warp layer: shuffles of any trivially copyable type.
 // All 32 lanes call these together. They use no scratch memory.
@@ -277,6 +341,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 namespace gg {
 
 template <class P, class = void> struct Pace {
+  static GG_INLINE bool has_ended(const P&) { return false; }
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
@@ -286,6 +351,7 @@ template <class P, class = void> struct Pace {
 template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   u32 tiles = 0;
 
+  static GG_INLINE bool has_ended(const P& p) { return p.poller.has_ended(); }
   GG_INLINE void poll_soon() { tiles = -1; }
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
@@ -522,7 +588,7 @@ template <class P> struct MergePath {
 
 }  // namespace gg
 
-// gpugen:part fold_segments.cuh needs fold_tile.cuh segments.cuh
+// gpugen:part fold_segments.cuh needs cascade.cuh fold_tile.cuh segments.cuh
 // Device layer: the fold of each segment of a source, balanced by elements and segments together.
 //
 // fold_segments cuts the merge path into equal chunks, one a warp. A warp walks its chunk tile by
@@ -707,9 +773,7 @@ template <class P> GG_INLINE void join_segments(const P& p, i64 segments, u64 se
   const u32 count = (u32)(chunk - first), share = (count + warp_size - 1) / warp_size;
   const u32 from = lane_id() * share, to = lesser(from + share, count);
   Value total{};
-  if (from < to) total = seams[first + from].tail;
-#pragma unroll(sizeof(Value) <= 16 ? 8 : 1)
-  for (u32 i = from + 1; i < to; i++) total = p.combine(total, seams[first + i].tail);
+  if (from < to) total = fold_totals(p, from, to, [&](u32 i) { return seams[first + i].tail; });
   total = warp_fold(total, (count + share - 1) / share, Combiner<P>{p});
 
   if (lane_id() != 0) return;
@@ -953,6 +1017,7 @@ struct foldsegments_program {
   typedef T0 Item;
   struct In { i32 v225; f64 v226; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = true;
   Faults faults;
   i32* a206_0;
   f64* a206_1;

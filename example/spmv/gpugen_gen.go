@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
 	"unsafe"
 )
@@ -62,14 +63,14 @@ func gpugenGPUMultiply(c *abi.Call, p abi.NoScalars) {
 	xLen, x := int64(c.Dim(2, 0)), c.Input(2)
 	// kernels.go:16: map
 	c.Args(rowStarts.Ptr(), uint64(entriesLen))
-	gpugenHostMap(c, gpugenTable0OfMultiply, int(rowStartsLen))
+	plan.Map{LeastThreads: 64}.Launch(c, int(rowStartsLen))
 	c.Keep()
 	v1 := max(rowStartsLen-1, 0)
 	c.Expect(0, int(v1))
 	result := c.Result(0, int(v1), 0)
 	// kernels.go:16: foldsegments
 	c.Args(entries.Base, uint64(entries.Stride), uint64(entries.Offset), uint64(xLen), x.Ptr(), result.Ptr(), rowStarts.Ptr())
-	gpugenHostFoldSegments(c, gpugenTable1OfMultiply, int(v1), int(entriesLen))
+	plan.FoldSegments{ChunksEntry: 1, JoinEntry: 2, OneBlockIndex: 1, WavesIndex: 2, SeamBytes: 32, Rounds: true}.Launch(c, int(v1), int(entriesLen))
 	c.Return(0, result, int(v1))
 }
 
@@ -142,30 +143,8 @@ func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 					if v12 && x2 == j {
 						v13 = v10
 					} else {
-						acc3, acc4, acc5 := v2, true, v10
-						var v14 float64
-						for k := int64(0); ; k++ {
-							v15 := abi.Select(k == 4, 9223372036854775807, int64(31))
-							v16 := acc3 & v15
-							var v17 float64
-							if v16 == 0 {
-								v17 = acc5
-							} else {
-								v17 = acc5 + temp[k]
-							}
-							v18 := v15 == v16
-							if acc4 && !v18 {
-								temp[k] = v17
-							}
-							v19 := acc4 && v18
-							v20 := (acc3 ^ v16) >> 5
-							if !(v19 || v12 && v20 > 0) {
-								v14 = v17
-								break
-							}
-							acc3, acc4, acc5 = v20, v19, v17
-						}
-						v13 = v14
+						sum := abi.AddRun(temp, v2, v10, v12)
+						v13 = sum
 					}
 					j, acc = v4, v13
 				}
@@ -199,83 +178,9 @@ var gpugenKernelMultiply = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfMultiply = gpugenHostOp{Facts: []int{64}}
-
-var gpugenTable1OfMultiply = gpugenHostOp{Entry: 1, Size: 1, Facts: []int{32}}
-
 type gpugenElement0 struct {
 	f0 int32
 	f1 float64
-}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenPlanStreamingBlocks(c *abi.Call, entry, tiles, waves int) int {
-	const leastTiles = 8
-	resident := c.Resident(entry, c.Entry(entry).Threads, 0)
-	waves = gpugenPlanGreater(gpugenPlanLesser(waves, tiles/(leastTiles*resident)), 1)
-	return gpugenPlanLesser(tiles, waves*resident)
-}
-
-func gpugenHostFoldSegments(c *abi.Call, op gpugenHostOp, segments, bound int) {
-	if segments == 0 {
-		return
-	}
-	entry := c.Entry(op.Entry)
-	blocks := 1
-	if oneBlock := c.Size(op.Size); bound > oneBlock-segments {
-		// A segment's end is about as much work as an element. Summing tiles cannot overflow.
-		tile := entry.Threads * entry.Items
-		blocks = gpugenPlanStreamingBlocks(c, op.Entry, gpugenPlanCeilDiv(bound, tile)+gpugenPlanCeilDiv(segments, tile), c.Size(op.Size+1))
-	}
-	seams := c.Scratch(blocks * entry.Threads / 32 * op.Facts[0])
-	c.Launch(op.Entry, blocks, entry.Threads, 0, uint64(segments), seams)
-	if blocks > 1 {
-		c.Launch(op.Entry+1, blocks, entry.Threads, 0, uint64(segments), seams)
-	}
-}
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
 }
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.

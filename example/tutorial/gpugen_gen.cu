@@ -49,6 +49,26 @@ template <int Index, class S, Native Op> struct Field {
 
 }  // namespace gg
 
+// gpugen:part arrival.cuh needs prelude.cuh
+// Device layer: lets the last block of a launch finish what the others have left in memory. One barrier.
+
+namespace gg {
+
+// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
+// the last block will read. The last arrival wraps the counter back to zero.
+GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
+  __shared__ bool last;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(counter, blocks - 1) == blocks - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  return last;
+}
+
+}  // namespace gg
+
 // gpugen:part warp.cuh needs prelude.cuh
 // Warp layer: shuffles of any trivially copyable type.
 // All 32 lanes call these together. They use no scratch memory.
@@ -142,6 +162,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 namespace gg {
 
 template <class P, class = void> struct Pace {
+  static GG_INLINE bool has_ended(const P&) { return false; }
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
@@ -151,6 +172,7 @@ template <class P, class = void> struct Pace {
 template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   u32 tiles = 0;
 
+  static GG_INLINE bool has_ended(const P& p) { return p.poller.has_ended(); }
   GG_INLINE void poll_soon() { tiles = -1; }
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
@@ -324,30 +346,19 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 }  // namespace gg
 
-// gpugen:part fold.cuh needs fold_tile.cuh
+// gpugen:part fold.cuh needs arrival.cuh fold_tile.cuh
 // Device layer: the fold of each row of a source. A whole-array fold is one row.
 //
 // fold_blocks gives a long row one block or several, and fold_teams gives a short one a thread,
 // part of a warp or a warp. Both take one launch. Grouping depends on the position in the row and
 // on the launch's words alone, so equal rows give equal bits, on every run and at any alignment.
 //
+// If the operator rounds, the planner keeps each lane's sequence short.
+//
 // Only fold_blocks has barriers: one for a block's total, and with several blocks a row, one to
 // learn which block came last and one more in that block.
 
 namespace gg {
-
-// arrives_last counts the calling block in. All threads call it, after thread 0 has written what
-// the last block will read. The last arrival wraps the counter back to zero.
-GG_INLINE bool arrives_last(u32* counter, u32 blocks) {
-  __shared__ bool last;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(counter, blocks - 1) == blocks - 1;
-    __threadfence();
-  }
-  __syncthreads();
-  return last;
-}
 
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
@@ -905,10 +916,11 @@ struct Faults {
 // a fixed tree, and the totals of earlier groups from left to right, starting
 // at the latest group whose prefix is known. Any start gives the same bits, so
 // the result does not depend on timing. The operator needs no neutral element.
+// If it rounds, the groups in turn form runs of 64, whose totals are kept apart.
 //
 // Scratch, zero at launch: a header of header_words, then a slot for each
-// block of the grid, then a slot for each group. Null scratch means that no
-// tile depends on another.
+// block of the grid, then a slot for each group, twice as wide if the operator
+// rounds. Null scratch means that no tile depends on another.
 
 namespace gg {
 
@@ -946,7 +958,12 @@ GG_INLINE u32 claim_tile(u32* counter) {
   return ticket;
 }
 
-template <class T> class Chain {
+// GroupTotal is the combination of groups up to some group. near covers those in
+// its own run, and far those in earlier runs, if there are any.
+template <class T, bool Rounds> struct GroupTotal { T near; };
+template <class T> struct GroupTotal<T, true> { T near, far; };
+
+template <class T, bool Rounds = false> class Chain {
  public:
   GG_INLINE explicit Chain(u64 scratch)
       : header(reinterpret_cast<u64*>(scratch)), tile(claim_tile(reinterpret_cast<u32*>(scratch))) {}
@@ -966,14 +983,14 @@ template <class T> class Chain {
     if (!closes_group) {
       post(tile_slot(tile), restarts ? complete : partial, total);
     } else if (restarts) {
-      post(group_slot(group), complete, total);
+      post(group_slot(group), complete, Groups{total});
     }
     if (tile == 0) return total;
 
     const bool owes_group = closes_group && !restarts;
     const int my_group = group - warp_size + lane;
-    Watch tiles = {lane < rank ? tile_slot(tile - rank + lane) : nullptr};
-    Watch groups = {my_group >= 0 ? group_slot(my_group) : nullptr};
+    Watch<T> tiles = {lane < rank ? tile_slot(tile - rank + lane) : nullptr};
+    Watch<Groups> groups = {my_group >= 0 ? group_slot(my_group) : nullptr};
     // The groups are polled meanwhile, which often saves a round trip later.
     do {
       pause();
@@ -986,7 +1003,7 @@ template <class T> class Chain {
                                  lane < rank + owes_group, op);
     const T within = shuffle(scanned, greater(rank - 1, 0));
     const T group_total = shuffle(scanned, warp_size - 1);
-    if (owes_group) post(group_slot(group), restarted ? complete : partial, group_total);
+    if (owes_group) post(group_slot(group), restarted ? complete : partial, Groups{group_total});
     if (restarted) return within;
 
     while (!groups.completed() || !groups.settled()) {
@@ -994,43 +1011,74 @@ template <class T> class Chain {
       groups.poll();
     }
     const int start = lanes_last(groups.completed());
-    T before = shuffle(groups.value, start);
+    Prefix earlier = {shuffle(groups.value, start), Rounds ? shuffle(groups.state, start) : complete};
 #pragma unroll 1
-    for (int next = start + 1; next < warp_size; next++) before = op(before, shuffle(groups.value, next));
-    if (owes_group) post(group_slot(group), complete, op(before, group_total));
+    for (int next = start + 1; next < warp_size; next++) {
+      earlier = earlier.then(group - warp_size + next, shuffle(groups.value.near, next), op);
+    }
+    if (owes_group) {
+      const Prefix through = earlier.then(group, group_total, op);
+      post(group_slot(group), through.state, through.total);
+    }
+    const T before = earlier.whole(op);
     return rank == 0 ? before : op(before, within);
   }
 
  private:
+  typedef GroupTotal<T, Rounds> Groups;
+
   // A complete value reaches back to a restart; a partial one covers only its
-  // own tile or group.
-  static constexpr u32 empty = 0, partial = 1, complete = 2;
+  // own tile or group. has_far may go with complete.
+  static constexpr u32 empty = 0, partial = 1, complete = 2, has_far = 4;
+
+  // Prefix is a complete total of groups.
+  struct Prefix {
+    Groups total;
+    u32 state;
+
+    template <class Op> GG_INLINE T whole(Op op) const {
+      if constexpr (Rounds) {
+        if (state & has_far) return op(total.far, total.near);
+      }
+      return total.near;
+    }
+
+    template <class Op> GG_INLINE Prefix then(u32 group, const T& group_total, Op op) const {
+      constexpr u32 run_groups = 64;
+      if constexpr (Rounds) {
+        if (group % run_groups == 0) return {{group_total, whole(op)}, complete | has_far};
+      }
+      Prefix next = *this;
+      next.total.near = op(total.near, group_total);
+      return next;
+    }
+  };
 
   // Each word of a slot holds the state beside four bytes of the value, so a
   // reader needs no fence: words that agree on the state belong together.
-  static constexpr int words = (sizeof(T) + 3) / 4;
+  template <class V> static constexpr int words = (sizeof(V) + 3) / 4;
   static constexpr int header_words = 16;
 
   // Watch is what a warp has seen of up to 32 slots, one for each lane.
-  struct Watch {
+  template <class V> struct Watch {
     const u64* slot;
     u32 state;
-    T value;
+    V value;
 
     GG_INLINE void poll() {
-      if (!slot || state == complete) return;
-      u32 bits[words];
-      state = partial | complete;
+      if (!slot || state & complete) return;
+      u32 bits[words<V>];
+      state = partial | complete | has_far;
 #pragma unroll
-      for (int i = 0; i < words; i++) {
+      for (int i = 0; i < words<V>; i++) {
         const u64 word = load_relaxed(slot + i);
         bits[i] = u32(word);
         state &= u32(word >> 32);
       }
-      memcpy(&value, bits, sizeof(T));
+      memcpy(&value, bits, sizeof(V));
     }
 
-    GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state == complete); }
+    GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state & complete); }
 
     // settled says that no slot is empty after the last complete one.
     GG_INLINE bool settled() const {
@@ -1039,15 +1087,15 @@ template <class T> class Chain {
     }
   };
 
-  GG_INLINE u64* tile_slot(u64 index) const { return header + header_words + index * words; }
-  GG_INLINE u64* group_slot(u64 index) const { return tile_slot(gridDim.x + index); }
+  GG_INLINE u64* tile_slot(u64 index) const { return header + header_words + index * words<T>; }
+  GG_INLINE u64* group_slot(u64 index) const { return tile_slot(gridDim.x) + index * words<Groups>; }
 
-  static GG_INLINE void post(u64* slot, u32 state, const T& value) {
+  template <class V> static GG_INLINE void post(u64* slot, u32 state, const V& value) {
     if (lane_id() != 0) return;
-    u32 bits[words] = {};
-    memcpy(bits, &value, sizeof(T));
+    u32 bits[words<V>] = {};
+    memcpy(bits, &value, sizeof(V));
 #pragma unroll
-    for (int i = 0; i < words; i++) store_relaxed(slot + i, u64(state) << 32 | bits[i]);
+    for (int i = 0; i < words<V>; i++) store_relaxed(slot + i, u64(state) << 32 | bits[i]);
   }
 };
 
@@ -1907,6 +1955,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { f32 v360; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = true;
   f32* a356_0;
   f32* a358_0;
   GG_INLINE fold_program(u64 w0, u64 w1) {
@@ -1970,6 +2019,7 @@ struct fold2_program {
   typedef T0 Item;
   struct In { f32 v377; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = true;
   f32* a356_0;
   f32* a373_0;
   f32* a372_0;
@@ -2134,6 +2184,7 @@ struct fold_program {
   typedef T0 Item;
   struct In { i32 v170; f32 v171; };
   static constexpr bool commutes = true;
+  static constexpr bool rounds = false;
   Faults faults;
   i32* a162_0;
   f32* a162_1;

@@ -7,10 +7,10 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/rt/f32"
 	"math"
-	"math/bits"
 	"unsafe"
 )
 
@@ -62,18 +62,18 @@ func gpugenGPUStandardize(c *abi.Call, p abi.NoScalars) {
 	temp := c.Alloc(1, 4)
 	// main.go:22: fold
 	c.Args(xs.Ptr(), temp.Ptr())
-	gpugenHostFold(c, gpugenTable0OfStandardize, 1, int(xsLen))
+	plan.Fold{WavesIndex: 1, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(xsLen))
 	c.Keep(temp)
 	temp2 := c.Alloc(1, 4)
 	// main.go:24: fold2
 	c.Args(xs.Ptr(), temp2.Ptr(), temp.Ptr(), uint64(math.Float32bits(v1)))
-	gpugenHostFold(c, gpugenTable1OfStandardize, 1, int(xsLen))
+	plan.Fold{BlocksEntry: 1, OneBlockIndex: 2, WavesIndex: 3, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(xsLen))
 	c.Keep(temp, temp2)
 	c.Expect(0, int(xsLen))
 	result := c.Result(0, int(xsLen), 1)
 	// main.go:25: map
 	c.Args(xs.Ptr(), result.Ptr(), temp.Ptr(), uint64(math.Float32bits(v1)), temp2.Ptr())
-	gpugenHostMap(c, gpugenTable2OfStandardize, int(xsLen))
+	plan.Map{Entry: 2, ThreadsIndex: 4, LeastThreads: 64}.Launch(c, int(xsLen))
 	c.Return(0, result, int(xsLen))
 }
 
@@ -120,30 +120,8 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 					if v15 && v8 == j {
 						v16 = v14
 					} else {
-						acc3, acc4, acc5 := v10, true, v14
-						var v17 float32
-						for k := int64(0); ; k++ {
-							v18 := abi.Select(k == 4, 9223372036854775807, int64(31))
-							v19 := acc3 & v18
-							var v20 float32
-							if v19 == 0 {
-								v20 = acc5
-							} else {
-								v20 = acc5 + temp3[k]
-							}
-							v21 := v18 == v19
-							if acc4 && !v21 {
-								temp3[k] = v20
-							}
-							v22 := acc4 && v21
-							v23 := (acc3 ^ v19) >> 5
-							if !(v22 || v15 && v23 > 0) {
-								v17 = v20
-								break
-							}
-							acc3, acc4, acc5 = v23, v22, v20
-						}
-						v16 = v17
+						sum := abi.AddRun(temp3, v10, v14, v15)
+						v16 = sum
 					}
 					j, acc = v12, v16
 				}
@@ -161,10 +139,10 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 		// main.go:22
 		c.Share(1, min(v3, 1073741824)*7, false, func(lo, hi int64) {
 			for i := int64(1); i < v3; i += i {
-				v24 := i + i
-				for j := i; j < v3; j += v24 {
-					v25 := j - i
-					temp2[v25] = temp2[v25] + temp2[j]
+				v17 := i + i
+				for j := i; j < v3; j += v17 {
+					v18 := j - i
+					temp2[v18] = temp2[v18] + temp2[j]
 				}
 			}
 			temp[0] = temp2[0] + 0
@@ -175,67 +153,45 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 	temp4 := abi.Make[float32](c, int(v5))
 	// main.go:24
 	c.Share(v3, v6*9, false, func(lo, hi int64) {
-		v26 := xsLen > 0
+		v19 := xsLen > 0
 		for i := lo; i < hi; i++ {
-			v27 := v2 * i
-			v28 := v27 + min(v2, xsLen-v27)
-			if v26 {
+			v20 := v2 * i
+			v21 := v20 + min(v2, xsLen-v20)
+			if v19 {
 				temp5 := make([]float32, 5)
-				j, acc := v27, float32(0)
-				for j < v28 {
-					v29 := int64(uint64(j-v27) / 768)
-					abi.LeaveIf(int64(uint64(v29)%3) == 0 && v27 < j && c.Stopped())
-					v30 := min(v28-j, 768)
-					v31 := j + v30
-					v32 := xs[j] - mean
-					v33 := v31 - 1
+				j, acc := v20, float32(0)
+				for j < v21 {
+					v22 := int64(uint64(j-v20) / 768)
+					abi.LeaveIf(int64(uint64(v22)%3) == 0 && v20 < j && c.Stopped())
+					v23 := min(v21-j, 768)
+					v24 := j + v23
+					v25 := xs[j] - mean
+					v26 := v24 - 1
 					first := j + 1
-					n := abi.Select(first < v33, (v33-first-1)|1, 0)
+					n := abi.Select(first < v26, (v26-first-1)|1, 0)
 					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
-					acc2 := v32 * v32
+					acc2 := v25 * v25
 					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						v34 := xsPart[k-first] - mean
-						v35 := xsPart2[k-first] - mean
-						acc2 += v34*v34 + v35*v35
+						v27 := xsPart[k-first] - mean
+						v28 := xsPart2[k-first] - mean
+						acc2 += v27*v27 + v28*v28
 					}
-					var v36 float32
-					if (v30-1)&1 == 1 {
-						v37 := xs[v33] - mean
-						v36 = acc2 + v37*v37
+					var v29 float32
+					if (v23-1)&1 == 1 {
+						v30 := xs[v26] - mean
+						v29 = acc2 + v30*v30
 					} else {
-						v36 = acc2
+						v29 = acc2
 					}
-					v38 := v28 == v31
-					var v39 float32
-					if v38 && v27 == j {
-						v39 = v36
+					v31 := v21 == v24
+					var v32 float32
+					if v31 && v20 == j {
+						v32 = v29
 					} else {
-						acc3, acc4, acc5 := v29, true, v36
-						var v40 float32
-						for k := int64(0); ; k++ {
-							v41 := abi.Select(k == 4, 9223372036854775807, int64(31))
-							v42 := acc3 & v41
-							var v43 float32
-							if v42 == 0 {
-								v43 = acc5
-							} else {
-								v43 = acc5 + temp5[k]
-							}
-							v44 := v41 == v42
-							if acc4 && !v44 {
-								temp5[k] = v43
-							}
-							v45 := acc4 && v44
-							v46 := (acc3 ^ v42) >> 5
-							if !(v45 || v38 && v46 > 0) {
-								v40 = v43
-								break
-							}
-							acc3, acc4, acc5 = v46, v45, v43
-						}
-						v39 = v40
+						sum := abi.AddRun(temp5, v22, v29, v31)
+						v32 = sum
 					}
-					j, acc = v31, v39
+					j, acc = v24, v32
 				}
 				if v4 {
 					temp4[i] = acc
@@ -251,10 +207,10 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 		// main.go:24
 		c.Share(1, min(v3, 1073741824)*9, false, func(lo, hi int64) {
 			for i := int64(1); i < v3; i += i {
-				v47 := i + i
-				for j := i; j < v3; j += v47 {
-					v48 := j - i
-					temp4[v48] = temp4[v48] + temp4[j]
+				v33 := i + i
+				for j := i; j < v3; j += v33 {
+					v34 := j - i
+					temp4[v34] = temp4[v34] + temp4[j]
 				}
 			}
 			temp3[0] = temp4[0] + 0
@@ -291,12 +247,6 @@ var gpugenKernelStandardize = abi.Register(&abi.Kernel{
 		{Name: "main.standardize.map.threads", Default: 128, Choices: []int{64, 128, 256}},
 	},
 })
-
-var gpugenTable0OfStandardize = gpugenHostOp{Facts: []int{4, 0, 1}}
-
-var gpugenTable1OfStandardize = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{4, 0, 1}}
-
-var gpugenTable2OfStandardize = gpugenHostOp{Entry: 2, Size: 4, Facts: []int{64}}
 
 // Alarms runs the kernel alarms on host data, and waits for it. It uses the device that ctx names,
 // or else the default one.
@@ -343,7 +293,7 @@ func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
 		high2 := c.Alloc(1, 8)
 		// main.go:44: fold
 		c.Args(readings.Base, uint64(readings.Stride), uint64(readings.Offset), uint64(limitsLen), limits.Ptr(), high2.Ptr())
-		gpugenHostFold(c, gpugenTable0OfAlarms, 1, int(readingsLen))
+		plan.Fold{WavesIndex: 1, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(readingsLen))
 		c.Keep(high, high2)
 		var fetched [1]uint64
 		c.Fetch(high2, fetched[:])
@@ -354,7 +304,7 @@ func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
 	high2 := c.Alloc(int(v2), 8)
 	// main.go:44: filter
 	c.Args(readings.Base, uint64(readings.Stride), uint64(readings.Offset), high2.Base, uint64(high2.Stride), uint64(high2.Offset), uint64(limitsLen), limits.Ptr(), high.Ptr())
-	gpugenHostFilter(c, gpugenTable1OfAlarms, int(readingsLen))
+	plan.Filter{Chain: plan.Chain{Entry: 1, ItemsIndex: 2, AheadIndex: 3, ValueBytes: 8, Step: 4}}.Launch(c, int(readingsLen))
 	c.Keep(high2, high)
 	var fetched [1]uint64
 	c.Fetch(high, fetched[:])
@@ -363,7 +313,7 @@ func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, int(v4), 3)
 	// main.go:45: sort
 	c.Args(high2.Base, uint64(high2.Stride), uint64(high2.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
-	gpugenHostSort(c, gpugenTable2OfAlarms, int(v4))
+	plan.Sort{CountEntry: 2, PassEntry: 3, ValueBytes: 12, KeyBytes: 4}.Launch(c, int(v4))
 	c.Return(0, result, int(v4))
 }
 
@@ -507,12 +457,6 @@ var gpugenKernelAlarms = abi.Register(&abi.Kernel{
 	},
 })
 
-var gpugenTable0OfAlarms = gpugenHostOp{Facts: []int{8, 0, 1}}
-
-var gpugenTable1OfAlarms = gpugenHostOp{Entry: 1, Size: 2, Facts: []int{8, 4}}
-
-var gpugenTable2OfAlarms = gpugenHostOp{Entry: 2, Size: 4, Facts: []int{12, 4}}
-
 type gpugenElement0 struct {
 	f0 int32
 	f1 float32
@@ -562,7 +506,7 @@ func gpugenGPUSmooth(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, int(xsLen), 0)
 	// main.go:59: stencil
 	c.Args(xs.Ptr(), result.Ptr(), uint64(xsLen))
-	gpugenHostStencil(c, gpugenTable0OfSmooth, int(xsLen))
+	plan.Stencil{PackedWidthIndex: 1, PackRows: 4, Pack: 4, ColumnRows: 8, HaloBelow: [4]int{1, 0, 0, 0}, HaloAbove: [4]int{1, 0, 0, 0}}.Launch(c, int(xsLen))
 	c.Return(0, result, int(xsLen))
 }
 
@@ -577,11 +521,12 @@ func gpugenCPUSmooth(c *abi.Call, p abi.NoScalars) {
 		for i < hi {
 			if i >= 1 && i < v1 {
 				v2 := min(hi, v1)
+				i2 := i
 				abi.Apart(func() {
-					n := abi.Select(i < v2, v2-i, 0)
-					xsPart, xsPart2, xsPart3, resultPart := abi.Cut(xs, i+-1, n), abi.Cut(xs, i, n), abi.Cut(xs, i+1, n), abi.Cut(result, i, n)
-					for j := i; uint64(j-i) < uint64(n); j++ {
-						resultPart[j-i] = (xsPart3[j-i] + (xsPart[j-i] + xsPart2[j-i]*2)) / 4
+					n := abi.Select(i2 < v2, v2-i2, 0)
+					xsPart, xsPart2, xsPart3, resultPart := abi.Cut(xs, i2+-1, n), abi.Cut(xs, i2, n), abi.Cut(xs, i2+1, n), abi.Cut(result, i2, n)
+					for j := i2; uint64(j-i2) < uint64(n); j++ {
+						resultPart[j-i2] = (xsPart3[j-i2] + (xsPart[j-i2] + xsPart2[j-i2]*2)) / 4
 					}
 				})
 				i = v2
@@ -618,319 +563,6 @@ var gpugenKernelSmooth = abi.Register(&abi.Kernel{
 		{Name: "main.smooth.stencil.packed_width", Default: 64, Max: 1073741824},
 	},
 })
-
-var gpugenTable0OfSmooth = gpugenHostOp{Facts: []int{0, 4, 4, 8, 1, 1}}
-
-// The rest of the file plans launches on a GPU.
-
-const (
-	gpugenPlanChainValueBytesFact = 0
-	gpugenPlanChainStepFact       = 1
-	gpugenPlanChainItemsSize      = 0
-	gpugenPlanChainAheadSize      = 1
-)
-
-func gpugenPlanChainMaxItems(c *abi.Call, op gpugenHostOp) int {
-	step := op.Facts[gpugenPlanChainStepFact]
-	room := c.Device().MaxSharedPerBlock / 3 / (c.Entry(op.Entry).Threads * op.Facts[gpugenPlanChainValueBytesFact])
-	steps := gpugenPlanGreater(gpugenPlanLesser(c.Size(op.Size+gpugenPlanChainItemsSize), room)/step, 1)
-	return (steps - 1 + steps%2) * step
-}
-
-func gpugenPlanChainItemsFor(c *abi.Call, op gpugenHostOp, count int) int {
-	step := op.Facts[gpugenPlanChainStepFact]
-	return (gpugenPlanCeilDiv(count, c.Entry(op.Entry).Threads*step) | 1) * step
-}
-
-func gpugenPlanChainItems(c *abi.Call, op gpugenHostOp, n int) int {
-	const leastTile = 2048
-	most := gpugenPlanChainMaxItems(c, op)
-	if n > most*c.Entry(op.Entry).Threads {
-		n = gpugenPlanGreater(gpugenPlanCeilDiv(n, 2*c.Device().Multiprocessors), leastTile)
-	}
-	return gpugenPlanLesser(gpugenPlanChainItemsFor(c, op, n), most)
-}
-
-func gpugenPlanChainTileBytes(c *abi.Call, op gpugenHostOp, items int) int {
-	return c.Entry(op.Entry).Threads * items * op.Facts[gpugenPlanChainValueBytesFact]
-}
-
-func gpugenPlanChainAhead(c *abi.Call, op gpugenHostOp, tiles, span int) uint64 {
-	const leastTiles = 24
-	if tiles < leastTiles*c.Device().Multiprocessors {
-		return 0
-	}
-	return uint64(c.Size(op.Size+gpugenPlanChainAheadSize) * span)
-}
-
-func gpugenPlanChainScratch(c *abi.Call, tiles, totalBytes int) uint64 {
-	const headerWords, groupTiles = 16, 32
-	if tiles <= 1 {
-		return 0
-	}
-	bytes := 8 * (headerWords + (tiles+gpugenPlanCeilDiv(tiles, groupTiles))*gpugenPlanCeilDiv(totalBytes, 4))
-	scratch := c.Scratch(bytes)
-	c.Zero(scratch, bytes)
-	return scratch
-}
-
-func gpugenHostFilter(c *abi.Call, op gpugenHostOp, n int) {
-	const countBytes = 8
-	threads := c.Entry(op.Entry).Threads
-	items := gpugenPlanChainItems(c, op, n)
-	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, threads*items), 1)
-	scratch := gpugenPlanChainScratch(c, tiles, countBytes)
-	c.Launch(op.Entry, tiles, threads, gpugenPlanChainTileBytes(c, op, items), uint64(n), uint64(items), scratch, gpugenPlanChainAhead(c, op, tiles, threads*items))
-}
-
-func gpugenHostFold(c *abi.Call, op gpugenHostOp, rows, n int) {
-	switch {
-	case rows == 0:
-	case op.Facts[1] > 0 && gpugenPlanSuitsTeams(c, op, rows, n):
-		gpugenPlanFoldByTeams(c, op, rows, n)
-	default:
-		gpugenPlanFoldByBlocks(c, op, rows, n)
-	}
-}
-
-func gpugenPlanSuitsTeams(c *abi.Call, op gpugenHostOp, rows, n int) bool {
-	const fewTurns = 4
-	if n > c.Size(op.Size+2) {
-		return false
-	}
-	return n <= fewTurns*32*c.Size(op.Size+3) || rows >= 32*c.Device().Multiprocessors
-}
-
-func gpugenPlanFoldByTeams(c *abi.Call, op gpugenHostOp, rows, n int) {
-	lanes := gpugenPlanLesser(gpugenPlanCeilDiv(n, c.Size(op.Size+3)), 32)
-	teamBits := gpugenPlanCoveringShift(gpugenPlanGreater(lanes, 1))
-	threads := c.Entry(op.Entry + 1).Threads
-	blocks := gpugenPlanCeilDiv(rows, threads>>teamBits*op.Facts[1])
-	c.Launch(op.Entry+1, blocks, threads, 0, uint64(rows), uint64(n), uint64(teamBits))
-}
-
-func gpugenPlanFoldByBlocks(c *abi.Call, op gpugenHostOp, rows, n int) {
-	entry := c.Entry(op.Entry)
-	tiles := gpugenPlanGreater(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), 1)
-	parts := 1
-	// Each row that is split needs one of the stream's counters.
-	if n > c.Size(op.Size) && rows <= gpugenPlanCounters {
-		parts = gpugenPlanCeilDiv(gpugenPlanStreamingBlocks(c, op.Entry, rows*tiles, c.Size(op.Size+1)), rows)
-	}
-	turns := gpugenPlanCeilDiv(tiles, parts)
-	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
-	if op.Facts[2] == 0 {
-		parts = gpugenPlanCeilDiv(tiles, turns)
-	}
-
-	var partials, arrivals uint64
-	if parts > 1 {
-		partials, arrivals = c.Scratch(rows*parts*op.Facts[0]), c.Counters()
-	}
-	share := turns * 32 * entry.Items
-	c.Launch(op.Entry, rows*parts, entry.Threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
-}
-
-func gpugenPlanStreamingBlocks(c *abi.Call, entry, tiles, waves int) int {
-	const leastTiles = 8
-	resident := c.Resident(entry, c.Entry(entry).Threads, 0)
-	waves = gpugenPlanGreater(gpugenPlanLesser(waves, tiles/(leastTiles*resident)), 1)
-	return gpugenPlanLesser(tiles, waves*resident)
-}
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-const gpugenPlanCounters = 1024
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-func gpugenPlanCoveringShift(n int) int {
-	return bits.Len(uint(n - 1))
-}
-
-const (
-	gpugenPlanSortCountEntry = 0
-	gpugenPlanSortPassEntry  = 1
-
-	gpugenPlanSortValueBytesFact = 0
-	gpugenPlanSortKeyBytesFact   = 1
-)
-
-func gpugenHostSort(c *abi.Call, op gpugenHostOp, n int) {
-	if n == 0 {
-		return
-	}
-	entry := c.Entry(op.Entry + gpugenPlanSortPassEntry)
-	tiles := gpugenPlanCeilDiv(n, entry.Threads*entry.Items)
-	passes := op.Facts[gpugenPlanSortKeyBytesFact]
-
-	var buffers [2]uint64
-	for i := 0; i < gpugenPlanLesser(passes-1, 2); i++ {
-		buffers[i] = c.Alloc(n, op.Facts[gpugenPlanSortValueBytesFact]).Ptr()
-	}
-	var scratch uint64
-	if tiles > 1 {
-		scratch = gpugenPlanSortCount(c, op, n, tiles)
-	}
-	for pass := 0; pass < passes; pass++ {
-		c.Launch(op.Entry+gpugenPlanSortPassEntry, tiles, entry.Threads, entry.Shared,
-			uint64(n), uint64(pass), scratch, buffers[0], buffers[1])
-	}
-}
-
-func gpugenPlanSortCount(c *abi.Call, op gpugenHostOp, n, tiles int) uint64 {
-	const (
-		digits      = 256
-		headerBytes = 8*digits*8 + 128 // the size of gg::SortHeader
-		blockLimit  = 1 << 30          // a block counts in 32 bits
-	)
-	bytes := headerBytes + tiles*digits*8
-	scratch := c.Scratch(bytes)
-	c.Zero(scratch, bytes)
-
-	entry := c.Entry(op.Entry + gpugenPlanSortCountEntry)
-	blocks := gpugenPlanLesser(gpugenPlanCeilDiv(n, entry.Threads*entry.Items), c.Resident(op.Entry+gpugenPlanSortCountEntry, entry.Threads, 0))
-	c.Launch(op.Entry+gpugenPlanSortCountEntry, gpugenPlanGreater(blocks, gpugenPlanCeilDiv(n, blockLimit)), entry.Threads, 0, uint64(n), scratch)
-	return scratch
-}
-
-const (
-	gpugenPlanStencilLanes       = iota // the most threads of a block that lie side by side
-	gpugenPlanStencilPackedWidth        // the shortest line that is read in packs
-)
-
-const (
-	gpugenPlanStencilMarch = iota
-	gpugenPlanStencilPackRows
-	gpugenPlanStencilPack
-	gpugenPlanStencilColumnRows
-	gpugenPlanStencilHalo // low and high, for each axis
-)
-
-const gpugenPlanStencilMaxRank = 4
-
-type gpugenPlanStencilCore struct {
-	start, extent [gpugenPlanStencilMaxRank]int
-	// A patch is rows by columns. The core has so many strips of patches, each so many patches wide,
-	// counting from the array's edge; and a block is 1<<laneShift patches wide.
-	rows, columns, strips, width, laneShift int
-}
-
-func gpugenHostStencil(c *abi.Call, op gpugenHostOp, dims ...int) {
-	count := gpugenPlanStencilVolume(dims)
-	if count == 0 {
-		return
-	}
-	rank, line := len(dims), dims[len(dims)-1]
-	core := gpugenPlanStencilCore{rows: op.Facts[gpugenPlanStencilColumnRows], columns: 1, laneShift: gpugenPlanCoveringShift(c.Size(op.Size + gpugenPlanStencilLanes))}
-	packed := uint64(0)
-	if pack := op.Facts[gpugenPlanStencilPack]; pack > 1 && (rank == 1 || line%pack == 0) && line >= c.Size(op.Size+gpugenPlanStencilPackedWidth) {
-		core.rows, core.columns, packed = op.Facts[gpugenPlanStencilPackRows], pack, 1
-	}
-	if rank == 1 {
-		gpugenPlanPlaceLineCore(&core, op, line)
-	} else {
-		gpugenPlanPlaceBoxCore(&core, op, dims)
-	}
-
-	threads := c.Entry(op.Entry).Threads
-	across := gpugenPlanCeilDiv(core.width, 1<<core.laneShift)
-	coreBlocks := across * gpugenPlanCeilDiv(core.strips, threads>>core.laneShift)
-	rimBlocks := gpugenPlanCeilDiv(count-gpugenPlanStencilVolume(core.extent[:rank]), threads)
-	rimPeriod := 1 + coreBlocks/gpugenPlanGreater(rimBlocks, 1)
-
-	const head = 5
-	words := [head + 3*gpugenPlanStencilMaxRank]uint64{packed, uint64(core.laneShift), uint64(across), uint64(rimBlocks), uint64(rimPeriod)}
-	for axis, dim := range dims {
-		words[head+axis] = uint64(dim)
-		words[head+rank+axis] = uint64(core.start[axis])
-		words[head+2*rank+axis] = uint64(core.extent[axis])
-	}
-	c.Launch(op.Entry, rimBlocks+coreBlocks, threads, 0, words[:head+3*rank]...)
-}
-
-func gpugenPlanPlaceLineCore(core *gpugenPlanStencilCore, op gpugenHostOp, n int) {
-	const alignment = 32
-	core.width = 1 << core.laneShift
-	strip := core.rows * core.width * core.columns
-	core.start[0] = gpugenPlanCeilDiv(op.Facts[gpugenPlanStencilHalo], alignment) * alignment
-	end := (n/core.columns - gpugenPlanCeilDiv(op.Facts[gpugenPlanStencilHalo+1], core.columns)) * core.columns
-	core.strips = gpugenPlanGreater(end-core.start[0], 0) / strip
-	core.extent[0] = core.strips * strip
-}
-
-func gpugenPlanPlaceBoxCore(core *gpugenPlanStencilCore, op gpugenHostOp, dims []int) {
-	inner := len(dims) - 1
-	core.strips = 1
-	for axis, dim := range dims {
-		low, step := op.Facts[gpugenPlanStencilHalo+2*axis], 1
-		switch axis {
-		case inner:
-			step = core.columns
-			low = gpugenPlanCeilDiv(low, step) * step
-		case op.Facts[gpugenPlanStencilMarch]:
-			step = core.rows
-		}
-		patches := (dim - low - op.Facts[gpugenPlanStencilHalo+2*axis+1]) / step
-		if patches <= 0 {
-			*core = gpugenPlanStencilCore{}
-			return
-		}
-		core.start[axis], core.extent[axis] = low, patches*step
-		if axis != inner {
-			core.strips *= patches
-		}
-	}
-	core.width = (core.start[inner] + core.extent[inner]) / core.columns
-	core.laneShift = gpugenPlanLesser(core.laneShift, gpugenPlanCoveringShift(core.width))
-}
-
-func gpugenPlanStencilVolume(dims []int) int {
-	volume := 1
-	for _, dim := range dims {
-		volume *= dim
-	}
-	return volume
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
 	"math"
 	"unsafe"
@@ -65,7 +66,7 @@ func gpugenGPUSaxpy(c *abi.Call, p float32) {
 	result := c.Result(0, int(xsLen), 3)
 	// kernels.go:9: map
 	c.Args(xs.Ptr(), ys.Ptr(), uint64(math.Float32bits(a)), result.Ptr())
-	gpugenHostMap(c, gpugenTable0OfSaxpy, int(xsLen))
+	plan.Map{LeastThreads: 64}.Launch(c, int(xsLen))
 	c.Return(0, result, int(xsLen))
 }
 
@@ -97,8 +98,6 @@ var gpugenKernelSaxpy = abi.Register(&abi.Kernel{
 	Faults:  []abi.FaultSite{{Pos: "kernels.go:9", Format: "shapes differ: %d and %d"}},
 	Sizes:   []abi.Size{{Name: "hostside.saxpy.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
-
-var gpugenTable0OfSaxpy = gpugenHostOp{Facts: []int{64}}
 
 // Gather runs the kernel gather on host data, and waits for it. It uses the device that ctx names,
 // or else the default one.
@@ -141,7 +140,7 @@ func gpugenGPUGather(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, int(atLen), 0)
 	// kernels.go:16: map
 	c.Args(at.Ptr(), uint64(xsLen), xs.Ptr(), result.Ptr())
-	gpugenHostMap(c, gpugenTable0OfGather, int(atLen))
+	plan.Map{LeastThreads: 64}.Launch(c, int(atLen))
 	c.Return(0, result, int(atLen))
 }
 
@@ -171,46 +170,6 @@ var gpugenKernelGather = abi.Register(&abi.Kernel{
 	Faults:  []abi.FaultSite{{Pos: "kernels.go:16", Format: "index out of range [%d] with length %d"}},
 	Sizes:   []abi.Size{{Name: "hostside.gather.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })
-
-var gpugenTable0OfGather = gpugenHostOp{Facts: []int{64}}
-
-// The rest of the file plans launches on a GPU.
-
-func gpugenHostMap(c *abi.Call, op gpugenHostOp, n int) {
-	// Only tiny blocks that the user fixed need more than one grid.
-	const gridLimit = 1<<31 - 1
-	threads, items := c.Size(op.Size), c.Entry(op.Entry).Items
-	for threads > op.Facts[0] && n < threads*items*c.Device().Multiprocessors {
-		threads /= 2
-	}
-	tile := threads * items
-	for done, blocks := 0, gpugenPlanCeilDiv(n, tile); done < blocks; {
-		grid := gpugenPlanLesser(blocks-done, gridLimit)
-		c.Launch(op.Entry, grid, threads, 0, uint64(done*tile), uint64(n))
-		if done += grid; done < blocks && c.Failed() {
-			return
-		}
-	}
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

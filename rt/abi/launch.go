@@ -5,6 +5,12 @@ import (
 	"github.com/gpugen/gpugen/internal/tuning"
 )
 
+// An EntryIndex and a SizeIndex are places in the Entries and the Sizes of a [Kernel].
+type (
+	EntryIndex int
+	SizeIndex  int
+)
+
 // Limits describes the GPU to a planner.
 type Limits struct {
 	Multiprocessors   int
@@ -21,7 +27,7 @@ func (c *Call) Device() Limits {
 }
 
 // Size returns the value of the kernel's size i, after tuning.
-func (c *Call) Size(i int) int {
+func (c *Call) Size(i SizeIndex) int {
 	if c.binding == nil {
 		return c.kernel.Sizes[i].Default
 	}
@@ -32,10 +38,10 @@ func (c *Call) Size(i int) int {
 }
 
 // Entry returns the kernel's entry point i.
-func (c *Call) Entry(i int) *Entry { return &c.kernel.Entries[i] }
+func (c *Call) Entry(i EntryIndex) *Entry { return &c.kernel.Entries[i] }
 
 // function returns entry point i loaded on the device, or nil if the call has failed.
-func (c *Call) function(i int) *engine.Function {
+func (c *Call) function(i EntryIndex) *engine.Function {
 	if c.err != nil {
 		return nil
 	}
@@ -51,7 +57,7 @@ func (c *Call) function(i int) *engine.Function {
 }
 
 // Resident returns how many blocks of an entry point fit on the whole device at once, and at least 1.
-func (c *Call) Resident(entry, threads, shared int) int {
+func (c *Call) Resident(entry EntryIndex, threads, shared int) int {
 	f := c.function(entry)
 	if f == nil {
 		return 1
@@ -88,7 +94,7 @@ func (c *Call) Args(words ...uint64) {
 
 // Launch queues an entry point with the fault words, if any, then the words of Args, then extra.
 // No blocks give no launch.
-func (c *Call) Launch(entry, blocks, threads, shared int, extra ...uint64) {
+func (c *Call) Launch(entry EntryIndex, blocks, threads, shared int, extra ...uint64) {
 	if blocks == 0 || c.err != nil {
 		return
 	}
@@ -107,7 +113,7 @@ func (c *Call) Launch(entry, blocks, threads, shared int, extra ...uint64) {
 }
 
 // launchInFull loads the entry point if need be, checks the launch and traces it.
-func (c *Call) launchInFull(entry int, g engine.Grid) {
+func (c *Call) launchInFull(entry EntryIndex, g engine.Grid) {
 	f := c.function(entry)
 	if f == nil {
 		return

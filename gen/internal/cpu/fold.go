@@ -31,7 +31,7 @@ func (w *weaver) reduceChunks(in *ir.Instr, g grid, from, to *ir.Value) values {
 		cascade := w.cascade(in)
 		return w.runs(in, from, to, w.zeros(totalOf(in)), func(run, lo, hi *ir.Value, _ values) values {
 			total, last := w.reduce(in, g, lo, hi), w.equal(hi, to)
-			return w.choose(w.both(last, w.equal(lo, from)), func() values { return total }, func() values { return w.Enter(cascade, run, total, last) })
+			return w.choose(w.both(last, w.equal(lo, from)), func() values { return total }, func() values { return cascade(run, total, last) })
 		})
 	}
 	return w.chunks(from, to, w.Int(chunkSize(in)), w.zeros(totalOf(in)), func(lo, hi *ir.Value, total values) values {

@@ -35,7 +35,7 @@ func (w *weaver) runs(in *ir.Instr, from, to *ir.Value, state values, body func(
 }
 
 // cascade returns an empty cascade for the totals of an operation.
-func (w *weaver) cascade(in *ir.Instr) ir.Cascade {
+func (w *weaver) cascade(in *ir.Instr) ir.Entrance {
 	combine := in.Block(ir.Combine)
 	return w.NewCascade(combine, true, func(left, right values) values { return w.Inline(combine, append(left, right...)...) })
 }

@@ -64,8 +64,8 @@ func (w *weaver) findCarries(in *ir.Instr, carries *ir.Value, c cut, rows *ir.Va
 }
 
 // carryAfter takes the total of the next run of a row, and returns what comes before the run after it.
-func (w *weaver) carryAfter(in *ir.Instr, cascade ir.Cascade, seed values, run *ir.Value, total values) values {
-	return w.extend(in, w.Boolean(!isExclusive(in)), seed, w.Enter(cascade, run, total, w.Boolean(true)))
+func (w *weaver) carryAfter(in *ir.Instr, cascade ir.Entrance, seed values, run *ir.Value, total values) values {
+	return w.extend(in, w.Boolean(!isExclusive(in)), seed, cascade(run, total, w.Boolean(true)))
 }
 
 // put gives the sink the result at k, of the totals without and with that element. It returns the latter.

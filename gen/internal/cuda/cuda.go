@@ -43,16 +43,15 @@ type Entry struct {
 	Pos  token.Pos
 }
 
-// Launch says how to run one parallel operation: pass Words, then call Planner with the operation's
-// extents, or with none if the planner is Single.
+// Launch says how to run one parallel operation: pass Words, then launch Planner with the operation's
+// extents, or with none if the planner is plan.Single.
 type Launch struct {
 	// Name is unique within the kernel, such as "fold" or "map2".
 	Name    string
-	Planner string
-	// Entry and Size locate the operation's first entry point and its first size, counting the IR kernel's sizes.
-	Entry, Size int
-	Facts       []int
-	Words       []Word
+	Planner skeleton.Planner
+	// Entry is the index of the operation's first entry point.
+	Entry int
+	Words []Word
 	// WhyLocks says why the operation takes locks, if it does.
 	WhyLocks string
 	// Source is the operation's part of [Kernel.Source].
@@ -75,7 +74,7 @@ const (
 	// RealBits and ImagBits are the bits of the parts of a complex number.
 	RealBits
 	ImagBits
-	// Reciprocal and Shift are host.Reciprocal and host.ReciprocalShift of an I64.
+	// Reciprocal and Shift are plan.Reciprocal and plan.ReciprocalShift of an I64.
 	Reciprocal
 	Shift
 	// Pointer, Base, Stride, Offset and Length are those of an abi.Array.

@@ -82,8 +82,8 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 	}
 	source := p.declaration()
 	launch := &Launch{
-		Name: name, Planner: plan.Planner, Entry: len(e.Entries), Size: len(e.ir.Sizes) + len(e.Sizes),
-		Facts: plan.Facts, Words: p.words, WhyLocks: plan.WhyLocks,
+		Name: name, Planner: plan.Bind(len(e.Entries), len(e.ir.Sizes)+len(e.Sizes)), Entry: len(e.Entries),
+		Words: p.words, WhyLocks: plan.WhyLocks,
 	}
 	for _, entry := range plan.Entries {
 		if words := p.wordCount() + entry.Words; words > driver.MaxWords {

@@ -75,8 +75,7 @@ func (l loops) instruction(in *ir.Instr) {
 	case ir.Poll:
 		l.leaveIf(l.call("Stopped"))
 	case ir.AddRun:
-		l.suggest(in.Results[0], "sum")
-		l.define(in.Results[0], abi("AddRun").Call(l.all(in.Args, l.value)...))
+		l.addRun(in)
 	case ir.SortInPlace:
 		l.emit(abi("Sort").Types(scalarType(in.Args[0].Fields[0])).Call(l.c(), l.value(in.Args[0])))
 	case ir.Workers:
@@ -87,6 +86,17 @@ func (l loops) instruction(in *ir.Instr) {
 	default:
 		panic(in.Op.String() + " is left in code for the CPU")
 	}
+}
+
+func (l loops) addRun(in *ir.Instr) {
+	sum, call := in.Results[0], abi("AddRun").Call(l.all(in.Args, l.value)...)
+	// The call has an effect, so only the very next statement may make it.
+	if instrs, users := in.Parent.Instrs, l.users[sum]; len(users) == 1 && users[0] == in.Parent.Last() && users[0].Op == ir.Exit && instrs[len(instrs)-2] == in && !usesTwice(users[0], sum) {
+		l.values[sum] = expression{code: call, size: 1}
+		return
+	}
+	l.suggest(sum, "sum")
+	l.define(sum, call)
 }
 
 func (l loops) alloc(in *ir.Instr) {

@@ -1,8 +1,8 @@
 // Package gocode emits the Go file of a package's kernels.
 //
 // Each kernel gets three wrappers, a table for the runtime, and one function for each kind of
-// device. The file calls nothing of gpugen's but package abi, and holds its own copy of the launch
-// planners. Start reading at [Emit], then at the type function.
+// device. The file calls nothing of gpugen's but the packages abi and plan.
+// Start reading at [Emit], then at the type function.
 package gocode
 
 import (
@@ -53,8 +53,6 @@ type file struct {
 	names
 	program *load.Program
 
-	// planners lists the declarations of package host that the kernels use.
-	planners map[string]bool
 	// moduleArguments gains those assertions that must wait for run time.
 	moduleArguments *jen.Statement
 	// tables are declarations that follow the kernel being emitted.
@@ -69,14 +67,13 @@ type file struct {
 
 // Emit returns the formatted file, or the reasons why the package cannot have one.
 func Emit(p *load.Program, kernels []Kernel, o Options) ([]byte, []analysis.Diagnostic) {
-	f := &file{File: jen.NewFilePathName(p.Package.Path(), p.Package.Name()), Options: o, program: p, planners: map[string]bool{}}
+	f := &file{File: jen.NewFilePathName(p.Package.Path(), p.Package.Name()), Options: o, program: p}
 	f.assignments, f.scanned = map[token.Pos]assignment{}, map[*types.Func]bool{}
 	f.reserveNames()
 	f.preamble()
 	for _, k := range kernels {
 		f.kernel(k)
 	}
-	f.copyPlanners()
 	f.assertUnchanged(kernels)
 	if f.refusals != nil {
 		return nil, f.refusals

@@ -1,12 +1,13 @@
 package gocode
 
 import (
-	"slices"
+	"reflect"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/gpugen/gpugen/gen/internal/cuda"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 // gpu emits the host code that drives a GPU.
@@ -81,19 +82,15 @@ func (g gpu) launch(in *ir.Instr) {
 	if launch == nil {
 		panic(in.Op.String() + " is left in host code")
 	}
-	statements := g.collect(func() {
-		var words []jen.Code
-		for _, word := range launch.Words {
-			words = append(words, g.word(word))
-		}
-		op := record{}.number("Entry", launch.Entry).number("Size", launch.Size).numbers("Facts", launch.Facts)
-		args := []jen.Code{g.c(), g.table(g.planner("Op").Values(op...))}
-		if launch.Planner != "Single" {
-			args = g.integers(args, in.Extents())
-		}
-		g.emit(g.call("Args", words...), g.planner(launch.Planner).Call(args...))
-	})
-	g.emit(slices.Insert(statements, 0, jen.Code(jen.Comment(g.place(in.Pos)+": "+launch.Name)))...)
+	var words []jen.Code
+	for _, word := range launch.Words {
+		words = append(words, g.word(word))
+	}
+	args := []jen.Code{g.c()}
+	if _, single := launch.Planner.(plan.Single); !single {
+		args = g.integers(args, in.Extents())
+	}
+	g.emit(jen.Comment(g.place(in.Pos)+": "+launch.Name), g.call("Args", words...), plannerLiteral(reflect.ValueOf(launch.Planner)).Dot("Launch").Call(args...))
 	for i, result := range in.Results {
 		g.alias(result, in.Args[i])
 	}
@@ -111,9 +108,9 @@ func (g gpu) word(w cuda.Word) jen.Code {
 	case cuda.ImagBits:
 		return floatBits(v.Kind.Part(), jen.Imag(g.typed(v)))
 	case cuda.Reciprocal:
-		return g.planner("Reciprocal").Call(g.integer(v))
+		return jen.Qual(planPath, "Reciprocal").Call(g.integer(v))
 	case cuda.Shift:
-		return g.planner("ReciprocalShift").Call(g.integer(v))
+		return jen.Qual(planPath, "ReciprocalShift").Call(g.integer(v))
 	case cuda.Pointer:
 		return g.value(v).Dot("Ptr").Call()
 	case cuda.Base:

@@ -11,13 +11,14 @@ import (
 )
 
 // inputs defines in one statement the sizes, or the extents and data of one array parameter, that the
-// first of instrs asks for. It includes those that follow before any effect, since they need no operands.
+// first of instrs asks for. It includes those that follow, since they need no operands.
 func (f *function) inputs(instrs []*ir.Instr) {
 	first := instrs[0]
 	var values []*ir.Value
 	var reads []jen.Code
 	for _, in := range instrs {
-		if !in.Op.IsPure() {
+		// Tuning learns which sizes a call reads, so none is read before its time.
+		if first.Op == ir.Size && !in.Op.IsPure() {
 			break
 		}
 		if in.Op != ir.Size && in.Op != ir.Dim && in.Op != ir.Input || (in.Op == ir.Size) != (first.Op == ir.Size) ||

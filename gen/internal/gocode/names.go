@@ -35,7 +35,7 @@ func (f *file) reserveNames() {
 		f.declared[k.Wrapper], f.declared[k.Wrapper+"On"], f.declared[k.Wrapper+"Into"] = true, true, true
 	}
 	f.reserveSiblingNames()
-	for _, p := range []string{"context", "math", "math/bits", "unsafe", rtPath, abiPath, analysis.ArrPath, analysis.F32Path} {
+	for _, p := range []string{"context", "math", "math/bits", "unsafe", rtPath, abiPath, planPath, analysis.ArrPath, analysis.F32Path} {
 		f.importAs(p, path.Base(p))
 	}
 }

@@ -61,7 +61,8 @@ func (k *kernel) registration() jen.Code {
 	identity := record{}.with("Module", jen.Id(k.Prefix+"Module")).
 		text("Package", k.program.Package.Name()).text("Name", k.Func.Name()).text("Pos", k.place(k.Func.Pos())).
 		flag("CanFault", len(k.CUDA.Faults) > 0).flag("Waits", k.waitsAt() != nil)
-	fields := record{jen.List(identity...)}.list("Params", "Port", params).list("Results", "Port", results).
+	ports := record{}.list("Params", "Port", params).list("Results", "Port", results)
+	fields := record{jen.List(identity...), jen.List(ports...)}.
 		rows("Entries", "Entry", entries).rows("Faults", "FaultSite", faults).rows("Sizes", "Size", tunables)
 	return jen.Var().Add(k.own("Kernel")).Op("=").Add(abi("Register")).Call(jen.Op("&").Add(abi("Kernel")).Custom(lines, fields...))
 }

@@ -28,33 +28,34 @@ type Cascade struct {
 	// Levels is a thread's array. It needs no first values.
 	Levels  *Value
 	Combine func(left, right []*Value) []*Value
-	// sums replaces both where the runtime does the adding: it has the levels of each field.
-	sums []*Value
 }
 
-// NewCascade returns an empty cascade. If the operator only adds and inRuntime is set, it is kept by [AddRun], which saves code.
-func (b *Builder) NewCascade(combine *Block, inRuntime bool, apply func(left, right []*Value) []*Value) Cascade {
+// An Entrance is [Builder.Enter] for one cascade.
+type Entrance func(run *Value, total []*Value, wanted *Value) []*Value
+
+// NewCascade makes an empty cascade for an operator, which apply inlines.
+// If inRuntime is set and the operator only adds, [AddRun] keeps the cascade, which saves code.
+func (b *Builder) NewCascade(combine *Block, inRuntime bool, apply func(left, right []*Value) []*Value) Entrance {
+	kinds := Kinds(combine.Params[:len(combine.Params)/2])
 	if ops, _ := FieldOps(combine); !inRuntime || len(ops) == 0 || slices.ContainsFunc(ops, func(op *Instr) bool { return op == nil || op.Op != Add }) {
-		kinds := Kinds(combine.Params[:len(combine.Params)/2])
-		return Cascade{Levels: b.Alloc(Thread, kinds, b.Int(CascadeLevels)), Combine: apply}
+		c := Cascade{b.Alloc(Thread, kinds, b.Int(CascadeLevels)), apply}
+		return func(run *Value, total []*Value, wanted *Value) []*Value { return b.Enter(c, run, total, wanted) }
 	}
-	var c Cascade
-	for _, kind := range combine.Gives {
-		c.sums = append(c.sums, b.Alloc(Thread, []Kind{kind}, b.Int(CascadeLevels)))
+	var levels []*Value
+	for _, kind := range kinds {
+		levels = append(levels, b.Alloc(Thread, []Kind{kind}, b.Int(CascadeLevels)))
 	}
-	return c
+	return func(run *Value, total []*Value, wanted *Value) (sums []*Value) {
+		for i, x := range total {
+			sums = append(sums, b.Produce(AddRun, Attrs{}, b.NewValue(x.Kind), levels[i], run, x, wanted))
+		}
+		return sums
+	}
 }
 
 // Enter adds the total of a run to the cascade. Runs are numbered from 0 and must come in order.
 // Where wanted is true, it returns the combination of all runs so far.
 func (b *Builder) Enter(c Cascade, run *Value, total []*Value, wanted *Value) []*Value {
-	if c.sums != nil {
-		var sums []*Value
-		for i, x := range total {
-			sums = append(sums, b.Produce(AddRun, Attrs{}, b.NewValue(x.Kind), c.sums[i], run, x, wanted))
-		}
-		return sums
-	}
 	zero := b.Int(0)
 	level, rest, unplaced := b.Ranged(Range{0, CascadeLevels - 1}), b.Ranged(Lengths), b.NewValue(Bool)
 	params := append([]*Value{level, rest, unplaced}, b.Params(Kinds(total)...)...)

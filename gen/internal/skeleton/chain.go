@@ -1,5 +1,7 @@
 package skeleton
 
+import "github.com/gpugen/gpugen/rt/abi/plan"
+
 const (
 	// chainThreadBytes is a thread's share of the default tile. Large tiles hide the wait for earlier ones.
 	chainThreadBytes = 240
@@ -50,8 +52,12 @@ func (t chainTile) minBlocks() int {
 	return 0
 }
 
-// plan has one entry. The order of its sizes and facts is the one that host/chain.go reads.
-func (t chainTile) plan(header, planner string, entry Entry, sizes ...Size) Plan {
+func (t chainTile) chain() plan.Chain {
+	return plan.Chain{ValueBytes: t.valueBytes, Step: t.step, Rounds: t.rounds}
+}
+
+// plan has one entry.
+func (t chainTile) plan(header string, planner Planner, entry Entry, sizes ...Size) Plan {
 	items := max(chainThreadBytes/t.valueBytes, t.step)
 	entry.Threads, entry.MinBlocks, entry.Items = t.threads, t.minBlocks(), items
 	return Plan{
@@ -62,6 +68,5 @@ func (t chainTile) plan(header, planner string, entry Entry, sizes ...Size) Plan
 			{Name: "items", Default: items, Min: 1, Max: max(items, 1024)},
 			{Name: "ahead", Default: chainAheadTiles, Min: 0, Max: 1 << 12},
 		}, sizes...),
-		Facts: []int{t.valueBytes, t.step, fact(t.rounds)},
 	}
 }

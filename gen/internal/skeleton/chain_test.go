@@ -1,6 +1,7 @@
 package skeleton
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,8 @@ func TestChainedTilesFitEveryDevice(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s of %d bytes, block %d: %v", name, spec.Value, spec.Block, err)
 				}
-				threads, valueBytes, step := plan.Entries[0].Threads, plan.Facts[0], plan.Facts[1]
+				chain := reflect.ValueOf(plan.Planner)
+				threads, valueBytes, step := plan.Entries[0].Threads, int(chain.FieldByName("ValueBytes").Int()), int(chain.FieldByName("Step").Int())
 				if threads < 32 || threads > 1024 || threads%32 != 0 || threads*step*valueBytes > staticShared {
 					t.Errorf("%s of %d bytes, block %d: %d threads of %d items", name, spec.Value, spec.Block, threads, step)
 				}

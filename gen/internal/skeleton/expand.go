@@ -1,6 +1,10 @@
 package skeleton
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
 
 // Expand plans the making of each segment's elements from its index.
 func Expand(s Spec) (Plan, error) {
@@ -12,7 +16,7 @@ func Expand(s Spec) (Plan, error) {
 	}
 	return Plan{
 		Header:  "expand.cuh",
-		Planner: "Expand",
+		Planner: plan.Expand{},
 		Entries: []Entry{{
 			Version: "expand",
 			Func:    fmt.Sprintf("gg::expand<%d>", pack),

@@ -1,6 +1,10 @@
 package skeleton
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
 
 // Filter plans a stable filter or, with [Spec.Both], a partition.
 func Filter(spec Spec) (Plan, error) {
@@ -9,7 +13,7 @@ func Filter(spec Spec) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return tile.plan("filter.cuh", "Filter", Entry{
+	return tile.plan("filter.cuh", plan.Filter{Chain: tile.chain()}, Entry{
 		Version: "tiles",
 		Func:    fmt.Sprintf("gg::filter_tiles<%d, %v>", tile.threads, staging),
 		Words:   4,

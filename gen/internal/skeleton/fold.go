@@ -1,6 +1,10 @@
 package skeleton
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
 
 // foldTile is what one lane of a fold reads at once: runs of pack neighbouring elements.
 type foldTile struct {
@@ -73,9 +77,8 @@ func Fold(s Spec) (Plan, error) {
 	if s.Cost >= LoopCost || tile.serial {
 		oneBlock = blockTile
 	}
-	plan := Plan{
-		Header:  "fold.cuh",
-		Planner: "Fold",
+	p := Plan{
+		Header: "fold.cuh",
 		Entries: []Entry{{
 			Version: "blocks",
 			Func:    fmt.Sprintf("gg::fold_blocks<%d, %d, %d, %t>", threads, tile.pack, tile.runs, tile.serial),
@@ -87,31 +90,32 @@ func Fold(s Spec) (Plan, error) {
 			{Name: "one_block", Default: oneBlock, Min: 0, Max: 1 << 30},
 			{Name: "waves", Default: 2, Min: 1, Max: 64},
 		},
-		Facts: []int{max(s.Value, 1), 0, fact(s.Commutes), fact(s.Rounds)},
 	}
+	planner := plan.Fold{ValueBytes: max(s.Value, 1), Commutes: s.Commutes, Rounds: s.Rounds}
 	if !s.OneRow {
-		addFoldTeams(&plan, s, tile, threads)
+		planner.TeamRows = addFoldTeams(&p, s, tile, threads)
 	}
-	return plan, nil
+	p.Planner = planner
+	return p, nil
 }
 
-// addFoldTeams adds the version for short rows.
-func addFoldTeams(plan *Plan, s Spec, tile foldTile, threads int) {
+// addFoldTeams adds the version for short rows, and returns how many a team takes at once.
+func addFoldTeams(p *Plan, s Spec, tile foldTile, threads int) int {
 	rows := min(tile.runs, 4, floorPow2(64/max(s.Value, 1)))
 	laneItems := tile.pack
 	if tile.serial {
 		rows, laneItems = 1, tile.items()
 	}
-	plan.Entries = append(plan.Entries, Entry{
+	p.Entries = append(p.Entries, Entry{
 		Version: "teams",
 		Func:    fmt.Sprintf("gg::fold_teams<%d, %d, %t>", tile.pack, rows, tile.serial),
 		Words:   3,
 		Threads: threads,
 		Items:   tile.pack * rows,
 	})
-	plan.Sizes = append(plan.Sizes,
+	p.Sizes = append(p.Sizes,
 		Size{Name: "team_row", Default: threads*tile.items() - 1, Min: 0, Max: 1 << 20},
 		Size{Name: "lane_items", Default: laneItems, Min: 1, Max: 1 << 20},
 	)
-	plan.Facts[1] = rows
+	return rows
 }

@@ -1,6 +1,10 @@
 package skeleton
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
 
 // FoldSegments plans the fold of each segment of an array.
 func FoldSegments(s Spec) (Plan, error) {
@@ -20,7 +24,7 @@ func FoldSegments(s Spec) (Plan, error) {
 	threads := 32 * warps
 	return Plan{
 		Header:  "fold_segments.cuh",
-		Planner: "FoldSegments",
+		Planner: plan.FoldSegments{SeamBytes: seam, Rounds: s.Rounds},
 		Entries: []Entry{
 			{
 				Version: "chunks",
@@ -35,7 +39,6 @@ func FoldSegments(s Spec) (Plan, error) {
 			{Name: "one_block", Default: 3 * threads * tile.items(), Min: 0, Max: 1 << 30},
 			{Name: "waves", Default: 2, Min: 1, Max: 64},
 		},
-		Facts: []int{seam, fact(s.Rounds)},
 	}, nil
 }
 

@@ -3,6 +3,8 @@ package skeleton
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 // Map plans element-wise work.
@@ -27,7 +29,7 @@ func Map(s Spec) (Plan, error) {
 	}
 	return Plan{
 		Header:  "map.cuh",
-		Planner: "Map",
+		Planner: plan.Map{LeastThreads: slices.Min(threads.Choices)},
 		Entries: []Entry{{
 			Version:   "map",
 			Func:      fmt.Sprintf("gg::map<%d, %d, %d>", lanes, pack, items/pack),
@@ -37,6 +39,5 @@ func Map(s Spec) (Plan, error) {
 			MinBlocks: s.minBlocks(),
 		}},
 		Sizes: []Size{threads},
-		Facts: []int{slices.Min(threads.Choices)},
 	}, nil
 }

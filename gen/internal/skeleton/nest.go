@@ -3,6 +3,8 @@ package skeleton
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 // Nest plans the version of a nest that keeps each row in registers.
@@ -11,7 +13,7 @@ func Nest(s Spec) (Plan, error) {
 	if !s.Warps {
 		return Plan{
 			Header:  "nest.cuh",
-			Planner: "NestBlocks",
+			Planner: plan.NestBlocks{SharedPerThread: s.Slots * s.Shelved},
 			Entries: []Entry{{
 				Version: "blocks",
 				Func:    fmt.Sprintf("gg::nest_blocks<%d, %d, %t>", s.Slots, pack, !s.Commutes),
@@ -20,7 +22,6 @@ func Nest(s Spec) (Plan, error) {
 				Items:   s.Slots,
 				Shared:  s.Shared,
 			}},
-			Facts: []int{s.Slots * s.Shelved},
 		}, nil
 	}
 	threads := min(wholeWarps(s.Block, 128), s.Threads)
@@ -37,7 +38,7 @@ func Nest(s Spec) (Plan, error) {
 	const fewSlots = 4
 	return Plan{
 		Header:  "nest.cuh",
-		Planner: "NestTeams",
+		Planner: plan.NestTeams{},
 		Entries: []Entry{teams("short", fewSlots), teams("teams", s.Slots)},
 		Sizes:   []Size{{Name: "short_row", Default: 4 * fewSlots, Min: 0, Max: 32 * fewSlots}},
 	}, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 // atomicBytes is the widest compare-and-swap, and the widest store that cannot tear.
@@ -33,9 +34,9 @@ func Permute(s Spec) (Plan, error) {
 	loose := min(4, itemBudget(s, max(total(s.Reads), 2*s.Value)))
 	threads := wholeWarps(s.Block, 256)
 
-	plan := Plan{
-		Header:  "permute.cuh",
-		Planner: "Permute",
+	planner := plan.Permute{CellBytes: table.cellBytes, Locked: locked}
+	p := Plan{
+		Header: "permute.cuh",
 		Entries: []Entry{
 			privatePermute(s, table, locked, loose),
 			{
@@ -54,13 +55,13 @@ func Permute(s Spec) (Plan, error) {
 			{Name: "reuse", Default: 2, Min: 0, Max: 1 << 20},
 			{Name: "copies", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32}},
 		},
-		Facts:    []int{table.cellBytes, fact(locked), 0},
 		WhyLocks: whyLocks,
 	}
 	if s.Rounds {
-		plan.Entries, plan.Facts[2] = append(plan.Entries, replayPermute(s, locked)), updateBytes(s)
+		p.Entries, planner.UpdateBytes = append(p.Entries, replayPermute(s, locked)), updateBytes(s)
 	}
-	return plan, nil
+	p.Planner = planner
+	return p, nil
 }
 
 // updateBytes is the size of a program's Item: a slot, and then a value.
@@ -185,11 +186,11 @@ func scatter(s Spec) Plan {
 		}}
 	}
 	if len(s.Fields) == 0 || len(s.Fields) == 1 && s.Fields[0].Size <= atomicBytes {
-		return Plan{Header: "scatter.cuh", Planner: "Scatter", Entries: entry("scatter", "scatter", 1)}
+		return Plan{Header: "scatter.cuh", Planner: plan.Scatter{}, Entries: entry("scatter", "scatter", 1)}
 	}
 	return Plan{
 		Header:  "scatter.cuh",
-		Planner: "ScatterElected",
+		Planner: plan.ScatterElected{},
 		Entries: entry("elected", "scatter_elected", 4),
 		Sizes:   []Size{{Name: "batch", Default: 1 << 30, Min: 1, Max: 1 << 30}},
 	}

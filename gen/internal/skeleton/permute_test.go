@@ -4,41 +4,43 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 func TestPermuteMethod(t *testing.T) {
 	field := func(size int, native string) Field { return Field{Size: size, Native: native} }
 	pair := []Field{field(1, "add"), field(8, "max")}
 	tests := []struct {
-		name  string
-		spec  Spec
-		want  string
-		facts []int
+		name    string
+		spec    Spec
+		want    string
+		planner Planner
 	}{
-		{"histogram", Spec{Value: 8, Fields: []Field{field(8, "add")}, Counts: true}, "<gg::CountTable, false,", []int{4, 0, 0}},
-		{"native fields", Spec{Value: 16, Fields: pair, Fieldwise: true}, "<gg::NativeTable, false,", []int{12, 0, 0}},
-		{"fields that depend on each other", Spec{Value: 16, Fields: pair}, "<gg::GeneralTable, true,", []int{20, 1, 0}},
-		{"one narrow field", Spec{Value: 2, Fields: []Field{field(2, "none")}}, "<gg::GeneralTable, false,", []int{8, 0, 0}},
-		{"complex sum", Spec{Value: 16, Fields: []Field{field(16, "add")}}, "<gg::NativeTable, false,", []int{16, 0, 0}},
-		{"complex product", Spec{Value: 16, Fields: []Field{field(16, "none")}}, "<gg::GeneralTable, true,", []int{20, 1, 0}},
-		{"a sum that rounds", Spec{Value: 16, Fields: []Field{field(16, "add")}, Rounds: true}, "false,", []int{20, 0, 32}},
-		{"scatter of one word", Spec{Value: 8, Fields: []Field{field(8, "none")}, Overwrite: true}, "gg::scatter<", nil},
-		{"scatter that could tear", Spec{Value: 16, Fields: pair, Overwrite: true}, "gg::scatter_elected<", nil},
-		{"no fields", Spec{Value: 1}, "gg::scatter<", nil},
+		{"histogram", Spec{Value: 8, Fields: []Field{field(8, "add")}, Counts: true}, "<gg::CountTable, false,", plan.Permute{CellBytes: 4}},
+		{"native fields", Spec{Value: 16, Fields: pair, Fieldwise: true}, "<gg::NativeTable, false,", plan.Permute{CellBytes: 12}},
+		{"fields that depend on each other", Spec{Value: 16, Fields: pair}, "<gg::GeneralTable, true,", plan.Permute{CellBytes: 20, Locked: true}},
+		{"one narrow field", Spec{Value: 2, Fields: []Field{field(2, "none")}}, "<gg::GeneralTable, false,", plan.Permute{CellBytes: 8}},
+		{"complex sum", Spec{Value: 16, Fields: []Field{field(16, "add")}}, "<gg::NativeTable, false,", plan.Permute{CellBytes: 16}},
+		{"complex product", Spec{Value: 16, Fields: []Field{field(16, "none")}}, "<gg::GeneralTable, true,", plan.Permute{CellBytes: 20, Locked: true}},
+		{"a sum that rounds", Spec{Value: 16, Fields: []Field{field(16, "add")}, Rounds: true}, "false,", plan.Permute{CellBytes: 20, UpdateBytes: 32}},
+		{"scatter of one word", Spec{Value: 8, Fields: []Field{field(8, "none")}, Overwrite: true}, "gg::scatter<", plan.Scatter{}},
+		{"scatter that could tear", Spec{Value: 16, Fields: pair, Overwrite: true}, "gg::scatter_elected<", plan.ScatterElected{}},
+		{"no fields", Spec{Value: 1}, "gg::scatter<", plan.Scatter{}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			plan, err := Permute(test.spec)
+			p, err := Permute(test.spec)
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, entry := range plan.Entries {
+			for _, entry := range p.Entries {
 				if !strings.Contains(entry.Func, test.want) {
 					t.Errorf("entry %s lacks %s", entry.Func, test.want)
 				}
 			}
-			if !slices.Equal(plan.Facts, test.facts) {
-				t.Errorf("facts are %v, want %v", plan.Facts, test.facts)
+			if p.Planner != test.planner {
+				t.Errorf("the planner is %+v, want %+v", p.Planner, test.planner)
 			}
 		})
 	}

@@ -1,6 +1,10 @@
 package skeleton
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
 
 // Pieces plans work that the user wrote for a block or a warp.
 func Pieces(s Spec) (Plan, error) {
@@ -12,9 +16,9 @@ func Pieces(s Spec) (Plan, error) {
 		groups = clamp(staticShared/max(s.Shared, 1), 1, wholeWarps(s.Block, 128)/32)
 		version, threads = "warp", 32*groups
 	}
-	plan := Plan{
+	p := Plan{
 		Header:  "pieces.cuh",
-		Planner: "Pieces",
+		Planner: plan.Pieces{PerBlock: groups, MostBlocks: covered},
 		Entries: []Entry{{
 			Version:   version + "s",
 			Func:      fmt.Sprintf("gg::%s_pieces<%d, %d, %t>", version, threads, s.Shared, s.Pieces <= covered),
@@ -24,10 +28,9 @@ func Pieces(s Spec) (Plan, error) {
 			Items:     1,
 			Shared:    groups * s.Shared,
 		}},
-		Facts: []int{groups, covered},
 	}
 	if s.Pieces > covered {
-		plan.Sizes, plan.Facts[1] = []Size{{Name: "blocks", Default: 1 << 20, Min: 1, Max: 1<<31 - 1}}, 0
+		p.Sizes, p.Planner = []Size{{Name: "blocks", Default: 1 << 20, Min: 1, Max: 1<<31 - 1}}, plan.Pieces{PerBlock: groups}
 	}
-	return plan, nil
+	return p, nil
 }

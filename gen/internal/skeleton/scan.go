@@ -1,6 +1,10 @@
 package skeleton
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
 
 // Scan plans the scan of a whole array, or of each of its rows.
 //
@@ -15,7 +19,7 @@ func Scan(spec Spec) (Plan, error) {
 	if spec.OneRow {
 		version = "whole"
 	}
-	return tile.plan("scan.cuh", "Scan", scanEntry(version, tile, spec),
+	return tile.plan("scan.cuh", plan.Scan{Chain: tile.chain()}, scanEntry(version, tile, spec),
 		Size{Name: "row_fill", Default: 50, Min: 1, Max: 101}), nil
 }
 
@@ -28,7 +32,7 @@ func ScanSegments(spec Spec) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return tile.plan("scan_segments.cuh", "ScanSegments", scanEntry("segments", tile, spec),
+	return tile.plan("scan_segments.cuh", plan.ScanSegments{Chain: tile.chain()}, scanEntry("segments", tile, spec),
 		Size{Name: "crowd", Default: 32, Min: 0, Max: 1 << 30}), nil
 }
 

@@ -1,8 +1,7 @@
 // Package skeleton chooses, at generation time, the CUDA entry points that carry out a parallel operation.
 //
 // A skeleton has three parts that share a file name: the device code in templates, the choice of
-// entry points here, and the run-time planner in package host, which is copied into generated
-// files. So a generated file never depends on how a later release plans its launches.
+// entry points here, and the run-time planner in package rt/abi/plan.
 package skeleton
 
 import "github.com/gpugen/gpugen/gen/internal/ir"
@@ -60,14 +59,6 @@ func (s Spec) minBlocks() int {
 	return 0
 }
 
-// fact returns 1 for true and 0 for false.
-func fact(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
 // LoopCost is the [Spec.Cost] of a loop whose count is unknown.
 const LoopCost = ir.LoopCost
 
@@ -83,12 +74,10 @@ type Field struct {
 type Plan struct {
 	// Header is the file in templates that declares the entry points.
 	Header string
-	// Planner is the function in package host that launches them.
-	Planner string
+	// Planner launches them. [Plan.Bind] gives it the indices of Entries and Sizes.
+	Planner Planner
 	Entries []Entry
 	Sizes   []Size
-	// Facts reach the planner unchanged.
-	Facts []int
 	// WhyLocks says why the operation takes locks, if it does.
 	WhyLocks string
 }

@@ -3,6 +3,8 @@ package skeleton
 import (
 	"errors"
 	"fmt"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 const (
@@ -34,7 +36,7 @@ func Sort(spec Spec) (Plan, error) {
 
 	return Plan{
 		Header:  "sort.cuh",
-		Planner: "Sort",
+		Planner: plan.Sort{ValueBytes: spec.Value, KeyBytes: spec.Fields[0].Size},
 		Entries: []Entry{{
 			Version: "count",
 			Func:    fmt.Sprintf("gg::sort_count<%d, %v>", sortCountThreads, counting),
@@ -50,7 +52,6 @@ func Sort(spec Spec) (Plan, error) {
 			Items:     items,
 			Shared:    shared,
 		}},
-		Facts: []int{spec.Value, spec.Fields[0].Size},
 	}, nil
 }
 

@@ -3,6 +3,8 @@ package skeleton
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 const stencilMaxRank = 4
@@ -18,14 +20,13 @@ func Stencil(s Spec) (Plan, error) {
 	// A block's width must divide it.
 	widths := powersOfTwoUpTo(threads & -threads)
 
-	facts := []int{march, packed.rows, packed.columns, column.rows}
+	planner := plan.Stencil{MarchAxis: march, PackRows: packed.rows, Pack: packed.columns, ColumnRows: column.rows}
 	for axis := range s.Rank {
-		low, high := StencilHalo(s, axis)
-		facts = append(facts, low, high)
+		planner.HaloBelow[axis], planner.HaloAbove[axis] = StencilHalo(s, axis)
 	}
 	return Plan{
 		Header:  "stencil.cuh",
-		Planner: "Stencil",
+		Planner: planner,
 		Entries: []Entry{{
 			Version: "patches",
 			Func:    fmt.Sprintf("gg::stencil<%d, %d, %d, %d, %d>", threads, march, packed.rows, packed.columns, column.rows),
@@ -37,7 +38,6 @@ func Stencil(s Spec) (Plan, error) {
 			{Name: "lanes", Default: 32, Choices: widths},
 			{Name: "packed_width", Default: 16 * packed.columns, Min: 0, Max: 1 << 30},
 		},
-		Facts: facts,
 	}, nil
 }
 

@@ -1,8 +1,9 @@
 package skeleton
 
 import (
-	"slices"
 	"testing"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 func stencilOfFloats(taps ...[]int) Spec {
@@ -19,13 +20,13 @@ func squareTaps(radius int) (taps [][]int) {
 }
 
 func TestStencilHaloIsNotMirrored(t *testing.T) {
-	plan, err := Stencil(stencilOfFloats([]int{-3, 1}, []int{-1, 500}))
+	p, err := Stencil(stencilOfFloats([]int{-3, 1}, []int{-1, 500}))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []int{3, 0, 0, 500}
-	if got := plan.Facts[len(plan.Facts)-len(want):]; !slices.Equal(got, want) {
-		t.Errorf("halo is %v, want %v", got, want)
+	got := p.Planner.(plan.Stencil)
+	if got.HaloBelow != [4]int{3, 0} || got.HaloAbove != [4]int{0, 500} {
+		t.Errorf("the halo is %v below and %v above", got.HaloBelow, got.HaloAbove)
 	}
 }
 

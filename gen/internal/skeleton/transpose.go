@@ -3,6 +3,8 @@ package skeleton
 import (
 	"fmt"
 	"math/bits"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
 // Transpose plans the transpose of each matrix in a batch.
@@ -11,7 +13,7 @@ func Transpose(s Spec) (Plan, error) {
 	if s.Item > widestTiled {
 		return Plan{
 			Header:  "transpose.cuh",
-			Planner: "TransposeDirect",
+			Planner: plan.TransposeDirect{},
 			Entries: []Entry{{Version: "direct", Func: "gg::transpose_direct", Words: 3, Threads: wholeWarps(s.Block, 128), Items: 1}},
 		}, nil
 	}
@@ -27,7 +29,7 @@ func Transpose(s Spec) (Plan, error) {
 	tileShift := bits.TrailingZeros(uint(threads * items))
 	return Plan{
 		Header:  "transpose.cuh",
-		Planner: "Transpose",
+		Planner: plan.Transpose{},
 		Entries: []Entry{{
 			Version: "tiles",
 			Func:    fmt.Sprintf("gg::transpose_tiles<%d, %d, %d>", threads, items, pack),

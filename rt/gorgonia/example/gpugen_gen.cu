@@ -256,10 +256,11 @@ template <class T> GG_INLINE T shuffle_down(const T& x, int delta) {
 // a fixed tree, and the totals of earlier groups from left to right, starting
 // at the latest group whose prefix is known. Any start gives the same bits, so
 // the result does not depend on timing. The operator needs no neutral element.
+// If it rounds, the groups in turn form runs of 64, whose totals are kept apart.
 //
 // Scratch, zero at launch: a header of header_words, then a slot for each
-// block of the grid, then a slot for each group. Null scratch means that no
-// tile depends on another.
+// block of the grid, then a slot for each group, twice as wide if the operator
+// rounds. Null scratch means that no tile depends on another.
 
 namespace gg {
 
@@ -297,7 +298,12 @@ GG_INLINE u32 claim_tile(u32* counter) {
   return ticket;
 }
 
-template <class T> class Chain {
+// GroupTotal is the combination of groups up to some group. near covers those in
+// its own run, and far those in earlier runs, if there are any.
+template <class T, bool Rounds> struct GroupTotal { T near; };
+template <class T> struct GroupTotal<T, true> { T near, far; };
+
+template <class T, bool Rounds = false> class Chain {
  public:
   GG_INLINE explicit Chain(u64 scratch)
       : header(reinterpret_cast<u64*>(scratch)), tile(claim_tile(reinterpret_cast<u32*>(scratch))) {}
@@ -317,14 +323,14 @@ template <class T> class Chain {
     if (!closes_group) {
       post(tile_slot(tile), restarts ? complete : partial, total);
     } else if (restarts) {
-      post(group_slot(group), complete, total);
+      post(group_slot(group), complete, Groups{total});
     }
     if (tile == 0) return total;
 
     const bool owes_group = closes_group && !restarts;
     const int my_group = group - warp_size + lane;
-    Watch tiles = {lane < rank ? tile_slot(tile - rank + lane) : nullptr};
-    Watch groups = {my_group >= 0 ? group_slot(my_group) : nullptr};
+    Watch<T> tiles = {lane < rank ? tile_slot(tile - rank + lane) : nullptr};
+    Watch<Groups> groups = {my_group >= 0 ? group_slot(my_group) : nullptr};
     // The groups are polled meanwhile, which often saves a round trip later.
     do {
       pause();
@@ -337,7 +343,7 @@ template <class T> class Chain {
                                  lane < rank + owes_group, op);
     const T within = shuffle(scanned, greater(rank - 1, 0));
     const T group_total = shuffle(scanned, warp_size - 1);
-    if (owes_group) post(group_slot(group), restarted ? complete : partial, group_total);
+    if (owes_group) post(group_slot(group), restarted ? complete : partial, Groups{group_total});
     if (restarted) return within;
 
     while (!groups.completed() || !groups.settled()) {
@@ -345,43 +351,74 @@ template <class T> class Chain {
       groups.poll();
     }
     const int start = lanes_last(groups.completed());
-    T before = shuffle(groups.value, start);
+    Prefix earlier = {shuffle(groups.value, start), Rounds ? shuffle(groups.state, start) : complete};
 #pragma unroll 1
-    for (int next = start + 1; next < warp_size; next++) before = op(before, shuffle(groups.value, next));
-    if (owes_group) post(group_slot(group), complete, op(before, group_total));
+    for (int next = start + 1; next < warp_size; next++) {
+      earlier = earlier.then(group - warp_size + next, shuffle(groups.value.near, next), op);
+    }
+    if (owes_group) {
+      const Prefix through = earlier.then(group, group_total, op);
+      post(group_slot(group), through.state, through.total);
+    }
+    const T before = earlier.whole(op);
     return rank == 0 ? before : op(before, within);
   }
 
  private:
+  typedef GroupTotal<T, Rounds> Groups;
+
   // A complete value reaches back to a restart; a partial one covers only its
-  // own tile or group.
-  static constexpr u32 empty = 0, partial = 1, complete = 2;
+  // own tile or group. has_far may go with complete.
+  static constexpr u32 empty = 0, partial = 1, complete = 2, has_far = 4;
+
+  // Prefix is a complete total of groups.
+  struct Prefix {
+    Groups total;
+    u32 state;
+
+    template <class Op> GG_INLINE T whole(Op op) const {
+      if constexpr (Rounds) {
+        if (state & has_far) return op(total.far, total.near);
+      }
+      return total.near;
+    }
+
+    template <class Op> GG_INLINE Prefix then(u32 group, const T& group_total, Op op) const {
+      constexpr u32 run_groups = 64;
+      if constexpr (Rounds) {
+        if (group % run_groups == 0) return {{group_total, whole(op)}, complete | has_far};
+      }
+      Prefix next = *this;
+      next.total.near = op(total.near, group_total);
+      return next;
+    }
+  };
 
   // Each word of a slot holds the state beside four bytes of the value, so a
   // reader needs no fence: words that agree on the state belong together.
-  static constexpr int words = (sizeof(T) + 3) / 4;
+  template <class V> static constexpr int words = (sizeof(V) + 3) / 4;
   static constexpr int header_words = 16;
 
   // Watch is what a warp has seen of up to 32 slots, one for each lane.
-  struct Watch {
+  template <class V> struct Watch {
     const u64* slot;
     u32 state;
-    T value;
+    V value;
 
     GG_INLINE void poll() {
-      if (!slot || state == complete) return;
-      u32 bits[words];
-      state = partial | complete;
+      if (!slot || state & complete) return;
+      u32 bits[words<V>];
+      state = partial | complete | has_far;
 #pragma unroll
-      for (int i = 0; i < words; i++) {
+      for (int i = 0; i < words<V>; i++) {
         const u64 word = load_relaxed(slot + i);
         bits[i] = u32(word);
         state &= u32(word >> 32);
       }
-      memcpy(&value, bits, sizeof(T));
+      memcpy(&value, bits, sizeof(V));
     }
 
-    GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state == complete); }
+    GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state & complete); }
 
     // settled says that no slot is empty after the last complete one.
     GG_INLINE bool settled() const {
@@ -390,15 +427,15 @@ template <class T> class Chain {
     }
   };
 
-  GG_INLINE u64* tile_slot(u64 index) const { return header + header_words + index * words; }
-  GG_INLINE u64* group_slot(u64 index) const { return tile_slot(gridDim.x + index); }
+  GG_INLINE u64* tile_slot(u64 index) const { return header + header_words + index * words<T>; }
+  GG_INLINE u64* group_slot(u64 index) const { return tile_slot(gridDim.x) + index * words<Groups>; }
 
-  static GG_INLINE void post(u64* slot, u32 state, const T& value) {
+  template <class V> static GG_INLINE void post(u64* slot, u32 state, const V& value) {
     if (lane_id() != 0) return;
-    u32 bits[words] = {};
-    memcpy(bits, &value, sizeof(T));
+    u32 bits[words<V>] = {};
+    memcpy(bits, &value, sizeof(V));
 #pragma unroll
-    for (int i = 0; i < words; i++) store_relaxed(slot + i, u64(state) << 32 | bits[i]);
+    for (int i = 0; i < words<V>; i++) store_relaxed(slot + i, u64(state) << 32 | bits[i]);
   }
 };
 
@@ -660,8 +697,8 @@ template <bool Write, class P, class Cursor> struct ScanWalk {
 // scan_totals turns each thread's total into the combination of everything
 // before that thread, back to the last head. Only the first `live` threads have
 // a total. The whole block calls it, once. Two barriers.
-template <int Threads, class T, class Op>
-GG_INLINE T scan_totals(const Chain<T>& chain, const T& total, bool restarts, int live, Op op) {
+template <int Threads, class T, bool Rounds, class Op>
+GG_INLINE T scan_totals(const Chain<T, Rounds>& chain, const T& total, bool restarts, int live, Op op) {
   constexpr int warps = Threads / warp_size;
   __shared__ T warp_totals[warps], warp_prefixes[warps];
   __shared__ bool warp_restarts[warps];
@@ -714,7 +751,7 @@ template <class T> struct ScanTile {
 
   // scan returns the total after the calling thread's last element.
   template <int Threads, class S, int Step, class P, class Cursor>
-  GG_INLINE T scan(const P& p, const Chain<T>& chain, const Cursor& cursor) const {
+  GG_INLINE T scan(const P& p, const Chain<T, P::rounds>& chain, const Cursor& cursor) const {
     constexpr int unroll = Step <= 4 ? S::unroll : 1;
     T seed = {};
     if constexpr (Cursor::exclusive) seed = p.seed();
@@ -749,7 +786,7 @@ template <int Threads, class S, int Step, class P>
 GG_INLINE void scan_whole(const P& p, u64 rows, u64 n, u64 span, u64 items, u64 scratch, u64 ahead) {
   typedef typename P::Value T;
   if (n == 0) return scan_empty_rows(p, rows);
-  const Chain<T> chain(scratch);
+  const Chain<T, P::rounds> chain(scratch);
   const ScanTile<T> tile(chain.tile, span, n, items);
   tile.template read<S>(p, ahead, n);
   const ScanWholeCursor<P::exclusive> cursor = {chain.tile == 0 && threadIdx.x == 0, false};
@@ -766,7 +803,7 @@ template <int Threads, class S, int Step, class P>
 GG_INLINE void scan_rows(const P& p, u64 rows, u64 n, u64 span, u64 items, u64 scratch, u64 ahead) {
   typedef typename P::Value T;
   if (n == 0) return scan_empty_rows(p, rows);
-  const Chain<T> chain(scratch);
+  const Chain<T, P::rounds> chain(scratch);
   const ScanTile<T> tile(chain.tile, span, rows * n, items);
   tile.template read<S>(p, ahead, rows * n);
   tile.template scan<Threads, S, Step>(p, chain, ScanRowCursor<P>(p, tile.first + tile.thread_start(), n));
@@ -784,6 +821,7 @@ struct scan_program {
   typedef T0 Item;
   struct In { u32 v49; };
   struct Out { u32 stored0_0; };
+  static constexpr bool rounds = false;
   static constexpr bool exclusive = false;
   u32* a46_0;
   u32* a47_0;

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"github.com/gpugen/gpugen/rt"
 	"github.com/gpugen/gpugen/rt/abi"
+	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
 	"unsafe"
 )
@@ -59,7 +60,7 @@ func gpugenGPURunningTotals(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, int(xsLen), 1)
 	// kernels.go:9: scan
 	c.Args(xs.Ptr(), result.Ptr())
-	gpugenHostScan(c, gpugenTable0OfRunningTotals, 1, int(xsLen))
+	plan.Scan{Chain: plan.Chain{AheadIndex: 1, ValueBytes: 4, Step: 4}, RowFillIndex: 2}.Launch(c, 1, int(xsLen))
 	c.Return(0, result, int(xsLen))
 }
 
@@ -131,29 +132,29 @@ func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 				result[j] = v15
 				v16 := v14 - 1
 				var v17 uint32
+				v18 := j + 1
 				abi.Apart(func() {
-					first := j + 1
-					n := abi.Select(first < v16, (v16-first-1)|1, 0)
-					xsPart, resultPart, xsPart2, resultPart2 := abi.Cut(xs, first, n), abi.Cut(result, first, n), abi.Cut(xs, first+1, n), abi.Cut(result, first+1, n)
+					n := abi.Select(v18 < v16, (v16-v18-1)|1, 0)
+					xsPart, resultPart, xsPart2, resultPart2 := abi.Cut(xs, v18, n), abi.Cut(result, v18, n), abi.Cut(xs, v18+1, n), abi.Cut(result, v18+1, n)
 					acc2 := v15
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						v18 := acc2 + xsPart[k-first]
-						resultPart[k-first] = v18
-						v19 := v18 + xsPart2[k-first]
-						resultPart2[k-first] = v19
-						acc2 = v19
+					for k := v18; uint64(k-v18) < uint64(n); k += 2 {
+						v19 := acc2 + xsPart[k-v18]
+						resultPart[k-v18] = v19
+						v20 := v19 + xsPart2[k-v18]
+						resultPart2[k-v18] = v20
+						acc2 = v20
 					}
 					v17 = acc2
 				})
-				var v20 uint32
+				var v21 uint32
 				if (v13-1)&1 == 1 {
-					v21 := v17 + xs[v16]
-					result[v16] = v21
-					v20 = v21
+					v22 := v17 + xs[v16]
+					result[v16] = v22
+					v21 = v22
 				} else {
-					v20 = v17
+					v21 = v17
 				}
-				j, acc = v14, v20
+				j, acc = v14, v21
 			}
 		}
 	})
@@ -171,125 +172,6 @@ var gpugenKernelRunningTotals = abi.Register(&abi.Kernel{
 		{Name: "main.runningTotals.scan.row_fill", Default: 50, Min: 1, Max: 101},
 	},
 })
-
-var gpugenTable0OfRunningTotals = gpugenHostOp{Facts: []int{4, 4}}
-
-// The rest of the file plans launches on a GPU.
-
-const (
-	gpugenPlanChainValueBytesFact = 0
-	gpugenPlanChainStepFact       = 1
-	gpugenPlanChainItemsSize      = 0
-	gpugenPlanChainAheadSize      = 1
-)
-
-func gpugenPlanChainMaxItems(c *abi.Call, op gpugenHostOp) int {
-	step := op.Facts[gpugenPlanChainStepFact]
-	room := c.Device().MaxSharedPerBlock / 3 / (c.Entry(op.Entry).Threads * op.Facts[gpugenPlanChainValueBytesFact])
-	steps := gpugenPlanGreater(gpugenPlanLesser(c.Size(op.Size+gpugenPlanChainItemsSize), room)/step, 1)
-	return (steps - 1 + steps%2) * step
-}
-
-func gpugenPlanChainItemsFor(c *abi.Call, op gpugenHostOp, count int) int {
-	step := op.Facts[gpugenPlanChainStepFact]
-	return (gpugenPlanCeilDiv(count, c.Entry(op.Entry).Threads*step) | 1) * step
-}
-
-func gpugenPlanChainItems(c *abi.Call, op gpugenHostOp, n int) int {
-	const leastTile = 2048
-	most := gpugenPlanChainMaxItems(c, op)
-	if n > most*c.Entry(op.Entry).Threads {
-		n = gpugenPlanGreater(gpugenPlanCeilDiv(n, 2*c.Device().Multiprocessors), leastTile)
-	}
-	return gpugenPlanLesser(gpugenPlanChainItemsFor(c, op, n), most)
-}
-
-func gpugenPlanChainTileBytes(c *abi.Call, op gpugenHostOp, items int) int {
-	return c.Entry(op.Entry).Threads * items * op.Facts[gpugenPlanChainValueBytesFact]
-}
-
-func gpugenPlanChainAhead(c *abi.Call, op gpugenHostOp, tiles, span int) uint64 {
-	const leastTiles = 24
-	if tiles < leastTiles*c.Device().Multiprocessors {
-		return 0
-	}
-	return uint64(c.Size(op.Size+gpugenPlanChainAheadSize) * span)
-}
-
-func gpugenPlanChainScratch(c *abi.Call, tiles, totalBytes int) uint64 {
-	const headerWords, groupTiles = 16, 32
-	if tiles <= 1 {
-		return 0
-	}
-	bytes := 8 * (headerWords + (tiles+gpugenPlanCeilDiv(tiles, groupTiles))*gpugenPlanCeilDiv(totalBytes, 4))
-	scratch := c.Scratch(bytes)
-	c.Zero(scratch, bytes)
-	return scratch
-}
-
-type gpugenHostOp struct {
-	Entry, Size int
-	Facts       []int
-}
-
-func gpugenPlanLesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanGreater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
-
-func gpugenPlanCeilDiv(a, b int) int {
-	if a == 0 {
-		return 0
-	}
-	return (a-1)/b + 1
-}
-
-const (
-	gpugenPlanScanRowFillSize = 2
-	gpugenPlanScanCrowdSize   = 2
-)
-
-func gpugenHostScan(c *abi.Call, op gpugenHostOp, rows, n int) {
-	threads := c.Entry(op.Entry).Threads
-	if rows == 0 {
-		return
-	}
-	if n == 0 {
-		// An exclusive scan still has totals to store.
-		blocks := gpugenPlanLesser(gpugenPlanCeilDiv(rows, threads), c.Resident(op.Entry, threads, 0))
-		c.Launch(op.Entry, blocks, threads, 0, uint64(rows), 0, 0, 0, 0, 0)
-		return
-	}
-	items := gpugenPlanChainItems(c, op, rows*n)
-	span := gpugenPlanScanWholeRows(threads*items, n)
-	var scratch uint64
-	if rows*n > threads*items && 100*span >= c.Size(op.Size+gpugenPlanScanRowFillSize)*threads*items {
-		items = gpugenPlanChainItemsFor(c, op, span)
-	} else {
-		span = threads * items
-		scratch = gpugenPlanChainScratch(c, gpugenPlanCeilDiv(rows*n, span), op.Facts[gpugenPlanChainValueBytesFact])
-	}
-	c.Launch(op.Entry, gpugenPlanCeilDiv(rows*n, span), threads, gpugenPlanChainTileBytes(c, op, items),
-		uint64(rows), uint64(n), uint64(span), uint64(items), scratch, gpugenPlanChainAhead(c, op, gpugenPlanCeilDiv(rows*n, span), span))
-}
-
-func gpugenPlanScanWholeRows(capacity, n int) int {
-	const widestPack = 16
-	if n > capacity {
-		return 0
-	}
-	unit := n * (widestPack / gpugenPlanLesser(n&-n, widestPack))
-	return capacity - capacity%unit
-}
 
 // What this file was generated from. The vet analyzer and the generated test compare it with the source.
 //

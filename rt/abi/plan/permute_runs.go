@@ -1,4 +1,4 @@
-package host
+package plan
 
 import "github.com/gpugen/gpugen/rt/abi"
 
@@ -8,24 +8,24 @@ import "github.com/gpugen/gpugen/rt/abi"
 // logGroup is how many updates share an entry of a log.
 const logGroup = 32
 
-// permuteQueues returns the queues of all blocks for n elements and the entries of each, or zeros if no cell can get a long run.
-func permuteQueues(c *abi.Call, op Op, g permuteGrid, n int) (address, room uint64) {
+// queues returns the queues of all blocks for n elements and the entries of each, or zeros if no cell can get a long run.
+func (p Permute) queues(c *abi.Call, g permuteGrid, n int) (address, room uint64) {
 	const cellRun = 64
-	if op.Facts[permuteUpdateBytes] == 0 || lesser(g.span, n) <= 2*cellRun*g.copies {
+	if p.UpdateBytes == 0 || min(g.span, n) <= 2*cellRun*g.copies {
 		return 0, 0
 	}
 	entries := ceilDiv(g.span, cellRun-1)
-	return c.Scratch(ceilDiv(n, g.span) * g.windows * entries * op.Facts[permuteUpdateBytes]), uint64(entries)
+	return c.Scratch(ceilDiv(n, g.span) * g.windows * entries * p.UpdateBytes), uint64(entries)
 }
 
-// permuteLogEntries returns the length of the first log for n elements, or 0 if no slot can get a long run.
-func permuteLogEntries(c *abi.Call, op Op, g permuteGrid, n int) int {
+// logEntries returns the length of the first log for n elements, or 0 if no slot can get a long run.
+func (p Permute) logEntries(c *abi.Call, g permuteGrid, n int) int {
 	// With the runs in the tables, so many equal terms stay within 1e-5.
 	const mostAdds = 400
 	spans, e := ceilDiv(n, g.span), c.Entry(g.entry)
 	flushed := spans * g.windows * ceilDiv(g.cells, logGroup)
-	switch private := g.entry == op.Entry+permutePrivate; {
-	case op.Facts[permuteUpdateBytes] == 0 || n <= mostAdds || private && spans <= mostAdds:
+	switch private := g.entry == p.PrivateEntry; {
+	case p.UpdateBytes == 0 || n <= mostAdds || private && spans <= mostAdds:
 		return 0
 	case private:
 		return flushed
@@ -34,14 +34,14 @@ func permuteLogEntries(c *abi.Call, op Op, g permuteGrid, n int) int {
 	return flushed + ceilDiv(n, tile)*tile/logGroup
 }
 
-// permuteLogBytes is the memory for a log of so many entries, and for all the logs after it.
-func permuteLogBytes(op Op, entries int) int {
+// logBytes is the memory for a log of so many entries, and for all the logs after it.
+func (p Permute) logBytes(entries int) int {
 	total := entries
 	for entries > 1 {
 		entries = ceilDiv(entries, logGroup)
 		total += entries
 	}
-	return total * op.Facts[permuteUpdateBytes]
+	return total * p.UpdateBytes
 }
 
 // permuteCounter returns the counter with which the last block of a launch replays a short log, or else 0.
@@ -53,11 +53,11 @@ func permuteCounter(c *abi.Call, entries, threads int) uint64 {
 }
 
 // replayLog launches for each log that is too long for one block.
-func replayLog(c *abi.Call, op Op, locks, lockMask, log uint64, entries int) {
-	threads := c.Entry(op.Entry + permuteReplay).Threads
+func (p Permute) replayLog(c *abi.Call, locks, lockMask, log uint64, entries int) {
+	threads := c.Entry(p.ReplayEntry).Threads
 	for counter := uint64(0); counter == 0 && !c.Failed(); entries = ceilDiv(entries, logGroup) {
 		counter = permuteCounter(c, ceilDiv(entries, logGroup), threads)
-		c.Launch(op.Entry+permuteReplay, ceilDiv(entries, threads), threads, 0, locks, lockMask, log, uint64(entries), counter)
-		log += uint64(entries * op.Facts[permuteUpdateBytes])
+		c.Launch(p.ReplayEntry, ceilDiv(entries, threads), threads, 0, locks, lockMask, log, uint64(entries), counter)
+		log += uint64(entries * p.UpdateBytes)
 	}
 }

@@ -1,21 +1,19 @@
-// Package host plans, at run time, the launches of each skeleton.
+// Package plan chooses, at each call, the version and the grid with which an operation runs on a GPU.
+// Like package abi, it is only for generated code, and shares that package's version.
 //
-// Nothing imports it but tests: the generator copies the declarations that a package needs into
-// that package's generated file. So it has no methods and no variables, and it avoids the builtins
-// min and max, which the user's package may declare anew.
-package host
+// Each type is the planner of one skeleton, and its Launch takes the operation's extents. The words
+// that it passes are those of the entry points in the template of the same name. Shipped files hold
+// their own copy of the template, so those words must not change within a version.
+//
+// The generator fills a field whose name ends in Entry with the index of the entry point of that
+// version, and one whose name ends in Index with the index of the tunable size of that name.
+package plan
 
 import (
 	"math/bits"
 
 	"github.com/gpugen/gpugen/rt/abi"
 )
-
-// Op locates one operation's entry points and sizes in its kernel's tables.
-type Op struct {
-	Entry, Size int
-	Facts       []int
-}
 
 // counters is how many 32-bit words Call.Counters gives.
 const counters = 1024
@@ -32,20 +30,6 @@ func zeroWords(c *abi.Call, count int) uint64 {
 
 // longestRun is the most values that a thread may combine one after another, if the operator rounds.
 const longestRun = 256
-
-func lesser(a, b int) int {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func greater(a, b int) int {
-	if a < b {
-		return b
-	}
-	return a
-}
 
 func ceilDiv(a, b int) int {
 	if a == 0 {

@@ -1,20 +1,6 @@
-package host
+package plan
 
 import "github.com/gpugen/gpugen/rt/abi"
-
-// The sizes and facts of a stencil.
-const (
-	stencilLanes       = iota // the most threads of a block that lie side by side
-	stencilPackedWidth        // the shortest line that is read in packs
-)
-
-const (
-	stencilMarch = iota
-	stencilPackRows
-	stencilPack
-	stencilColumnRows
-	stencilHalo // low and high, for each axis
-)
 
 const stencilMaxRank = 4
 
@@ -26,29 +12,41 @@ type stencilCore struct {
 	rows, columns, strips, width, laneShift int
 }
 
-// Stencil computes a stencil over an array of the given shape, in one launch.
-func Stencil(c *abi.Call, op Op, dims ...int) {
+// Stencil computes the interior of an array in patches, and its border apart, in one launch.
+type Stencil struct {
+	Entry            abi.EntryIndex
+	LanesIndex       abi.SizeIndex // the most threads of a block that lie side by side
+	PackedWidthIndex abi.SizeIndex // the shortest line that is read in packs
+	MarchAxis        int           // the axis of a patch's rows
+	// A patch has PackRows rows of Pack columns or, where lines cannot be read in packs, ColumnRows of one.
+	PackRows, Pack, ColumnRows int
+	// HaloBelow and HaloAbove say how far the taps reach on each axis.
+	HaloBelow, HaloAbove [stencilMaxRank]int
+}
+
+// Launch computes a stencil over an array of the given shape.
+func (p Stencil) Launch(c *abi.Call, dims ...int) {
 	count := stencilVolume(dims)
 	if count == 0 {
 		return
 	}
 	rank, line := len(dims), dims[len(dims)-1]
-	core := stencilCore{rows: op.Facts[stencilColumnRows], columns: 1, laneShift: coveringShift(c.Size(op.Size + stencilLanes))}
+	core := stencilCore{rows: p.ColumnRows, columns: 1, laneShift: coveringShift(c.Size(p.LanesIndex))}
 	packed := uint64(0)
-	if pack := op.Facts[stencilPack]; pack > 1 && (rank == 1 || line%pack == 0) && line >= c.Size(op.Size+stencilPackedWidth) {
-		core.rows, core.columns, packed = op.Facts[stencilPackRows], pack, 1
+	if pack := p.Pack; pack > 1 && (rank == 1 || line%pack == 0) && line >= c.Size(p.PackedWidthIndex) {
+		core.rows, core.columns, packed = p.PackRows, pack, 1
 	}
 	if rank == 1 {
-		placeLineCore(&core, op, line)
+		placeLineCore(&core, &p, line)
 	} else {
-		placeBoxCore(&core, op, dims)
+		placeBoxCore(&core, &p, dims)
 	}
 
-	threads := c.Entry(op.Entry).Threads
+	threads := c.Entry(p.Entry).Threads
 	across := ceilDiv(core.width, 1<<core.laneShift)
 	coreBlocks := across * ceilDiv(core.strips, threads>>core.laneShift)
 	rimBlocks := ceilDiv(count-stencilVolume(core.extent[:rank]), threads)
-	rimPeriod := 1 + coreBlocks/greater(rimBlocks, 1)
+	rimPeriod := 1 + coreBlocks/max(rimBlocks, 1)
 
 	const head = 5
 	words := [head + 3*stencilMaxRank]uint64{packed, uint64(core.laneShift), uint64(across), uint64(rimBlocks), uint64(rimPeriod)}
@@ -57,34 +55,34 @@ func Stencil(c *abi.Call, op Op, dims ...int) {
 		words[head+rank+axis] = uint64(core.start[axis])
 		words[head+2*rank+axis] = uint64(core.extent[axis])
 	}
-	c.Launch(op.Entry, rimBlocks+coreBlocks, threads, 0, words[:head+3*rank]...)
+	c.Launch(p.Entry, rimBlocks+coreBlocks, threads, 0, words[:head+3*rank]...)
 }
 
 // placeLineCore cuts an array of rank 1 into rows as wide as a block, from an aligned start.
-func placeLineCore(core *stencilCore, op Op, n int) {
+func placeLineCore(core *stencilCore, p *Stencil, n int) {
 	const alignment = 32
 	core.width = 1 << core.laneShift
 	strip := core.rows * core.width * core.columns
-	core.start[0] = ceilDiv(op.Facts[stencilHalo], alignment) * alignment
-	end := (n/core.columns - ceilDiv(op.Facts[stencilHalo+1], core.columns)) * core.columns
-	core.strips = greater(end-core.start[0], 0) / strip
+	core.start[0] = ceilDiv(p.HaloBelow[0], alignment) * alignment
+	end := (n/core.columns - ceilDiv(p.HaloAbove[0], core.columns)) * core.columns
+	core.strips = max(end-core.start[0], 0) / strip
 	core.extent[0] = core.strips * strip
 }
 
 // placeBoxCore fits as many whole patches as it can within the halo.
-func placeBoxCore(core *stencilCore, op Op, dims []int) {
+func placeBoxCore(core *stencilCore, p *Stencil, dims []int) {
 	inner := len(dims) - 1
 	core.strips = 1
 	for axis, dim := range dims {
-		low, step := op.Facts[stencilHalo+2*axis], 1
+		low, step := p.HaloBelow[axis], 1
 		switch axis {
 		case inner:
 			step = core.columns
 			low = ceilDiv(low, step) * step
-		case op.Facts[stencilMarch]:
+		case p.MarchAxis:
 			step = core.rows
 		}
-		patches := (dim - low - op.Facts[stencilHalo+2*axis+1]) / step
+		patches := (dim - low - p.HaloAbove[axis]) / step
 		if patches <= 0 {
 			*core = stencilCore{}
 			return
@@ -95,7 +93,7 @@ func placeBoxCore(core *stencilCore, op Op, dims []int) {
 		}
 	}
 	core.width = (core.start[inner] + core.extent[inner]) / core.columns
-	core.laneShift = lesser(core.laneShift, coveringShift(core.width))
+	core.laneShift = min(core.laneShift, coveringShift(core.width))
 }
 
 func stencilVolume(dims []int) int {

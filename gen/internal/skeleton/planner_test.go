@@ -1,0 +1,25 @@
+package skeleton
+
+import (
+	"testing"
+
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
+
+func TestBindNumbersEntriesAndSizesByName(t *testing.T) {
+	p, err := FoldColumns(chainSpec(1, 4))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := p.Bind(10, 20).(plan.FoldColumns)
+	want := plan.FoldColumns{
+		Fold: plan.Fold{
+			BlocksEntry: 10, TeamsEntry: 11, OneBlockIndex: 20, WavesIndex: 21, TeamRowIndex: 22, LaneItemsIndex: 23,
+			ValueBytes: 4, TeamRows: 4,
+		},
+		ColumnsEntry: 12, ColumnsIndex: 24,
+	}
+	if got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

@@ -1,0 +1,88 @@
+package plan
+
+import "github.com/gpugen/gpugen/rt/abi"
+
+// Fold folds a whole array, or each of its rows, in one launch.
+type Fold struct {
+	BlocksEntry               abi.EntryIndex
+	OneBlockIndex, WavesIndex abi.SizeIndex
+	ValueBytes                int
+	Commutes, Rounds          bool
+
+	// TeamRows is how many rows a part of a warp takes at once. It is 0, and the rest is unset, if there is always one row.
+	TeamRows                     int
+	TeamsEntry                   abi.EntryIndex
+	TeamRowIndex, LaneItemsIndex abi.SizeIndex
+}
+
+// Launch folds each of rows rows of n elements.
+func (p Fold) Launch(c *abi.Call, rows, n int) {
+	switch {
+	case rows == 0:
+	case p.TeamRows > 0 && p.suitsTeams(c, rows, n):
+		p.byTeams(c, rows, n)
+	default:
+		p.byBlocks(c, rows, n)
+	}
+}
+
+// suitsTeams reports whether rows are short, and either take a warp few turns or fill the device.
+func (p Fold) suitsTeams(c *abi.Call, rows, n int) bool {
+	const fewTurns = 4
+	if n > c.Size(p.TeamRowIndex) || p.Rounds && n > 32*longestRun {
+		return false
+	}
+	return n <= fewTurns*32*c.Size(p.LaneItemsIndex) || rows >= 32*c.Device().Multiprocessors
+}
+
+func (p Fold) byTeams(c *abi.Call, rows, n int) {
+	lanes := min(ceilDiv(n, c.Size(p.LaneItemsIndex)), 32)
+	if p.Rounds {
+		lanes = max(lanes, ceilDiv(n, longestRun))
+	}
+	teamBits := coveringShift(max(lanes, 1))
+	threads := c.Entry(p.TeamsEntry).Threads
+	blocks := ceilDiv(rows, threads>>teamBits*p.TeamRows)
+	c.Launch(p.TeamsEntry, blocks, threads, 0, uint64(rows), uint64(n), uint64(teamBits))
+}
+
+func (p Fold) byBlocks(c *abi.Call, rows, n int) {
+	entry := c.Entry(p.BlocksEntry)
+	tiles := max(ceilDiv(n, entry.Threads*entry.Items), 1)
+	parts := 1
+	// Each row that is split needs a counter, and those of the stream need no clearing.
+	if n > c.Size(p.OneBlockIndex) && rows <= counters {
+		parts = ceilDiv(streamingBlocks(c, p.BlocksEntry, rows*tiles, c.Size(p.WavesIndex)), rows)
+	}
+	if p.Rounds {
+		parts = max(parts, accurateBlocks(tiles, rows))
+	}
+	turns := ceilDiv(tiles, parts)
+	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
+	if !p.Commutes {
+		parts = ceilDiv(tiles, turns)
+	}
+
+	var partials, arrivals uint64
+	if parts > 1 {
+		partials, arrivals = c.Scratch(rows*parts*p.ValueBytes), zeroWords(c, rows)
+	}
+	share := turns * 32 * entry.Items
+	c.Launch(p.BlocksEntry, rows*parts, entry.Threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
+}
+
+// accurateBlocks is the fewest blocks for each of so many rows that give no thread a long run of tiles.
+func accurateBlocks(tiles, rows int) int {
+	const mostBlocks = 1 << 20
+	return min(ceilDiv(tiles, longestRun), max(mostBlocks/rows, 1))
+}
+
+// streamingBlocks is how many blocks should share tiles, when each block has a fixed cost. They
+// fill the device once, and up to waves times while each still gets several tiles: later waves
+// go to whichever multiprocessors finish first.
+func streamingBlocks(c *abi.Call, entry abi.EntryIndex, tiles, waves int) int {
+	const leastTiles = 8
+	resident := c.Resident(entry, c.Entry(entry).Threads, 0)
+	waves = max(min(waves, tiles/(leastTiles*resident)), 1)
+	return min(tiles, waves*resident)
+}

@@ -1,0 +1,33 @@
+package plan
+
+import "github.com/gpugen/gpugen/rt/abi"
+
+// FoldSegments folds equal stretches of an array, and then joins the segments that cross them.
+type FoldSegments struct {
+	ChunksEntry, JoinEntry    abi.EntryIndex
+	OneBlockIndex, WavesIndex abi.SizeIndex
+	SeamBytes                 int
+	Rounds                    bool
+}
+
+// Launch folds each segment of an array of at most bound elements.
+func (p FoldSegments) Launch(c *abi.Call, segments, bound int) {
+	if segments == 0 {
+		return
+	}
+	entry := c.Entry(p.ChunksEntry)
+	blocks := 1
+	if oneBlock := c.Size(p.OneBlockIndex); bound > oneBlock-segments {
+		// A segment's end is about as much work as an element. Summing tiles cannot overflow.
+		tile := entry.Threads * entry.Items
+		blocks = streamingBlocks(c, p.ChunksEntry, ceilDiv(bound, tile)+ceilDiv(segments, tile), c.Size(p.WavesIndex))
+	}
+	if p.Rounds {
+		blocks = max(blocks, accurateBlocks(ceilDiv(bound, entry.Threads*entry.Items), 1))
+	}
+	seams := c.Scratch(blocks * entry.Threads / 32 * p.SeamBytes)
+	c.Launch(p.ChunksEntry, blocks, entry.Threads, 0, uint64(segments), seams)
+	if blocks > 1 {
+		c.Launch(p.JoinEntry, blocks, entry.Threads, 0, uint64(segments), seams)
+	}
+}

@@ -1,0 +1,43 @@
+package plan
+
+import "github.com/gpugen/gpugen/rt/abi"
+
+// nestGrid is the most blocks in one launch of a nest.
+const nestGrid = 1 << 30
+
+// NestTeams gives each row the smallest part of a warp that can hold it.
+type NestTeams struct {
+	// The threads of the short version hold fewer elements.
+	ShortEntry, TeamsEntry abi.EntryIndex
+	ShortRowIndex          abi.SizeIndex // the longest row for the short version
+}
+
+// Launch runs rows of n > 0 elements.
+func (p NestTeams) Launch(c *abi.Call, rows, n int) {
+	entry := p.ShortEntry
+	if n > c.Size(p.ShortRowIndex) {
+		entry = p.TeamsEntry
+	}
+	e := c.Entry(entry)
+	teamBits := coveringShift(ceilDiv(n, e.Items))
+	teams := e.Threads >> teamBits
+	for start := 0; start < rows && !c.Failed(); start += nestGrid * teams {
+		blocks := min(ceilDiv(rows-start, teams), nestGrid)
+		c.Launch(entry, blocks, e.Threads, e.Shared, uint64(start), uint64(rows), uint64(teamBits))
+	}
+}
+
+// NestBlocks gives each row the smallest block that can hold it.
+type NestBlocks struct {
+	Entry           abi.EntryIndex
+	SharedPerThread int
+}
+
+// Launch runs rows of n > 0 elements.
+func (p NestBlocks) Launch(c *abi.Call, rows, n int) {
+	e := c.Entry(p.Entry)
+	threads := 32 * ceilDiv(n, 32*e.Items)
+	for start := 0; start < rows && !c.Failed(); start += nestGrid {
+		c.Launch(p.Entry, min(rows-start, nestGrid), threads, e.Shared+threads*p.SharedPerThread, uint64(start))
+	}
+}

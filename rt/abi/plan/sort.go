@@ -1,0 +1,49 @@
+package plan
+
+import "github.com/gpugen/gpugen/rt/abi"
+
+// Sort is a radix sort, with one pass for each byte of the key.
+type Sort struct {
+	CountEntry, PassEntry abi.EntryIndex
+	ValueBytes, KeyBytes  int
+}
+
+// Launch sorts n elements.
+func (p Sort) Launch(c *abi.Call, n int) {
+	if n == 0 {
+		return
+	}
+	entry := c.Entry(p.PassEntry)
+	tiles := ceilDiv(n, entry.Threads*entry.Items)
+	passes := p.KeyBytes
+
+	var buffers [2]uint64
+	for i := 0; i < min(passes-1, 2); i++ {
+		buffers[i] = c.Alloc(n, p.ValueBytes).Ptr()
+	}
+	var scratch uint64
+	if tiles > 1 {
+		scratch = p.countDigits(c, n, tiles)
+	}
+	for pass := 0; pass < passes; pass++ {
+		c.Launch(p.PassEntry, tiles, entry.Threads, entry.Shared,
+			uint64(n), uint64(pass), scratch, buffers[0], buffers[1])
+	}
+}
+
+// countDigits counts the digits of every pass, and returns the scratch that the passes share.
+func (p Sort) countDigits(c *abi.Call, n, tiles int) uint64 {
+	const (
+		digits      = 256
+		headerBytes = 8*digits*8 + 128 // the size of gg::SortHeader
+		blockLimit  = 1 << 30          // a block counts in 32 bits
+	)
+	bytes := headerBytes + tiles*digits*8
+	scratch := c.Scratch(bytes)
+	c.Zero(scratch, bytes)
+
+	entry := c.Entry(p.CountEntry)
+	blocks := min(ceilDiv(n, entry.Threads*entry.Items), c.Resident(p.CountEntry, entry.Threads, 0))
+	c.Launch(p.CountEntry, max(blocks, ceilDiv(n, blockLimit)), entry.Threads, 0, uint64(n), scratch)
+	return scratch
+}
