@@ -88,11 +88,9 @@ func gpugenCPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 			total := int32(0)
 			for j := int64(0); j < 4096; j++ {
 				v4 := j + v3
-				var v5 int32
+				v5 := int32(0)
 				if v4 < xsLen {
 					v5 = xs[v4]
-				} else {
-					v5 = 0
 				}
 				total += v5
 			}
@@ -124,11 +122,9 @@ func gpugenCPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 					for k := first; uint64(k-first) < uint64(n); k += 2 {
 						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
 					}
-					var v15 int32
+					v15 := acc2
 					if (v12-1)&1 == 1 {
 						v15 = acc2 + temp[v14]
-					} else {
-						v15 = acc2
 					}
 					j, acc = v13, abi.Select(v10 == j, v15, acc+v15)
 				}
@@ -163,8 +159,7 @@ func gpugenCPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelSumByThreads = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "sumByThreads", Pos: "kernels.go:14",
-	Params:  []abi.Port{abi.PortOf[int32](1)},
-	Results: []abi.Port{abi.PortOf[int32](0)},
+	Params: []abi.Port{abi.PortOf[int32](1)}, Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{
 		{Name: "sumByThreads_map_map", Version: "map", Pos: "kernels.go:17", Threads: 256, Items: 1},
 		{Name: "sumByThreads_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
@@ -244,18 +239,14 @@ func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 			xs2Part := xs2[:256]
 			for j := int64(0); j < 256; j++ {
 				v5 := v3 + j
-				var v6 int32
+				v6 := int32(0)
 				if v5 < xsLen {
 					v6 = xs[v5]
-				} else {
-					v6 = 0
 				}
 				v7 := v4 + j
-				var v8 int32
+				v8 := int32(0)
 				if v7 < xsLen {
 					v8 = xs[v7]
-				} else {
-					v8 = 0
 				}
 				xs2Part[j] = v6 + v8
 			}
@@ -326,11 +317,9 @@ func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 					for k := first; uint64(k-first) < uint64(n); k += 2 {
 						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
 					}
-					var v18 int32
+					v18 := acc2
 					if (v15-1)&1 == 1 {
 						v18 = acc2 + temp[v17]
-					} else {
-						v18 = acc2
 					}
 					j, acc = v16, abi.Select(v13 == j, v18, acc+v18)
 				}
@@ -365,8 +354,7 @@ func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelSumByTrees = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "sumByTrees", Pos: "kernels.go:40",
-	Params:  []abi.Port{abi.PortOf[int32](1)},
-	Results: []abi.Port{abi.PortOf[int32](0)},
+	Params: []abi.Port{abi.PortOf[int32](1)}, Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{
 		{Name: "sumByTrees_pieces_blocks", Version: "blocks", Pos: "kernels.go:42", Threads: 256, Items: 1, Shared: 1536},
 		{Name: "sumByTrees_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
@@ -449,11 +437,9 @@ func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 				acc := int32(0)
 				for k := int64(0); k < 32; k++ {
 					v5 := v4 + k*256
-					var v6 int32
+					v6 := int32(0)
 					if v5 < xsLen {
 						v6 = xs[v5]
-					} else {
-						v6 = 0
 					}
 					acc += v6
 				}
@@ -461,11 +447,9 @@ func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 				acc2 := int32(0)
 				for k := int64(0); k < 32; k++ {
 					v8 := v7 + k*256
-					var v9 int32
+					v9 := int32(0)
 					if v8 < xsLen {
 						v9 = xs[v8]
-					} else {
-						v9 = 0
 					}
 					acc2 += v9
 				}
@@ -533,11 +517,9 @@ func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 					for k := first; uint64(k-first) < uint64(n); k += 2 {
 						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
 					}
-					var v19 int32
+					v19 := acc2
 					if (v16-1)&1 == 1 {
 						v19 = acc2 + temp[v18]
-					} else {
-						v19 = acc2
 					}
 					j, acc = v17, abi.Select(v14 == j, v19, acc+v19)
 				}
@@ -572,8 +554,7 @@ func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelSumByStrides = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "sumByStrides", Pos: "kernels.go:49",
-	Params:  []abi.Port{abi.PortOf[int32](1)},
-	Results: []abi.Port{abi.PortOf[int32](0)},
+	Params: []abi.Port{abi.PortOf[int32](1)}, Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{
 		{Name: "sumByStrides_pieces_blocks", Version: "blocks", Pos: "kernels.go:52", Threads: 128, Items: 1, Shared: 768},
 		{Name: "sumByStrides_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16},
@@ -653,11 +634,9 @@ func gpugenCPUSumByFold(c *abi.Call, p abi.NoScalars) {
 					for k := first; uint64(k-first) < uint64(n); k += 2 {
 						acc2 = acc2 + xsPart[k-first] + xsPart2[k-first]
 					}
-					var v10 int32
+					v10 := acc2
 					if (v7-1)&1 == 1 {
 						v10 = acc2 + xs[v9]
-					} else {
-						v10 = acc2
 					}
 					j, acc = v8, abi.Select(v5 == j, v10, acc+v10)
 				}
@@ -692,8 +671,7 @@ func gpugenCPUSumByFold(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelSumByFold = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "sumByFold", Pos: "kernels.go:58",
-	Params:  []abi.Port{abi.PortOf[int32](1)},
-	Results: []abi.Port{abi.PortOf[int32](0)},
+	Params: []abi.Port{abi.PortOf[int32](1)}, Results: []abi.Port{abi.PortOf[int32](0)},
 	Entries: []abi.Entry{{Name: "sumByFold_fold_blocks", Version: "blocks", Pos: "kernels.go:9", Threads: 512, Items: 16}},
 	Sizes: []abi.Size{
 		{Name: "main.sumByFold.fold.one_block", Default: 32768, Max: 1073741824},

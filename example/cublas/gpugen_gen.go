@@ -137,8 +137,7 @@ func gpugenCPULayer(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelLayer = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "layer", Pos: "kernels.go:11",
-	Params:  []abi.Port{abi.PortOf[uint8](2), abi.PortOf[float32](2), abi.PortOf[float32](1)},
-	Results: []abi.Port{abi.PortOf[float32](2)},
+	Params: []abi.Port{abi.PortOf[uint8](2), abi.PortOf[float32](2), abi.PortOf[float32](1)}, Results: []abi.Port{abi.PortOf[float32](2)},
 	Entries: []abi.Entry{
 		{Name: "layer_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},
 		{Name: "layer_map2_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},

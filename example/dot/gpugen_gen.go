@@ -54,11 +54,9 @@ func gpugenRunDot(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenGPUDot(c *abi.Call, p abi.NoScalars) {
-	xsLen := int64(c.Dim(0, 0))
-	ysLen := int64(c.Dim(1, 0))
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	ysLen, ys := int64(c.Dim(1, 0)), c.Input(1)
 	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
-	xs := c.Input(0)
-	ys := c.Input(1)
 	result := c.Result(0, 1, 0)
 	// main.go:15: fold
 	c.Args(xs.Ptr(), ys.Ptr(), result.Ptr())
@@ -67,11 +65,9 @@ func gpugenGPUDot(c *abi.Call, p abi.NoScalars) {
 }
 
 func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
-	xsLen := int64(c.Dim(0, 0))
-	ysLen := int64(c.Dim(1, 0))
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[float32](c, 0)
+	ysLen, ys := int64(c.Dim(1, 0)), abi.Data[float32](c, 1)
 	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
-	xs := abi.Data[float32](c, 0)
-	ys := abi.Data[float32](c, 1)
 	temp := abi.Make[float32](c, 1)
 	v1 := max(int64(uint64(xsLen)/65536), 2048)
 	v2 := max(xsLen-1, 0)/v1 + 1
@@ -103,19 +99,14 @@ func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
 						}
 						v11 = acc2
 					})
-					var v14 float32
+					v14 := v11
 					if (v8-1)&1 == 1 {
 						v14 = v11 + xs[v10]*ys[v10]
-					} else {
-						v14 = v11
 					}
 					v15 := v6 == v9
-					var v16 float32
-					if v15 && v5 == j {
-						v16 = v14
-					} else {
-						sum := abi.AddRun(temp3, v7, v14, v15)
-						v16 = sum
+					v16 := v14
+					if !(v15 && v5 == j) {
+						v16 = abi.AddRun(temp3, v7, v14, v15)
 					}
 					j, acc = v9, v16
 				}
@@ -150,8 +141,7 @@ func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelDot = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "dot", Pos: "main.go:14",
-	Params:  []abi.Port{abi.PortOf[float32](1), abi.PortOf[float32](1)},
-	Results: []abi.Port{abi.PortOf[float32](0)},
+	Params: []abi.Port{abi.PortOf[float32](1), abi.PortOf[float32](1)}, Results: []abi.Port{abi.PortOf[float32](0)},
 	Entries: []abi.Entry{{Name: "dot_fold_blocks", Version: "blocks", Pos: "main.go:15", Threads: 512, Items: 8}},
 	Faults:  []abi.FaultSite{{Pos: "main.go:15", Format: "shapes differ: %d and %d"}},
 	Sizes: []abi.Size{

@@ -245,8 +245,7 @@ func gpugenCPUDiffuse(c *abi.Call, p int) {
 
 var gpugenKernelDiffuse = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "diffuse", Pos: "kernels.go:34",
-	Params:  []abi.Port{abi.PortOf[float32](2)},
-	Results: []abi.Port{abi.PortOf[float32](2)},
+	Params: []abi.Port{abi.PortOf[float32](2)}, Results: []abi.Port{abi.PortOf[float32](2)},
 	Entries: []abi.Entry{{Name: "diffuse_stencil_patches", Version: "patches", Pos: "kernels.go:36", Threads: 128, Items: 16}},
 	Sizes: []abi.Size{
 		{Name: "main.diffuse.stencil.lanes", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32, 64, 128}},
@@ -317,8 +316,7 @@ func gpugenCPUShade(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelShade = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "shade", Pos: "kernels.go:50",
-	Params:  []abi.Port{abi.PortOf[float32](2)},
-	Results: []abi.Port{abi.PortOf[uint8](2)},
+	Params: []abi.Port{abi.PortOf[float32](2)}, Results: []abi.Port{abi.PortOf[uint8](2)},
 	Entries: []abi.Entry{{Name: "shade_map_map", Version: "map", Pos: "kernels.go:51", Threads: 256, Items: 4}},
 	Sizes:   []abi.Size{{Name: "main.shade.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 })

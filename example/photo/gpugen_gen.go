@@ -158,16 +158,12 @@ func gpugenCPUStretch(c *abi.Call, p abi.NoScalars) {
 		for i := lo; uint64(i) < uint64(n); i++ {
 			e2 := &pixelsPart[i]
 			x7, x8, x9, x10 := e2.f0, e2.f1, e2.f2, e2.f3
-			var v21 bool
-			if v16 {
-				v21 = true
-			} else {
+			v21 := true
+			if !v16 {
 				v21 = v17
 			}
-			var v22, v23, v24 uint16
-			if v21 || x10 == 0 {
-				v22, v23, v24 = x7, x8, x9
-			} else {
+			v22, v23, v24 := x7, x8, x9
+			if !(v21 || x10 == 0) {
 				abi.Check(!v20, 0, 0, 0)
 				v22, v23, v24 = uint16((uint32(x7-v14)*65535+v19)/v18), uint16((v19+uint32(x8-v14)*65535)/v18), uint16((v19+uint32(x9-v14)*65535)/v18)
 			}
@@ -182,8 +178,7 @@ func gpugenCPUStretch(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelStretch = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "stretch", Pos: "kernels.go:51", CanFault: true,
-	Params:  []abi.Port{abi.PortOf[pixel](2)},
-	Results: []abi.Port{abi.PortOf[pixel](2), abi.PortOf[gamut](0)},
+	Params: []abi.Port{abi.PortOf[pixel](2)}, Results: []abi.Port{abi.PortOf[pixel](2), abi.PortOf[gamut](0)},
 	Entries: []abi.Entry{
 		{Name: "stretch_fold_blocks", Version: "blocks", Pos: "kernels.go:52", Threads: 512, Items: 8},
 		{Name: "stretch_map_map", Version: "map", Pos: "kernels.go:54", Threads: 256, Items: 8},
@@ -288,7 +283,7 @@ func gpugenCPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 			resultPart := result[:n]
 			for j := i; uint64(j) < uint64(n); j++ {
 				re := scale*float32(j-v10-v6) - 0.7
-				var v11 float32
+				v11 := float32(0)
 				{
 					x, y := float32(0), float32(0)
 					for k := int64(0); k < 128; k++ {
@@ -300,7 +295,6 @@ func gpugenCPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 						}
 						x, y = x2, y2
 					}
-					v11 = 0
 				}
 			scope4:
 				glow := f32.Sqrt(v11)

@@ -128,23 +128,18 @@ func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 						v9 := acc2 + (e2.f1*x[v7] + e3.f1*x[v8])
 						acc2 = v9
 					}
-					var v10 float64
+					v10 := acc2
 					if (v3-1)&1 == 1 {
 						e2 := &entries[v6]
 						x5 := e2.f0
 						v11 := int64(x5)
 						abi.Check(uint64(x5) < uint64(xLen), 2, v11, xLen)
 						v10 = acc2 + e2.f1*x[v11]
-					} else {
-						v10 = acc2
 					}
 					v12 := x3 == v4
-					var v13 float64
-					if v12 && x2 == j {
-						v13 = v10
-					} else {
-						sum := abi.AddRun(temp, v2, v10, v12)
-						v13 = sum
+					v13 := v10
+					if !(v12 && x2 == j) {
+						v13 = abi.AddRun(temp, v2, v10, v12)
 					}
 					j, acc = v4, v13
 				}
@@ -159,8 +154,7 @@ func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelMultiply = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "multiply", Pos: "kernels.go:14", CanFault: true,
-	Params:  []abi.Port{abi.PortOf[int](1), abi.PortOf[entry](1), abi.PortOf[float64](1)},
-	Results: []abi.Port{abi.PortOf[float64](1)},
+	Params: []abi.Port{abi.PortOf[int](1), abi.PortOf[entry](1), abi.PortOf[float64](1)}, Results: []abi.Port{abi.PortOf[float64](1)},
 	Entries: []abi.Entry{
 		{Name: "multiply_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 4},
 		{Name: "multiply_foldsegments_chunks", Version: "chunks", Pos: "kernels.go:16", Threads: 128, Items: 4},

@@ -109,19 +109,14 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 					for k := first; uint64(k-first) < uint64(n); k += 2 {
 						acc2 += xsPart[k-first] + xsPart2[k-first]
 					}
-					var v14 float32
+					v14 := acc2
 					if (v11-1)&1 == 1 {
 						v14 = acc2 + xs[v13]
-					} else {
-						v14 = acc2
 					}
 					v15 := v9 == v12
-					var v16 float32
-					if v15 && v8 == j {
-						v16 = v14
-					} else {
-						sum := abi.AddRun(temp3, v10, v14, v15)
-						v16 = sum
+					v16 := v14
+					if !(v15 && v8 == j) {
+						v16 = abi.AddRun(temp3, v10, v14, v15)
 					}
 					j, acc = v12, v16
 				}
@@ -176,20 +171,15 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 						v28 := xsPart2[k-first] - mean
 						acc2 += v27*v27 + v28*v28
 					}
-					var v29 float32
+					v29 := acc2
 					if (v23-1)&1 == 1 {
 						v30 := xs[v26] - mean
 						v29 = acc2 + v30*v30
-					} else {
-						v29 = acc2
 					}
 					v31 := v21 == v24
-					var v32 float32
-					if v31 && v20 == j {
-						v32 = v29
-					} else {
-						sum := abi.AddRun(temp5, v22, v29, v31)
-						v32 = sum
+					v32 := v29
+					if !(v31 && v20 == j) {
+						v32 = abi.AddRun(temp5, v22, v29, v31)
 					}
 					j, acc = v24, v32
 				}
@@ -232,8 +222,7 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelStandardize = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "standardize", Pos: "main.go:20",
-	Params:  []abi.Port{abi.PortOf[float32](1)},
-	Results: []abi.Port{abi.PortOf[float32](1)},
+	Params: []abi.Port{abi.PortOf[float32](1)}, Results: []abi.Port{abi.PortOf[float32](1)},
 	Entries: []abi.Entry{
 		{Name: "standardize_fold_blocks", Version: "blocks", Pos: "main.go:22", Threads: 512, Items: 16},
 		{Name: "standardize_fold2_blocks", Version: "blocks", Pos: "main.go:24", Threads: 512, Items: 16},
@@ -286,10 +275,8 @@ func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
 	limitsLen, limits := int64(c.Dim(1, 0)), c.Input(1)
 	high := c.Alloc(1, 8)
 	v1 := c.Fits(-1, int(readingsLen), 8)
-	var v2 int64
-	if v1 {
-		v2 = readingsLen
-	} else {
+	v2 := readingsLen
+	if !v1 {
 		high2 := c.Alloc(1, 8)
 		// main.go:44: fold
 		c.Args(readings.Base, uint64(readings.Stride), uint64(readings.Offset), uint64(limitsLen), limits.Ptr(), high2.Ptr())
@@ -326,7 +313,7 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 	workers := c.Workers(readingsLen, 12)
 	v3 := readingsLen > 134217728 || workers > 1
 	high2 := abi.Make[int64](c, int(abi.Select(v3, v2, 0)))
-	var v4 int64
+	v4 := readingsLen
 	if v3 {
 		// main.go:44
 		c.Share(v2, min(v1, 1073741824)*12, false, func(lo, hi int64) {
@@ -360,8 +347,6 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 			acc += x
 		}
 		v4 = acc
-	} else {
-		v4 = readingsLen
 	}
 	high3 := abi.Make[gpugenElement0](c, int(v4))
 	v9 := abi.Select(v3, v1, readingsLen)
@@ -370,11 +355,9 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 		for i := lo; i < hi; i++ {
 			v10 := v9 * i
 			v11 := v10 + min(v9, readingsLen-v10)
-			var v12 int64
+			v12 := int64(0)
 			if v3 {
 				v12 = high2[i]
-			} else {
-				v12 = 0
 			}
 			j, acc := v10, v12
 			for j < v11 {
@@ -437,8 +420,7 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelAlarms = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "alarms", Pos: "main.go:43", CanFault: true, Waits: true,
-	Params:  []abi.Port{abi.PortOf[reading](1), abi.PortOf[float32](1)},
-	Results: []abi.Port{abi.PortOf[reading](1).Sized()},
+	Params: []abi.Port{abi.PortOf[reading](1), abi.PortOf[float32](1)}, Results: []abi.Port{abi.PortOf[reading](1).Sized()},
 	Entries: []abi.Entry{
 		{Name: "alarms_fold_blocks", Version: "blocks", Pos: "main.go:44", Threads: 512, Items: 8},
 		{Name: "alarms_filter_tiles", Version: "tiles", Pos: "main.go:44", Threads: 256, Items: 30},
@@ -555,8 +537,7 @@ func gpugenCPUSmooth(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelSmooth = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "smooth", Pos: "main.go:58",
-	Params:  []abi.Port{abi.PortOf[float32](1)},
-	Results: []abi.Port{abi.PortOf[float32](1)},
+	Params: []abi.Port{abi.PortOf[float32](1)}, Results: []abi.Port{abi.PortOf[float32](1)},
 	Entries: []abi.Entry{{Name: "smooth_stencil_patches", Version: "patches", Pos: "main.go:59", Threads: 128, Items: 16}},
 	Sizes: []abi.Size{
 		{Name: "main.smooth.stencil.lanes", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32, 64, 128}},

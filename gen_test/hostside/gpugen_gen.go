@@ -57,11 +57,9 @@ func gpugenRunSaxpy(c *abi.Call, p float32) {
 
 func gpugenGPUSaxpy(c *abi.Call, p float32) {
 	a := float32(p)
-	xsLen := int64(c.Dim(0, 0))
-	ysLen := int64(c.Dim(1, 0))
+	xsLen, xs := int64(c.Dim(0, 0)), c.Input(0)
+	ysLen, ys := int64(c.Dim(1, 0)), c.Input(1)
 	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
-	xs := c.Input(0)
-	ys := c.Input(1)
 	c.Expect(0, int(xsLen))
 	result := c.Result(0, int(xsLen), 3)
 	// kernels.go:9: map
@@ -72,11 +70,9 @@ func gpugenGPUSaxpy(c *abi.Call, p float32) {
 
 func gpugenCPUSaxpy(c *abi.Call, p float32) {
 	a := float32(p)
-	xsLen := int64(c.Dim(0, 0))
-	ysLen := int64(c.Dim(1, 0))
+	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[float32](c, 0)
+	ysLen, ys := int64(c.Dim(1, 0)), abi.Data[float32](c, 1)
 	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
-	xs := abi.Data[float32](c, 0)
-	ys := abi.Data[float32](c, 1)
 	c.ExpectSlice(0, int(xsLen))
 	result := abi.ResultSlice[float32](c, 0, int(xsLen), 3)
 	// kernels.go:9
@@ -92,8 +88,7 @@ func gpugenCPUSaxpy(c *abi.Call, p float32) {
 
 var gpugenKernelSaxpy = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "hostside", Name: "saxpy", Pos: "kernels.go:8",
-	Params:  []abi.Port{abi.PortOf[float32](1), abi.PortOf[float32](1)},
-	Results: []abi.Port{abi.PortOf[float32](1)},
+	Params: []abi.Port{abi.PortOf[float32](1), abi.PortOf[float32](1)}, Results: []abi.Port{abi.PortOf[float32](1)},
 	Entries: []abi.Entry{{Name: "saxpy_map_map", Version: "map", Pos: "kernels.go:9", Threads: 256, Items: 4}},
 	Faults:  []abi.FaultSite{{Pos: "kernels.go:9", Format: "shapes differ: %d and %d"}},
 	Sizes:   []abi.Size{{Name: "hostside.saxpy.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
@@ -164,8 +159,7 @@ func gpugenCPUGather(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelGather = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "hostside", Name: "gather", Pos: "kernels.go:15", CanFault: true,
-	Params:  []abi.Port{abi.PortOf[float32](1), abi.PortOf[int](1)},
-	Results: []abi.Port{abi.PortOf[float32](1)},
+	Params: []abi.Port{abi.PortOf[float32](1), abi.PortOf[int](1)}, Results: []abi.Port{abi.PortOf[float32](1)},
 	Entries: []abi.Entry{{Name: "gather_map_map", Version: "map", Pos: "kernels.go:16", Threads: 256, Items: 2}},
 	Faults:  []abi.FaultSite{{Pos: "kernels.go:16", Format: "index out of range [%d] with length %d"}},
 	Sizes:   []abi.Size{{Name: "hostside.gather.map.threads", Default: 128, Choices: []int{64, 128, 256}}},

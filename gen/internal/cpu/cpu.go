@@ -14,7 +14,7 @@ import (
 
 // Compile returns the CPU's version of k, which has been through opt.Portable and is left as it is.
 func Compile(k *ir.Kernel) *ir.Kernel {
-	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true}
+	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true, RuntimeAddsRuns: true}
 	runPiecesInThread(unit.Kernel)
 	opt.Run(unit, passes("sequential", "updates", "divisors", "results", "lifetimes")...)
 	var w *weaver

@@ -8,13 +8,13 @@ import (
 
 // foldInRuns is a thread's fold with an operator that rounds. It folds each run of [ir.RunLength]
 // elements apart, and combines their totals in a cascade.
-func foldInRuns(c *ir.Copier, fold *ir.Instr, n *ir.Value) []*ir.Value {
+func foldInRuns(c *ir.Copier, fold *ir.Instr, n *ir.Value, runtimeAdds bool) []*ir.Value {
 	empty := func() []*ir.Value { return c.Inline(fold.Block(ir.Empty)) }
 	if fold.Seeded {
-		return runFolder{c, fold, n, neutralOf(c, fold)}.all(empty())
+		return runFolder{c, fold, n, neutralOf(c, fold), runtimeAdds}.all(empty())
 	}
 	return c.Choose(c.Binary(ir.Le, n, c.Int(0)), empty, func() []*ir.Value {
-		f := runFolder{c, fold, n, c.Neutral(fold.Block(ir.Combine))}
+		f := runFolder{c, fold, n, c.Neutral(fold.Block(ir.Combine)), runtimeAdds}
 		return apply(c, fold.Block(ir.Sink), f.all(f.blank()), nil)
 	})
 }
@@ -33,7 +33,8 @@ type runFolder struct {
 	fold *ir.Instr
 	n    *ir.Value
 	// neutral starts each run. If it is nil, the loop tests for a run's first element instead.
-	neutral []*ir.Value
+	neutral     []*ir.Value
+	runtimeAdds bool
 }
 
 // blank returns the total before a run.
@@ -53,10 +54,7 @@ func (f runFolder) all(start []*ir.Value) []*ir.Value {
 		return nil
 	}
 	combine, length := f.fold.Block(ir.Combine), f.Int(ir.RunLength)
-	cascade := ir.Cascade{
-		Levels:  f.Alloc(ir.Thread, combine.Gives, f.Int(ir.CascadeLevels)),
-		Combine: func(left, right []*ir.Value) []*ir.Value { return apply(f.Copier, combine, left, right) },
-	}
+	cascade := f.NewCascade(combine, f.runtimeAdds, func(left, right []*ir.Value) []*ir.Value { return apply(f.Copier, combine, left, right) })
 	from, before := f.Ranged(ir.Indices), f.Params(combine.Gives...)
 	done := f.Open()
 	var results [][]*ir.Value
@@ -73,7 +71,7 @@ func (f runFolder) all(start []*ir.Value) []*ir.Value {
 			return
 		}
 		last := f.Binary(ir.Le, f.n, to)
-		if returnIf(last, f.Enter(cascade, f.Binary(ir.Quot, from, length), total, last)); !f.Ended() {
+		if returnIf(last, cascade(f.Binary(ir.Quot, from, length), total, last)); !f.Ended() {
 			f.Continue(loop, append([]*ir.Value{to}, f.blank()...)...)
 		}
 	})

@@ -23,7 +23,7 @@ func runInThread(u *Unit) {
 		case in.Op == ir.Scan:
 			cursors[in] = newCursor(c, in, u.ThreadsAllocate && restarts(u.Kernel, in))
 		case in.Op == ir.Fold:
-			c.Bind(in.Results, foldInThread(c, in))
+			c.Bind(in.Results, foldInThread(c, in, u.RuntimeAddsRuns))
 		default:
 			n, backward := c.Value(in.Args[0]), runsBackward(u.Kernel, in)
 			c.Repeat(n, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
@@ -91,9 +91,9 @@ func newCursor(c *ir.Copier, scan *ir.Instr, remembers bool) ir.Cursor {
 	return cursor
 }
 
-func foldInThread(c *ir.Copier, fold *ir.Instr) []*ir.Value {
+func foldInThread(c *ir.Copier, fold *ir.Instr, runtimeAdds bool) []*ir.Value {
 	n := c.Value(fold.Args[0])
-	inOrder, inRuns := func() []*ir.Value { return foldInOrder(c, fold, n) }, func() []*ir.Value { return foldInRuns(c, fold, n) }
+	inOrder, inRuns := func() []*ir.Value { return foldInOrder(c, fold, n) }, func() []*ir.Value { return foldInRuns(c, fold, n, runtimeAdds) }
 	switch {
 	case !c.NeedsRuns(fold.Block(ir.Combine), n):
 		return inOrder()

@@ -89,11 +89,9 @@ func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 				for j := first; uint64(j-first) < uint64(n2); j += 2 {
 					acc = acc + xsPart[j-first] + xsPart2[j-first]
 				}
-				var v7 uint32
+				v7 := acc
 				if (v5-1)&1 == 1 {
 					v7 = acc + xs[v6]
-				} else {
-					v7 = acc
 				}
 				tempPart[i] = v7
 			}
@@ -116,10 +114,8 @@ func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 		for i := lo; i < hi; i++ {
 			v10 := v9 * i
 			v11 := v10 + min(v9, xsLen-v10)
-			var v12 uint32
-			if i == 0 {
-				v12 = 0
-			} else {
+			v12 := uint32(0)
+			if i != 0 {
 				v12 = temp[i-1]
 			}
 			j, acc := v10, v12
@@ -146,13 +142,11 @@ func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 					}
 					v17 = acc2
 				})
-				var v21 uint32
+				v21 := v17
 				if (v13-1)&1 == 1 {
 					v22 := v17 + xs[v16]
 					result[v16] = v22
 					v21 = v22
-				} else {
-					v21 = v17
 				}
 				j, acc = v14, v21
 			}
@@ -163,8 +157,7 @@ func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 
 var gpugenKernelRunningTotals = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "runningTotals", Pos: "kernels.go:8",
-	Params:  []abi.Port{abi.PortOf[uint32](1)},
-	Results: []abi.Port{abi.PortOf[uint32](1)},
+	Params: []abi.Port{abi.PortOf[uint32](1)}, Results: []abi.Port{abi.PortOf[uint32](1)},
 	Entries: []abi.Entry{{Name: "runningTotals_scan_whole", Version: "whole", Pos: "kernels.go:9", Threads: 128, Items: 60}},
 	Sizes: []abi.Size{
 		{Name: "main.runningTotals.scan.items", Default: 60, Min: 1, Max: 1024},
