@@ -1,15 +1,16 @@
 package ir
 
 // Cursor reads an inclusive scan inside one thread, without storing it. It keeps the last result,
-// so reading in rising order costs one step for each element; reading an earlier one starts again.
+// so reading in rising order costs one step for each element; reading an earlier one starts
+// again, unless the cursor has a memo.
 type Cursor struct {
 	// State is a thread's array of one element: how many elements are combined, then the total of the last run.
 	State *Value
 	// Runs is a thread's array: the levels of a [Cascade], then the total of all runs before the last.
 	// If it is nil, the whole scan is one run.
 	Runs *Value
-	// Memo, if set, is a thread's array in which the first Room results are kept.
-	Memo, Room *Value
+	// Memo, if set, is a thread's array. It holds every result where KeepsAll is true, and otherwise a [prefixTree].
+	Memo, KeepsAll *Value
 
 	Source  func(j *Value) []*Value
 	Combine func(left, right []*Value) []*Value
@@ -34,37 +35,69 @@ func (b *Builder) CursorRuns(combine *Block, n *Value) *Value {
 	return b.Alloc(Thread, combine.Gives, b.Int(CascadeLevels+1))
 }
 
-// ScanAt returns result j of the scan.
-func (b *Builder) ScanAt(c Cursor, j *Value) []*Value {
-	if c.Memo == nil {
-		return b.advance(c, j)
+// CursorMemo returns the Memo and KeepsAll of a new cursor over n elements, which may take so many bytes to keep every result.
+func (b *Builder) CursorMemo(fields []Kind, n *Value, bytes int) (memo, keepsAll *Value) {
+	keepsAll = b.Boolean(false)
+	if bytes > 0 {
+		keepsAll = b.Binary(Le, n, b.Int(bytes/StructSize(fields)))
 	}
-	kept := b.Binary(Min, b.Peek(c.State, b.Int(0))[0], c.Room)
-	return b.Choose(b.Binary(Lt, j, kept), func() []*Value { return b.Peek(c.Memo, j) }, func() []*Value { return b.advance(c, j) })
+	return b.Alloc(Thread, fields, b.Select(keepsAll, b.Binary(Max, n, b.Int(0)), b.Int(treeNodes(fields)))), keepsAll
 }
 
-func (b *Builder) advance(c Cursor, j *Value) []*Value {
+// ScanAt returns result j of the scan.
+func (b *Builder) ScanAt(c Cursor, j *Value) []*Value {
 	zero, count := b.Int(0), b.Binary(Add, j, b.Int(1))
 	state := b.Peek(c.State, zero)
+	if c.Memo != nil {
+		return b.recall(c, j, state[0], state[1:])
+	}
 	start := b.Select(b.Binary(Lt, count, state[0]), zero, state[0])
-	total := b.Repeat(b.Binary(Sub, count, start), state[1:], func(step *Value, total []*Value) []*Value {
+	total := b.advance(c, start, count, state[1:], func(at *Value, total, x []*Value) []*Value { return b.extendRun(c, at, total, x) })
+	if b.Ended() {
+		return nil
+	}
+	return b.resultAt(c, j, total)
+}
+
+// recall is ScanAt with a memo.
+func (b *Builder) recall(c Cursor, j, count *Value, total []*Value) []*Value {
+	tree := prefixTree{b, c.Memo, c.Combine}
+	start := b.Choose(c.KeepsAll, func() []*Value { return []*Value{count} }, func() []*Value { return []*Value{tree.resumeAt(count, j)} })[0]
+	b.When(b.Binary(Le, start, j), func() {
+		b.advance(c, start, b.Binary(Add, j, b.Int(1)), total, func(at *Value, total, x []*Value) []*Value {
+			return b.Choose(c.KeepsAll, func() []*Value {
+				total := b.extendRun(c, at, total, x)
+				if !b.Ended() {
+					b.Store(c.Memo, at, b.resultAt(c, at, total))
+				}
+				return total
+			}, func() []*Value {
+				tree.insert(at, x)
+				return total
+			})
+		})
+	})
+	if b.Ended() {
+		return nil
+	}
+	return b.Choose(c.KeepsAll, func() []*Value { return b.Peek(c.Memo, j) }, func() []*Value { return tree.result(j) })
+}
+
+// advance gives take each element from start up to count, and stores the new state.
+func (b *Builder) advance(c Cursor, start, count *Value, total []*Value, take func(at *Value, total, x []*Value) []*Value) []*Value {
+	total = b.Repeat(b.Binary(Sub, count, start), total, func(step *Value, total []*Value) []*Value {
 		at := b.Binary(Add, start, step)
 		b.AssumeIndex(at, count)
 		x := c.Source(at)
 		if b.Ended() {
 			return nil
 		}
-		total = b.extendRun(c, at, total, x)
-		if c.Memo != nil && !b.Ended() {
-			b.When(b.Binary(Lt, at, c.Room), func() { b.Store(c.Memo, at, b.resultAt(c, at, total)) })
-		}
-		return total
+		return take(at, total, x)
 	})
-	if b.Ended() {
-		return nil
+	if !b.Ended() {
+		b.Store(c.State, b.Int(0), append([]*Value{count}, total...))
 	}
-	b.Store(c.State, zero, append([]*Value{count}, total...))
-	return b.resultAt(c, j, total)
+	return total
 }
 
 // extendRun returns the total of the run that holds element j, which is x, up to that element.

@@ -112,17 +112,18 @@ func (l *lowerer) scanInside(s scan) *value {
 	switch onChip := l.fitsOnChip(s.xs); {
 	case onChip && l.place.level != ir.Thread:
 		return inOrder(l.scanTogether(inOrder(s.xs), l.scanOperator(s)))
-	case l.isRegular(n) && l.RangeOf(n).High > short:
-		instr := &ir.Instr{Op: ir.Scan, Args: []*ir.Value{n}, Blocks: l.scanBlocks(s)}
-		instr.Results = []*ir.Value{l.NewValue(ir.Array, l.fields(s.xs.element)...)}
-		array := l.Append(instr).Results[0]
-		return inOrder(l.pull(l.leaf(n), l.builtin(func(args []*value) *value {
-			return l.assemble(s.xs.element, l.Load(array, args[0].leaf))
-		}), s.xs.element))
-	case onChip:
-		return inOrder(l.compute(l.scanByCursor(inOrder(s.xs), l.scanOperator(s))))
+	case onChip && !(l.isRegular(n) && l.RangeOf(n).High > short):
+		return inOrder(l.compute(l.scanByCursor(inOrder(s.xs), l.scanOperator(s), nil)))
 	}
-	return inOrder(l.scanByCursor(inOrder(s.xs), l.scanOperator(s)))
+	instr := &ir.Instr{Op: ir.Scan, Args: []*ir.Value{n}, Blocks: l.scanBlocks(s)}
+	instr.Results = []*ir.Value{l.NewValue(ir.Array, l.fields(s.xs.element)...)}
+	array := l.Append(instr).Results[0]
+	if !l.isRegular(n) {
+		return inOrder(l.scanByCursor(inOrder(s.xs), l.scanOperator(s), array))
+	}
+	return inOrder(l.pull(l.leaf(n), l.builtin(func(args []*value) *value {
+		return l.assemble(s.xs.element, l.Load(array, args[0].leaf))
+	}), s.xs.element))
 }
 
 // isRegular reports whether every element of the launch gets here, with the same n.
@@ -136,21 +137,27 @@ func (l *lowerer) isRegular(n *ir.Value) bool {
 	return invariant
 }
 
-func (l *lowerer) scanByCursor(xs, op *value) *value {
-	element := xs.element
+// scanByCursor returns a scan that is computed as it is read. Without scanned, it must be short and read in order.
+//
+// Scanned is the result of a Scan instruction for it. Reads load from that, so that the optimiser sees their order.
+// But a branch or a loop cannot pass such a result on. After one, a cursor that allows any order takes over.
+func (l *lowerer) scanByCursor(xs, op *value, scanned *ir.Value) *value {
+	element, fields := xs.element, l.fields(xs.element)
 	leavesOf := func(f func() *value) (leaves []*ir.Value) {
 		l.region(func() { leaves = f().leaves() })
 		return leaves
 	}
 	read := &builtinForm{call: func(self *value, args []*value) *value {
 		state, xs, op := self.parts[0].leaf, self.parts[1], self.parts[2]
-		var runs *ir.Value
-		if len(self.parts) > 3 {
-			runs = self.parts[3].leaf
+		var memo *ir.Value
+		if scanned != nil && len(fields) > 0 {
+			if array := self.parts[3].leaf; array.Is(ir.Scan) {
+				return l.assemble(element, l.Load(array, args[0].leaf))
+			}
+			memo = self.parts[4].leaf
 		}
 		total := l.ScanAt(ir.Cursor{
-			State:  state,
-			Runs:   runs,
+			State: state, Memo: memo, KeepsAll: l.Boolean(false),
 			Source: func(j *ir.Value) []*ir.Value { return leavesOf(func() *value { return l.get(xs, l.leaf(j)) }) },
 			Combine: func(a, b []*ir.Value) []*ir.Value {
 				return leavesOf(func() *value { return l.call(op, l.assemble(element, a), l.assemble(element, b)) })
@@ -159,24 +166,12 @@ func (l *lowerer) scanByCursor(xs, op *value) *value {
 		l.stopIfEnded()
 		return l.assemble(element, total)
 	}}
-	parts := []*value{l.leaf(l.CursorState(l.fields(element))), xs, op}
-	if runs := l.cursorRuns(xs, op); runs != nil {
-		parts = append(parts, l.leaf(runs))
+	parts := []*value{l.leaf(l.CursorState(fields)), xs, op}
+	if scanned != nil {
+		memo, _ := l.CursorMemo(fields, xs.dims()[0], 0)
+		parts = append(parts, l.leaf(scanned), l.leaf(memo))
 	}
 	return l.pull(xs.parts[shapePart], l.node(read, nil, parts...), element)
-}
-
-// cursorRuns lowers the operator only to learn whether it rounds.
-func (l *lowerer) cursorRuns(xs, op *value) *ir.Value {
-	var combine *ir.Block
-	attempt[abandon](l, func() {
-		catch[refusal](l, func() { combine = l.operator(ir.Combine, op, xs.element, xs.element, xs.element) })
-		l.raise(abandon{})
-	})
-	if combine == nil {
-		return nil
-	}
-	return l.CursorRuns(combine, xs.dims()[0])
 }
 
 // scanTogether is Sklansky's scan: each round, the upper half of every group takes the lower half's total.

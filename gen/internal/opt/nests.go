@@ -90,7 +90,7 @@ func (n *nest) foldsUnder(in *ir.Instr) (folds []*ir.Instr) {
 	if in.Op.IsParallel() {
 		return nil
 	}
-	private := func(v *ir.Value) bool { return v.Kind == ir.Array && !n.outside(v) && !v.Is(ir.Scan) }
+	private := func(v *ir.Value) bool { return v.Kind == ir.Array && !n.outside(v) && !slices.Contains(n.inner, v.Def) }
 	for _, block := range in.Blocks[0].HostBlocks() {
 		for _, op := range block.Instrs {
 			if op.Op == ir.Fold && n.isRegular(op) && !slices.ContainsFunc(op.Uses(), private) {

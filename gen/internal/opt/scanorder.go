@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
 // A scanRead is a load from the scan of one thread, which costs a step if reads come in rising order, and a whole scan if not.
@@ -18,19 +19,34 @@ func asScanRead(k *ir.Kernel, load *ir.Instr) (read scanRead, ok bool) {
 		return read, false
 	}
 	for block := load.Parent; block != load.Args[0].Home(); block = block.Parent.Parent {
-		owner := block.Parent
-		if owner.Op == ir.Loop {
-			return scanRead{repeater: owner}, true
-		}
-		if owner.Op.IsParallel() {
-			if read.repeater = owner; block == owner.Blocks[0] {
-				stream, follows := array.UnitStrideOf(k.Scratch(), block, load.Args[1])
-				read.follows, read.backward = follows, stream.Backward
-			}
-			break
+		switch owner := block.Parent; {
+		case owner.Op != ir.Loop && !owner.Op.IsParallel():
+		case read.repeater != nil:
+			// Each pass of the inner one starts afresh.
+			return scanRead{repeater: read.repeater}, true
+		case owner.Op == ir.Loop:
+			read = scanRead{repeater: owner, follows: risesInLoop(owner, load.Args[1])}
+		case block == owner.Blocks[0]:
+			stream, follows := array.UnitStrideOf(k.Scratch(), block, load.Args[1])
+			read = scanRead{owner, follows, stream.Backward}
+		default:
+			read.repeater = owner
 		}
 	}
 	return read, true
+}
+
+// risesInLoop reports whether an index is a loop's rising counter, give or take what the loop does not change.
+func risesInLoop(loop *ir.Instr, index *ir.Value) bool {
+	if index.Is(ir.Add) || index.Is(ir.Sub) {
+		x, y := index.Def.Args[0], index.Def.Args[1]
+		if index.Is(ir.Add) && loop.Contains(y.Home()) {
+			x, y = y, x
+		}
+		return !loop.Contains(y.Home()) && risesInLoop(loop, x)
+	}
+	counter, ok := trips.CounterOf(loop)
+	return ok && counter.Variable == index && counter.Step > 0
 }
 
 // runsBackward reports whether an inner operation is free to take its turns in reverse, and then reads scans in order.
@@ -42,7 +58,7 @@ func runsBackward(k *ir.Kernel, op *ir.Instr) (backward bool) {
 			}
 		}
 	}
-	return backward && op.Op == ir.ForAll
+	return backward && op.Op == ir.ForAll && isSequential(op)
 }
 
 // restarts reports whether a thread may have to start a scan again for each result that it reads.
@@ -55,6 +71,7 @@ func restarts(k *ir.Kernel, scan *ir.Instr) bool {
 		}
 		again := readers[read.repeater]
 		readers[read.repeater] = true
-		return again || !read.follows || read.backward != runsBackward(k, read.repeater)
+		return again || !read.follows || read.backward != runsBackward(k, read.repeater) ||
+			read.repeater.Op == ir.Scan && restarts(k, read.repeater)
 	})
 }

@@ -21,7 +21,7 @@ func runInThread(u *Unit) {
 		case !isSequential(in):
 			c.Instr(in)
 		case in.Op == ir.Scan:
-			cursors[in] = newCursor(c, in, u.ThreadsAllocate && restarts(u.Kernel, in))
+			cursors[in] = newCursor(c, in, restarts(u.Kernel, in), u.ThreadsAllocate)
 		case in.Op == ir.Fold:
 			c.Bind(in.Results, foldInThread(c, in, u.RuntimeAddsRuns))
 		default:
@@ -75,8 +75,7 @@ func apply(c *ir.Copier, function *ir.Block, left, right []*ir.Value) []*ir.Valu
 	return c.Inline(function, append(left[:len(left):len(left)], right...)...)
 }
 
-func newCursor(c *ir.Copier, scan *ir.Instr, remembers bool) ir.Cursor {
-	const mostMemoBytes = 64 << 20
+func newCursor(c *ir.Copier, scan *ir.Instr, remembers, allocates bool) ir.Cursor {
 	fields := scan.Results[0].Fields
 	cursor := ir.Cursor{
 		State:   c.CursorState(fields),
@@ -85,8 +84,11 @@ func newCursor(c *ir.Copier, scan *ir.Instr, remembers bool) ir.Cursor {
 		Combine: func(left, right []*ir.Value) []*ir.Value { return apply(c, scan.Block(ir.Combine), left, right) },
 	}
 	if remembers && len(fields) > 0 {
-		cursor.Room = c.Binary(ir.Min, c.Binary(ir.Max, c.Value(scan.Args[0]), c.Int(0)), c.Int(mostMemoBytes/ir.StructSize(fields)))
-		cursor.Memo = c.Alloc(ir.Thread, fields, cursor.Room)
+		memoBytes := 0
+		if allocates {
+			memoBytes = 64 << 20
+		}
+		cursor.Memo, cursor.KeepsAll = c.CursorMemo(fields, c.Value(scan.Args[0]), memoBytes)
 	}
 	return cursor
 }

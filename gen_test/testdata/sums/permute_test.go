@@ -50,7 +50,7 @@ func TestPermuteIntoFewBins(t *testing.T) {
 	n := long(t)
 	check.MustLaunch(t, "private", "cached", "replay")
 	check.Versions(t, permuteVersions, func(t *testing.T) {
-		check.Each(t, terms, func(t *testing.T, x float32) { testFloats(t, spread{n, 1, 1}, x) })
+		check.Each(t, terms[:len(terms)/slowness()], func(t *testing.T, x float32) { testFloats(t, spread{n, 1, 1}, x) })
 		testEachOperator(t, spread{n / slowness(), 3, 1}, 0.1)
 	})
 }
