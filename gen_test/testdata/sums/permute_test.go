@@ -1,8 +1,11 @@
 package sums
 
 import (
+	"context"
+	"errors"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/gpugen/gpugen/suites/check"
 )
@@ -93,4 +96,20 @@ func TestPermuteInBatches(t *testing.T) {
 		t.Skip("only a real GPU has the time")
 	}
 	check.Versions(t, permuteVersions, func(t *testing.T) { testFloats(t, spread{1<<28 + 1<<20 + 5, 37, 1}, 1) })
+}
+
+// A walk that gives up leaves part of its log unwritten, which must not be replayed.
+func TestCancellingAPermuteLeavesTheDeviceUsable(t *testing.T) {
+	if check.Device(t).Name() == "reference" {
+		t.Skip("the reference looks at the context only between operations")
+	}
+	check.Versions(t, permuteVersions[2:], func(t *testing.T) {
+		testFloats(t, spread{20_011, 5000, 7}, 1)
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		defer cancel()
+		if _, err := BinFloats(ctx, spread{1 << 36, 5000, 7}, 1); !errors.Is(err, context.DeadlineExceeded) {
+			t.Fatalf("got error %v, want the context's", err)
+		}
+		testFloats(t, spread{20_011, 5000, 7}, 1)
+	})
 }
