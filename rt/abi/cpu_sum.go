@@ -30,3 +30,16 @@ func AddRun[T Number](levels []T, run int64, total T, wanted bool) T {
 		}
 	}
 }
+
+// SumRuns adds up n > 0 terms within an uneven task. sum adds count terms in order, starting at from.
+func SumRuns[T Number](c *Call, n int64, sum func(from, count int64) T) (total T) {
+	const runLength, depth = 256, 5 // as ir.RunLength and ir.CascadeLevels, so that every device groups alike
+	var levels [depth]T
+	for from, run := int64(0), int64(0); from < n; run++ {
+		LeaveIf(c.TaskFailed())
+		count := min(n-from, runLength)
+		total = AddRun(levels[:], run, sum(from, count), from+count == n)
+		from += count
+	}
+	return total
+}

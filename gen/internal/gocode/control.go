@@ -73,6 +73,8 @@ func takesElse(branch *ir.Instr, rest []*ir.Instr, w ways) bool {
 
 func (f *function) straight(in *ir.Instr) {
 	switch {
+	case in.Op == ir.Yield && len(in.Args) > 0:
+		f.emit(jen.Return(f.all(in.Args, f.value)...))
 	case in.Op == ir.Yield:
 	case in.Op == ir.Seal || in.Op == ir.Reopen || in.Op == ir.OnHost:
 		f.alias(in.Results[0], in.Args[0])
@@ -120,8 +122,14 @@ func (f *function) branch(in *ir.Instr, otherwise []*ir.Instr, w ways) {
 	}
 	statement := jen.If(condition.code).Block(f.nested(func() { f.block(then, w) })...)
 	if rest != nil {
-		statement.Else().Block(f.nested(func() { f.block(rest, w) })...)
+		statements := f.nested(func() { f.block(rest, w) })
+		if only := withoutErased(statements); len(only) == 1 && only[0] == f.lastIf {
+			statement.Else().Add(only[0])
+		} else {
+			statement.Else().Block(statements...)
+		}
 	}
+	f.lastIf = statement
 	f.emit(statement)
 }
 

@@ -75,7 +75,9 @@ func (l loops) instruction(in *ir.Instr) {
 	case ir.Poll:
 		l.leaveIf(l.call("Stopped"))
 	case ir.AddRun:
-		l.addRun(in)
+		l.bindCall(in, "sum", abi("AddRun").Call(l.all(in.Args, l.value)...))
+	case ir.SumRuns:
+		l.sumRuns(in)
 	case ir.SortInPlace:
 		l.emit(abi("Sort").Types(scalarType(in.Args[0].Fields[0])).Call(l.c(), l.value(in.Args[0])))
 	case ir.Workers:
@@ -88,15 +90,37 @@ func (l loops) instruction(in *ir.Instr) {
 	}
 }
 
-func (l loops) addRun(in *ir.Instr) {
-	sum, call := in.Results[0], abi("AddRun").Call(l.all(in.Args, l.value)...)
-	// The call has an effect, so only the very next statement may make it.
-	if instrs, users := in.Parent.Instrs, l.users[sum]; len(users) == 1 && users[0] == in.Parent.Last() && users[0].Op == ir.Exit && instrs[len(instrs)-2] == in && !usesTwice(users[0], sum) {
-		l.values[sum] = expression{code: call, size: 1}
+// bindCall is bind for a call that has an effect, which only the very next statement may make.
+func (l loops) bindCall(in *ir.Instr, name string, call jen.Code) {
+	result, next := in.Results[0], in.Parent.Instrs[slices.Index(in.Parent.Instrs, in)+1]
+	if users := l.users[result]; len(users) == 1 && users[0] == next && next.Op == ir.Exit && !usesTwice(next, result) {
+		l.values[result] = expression{code: call, size: 1}
 		return
 	}
-	l.suggest(sum, "sum")
-	l.define(sum, call)
+	l.suggest(result, name)
+	l.define(result, call)
+}
+
+func (l loops) sumRuns(in *ir.Instr) {
+	body := in.Blocks[0]
+	n := l.value(in.Args[0])
+	defer l.captureByValue(body.Uses())()
+	l.bindCall(in, "sum", abi("SumRuns").Call(l.c(), n, l.rangeFunction(body, "from", "count")))
+}
+
+// rangeFunction writes a block that takes two indices as a function literal.
+func (l loops) rangeFunction(body *ir.Block, first, second string) jen.Code {
+	head := jen.Func()
+	statements := l.nested(func() {
+		l.suggest(body.Params[0], first)
+		l.suggest(body.Params[1], second)
+		head.Params(l.name(body.Params[0]), l.name(body.Params[1]).Int64())
+		l.block(body.Instrs, ways{})
+	})
+	for _, kind := range body.Gives {
+		head.Add(scalarType(kind))
+	}
+	return head.Block(statements...)
 }
 
 func (l loops) alloc(in *ir.Instr) {
@@ -181,16 +205,9 @@ func (l loops) task(in *ir.Instr) {
 	l.emit(jen.Comment(l.place(in.Pos)))
 	args := []jen.Code{l.value(in.Args[0]), l.value(in.Args[1]), jen.Lit(in.Uneven)}
 	defer l.captureByValue(body.Uses())()
-	var params []jen.Code
 	l.inTask, l.inUnevenTask = true, in.Uneven
-	statements := l.nested(func() {
-		l.suggest(body.Params[0], "lo")
-		l.suggest(body.Params[1], "hi")
-		params = []jen.Code{l.name(body.Params[0]), l.name(body.Params[1]).Int64()}
-		l.block(body.Instrs, ways{})
-	})
+	l.emit(l.call("Share", append(args, l.rangeFunction(body, "lo", "hi"))...))
 	l.inTask, l.inUnevenTask = false, false
-	l.emit(l.call("Share", append(args, jen.Func().Params(params...).Block(statements...))...))
 }
 
 // foreign calls the function's own body, which is plain Go.

@@ -19,6 +19,8 @@ type function struct {
 	statements []jen.Code
 	// emitted counts statements, apart from placeholders.
 	emitted int
+	// lastIf is the branch that was finished last.
+	lastIf jen.Code
 
 	values    map[*ir.Value]expression
 	users     map[*ir.Value][]*ir.Instr
@@ -97,6 +99,13 @@ func (f *function) placeholder(value jen.Code) *jen.Statement {
 	statement := jen.Id("_").Op("=").Add(value)
 	f.statements = append(f.statements, statement)
 	return statement
+}
+
+func withoutErased(statements []jen.Code) []jen.Code {
+	return slices.DeleteFunc(slices.Clone(statements), func(code jen.Code) bool {
+		statement, ok := code.(*jen.Statement)
+		return ok && len(*statement) == 0
+	})
 }
 
 // collect returns the statements that build emits.

@@ -28,7 +28,7 @@ func (f *function) read(v *ir.Value) expression {
 		panic("value " + strconv.Itoa(v.ID) + " is not known to host code")
 	}
 	if known.placeholder != nil {
-		*known.placeholder = *jen.Null()
+		*known.placeholder = nil
 	}
 	return known
 }

@@ -98,6 +98,7 @@ const (
 	Workers     // workers n, cost; how many goroutines that much work deserves
 	Poll        // poll; leaves the task if the call has failed or been cancelled
 	AddRun      // addrun levels, run, x, wanted; [Builder.Enter] for a sum of one field
+	SumRuns     // sumruns n {Body(from, count)}; adds what Body yields for each run of n > 0 terms, in a cascade
 	SortInPlace // sortinplace array; stably, by the first field
 
 	opCount

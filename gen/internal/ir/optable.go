@@ -160,5 +160,6 @@ var ops = [opCount]opRow{
 	Workers:     {name: "workers", class: runtimeOp, args: two, results: one, effects: hostOnly, cost: 1, stages: atLoops, types: allIndices},
 	Poll:        {name: "poll", class: runtimeOp, effects: observable, cost: 1, stages: atLoops},
 	AddRun:      {name: "addrun", class: arrayOp, args: arity{count: 4}, results: one, effects: observable, cost: divisionCost, stages: scheduled | atLoops},
+	SumRuns:     {name: "sumruns", class: parallelOp, args: one, results: one, attrs: attrLevel, regions: sumRunsRegions, inner: sumRunsRegions, cost: LoopCost, stages: scheduled | atLoops},
 	SortInPlace: {name: "sortinplace", class: arrayOp, args: one, effects: hostOnly | observable, cost: LoopCost, stages: atLoops},
 }

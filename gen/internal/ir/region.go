@@ -73,6 +73,7 @@ var (
 	controlRegions = []region{{role: Body}}
 	forAllRegions  = []region{{role: Body, takes: operands{anIndex}}}
 	taskRegions    = []region{{role: Body, takes: operands{anIndex, anIndex}}}
+	sumRunsRegions = []region{{role: Body, takes: operands{anIndex, anIndex}, gives: operands{theResults}}}
 	delayRegions   = []region{{role: Source, takes: operands{indexPerAxis}, gives: operands{theFields}}}
 	mapRegions     = []region{sourceRegion, sinkRegion}
 	expandRegions  = []region{{role: Source, takes: operands{anIndex, anIndex}, gives: operands{theElement}}, sinkRegion}

@@ -21,7 +21,7 @@ type Unit struct {
 	MaxBlockSize, MaxSharedBytes int
 	// ThreadsAllocate is set if a thread may have an array whose length is not static.
 	ThreadsAllocate bool
-	// RuntimeAddsRuns is set if the target has [ir.AddRun].
+	// RuntimeAddsRuns is set if the target has [ir.AddRun] and [ir.SumRuns].
 	RuntimeAddsRuns bool
 	// After, if set, is called once each pass is done.
 	After func(pass string)
