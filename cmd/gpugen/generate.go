@@ -14,8 +14,9 @@ var generateCommand = command{
 	name: "generate", operands: "[flags] [packages]",
 	summary: "write CUDA, PTX and wrappers for the kernels (the default)",
 	details: `Generate writes gpugen_gen.go, gpugen_gen.cu and gpugen_gen.ptxz in each package that has
-kernels; with no packages named, in the current one. A package with an error keeps its
-old files. NVRTC runs only for kernels whose CUDA has changed.`,
+kernels, and a test that fails once they are stale. With no packages named, it takes the
+current one. A package with an error keeps its old files.
+NVRTC runs only for kernels whose CUDA has changed.`,
 	setup: func(flags *flag.FlagSet) action {
 		config := configFlags(flags)
 		flags.BoolVar(&config.ForcePTX, "force", false, "run NVRTC even for kernels that have not changed")

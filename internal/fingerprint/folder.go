@@ -180,6 +180,6 @@ func mentions(root ast.Node, name string) bool {
 
 // isOuter reports whether an identifier is not declared within a function.
 func (s *source) isOuter(id *ast.Ident) bool {
-	//lint:ignore SA1019 the parser's scopes tell local names from the rest, which is all that is asked, without loading imports
+	// The parser's own scopes are enough to tell local names from the rest, and need no imports.
 	return id.Obj == nil || id.Obj == s.Scope.Lookup(id.Name)
 }

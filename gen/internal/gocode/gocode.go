@@ -2,6 +2,9 @@
 //
 // Each kernel gets three wrappers, a table for the runtime, and one function for each kind of
 // device. The file calls nothing of gpugen's but the packages abi and plan.
+//
+// IR values become variables only where they must: one with a single user is computed there, and a
+// scope's results share the variables of its loop. Go's compiler builds the same SSA either way.
 // Start reading at [Emit], then at the type function.
 package gocode
 
