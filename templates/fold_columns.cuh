@@ -1,15 +1,15 @@
 // Device layer: the fold of each row of a source whose neighbouring rows, not elements, are
 // neighbours in memory: the columns of a matrix.
 //
-// A lane takes a row, so that a warp's reads coalesce. Each row is cut into stretches, for the warps
+// A lane takes a row, so that a warp's reads coalesce. Each row is cut into stretches, for the threads
 // of a block and then for several blocks, whose totals are combined in order. There is one barrier,
-// and with several blocks a row, two more to learn which came last.
+// and with several blocks a row, three more for the block that comes last.
 #include "cascade.cuh"
 #include "fold.cuh"
 
 namespace gg {
 
-// A block has 2^split_bits warps for each 32 rows, and parts blocks share those rows, none of them idle.
+// A block has 2^split_bits threads for each of its rows, and parts blocks share those rows, none of them idle.
 // With parts > 1 it needs a Value for each row of each block, and a zero u32 for each parts blocks.
 template <int Threads, int Batch, class P>
 GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 parts, i64 share, u64 partials_address,
@@ -21,7 +21,7 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
   const i64 row = i64(group) * width + place, first = (i64(part) << split_bits) * share;
   const i64 from = first + stretch * share;
   i64 to = lesser(from + share, n);
-  const auto item = [&](i64 j) { return p.apply(row * n + j, p.fetch(row * n + j)); };
+  const auto item = [&](i64 j) { return p.at(row, j, row * n + j); };
   Pace<P> pace;
   const auto fold_run = [&](i64 j, i64 end) {
     Value total = p.lift(item(j++));
@@ -44,19 +44,24 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
 
   Value total{};
   if (row < rows && from < to) total = fold_in_runs<P::rounds, i64>(from, to, run_length<Batch>, fold_run, Combiner<P>{p});
-  totals[threadIdx.x] = total;
-  __syncthreads();
 
   const bool leads = row < rows && stretch == 0;
+  const auto combine_stretches = [&](i64 each, i64 all) {
+    totals[threadIdx.x] = total;
+    __syncthreads();
 #pragma unroll 1
-  for (int s = 1; leads && s < 1 << split_bits && first + s * share < n; s++) total = p.combine(total, totals[s * width + place]);
+    for (int s = 1; leads && s < 1 << split_bits && s * each < all; s++) total = p.combine(total, totals[s * width + place]);
+  };
+  combine_stretches(share, n - first);
   if (parts > 1) {
     Value* partials = (Value*)partials_address + i64(group) * parts * width + place;
     if (leads) partials[part * width] = total;
     __threadfence();
     __syncthreads();
-    if (!arrives_last((u32*)counters_address + group, parts) || !leads) return;
-    total = fold_totals(p, 0, parts, [&](u32 i) { return partials[i * width]; });
+    if (!arrives_last((u32*)counters_address + group, parts)) return;
+    const u32 each = ((parts - 1) >> split_bits) + 1, own = stretch * each;
+    if (row < rows && own < parts) total = fold_totals(p, own, lesser(own + each, parts), [&](u32 i) { return partials[i * width]; });
+    combine_stretches(each, parts);
   }
   if (leads) p.store(row, total);
 }

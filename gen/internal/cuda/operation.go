@@ -16,7 +16,7 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return p.single(spec)
 	case in.Op == ir.Map:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
-		spec.WantsRegisters = p.loopsOverPacks
+		spec.WantsRegisters, spec.PacksByRow = p.loopsOverPacks, len(p.rowStreams) > 0
 		return skeleton.Map(spec)
 	case in.Op == ir.Transpose:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
@@ -109,6 +109,7 @@ func (p *program) fold(spec skeleton.Spec) (skeleton.Plan, error) {
 	in := p.launch
 	lift, step := in.Block(ir.Lift), in.Block(ir.Step)
 	spec.Reads, spec.Commutes = p.plainSource(), p.ir.Commutes(in.Block(ir.Combine))
+	spec.Cached = p.rowStreams.cachedBytes()
 	p.types.line("static constexpr bool commutes = %t;", spec.Commutes)
 	p.method("GG_INLINE Value lift(const Item& x)", func(f *function) { f.give(lift, numbered("x.m", len(lift.Params))...) })
 	p.method("GG_INLINE Value step(const Value& x, const Item& y)", func(f *function) { f.give(step, operands(step)...) })
@@ -121,6 +122,7 @@ func (p *program) fold(spec skeleton.Spec) (skeleton.Plan, error) {
 	}
 	spec.OneRow = in.Extents()[0].IsInt(1)
 	if in.Columns {
+		p.sourceByRow()
 		return skeleton.FoldColumns(spec)
 	}
 	return skeleton.Fold(spec)

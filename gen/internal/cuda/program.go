@@ -25,7 +25,7 @@ type program struct {
 	labels            map[*ir.Instr]int
 	lastLabel         int
 	loopsOverPacks    bool
-	cachedBytes       int
+	rowStreams        rowStreams
 	types, methods    writer
 	words             []Word
 }

@@ -187,7 +187,7 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 		}
 		apply(f, block)
 	})
-	p.cachedBytes = rows.cachedBytes()
+	p.rowStreams = append(p.rowStreams, rows...)
 	return append(planesOf(whole), rows.planes()...)
 }
 
@@ -209,6 +209,19 @@ func (f *function) prefetch(streams []stream) {
 func (p *program) plainSource() []int {
 	p.alias("Item", p.launch.Block(ir.Source).Gives)
 	return p.source(func(f *function, block *ir.Block) { f.give(block, "k") })
+}
+
+// sourceByRow emits the Source block for a skeleton that knows the row and the place in it, so that nothing divides to find them.
+func (p *program) sourceByRow() {
+	block := p.launch.Block(ir.Source)
+	p.method("GG_INLINE Item at(i64 row, i64 j, i64 k)", func(f *function) {
+		for in := range block.All() {
+			if name := map[ir.Op]string{ir.Quot: "row", ir.Mod: "j"}[in.Op]; name != "" && in.Args[0] == block.Params[0] && in.Args[1] == p.launch.Extents()[1] {
+				f.instead[in] = func() { f.define(in, in.Results[0], name) }
+			}
+		}
+		f.give(block, "k")
+	})
 }
 
 // plainSink emits a sink as a method that takes an index and, if the block has one, a value.
@@ -272,5 +285,6 @@ func (p *program) sink() []int {
 		}
 		f.moveRows(block, rows, "save_field", "out", "Out")
 	})
+	p.rowStreams = append(p.rowStreams, rows...)
 	return planesOf(streams)
 }

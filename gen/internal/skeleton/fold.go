@@ -23,7 +23,7 @@ func stripedTile(s Spec, limit int) foldTile {
 		// The source gathers or computes, and is taken for one plane of items.
 		read = max(s.Item, 4)
 	}
-	limit = min(limit, itemBudget(s, read))
+	limit = min(limit, itemBudget(s, read+s.Cached))
 	pack := min(packItems(s.Reads), limit)
 	switch {
 	case len(s.Reads) == 0 && s.Commutes:

@@ -32,7 +32,7 @@ func Map(s Spec) (Plan, error) {
 		Planner: plan.Map{LeastThreads: slices.Min(threads.Choices)},
 		Entries: []Entry{{
 			Version:   "map",
-			Func:      fmt.Sprintf("gg::map<%d, %d, %d>", lanes, pack, items/pack),
+			Func:      fmt.Sprintf("gg::map<%d, %d, %d, %t>", lanes, pack, items/pack, s.PacksByRow),
 			Words:     2,
 			Threads:   slices.Max(threads.Choices),
 			Items:     items,

@@ -10,6 +10,8 @@ import "github.com/gpugen/gpugen/gen/internal/ir"
 type Spec struct {
 	// Reads and Writes list the planes that the source streams and that the sink stores.
 	Reads, Writes []int
+	// Cached is what the source streams beside Reads for each element: planes that every row reads again.
+	Cached int
 	// Item is the C++ size of what the source yields, and Value of what the operator combines.
 	Item, Value int
 	// Fields lists the fields of Value.
@@ -27,6 +29,8 @@ type Spec struct {
 
 	// WantsRegisters is set when a thread runs an unrolled loop, whose turns overlap only if it has registers to spare.
 	WantsRegisters bool
+	// PacksByRow is set when packs need rows of a whole number of them, which many shapes lack.
+	PacksByRow bool
 	// OneRow is set when a fold or scan is known to have exactly one row.
 	OneRow bool
 	// Overwrite makes a permute a scatter.

@@ -12,14 +12,16 @@ type FoldColumns struct {
 // Launch folds each of rows rows of n elements.
 func (p FoldColumns) Launch(c *abi.Call, rows, n int) {
 	// A thread's share should outweigh the combining, and the last block must not have many parts to add.
-	const leastShare, mostParts = 32, 512
+	const leastShare, leastWidth, mostParts = 32, 8, 1024
 	if n == 0 || rows < c.Size(p.ColumnsIndex) {
 		p.Fold.Launch(c, rows, n)
 		return
 	}
 	entry := p.ColumnsEntry
 	threads, splitBits := c.Entry(entry).Threads, 0
-	for threads>>splitBits > 32 && n>>splitBits > leastShare {
+	// A warp takes 32 neighbouring rows if there are so many, and otherwise several stretches of each.
+	narrowest := min(32, max(2*rows-2, leastWidth))
+	for threads>>splitBits > narrowest && n>>splitBits > leastShare {
 		splitBits++
 	}
 	width := threads >> splitBits
