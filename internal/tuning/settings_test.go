@@ -76,6 +76,19 @@ func TestPrecedence(t *testing.T) {
 	expect(t, ctx, "C", 5, 128)
 }
 
+func TestSizesOfMergedOperationsAreSkipped(t *testing.T) {
+	start(t, "")
+	for name, skipped := range map[string]bool{
+		"p.k.filter.items": true, "p.k.fold2.waves": true, "p.*.map3.threads": true, "*.nest0.thread_rows": true,
+		"p.k.filter.item": false, "p.j.filter.items": false, "p.k.scan.items": false, "p.k.stencil.lanes": false, "filter.items": false,
+	} {
+		if err := Load("f", "gpugen tuning 1\n"+name+" = 64"); (err == nil) != skipped {
+			t.Errorf("%s gave %v", name, err)
+		}
+		expect(t, t.Context(), "A", 2, 128)
+	}
+}
+
 func TestABadSettingChangesNothing(t *testing.T) {
 	start(t, "")
 	_, unknown := valuesFor(WithSize(t.Context(), "p.k.tile", 1), "A")

@@ -1,7 +1,8 @@
 // Package tuning holds the sizes that kernels let a user set, and the file that sets them.
 //
-// Generated code registers every size when the program starts, so a name that matches none is
-// always an error. Start reading at [Settings.Resolve] for the precedence and at [Parse] for the file.
+// Generated code registers every size when the program starts, so a name that matches none is an
+// error, unless its operation was merged into another. Start reading at [Settings.Resolve] for the
+// precedence and at [Parse] for the file.
 package tuning
 
 import (
@@ -80,7 +81,7 @@ func matching(pattern string, sizes []Size) ([]Size, error) {
 			found = append(found, s)
 		}
 	}
-	if len(found) > 0 {
+	if len(found) > 0 || isMerged(pattern, sizes) {
 		return found, nil
 	}
 	return nil, fmt.Errorf("no size is named %s%s", pattern, neighbours(pattern, sizes))
