@@ -13,7 +13,7 @@ import (
 const period = 48
 
 // A palette is a way to make up numbers. None gives NaN, an infinity, or an integer large enough to
-// overflow soon, unless the code has such a constant: a right operator need not allow for those.
+// overflow soon, unless the code has such a constant or test: a right operator need not allow for those.
 type palette int
 
 const (
@@ -26,6 +26,7 @@ const (
 	hundreds          // 0 to 1000
 	wide              // of either sign and any size up to 2^20
 	nearLandmark
+	planted // digits, and then what the code tests for
 )
 
 // inputs makes up the kernel's arguments for one trial, as they are needed.
@@ -41,8 +42,9 @@ type inputs struct {
 	// iterations is how often each loop around the operator has run.
 	iterations int
 
-	count  int64
-	arrays map[int]*array
+	count   int64
+	arrays  map[int]*array
+	scalars map[*ir.Value]value
 	// parameters and reads are what an example may have to mention.
 	parameters []*ir.Value
 	reads      []read
@@ -85,6 +87,9 @@ func (s *inputs) arbitrary(fields []ir.Kind) *array {
 			a.elements[first] = make(tuple, len(fields))
 			for f, kind := range fields {
 				a.elements[first][f] = s.draw(palettes[f], kind)
+				if s.palette == planted {
+					a.elements[first][f].origin = &cell{value: &a.elements[first][f], kind: kind}
+				}
 			}
 		}
 		a.elements[i] = a.elements[first]
@@ -104,6 +109,13 @@ func (s *inputs) unknown(v *ir.Value) value {
 // It is positive, as a modulus, a bound or a rate is, unless the code compares it with something else.
 func (s *inputs) parameter(v *ir.Value) value {
 	s.parameters = append(s.parameters, v)
+	if _, drawn := s.scalars[v]; !drawn {
+		s.scalars[v] = s.drawParameter(v)
+	}
+	return s.scalars[v]
+}
+
+func (s *inputs) drawParameter(v *ir.Value) value {
 	var x value
 	switch marks := s.compared[v]; {
 	case v.Kind == ir.Bool:
@@ -164,7 +176,7 @@ func (s *inputs) draw(p palette, kind ir.Kind) value {
 	case counting:
 		n = s.count%9 + 1
 		s.count++
-	case digits:
+	case digits, planted:
 		n = s.between(1, 9)
 	case ties:
 		n = s.between(0, 2)

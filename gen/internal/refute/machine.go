@@ -37,6 +37,8 @@ type machine struct {
 	inOperator, overflowed bool
 	// lenient makes up what the code before the operator cannot be run for, and skips its checks.
 	lenient bool
+	// planting lets each test change the inputs, so that it passes.
+	planting bool
 }
 
 type register struct {
@@ -193,6 +195,9 @@ func (m *machine) run(instrs []*ir.Instr) *ir.Instr {
 // step runs one instruction. It returns the terminator that it ends in, or nil if control goes on.
 func (m *machine) step(in *ir.Instr) *ir.Instr {
 	m.spend(1)
+	if m.planting {
+		m.plantFor(in)
+	}
 	switch in.Op {
 	case ir.If:
 		if !m.get(in.Args[0]).isTrue() || m.lenient && !m.inOperator && in.Blocks[0].Last().Op == ir.Fault {

@@ -96,6 +96,7 @@ const repeated = -1
 var rounds = []round{
 	{counting, 1, 1}, {digits, 1, 3}, {ties, 1, 6}, {signed, 1, 6}, {fractions, 1, 2}, {nearLandmark, 1, 16},
 	{ties, 3, 3}, {signed, 3, 3}, {hundreds, 2, 2}, {wide, 2, 3}, {nearLandmark, 3, 8}, {signed, 12, 1}, {digits, repeated, 2},
+	{planted, 1, 4}, {planted, 4, 4},
 }
 
 const sweeps = 12

@@ -28,6 +28,10 @@ func evaluate(op ir.Op, kind, result ir.Kind, x, y value) (v value) {
 		v = evaluateComplex(op, x, y)
 	}
 	v.drawn, v.wrapped = x.drawn || y.drawn, v.wrapped || x.wrapped || y.wrapped
+	if op == ir.Convert || op == ir.And || op == ir.Rem || op == ir.Mod {
+		// An input that is set to the wanted result mostly gives it.
+		v.origin = cmp.Or(x.origin, y.origin)
+	}
 	if v.re != nil && !v.re.isFinite() {
 		return checkSpecial(v, y.drawn || x.drawn && op != ir.Div, x, y)
 	}

@@ -14,13 +14,21 @@ type trial struct {
 	// elements are those of the runs, in order, unless the runs are long repeats.
 	elements []tuple
 	seed     tuple
+	// first is where planted elements start.
+	first int64
 	// reached is set once there are enough elements to try a law on.
 	reached bool
 }
 
 func (t *trial) run(in inputs) *Example {
 	sizes := t.chooseSizes(&in)
-	n := t.chooseLength(in, sizes[0]+sizes[1]+sizes[2])
+	count := sizes[0] + sizes[1] + sizes[2]
+	n := t.chooseLength(in, count)
+	if in.palette == planted {
+		if t.first = t.plant(min(count, n)); t.first+count > n && t.first > 0 {
+			n = t.chooseLength(in, t.first+count)
+		}
+	}
 	for _, assumed := range t.Assumptions {
 		holds := true
 		if !t.lenient && concludes(func() { holds = t.get(assumed.Cond).isTrue() == assumed.Truth }) && !holds {
@@ -34,7 +42,7 @@ func (t *trial) run(in inputs) *Example {
 	if t.round.longest == repeated {
 		return t.tryRepeats(sizes, n)
 	}
-	wanted := min(sizes[0]+sizes[1]+sizes[2], n)
+	wanted := min(count, n)
 	if t.Slotted {
 		t.drawFromOneSlot(wanted, n)
 	} else {
@@ -81,7 +89,7 @@ func (t *trial) chooseSizes(in *inputs) (sizes [3]int64) {
 func (t *trial) chooseLength(in inputs, wanted int64) (n int64) {
 	for _, in.length = range []int64{12, period, 1 << 12, 1 << 24} {
 		fresh := in
-		fresh.arrays, n = map[int]*array{}, 0
+		fresh.arrays, fresh.scalars, n = map[int]*array{}, map[*ir.Value]value{}, 0
 		t.start(&fresh)
 		concludes(func() { n = t.get(t.Length).bits })
 		if n >= min(wanted, t.Longest) {
@@ -98,8 +106,8 @@ func (t *trial) source(k int64) tuple { return t.call(t.Source, index(k)).stored
 
 // drawNeighbours takes count neighbours from a row of n elements: mostly the first, or those at a landmark.
 func (t *trial) drawNeighbours(count, n int64) {
-	var start int64
-	if t.palette != counting && count > 0 {
+	start := min(t.first, n-count)
+	if t.palette != counting && t.palette != planted && count > 0 {
 		start = pick(t.random, 0, 0, t.between(0, 9))
 		if t.palette == nearLandmark && t.random.IntN(8) == 0 {
 			start = t.focus[0].whole - t.between(0, count)

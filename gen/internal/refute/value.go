@@ -9,6 +9,8 @@ import (
 
 // A value is what the machine holds for one IR value.
 type value struct {
+	// origin is where an input could be planted to change this value, or nil.
+	origin *cell
 	// bits is a bool, or an integer extended to 64 bits.
 	bits int64
 	// re is a float, or with im a complex number.
