@@ -537,7 +537,8 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
+template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -549,6 +550,12 @@ template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 s
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
       map_packs<Lanes, V, U>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (OftenUnpacked) {
+    if (first + tile <= n) {
+      map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
     }
   }
@@ -1041,7 +1048,7 @@ struct map_program {
 #line 17 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) sumByThreads_map_map(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1) {
 #line 17
-  gg::map<32, 1, 1>(map_program{w0, w1, w2}, x0, x1);
+  gg::map<32, 1, 1, false>(map_program{w0, w1, w2}, x0, x1);
 }
 
 struct fold_program {

@@ -733,7 +733,8 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
+template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -745,6 +746,12 @@ template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 s
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
       map_packs<Lanes, V, U>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (OftenUnpacked) {
+    if (first + tile <= n) {
+      map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
     }
   }
@@ -1323,7 +1330,7 @@ extern "C" __global__ void __launch_bounds__(256) stretch_map_map(u64 w0, u64 w1
 #line 54
   if (Faults{w0, w1}.earlier()) return;
 #line 54
-  gg::map<32, 8, 1>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);
+  gg::map<32, 8, 1, false>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);
 }
 
 }
@@ -1529,7 +1536,7 @@ struct map_program {
 #line 71 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) mandelbrot_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1) {
 #line 71
-  gg::map<32, 1, 1>(map_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1);
+  gg::map<32, 1, 1, false>(map_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1);
 }
 
 }

@@ -848,7 +848,8 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
+template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -860,6 +861,12 @@ template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 s
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
       map_packs<Lanes, V, U>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (OftenUnpacked) {
+    if (first + tile <= n) {
+      map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
     }
   }
@@ -1008,7 +1015,7 @@ extern "C" __global__ void __launch_bounds__(256) multiply_map_map(u64 w0, u64 w
 #line 16
   if (Faults{w0, w1}.earlier()) return;
 #line 16
-  gg::map<32, 2, 2>(map_program{w0, w1, w2, w3}, x0, x1);
+  gg::map<32, 2, 2, false>(map_program{w0, w1, w2, w3}, x0, x1);
 }
 
 struct foldsegments_program {

@@ -804,7 +804,8 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
+template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -816,6 +817,12 @@ template <int Lanes, int V, int U, class P> GG_INLINE void map(const P& p, i64 s
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
       map_packs<Lanes, V, U>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (OftenUnpacked) {
+    if (first + tile <= n) {
+      map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
     }
   }
@@ -2170,7 +2177,7 @@ struct map_program {
 #line 25 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(256) standardize_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
 #line 25
-  gg::map<32, 4, 1>(map_program{w0, w1, w2, w3, w4}, x0, x1);
+  gg::map<32, 4, 1, false>(map_program{w0, w1, w2, w3, w4}, x0, x1);
 }
 
 }
