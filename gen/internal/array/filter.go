@@ -198,7 +198,26 @@ func (f filtered) foldWithFlags(neutral []*ir.Value) {
 		function(ir.Step, total, total, item, step),
 		function(ir.Combine, total, total, total, combine),
 		function(ir.Sink, nil, []ir.Kind{ir.I64}, total, func(row, x []*ir.Value) []*ir.Value {
-			f.Choose(x[0], call(ir.Sink, row, x[1:]), call(ir.Empty, row))
+			// One store after the branch lets a consumer fuse into the sink.
+			result := f.Choose(x[0], f.stored(block(ir.Sink), slices.Concat(row, x[1:])), f.stored(block(ir.Empty), row))
+			if !f.Ended() {
+				f.Store(f.reader.Outputs()[0], row[0], result)
+			}
 			return nil
 		}))
+}
+
+// stored returns a function that builds the element that a sink stores, without the store.
+func (f filtered) stored(sink *ir.Block, args []*ir.Value) func() []*ir.Value {
+	return func() (element []*ir.Value) {
+		f.Intercept = func(in *ir.Instr) bool {
+			if in.Op != ir.Store || in.Args[0] != f.reader.Outputs()[0] {
+				return false
+			}
+			element = f.Values(in.Args[2:])
+			return true
+		}
+		f.Inline(sink, args...)
+		return element
+	}
 }

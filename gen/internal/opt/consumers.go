@@ -37,6 +37,9 @@ func canConsume(consumer *ir.Instr, array *ir.Value) bool {
 	if producer.Op == ir.Map && !producer.IsSingle() || producer.Op == ir.Permute || producer.Op == ir.Filter {
 		return false
 	}
+	if storesInBranch(producer) {
+		return false
+	}
 	output := producer.Args[slices.Index(producer.Results, array)]
 	source := consumer.Block(ir.Source)
 	if !output.Is(ir.Alloc) || output.Def.Args[0] != consumer.Extents()[0] || !consumer.IsSingle() && ir.Cost(source.All()) >= ir.LoopCost {
@@ -49,6 +52,13 @@ func canConsume(consumer *ir.Instr, array *ir.Value) bool {
 		!ir.Any(consumer.All(), func(in *ir.Instr) bool {
 			return slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return v.Def == producer }) && !readsOwnElement(consumer, in)
 		})
+}
+
+// storesInBranch reports whether a launch has a sink with no one place at which its element is known.
+func storesInBranch(launch *ir.Instr) bool {
+	return ir.Any(launch.All(), func(in *ir.Instr) bool {
+		return in.Op == ir.Store && in.Parent.Parent != launch && slices.Contains(launch.Outputs(), in.Args[0])
+	})
 }
 
 func readsOwnElement(consumer, in *ir.Instr) bool {

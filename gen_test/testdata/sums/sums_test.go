@@ -258,9 +258,16 @@ func TestScanAcrossRunsOfGroups(t *testing.T) {
 	}
 	const n = 2<<18 + 5000
 	check.Versions(t, []check.Sizes{{"items": 1}}, func(t *testing.T) {
-		worst, err := ScanSegments(t.Context(), []int{0, 5, 9000, n}, n, 1)
-		check.OK(t, err)
-		check.Same(t, worst, 0)
+		cuts := [][]int{{0, 5, 9000, n}}
+		if check.OnGPU() {
+			// Segments start in the last group of a run, in its last tile, and in the first group of the next.
+			cuts = append(cuts, []int{0, 1<<18 - 300, n}, []int{0, 1<<18 - 50, n}, []int{0, 1<<18 + 300, n}, []int{0, 1 << 18, 2<<18 - 5000, n})
+		}
+		for _, offsets := range cuts {
+			worst, err := ScanSegments(t.Context(), offsets, n, 1)
+			check.OK(t, err)
+			check.Same(t, worst, 0)
+		}
 	})
 }
 

@@ -59,12 +59,11 @@ func (p Chain) ahead(c *abi.Call, tiles, span int) uint64 {
 
 // chainScratch is the cleared scratch of a gg::Chain of totals of totalBytes; 0 if one tile needs none.
 func chainScratch(c *abi.Call, tiles, totalBytes int) uint64 {
-	// A group's slot may hold two totals.
-	const headerWords, groupTiles = 16, 32
+	const headerWords, groupTiles, runTiles = 16, 32, 2048
 	if tiles <= 1 {
 		return 0
 	}
-	bytes := 8 * (headerWords + (tiles+2*ceilDiv(tiles, groupTiles))*ceilDiv(totalBytes, 4))
+	bytes := 8 * (headerWords + (tiles+ceilDiv(tiles, groupTiles)+tiles/runTiles)*ceilDiv(totalBytes, 4))
 	scratch := c.Scratch(bytes)
 	c.Zero(scratch, bytes)
 	return scratch
