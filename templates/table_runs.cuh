@@ -1,6 +1,6 @@
 // Block layer: a table whose cells combine only short runs of values, for an operator that rounds.
 //
-// Every cell_run-th value that comes to a cell takes the place of the cell's total, which waits in a
+// Every cell_run-th value that comes to a cell sends the cell's total to wait in a
 // queue in global memory. At the end the block adds the queue to its table in the same way, until
 // the queue is empty. So totals meet totals of their own size, and small values never meet a large one.
 #include "tables.cuh"
@@ -36,7 +36,7 @@ template <template <class> class Table, class P> struct TableInRuns : Table<P> {
 
   GG_INLINE void add(u32 cell, Value value) const {
     if constexpr (P::rounds) {
-      const bool swaps = queue && atomicAdd(arrivals + cell, 1u) % cell_run == cell_run - 1;
+      const bool swaps = atomicAdd(arrivals + cell, 1u) % cell_run == cell_run - 1 && queue;
       if (Table<P>::add_or_swap(cell, value, swaps)) queue[atomicAdd(queued(), 1u)] = {cell, value};
     } else {
       Table<P>::add(cell, value);

@@ -5,7 +5,7 @@
 //   clear(cell)          once for each cell
 //   add(cell, value)     by any threads at once
 //   add_or_swap(cell, value, swaps)
-//                        is add, or with swaps leaves value in the cell and the cell's total in value.
+//                        is add, but with swaps the cell keeps at most value, and value gets the rest.
 //                        It reports whether it took a total. Counts are exact, and do without it.
 //   read(cell, value)    false only when the cell has nothing to contribute; it may be true then too
 // retries() says whether threads that add to one cell make each other start again.
@@ -87,24 +87,26 @@ template <class P> struct NativeTable {
     });
   }
 
-  GG_INLINE void add(u32 cell, Value value) const { add_or_swap(cell, value, false); }
-
-  // Only floats are swapped. An integer is added, and leaves the neutral element in value.
-  GG_INLINE bool add_or_swap(u32 cell, Value& value, bool swaps) const {
+  GG_INLINE void add(u32 cell, const Value& value) const {
     each_part(cell, [&](auto field, auto member, auto* part) {
       typedef typename decltype(field)::Scalar S;
       constexpr Native op = decltype(field)::op;
-      if constexpr (atomic::Kind<S>::integer) {
-        if constexpr (op == Native::add && sizeof(S) == 8) atomic::add_halves((u64*)part, value.*member);
-        else atomic::apply<op, typename Widened<S>::Type>(part, value.*member);
-        value.*member = neutral<op, S>();
-      } else if (swaps) {
-        value.*member = atomic::exchange(part, value.*member);
-      } else {
-        atomic::add_shared(part, value.*member);
-      }
+      if constexpr (!atomic::Kind<S>::integer) atomic::add_shared(part, value.*member);
+      else if constexpr (op == Native::add && sizeof(S) == 8) atomic::add_halves((u64*)part, value.*member);
+      else atomic::apply<op, typename Widened<S>::Type>(part, value.*member);
     });
-    return swaps;
+  }
+
+  // It adds first, so that the adding does not wait for swaps. Only floats are then taken.
+  GG_INLINE bool add_or_swap(u32 cell, Value& value, bool swaps) const {
+    add(cell, value);
+    if (__builtin_expect(!swaps, true)) return false;
+    each_part(cell, [&](auto field, auto member, auto* part) {
+      typedef typename decltype(field)::Scalar S;
+      value.*member = neutral<decltype(field)::op, S>();
+      if constexpr (!atomic::Kind<S>::integer) value.*member = atomic::exchange(part, value.*member);
+    });
+    return true;
   }
 
   GG_INLINE bool read(u32 cell, Value& value) const {

@@ -40,11 +40,24 @@ func FuseFilter(k *ir.Kernel, filter *ir.Instr) bool {
 	k.InsertBefore(filter, func(b *ir.Builder) { count = CountKept(b, filter) })
 	filter.Remove()
 	ir.Replace(k.Body.All(), counted, count)
+	leaveOnDevice(k, count)
 	if len(readers) > 0 && !isUsedAfterPruning(k, count) {
 		// The readers raise the filter's faults, so the count need not stay for them.
 		count.Def.Remove()
 	}
 	return true
+}
+
+// leaveOnDevice spares the host its wait for a count that is no longer an array's length.
+func leaveOnDevice(k *ir.Kernel, count *ir.Value) {
+	for _, in := range slices.Collect(k.Body.All()) {
+		if in.Op == ir.OnHost && in.Args[0].Is(ir.Load) && in.Args[0].Def.Args[0] == count {
+			var n *ir.Value
+			k.InsertBefore(in, func(b *ir.Builder) { n = b.Binary(ir.Max, in.Args[0], b.Int(0)) })
+			in.Remove()
+			ir.Replace(k.Body.All(), in.Results[0], n)
+		}
+	}
 }
 
 func isUsedAfterPruning(k *ir.Kernel, v *ir.Value) bool {

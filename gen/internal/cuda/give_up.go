@@ -113,11 +113,7 @@ func (f *function) loop(loop *ir.Instr) {
 	f.plainLoop(loop, "")
 	f.out.close("")
 	f.forgetLabels(loop)
-	if c.Alone {
-		f.strips(loop, c, "strip_end"+strip, f.value(bound))
-	} else {
-		f.budgetedLoop(loop, each)
-	}
+	f.strips(loop, c, "strip_end"+strip, f.value(bound))
 }
 
 // budgetedLoop emits a loop that counts its work. One budget serves all such loops of a function, so
@@ -159,7 +155,7 @@ func (f *function) strips(loop *ir.Instr, c trips.Counter, stripEnd, bound strin
 	f.instead[c.Test] = func() {
 		f.locate(f.out, c.Test.Pos)
 		f.out.open("if (%s)", f.value(c.Test.Args[0]))
-		f.out.line("if (%s != %s) break;", stop, bound)
+		f.out.line("if (%s != %t && %s != %s) break;", f.value(c.Compare.Results[0]), c.Continues, stop, bound)
 		f.nested(c.Test, "")
 		f.out.close("")
 	}

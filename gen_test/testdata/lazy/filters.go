@@ -23,3 +23,14 @@ func lastEven(xs vec) int32 {
 
 //gpugen:kernel
 func countLarge(xs vec) arr.Vec[int] { return arr.Histogram(50, arr.Filter(xs, isLarge)) }
+
+// sumRepeated uses the count of a fused filter as a length, and in a branch.
+//
+//gpugen:kernel
+func sumRepeated(xs vec) vec {
+	large := arr.Filter(xs, isLarge)
+	if large.Len()%2 == 0 {
+		return arr.Replicate(large.Len()/2, int32(1))
+	}
+	return arr.Replicate(large.Len(), arr.Fold(large, 0, arr.Add))
+}

@@ -141,6 +141,13 @@ func TestReadersOfAFilter(t *testing.T) {
 		last, err := LastEven(t.Context(), xs)
 		check.OK(t, err)
 		check.Same(t, last, wantLast)
+		repeated, err := SumRepeated(t.Context(), xs)
+		check.OK(t, err)
+		if count%2 == 0 {
+			check.Equal(t, repeated, slices.Repeat([]int32{1}, count/2))
+		} else {
+			check.Equal(t, repeated, slices.Repeat([]int32{sum - 7}, count))
+		}
 		counts, err := CountLarge(t.Context(), xs)
 		check.OK(t, err)
 		check.Equal(t, counts, wantCounts)
