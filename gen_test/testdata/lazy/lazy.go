@@ -19,7 +19,9 @@ func dot(xs, ys vec) int32 {
 	return arr.Fold(arr.ZipWith(xs, ys, arr.Mul), 0, arr.Add) // fault: shapes
 }
 
-func apply(m mat, xs vec) vec { return arr.Map(arr.Rows(m), func(row vec) int32 { return dot(row, xs) }) }
+func apply(m mat, xs vec) vec {
+	return arr.Map(arr.Rows(m), func(row vec) int32 { return dot(row, xs) })
+}
 
 func product(a, b mat) mat {
 	return arr.Generate(arr.Ix2{a.Shape()[0], b.Shape()[1]}, func(i arr.Ix2) (sum int32) {
