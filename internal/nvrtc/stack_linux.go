@@ -22,10 +22,10 @@ const (
 
 // A ucontext is glibc's ucontext_t, with room for the registers of either architecture.
 type ucontext struct {
-	flags      uint64
+	_          uint64 // flags
 	link       *ucontext
 	stack      *byte
-	stackFlags int32
+	_          int32 // the stack's flags
 	stackBytes uintptr
 	_          [8<<10 - 40]byte
 }
