@@ -923,11 +923,12 @@ struct Faults {
 // a fixed tree, and the totals of earlier groups from left to right, starting
 // at the latest group whose prefix is known. Any start gives the same bits, so
 // the result does not depend on timing. The operator needs no neutral element.
-// If it rounds, the groups in turn form runs of 64, whose totals are kept apart.
+// If it rounds, the groups in turn form runs of 64. A group's prefix then starts
+// at its run, and the last group of each run posts the prefix of the next.
 //
 // Scratch, zero at launch: a header of header_words, then a slot for each
-// block of the grid, then a slot for each group, twice as wide if the operator
-// rounds. Null scratch means that no tile depends on another.
+// block of the grid, for each group, and for each run. Null scratch means that
+// no tile depends on another.
 
 namespace gg {
 
@@ -965,11 +966,6 @@ GG_INLINE u32 claim_tile(u32* counter) {
   return ticket;
 }
 
-// GroupTotal is the combination of groups up to some group. near covers those in
-// its own run, and far those in earlier runs, if there are any.
-template <class T, bool Rounds> struct GroupTotal { T near; };
-template <class T> struct GroupTotal<T, true> { T near, far; };
-
 template <class T, bool Rounds = false> class Chain {
  public:
   GG_INLINE explicit Chain(u64 scratch)
@@ -987,102 +983,94 @@ template <class T, bool Rounds = false> class Chain {
     if (!header) return total;
     const int lane = lane_id(), rank = tile % warp_size, group = tile / warp_size;
     const bool closes_group = rank == warp_size - 1;
+    const int run = Rounds ? group / run_groups : 0;
+    const bool starts_run = Rounds && group % run_groups == 0;
+    const bool closes_run = Rounds && closes_group && group % run_groups == run_groups - 1;
     if (!closes_group) {
       post(tile_slot(tile), restarts ? complete : partial, total);
     } else if (restarts) {
-      post(group_slot(group), complete, Groups{total});
+      post(group_slot(group), complete, total);
+      if (closes_run) post(run_slot(run), complete, total);
     }
     if (tile == 0) return total;
 
-    const bool owes_group = closes_group && !restarts;
+    const bool owes_group = closes_group && !restarts, owes_run = closes_run && !restarts;
     const int my_group = group - warp_size + lane;
-    Watch<T> tiles = {lane < rank ? tile_slot(tile - rank + lane) : nullptr};
-    Watch<Groups> groups = {my_group >= 0 ? group_slot(my_group) : nullptr};
-    // The groups are polled meanwhile, which often saves a round trip later.
+    Watch tiles = {lane < rank ? tile_slot(tile - rank + lane) : nullptr};
+    Watch groups = {my_group >= 0 ? group_slot(my_group) : nullptr};
+    Watch runs = {run > 0 ? run_slot(run - 1) : nullptr};
+    // The groups and runs are polled meanwhile, which often saves a round trip later.
     do {
       pause();
       tiles.poll();
       groups.poll();
+      runs.poll();
     } while (!tiles.settled());
 
     const u32 restarted = tiles.completed();
     const T scanned = scan_lanes(lane == rank ? total : tiles.value, lanes_last(restarted),
                                  lane < rank + owes_group, op);
     const T within = shuffle(scanned, greater(rank - 1, 0));
-    const T group_total = shuffle(scanned, warp_size - 1);
-    if (owes_group) post(group_slot(group), restarted ? complete : partial, Groups{group_total});
-    if (restarted) return within;
+    T through = shuffle(scanned, warp_size - 1);
+    if (owes_group) post(group_slot(group), restarted ? complete : starts_run ? complete | in_run : partial, through);
+    if (restarted) {
+      if (owes_run) post(run_slot(run), complete, through);
+      return within;
+    }
 
-    while (!groups.completed() || !groups.settled()) {
-      pause();
-      groups.poll();
-    }
-    const int start = lanes_last(groups.completed());
-    Prefix earlier = {shuffle(groups.value, start), Rounds ? shuffle(groups.state, start) : complete};
+    T before = through;
+    u32 state = complete | in_run;
+    if (!starts_run) {
+      while (!groups.completed() || !groups.settled()) {
+        pause();
+        groups.poll();
+      }
+      const int start = lanes_last(groups.completed());
+      before = shuffle(groups.value, start), state = Rounds ? shuffle(groups.state, start) : complete;
 #pragma unroll 1
-    for (int next = start + 1; next < warp_size; next++) {
-      earlier = earlier.then(group - warp_size + next, shuffle(groups.value.near, next), op);
+      for (int next = start + 1; next < warp_size; next++) before = op(before, shuffle(groups.value, next));
+      if (owes_group) post(group_slot(group), state, through = op(before, through));
     }
-    if (owes_group) {
-      const Prefix through = earlier.then(group, group_total, op);
-      post(group_slot(group), through.state, through.total);
+    if (state & in_run) {
+      while (runs.completed() != all_lanes) {
+        pause();
+        runs.poll();
+      }
+      if (owes_run) through = op(runs.value, through);
+      before = starts_run ? runs.value : op(runs.value, before);
     }
-    const T before = earlier.whole(op);
+    if (owes_run) post(run_slot(run), complete, through);
     return rank == 0 ? before : op(before, within);
   }
 
  private:
-  typedef GroupTotal<T, Rounds> Groups;
-
-  // A complete value reaches back to a restart; a partial one covers only its
-  // own tile or group. has_far may go with complete.
-  static constexpr u32 empty = 0, partial = 1, complete = 2, has_far = 4;
-
-  // Prefix is a complete total of groups.
-  struct Prefix {
-    Groups total;
-    u32 state;
-
-    template <class Op> GG_INLINE T whole(Op op) const {
-      if constexpr (Rounds) {
-        if (state & has_far) return op(total.far, total.near);
-      }
-      return total.near;
-    }
-
-    template <class Op> GG_INLINE Prefix then(u32 group, const T& group_total, Op op) const {
-      constexpr u32 run_groups = 64;
-      if constexpr (Rounds) {
-        if (group % run_groups == 0) return {{group_total, whole(op)}, complete | has_far};
-      }
-      Prefix next = *this;
-      next.total.near = op(total.near, group_total);
-      return next;
-    }
-  };
+  // A complete value reaches back to a restart, or with in_run only to the start
+  // of its run; a partial one covers only its own tile or group.
+  static constexpr u32 empty = 0, partial = 1, complete = 2, in_run = 4;
+  static constexpr int run_groups = 64;
 
   // Each word of a slot holds the state beside four bytes of the value, so a
   // reader needs no fence: words that agree on the state belong together.
-  template <class V> static constexpr int words = (sizeof(V) + 3) / 4;
+  static constexpr int words = (sizeof(T) + 3) / 4;
   static constexpr int header_words = 16;
 
   // Watch is what a warp has seen of up to 32 slots, one for each lane.
-  template <class V> struct Watch {
+  struct Watch {
     const u64* slot;
     u32 state;
-    V value;
+    T value;
 
     GG_INLINE void poll() {
       if (!slot || state & complete) return;
-      u32 bits[words<V>];
-      state = partial | complete | has_far;
+      u32 bits[words];
+      state = partial | complete | in_run;
 #pragma unroll
-      for (int i = 0; i < words<V>; i++) {
+      for (int i = 0; i < words; i++) {
         const u64 word = load_relaxed(slot + i);
         bits[i] = u32(word);
         state &= u32(word >> 32);
       }
-      memcpy(&value, bits, sizeof(V));
+      memcpy(&value, bits, sizeof(T));
     }
 
     GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state & complete); }
@@ -1094,15 +1082,16 @@ template <class T, bool Rounds = false> class Chain {
     }
   };
 
-  GG_INLINE u64* tile_slot(u64 index) const { return header + header_words + index * words<T>; }
-  GG_INLINE u64* group_slot(u64 index) const { return tile_slot(gridDim.x) + index * words<Groups>; }
+  GG_INLINE u64* tile_slot(u64 index) const { return header + header_words + index * words; }
+  GG_INLINE u64* group_slot(u64 index) const { return tile_slot(gridDim.x + index); }
+  GG_INLINE u64* run_slot(u64 index) const { return group_slot((gridDim.x - 1) / warp_size + 1 + index); }
 
-  template <class V> static GG_INLINE void post(u64* slot, u32 state, const V& value) {
+  static GG_INLINE void post(u64* slot, u32 state, const T& value) {
     if (lane_id() != 0) return;
-    u32 bits[words<V>] = {};
-    memcpy(bits, &value, sizeof(V));
+    u32 bits[words] = {};
+    memcpy(bits, &value, sizeof(T));
 #pragma unroll
-    for (int i = 0; i < words<V>; i++) store_relaxed(slot + i, u64(state) << 32 | bits[i]);
+    for (int i = 0; i < words; i++) store_relaxed(slot + i, u64(state) << 32 | bits[i]);
   }
 };
 

@@ -1,0 +1,29 @@
+package instructions
+
+import (
+	"math"
+	"testing"
+
+	"github.com/gpugen/gpugen/rt/arr"
+	"github.com/gpugen/gpugen/suites/check"
+)
+
+func TestTheKernelsAlsoRun(t *testing.T) {
+	xs := []float32{2, 1, 5, 3}
+	order, err := Ranks(t.Context(), xs)
+	check.OK(t, err)
+	check.Equal(t, order, []int32{1, 0, 3, 2})
+	greatest, err := Peaks(t.Context(), xs)
+	check.OK(t, err)
+	check.Equal(t, greatest, []float32{2, 2, 5, 5})
+
+	bins, terms := []float64{1, 2}, []uint64{3, 0x0101, 70, 9}
+	got, err := Mixed(t.Context(), bins, terms)
+	check.OK(t, err)
+	want := mixed(arr.FromSlice(bins), arr.FromSlice(terms))
+	for i := range bins {
+		if !(math.Abs(got[i]-want.At(i)) < 1e-9) {
+			t.Errorf("bin %d is %v, want %v", i, got[i], want.At(i))
+		}
+	}
+}
