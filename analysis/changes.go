@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+
+	"github.com/gpugen/gpugen/internal/fingerprint"
 )
 
 // mayChange yields each variable that code under root assigns, slices or takes the address of, and where.
@@ -21,25 +23,10 @@ func mayChange(info *types.Info, root ast.Node) iter.Seq2[*types.Var, token.Pos]
 }
 
 func placesExposedBy(info *types.Info, node ast.Node) []ast.Expr {
-	switch node := node.(type) {
-	case *ast.AssignStmt:
-		return node.Lhs
-	case *ast.IncDecStmt:
-		return []ast.Expr{node.X}
-	case *ast.RangeStmt:
-		return []ast.Expr{node.Key, node.Value}
-	case *ast.SliceExpr:
-		return []ast.Expr{node.X}
-	case *ast.UnaryExpr:
-		if node.Op == token.AND {
-			return []ast.Expr{node.X}
-		}
-	case *ast.SelectorExpr:
-		if takesAddress(info.Selections[node]) {
-			return []ast.Expr{node.X}
-		}
+	if method, ok := node.(*ast.SelectorExpr); ok && takesAddress(info.Selections[method]) {
+		return []ast.Expr{method.X}
 	}
-	return nil
+	return fingerprint.PlacesPlainlyExposedBy(node)
 }
 
 // takesAddress reports whether x.m stands for (&x).m, or for (&x.embedded).m.

@@ -153,6 +153,22 @@ func (f *Folder) mayChange(d *declaration, variable string) bool {
 
 func (f *Folder) placesExposedBy(node ast.Node) []ast.Expr {
 	switch node := node.(type) {
+	case *ast.SelectorExpr:
+		if f.pointerMethods[node.Sel.Name] {
+			return []ast.Expr{node.X}
+		}
+	case *ast.CallExpr:
+		// The method of another package may take a pointer.
+		if method, ok := node.Fun.(*ast.SelectorExpr); ok && !f.valueMethods[method.Sel.Name] {
+			return []ast.Expr{method.X}
+		}
+	}
+	return PlacesPlainlyExposedBy(node)
+}
+
+// PlacesPlainlyExposedBy returns what a node assigns, slices or addresses. It leaves out the receivers of methods, which take types to judge.
+func PlacesPlainlyExposedBy(node ast.Node) []ast.Expr {
+	switch node := node.(type) {
 	case *ast.AssignStmt:
 		return node.Lhs
 	case *ast.IncDecStmt:
@@ -164,15 +180,6 @@ func (f *Folder) placesExposedBy(node ast.Node) []ast.Expr {
 	case *ast.UnaryExpr:
 		if node.Op == token.AND {
 			return []ast.Expr{node.X}
-		}
-	case *ast.SelectorExpr:
-		if f.pointerMethods[node.Sel.Name] {
-			return []ast.Expr{node.X}
-		}
-	case *ast.CallExpr:
-		// The method of another package may take a pointer.
-		if method, ok := node.Fun.(*ast.SelectorExpr); ok && !f.valueMethods[method.Sel.Name] {
-			return []ast.Expr{method.X}
 		}
 	}
 	return nil

@@ -264,27 +264,6 @@ func (s *Space) Suffix(n *ir.Value) (axes int, ok bool) {
 	return axes, true
 }
 
-// Unflatten returns the point that comes k-th in row-major order. No extent is 0.
-func Unflatten(b *ir.Builder, k *ir.Value, extents []*ir.Value) []*ir.Value {
-	point := make([]*ir.Value, len(extents))
-	for axis := len(extents) - 1; axis > 0; axis-- {
-		b.AssumeOrder(b.Int(0), extents[axis], 1)
-		k, point[axis] = b.Binary(ir.Quot, k, extents[axis]), b.Binary(ir.Mod, k, extents[axis])
-	}
-	b.AssumeIndex(k, extents[0])
-	point[0] = k
-	return point
-}
-
-// Flatten returns the row-major position of a point, given every extent but the outermost.
-func Flatten(b *ir.Builder, point, innerExtents []*ir.Value) *ir.Value {
-	flat := point[0]
-	for axis, index := range point[1:] {
-		flat = b.Binary(ir.Add, b.Binary(ir.Mul, flat, innerExtents[axis]), index)
-	}
-	return flat
-}
-
 // Product returns the number of points that these extents span.
 func Product(b *ir.Builder, extents []*ir.Value) *ir.Value {
 	count := b.Int(1)

@@ -67,7 +67,7 @@ func (s *storer) store(delay *ir.Instr) (read func(index []*ir.Value) []*ir.Valu
 			}
 		}
 		b.Pos = pos
-		return load(index, Flatten(b, index, shape[1:]))
+		return load(index, b.Flatten(index, shape[1:]))
 	}
 }
 
@@ -122,7 +122,7 @@ func flatSource(b *ir.Builder, element *ir.Block, shape []*ir.Value) *ir.Block {
 	k.Range.High = max(b.RangeOf(count).High, 1) - 1
 	source := b.Function(ir.Source, []*ir.Value{k}, func() []*ir.Value {
 		b.AssumeIndex(k, count)
-		return ir.NewCopier(b).Inline(element, Unflatten(b, k, shape)...)
+		return ir.NewCopier(b).Inline(element, b.Unflatten(k, shape)...)
 	})
 	source.Gives = element.Gives
 	return source

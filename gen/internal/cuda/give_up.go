@@ -2,11 +2,11 @@ package cuda
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/skeleton"
 	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
@@ -52,7 +52,7 @@ func isPermutation(m array.Map) bool {
 // pace asks the skeleton to poll as it walks.
 func (p *program) pace() {
 	const likelyItems = 8
-	tiles := floorPowerOfTwo(max(trips.Interval/(likelyItems*trips.Iteration(p.launch).Likely), 1))
+	tiles := skeleton.FloorPow2(max(trips.Interval/(likelyItems*trips.Iteration(p.launch).Likely), 1))
 	p.types.line("static constexpr u32 tiles_between_polls = %d;", tiles)
 }
 
@@ -105,7 +105,7 @@ func (f *function) loop(loop *ir.Instr) {
 	f.compute(scratch, bound)
 	// A multiple of any pack's length, so that every strip starts as aligned as the first.
 	const longestPack = 16
-	reach := c.Step * int64(floorPowerOfTwo(max(trips.Interval/each.Likely, longestPack)))
+	reach := c.Step * int64(skeleton.FloorPow2(max(trips.Interval/each.Likely, longestPack)))
 	strip := fmt.Sprintf("<%d, %v>(%s, %s)", reach, c.Variable.Kind, f.value(c.Variable), f.value(bound))
 
 	// Most runs fit in one strip. A copy for them keeps polling from costing them anything.
@@ -125,7 +125,7 @@ func (f *function) budgetedLoop(loop *ir.Instr, each trips.Work) {
 	}
 	unrolled := 1
 	if !ir.Any(loop.Blocks[0].All(), func(in *ir.Instr) bool { return in.Op == ir.Loop || in.Op.IsParallel() }) {
-		unrolled = floorPowerOfTwo(min(max(workPerCount/each.Likely, 1), mostUnrolled))
+		unrolled = skeleton.FloorPow2(min(max(workPerCount/each.Likely, 1), mostUnrolled))
 	}
 	f.out.open("for (;;)")
 	if unrolled > 1 {
@@ -137,8 +137,6 @@ func (f *function) budgetedLoop(loop *ir.Instr, each trips.Work) {
 	f.giveUp(fmt.Sprintf("budget.spend(%d) && ", unrolled*each.Likely))
 	f.out.close("")
 }
-
-func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
 
 // strips emits a counted loop that polls between strips of iterations. The loop's own test ends a strip.
 func (f *function) strips(loop *ir.Instr, c trips.Counter, stripEnd, bound string) {

@@ -57,28 +57,12 @@ func (l *lowerer) get(xs, index *value) *value {
 func (l *lowerer) getFlat(xs *value, k *ir.Value) *value { return l.get(xs, l.unflatten(k, xs.dims())) }
 
 func (l *lowerer) unflatten(k *ir.Value, dims []*ir.Value) *value {
-	index := make([]*ir.Value, len(dims))
-	for axis := len(dims) - 1; axis > 0; axis-- {
-		l.AssumeOrder(l.Int(0), dims[axis], 1)
-		k, index[axis] = l.Binary(ir.Quot, k, dims[axis]), l.Binary(ir.Mod, k, dims[axis])
-	}
-	l.AssumeIndex(k, dims[0])
-	index[0] = k
-	return l.index(index)
-}
-
-// flatten returns the row-major position of index, given every length but the outermost.
-func (l *lowerer) flatten(index, innerDims []*ir.Value) *ir.Value {
-	flat := index[0]
-	for axis, i := range index[1:] {
-		flat = l.Binary(ir.Add, l.Binary(ir.Mul, flat, innerDims[axis]), i)
-	}
-	return flat
+	return l.index(l.Unflatten(k, dims))
 }
 
 func (l *lowerer) loadElement(stored, index *value) *value {
 	leaves := stored.leaves()
-	return l.assemble(stored.element, l.Load(leaves[0], l.flatten(index.leaves(), leaves[1:])))
+	return l.assemble(stored.element, l.Load(leaves[0], l.Flatten(index.leaves(), leaves[1:])))
 }
 
 // wholeArray returns the array in memory that starts with the elements of the pull array v, or nil.

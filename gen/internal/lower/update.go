@@ -41,7 +41,7 @@ func (l *lowerer) slotInBlock(k *ir.Value, at *value, block, dims []*ir.Value) *
 	for axis, from := range at.leaves() {
 		index[axis] = l.Binary(ir.Add, from, index[axis])
 	}
-	return l.flatten(index, dims[1:])
+	return l.Flatten(index, dims[1:])
 }
 
 // updatedElement reads the block or the old array, whichever has the index.

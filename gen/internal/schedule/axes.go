@@ -106,7 +106,7 @@ func (r *reordering) extents(axes []int) (extents []*ir.Value) {
 // locate sets the indices of some axes in point, given how many of their elements come before it in that order.
 func (r *reordering) locate(point []*ir.Value, axes []int, k *ir.Value) []*ir.Value {
 	if len(axes) > 0 {
-		for i, index := range array.Unflatten(r.Builder, k, r.extents(axes)) {
+		for i, index := range r.Unflatten(k, r.extents(axes)) {
 			point[axes[i]] = index
 		}
 	}

@@ -3,7 +3,6 @@ package schedule
 import (
 	"slices"
 
-	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -31,7 +30,7 @@ func (r *reordering) reorderFold(kept, folded []int, n *ir.Value) {
 	r.launch.SetBlock(r.function(ir.Source, nil, r.source.Gives, func(c *ir.Copier, k *ir.Value, _ []*ir.Value) []*ir.Value {
 		point := r.newPoint()
 		if len(kept) > 0 {
-			split := array.Unflatten(r.Builder, k, []*ir.Value{r.launch.Extents()[0], n})
+			split := r.Unflatten(k, []*ir.Value{r.launch.Extents()[0], n})
 			point, k = r.locate(point, kept, split[0]), split[1]
 		}
 		return c.Inline(r.source, r.Bind(c, r.locate(point, folded, k))...)
@@ -43,7 +42,7 @@ func (r *reordering) reorderFold(kept, folded []int, n *ir.Value) {
 		sink := r.launch.Block(role)
 		r.launch.SetBlock(r.function(role, ir.Kinds(sink.Params[1:]), nil, func(c *ir.Copier, row *ir.Value, total []*ir.Value) []*ir.Value {
 			point := r.locate(r.newPoint(), kept, row)[:len(kept)]
-			return c.Inline(sink, append([]*ir.Value{array.Flatten(r.Builder, point, r.extents(span(1, len(kept))))}, total...)...)
+			return c.Inline(sink, append([]*ir.Value{r.Flatten(point, r.extents(span(1, len(kept))))}, total...)...)
 		}))
 	}
 }

@@ -12,8 +12,8 @@ const (
 	packBytes = 16
 )
 
-// floorPow2 is the largest power of two that is at most n, and at least 1.
-func floorPow2(n int) int {
+// FloorPow2 is the largest power of two that is at most n, and at least 1.
+func FloorPow2(n int) int {
 	return 1 << (bits.Len(uint(max(n, 1))) - 1)
 }
 
@@ -41,7 +41,7 @@ func widest(planes []int) int {
 // packItems is how many elements fill one load of the widest plane. More would make the lanes of a
 // warp skip over each other's bytes.
 func packItems(planes []int) int {
-	return floorPow2(packBytes / widest(planes))
+	return FloorPow2(packBytes / widest(planes))
 }
 
 // wholeWarps rounds a block size that the user fixed to whole warps; 0 gives the fallback.
@@ -62,5 +62,5 @@ func tooWide(operation string, elementBytes, needed int) error {
 // them in registers, and keeps the unrolled code short.
 func itemBudget(s Spec, bytesPerElement int) int {
 	const registerBytes, instructions = 128, 768
-	return floorPow2(min(registerBytes/max(bytesPerElement, 4), instructions/max(s.Cost, 1)))
+	return FloorPow2(min(registerBytes/max(bytesPerElement, 4), instructions/max(s.Cost, 1)))
 }

@@ -33,7 +33,7 @@ func stripedTile(s Spec, limit int) foldTile {
 		// Longer runs would be slow to read from a view that is not aligned.
 		pack = min(pack, 4)
 	}
-	return foldTile{pack: pack, runs: clamp(floorPow2(bytesPerThread/read)/pack, 1, limit/pack)}
+	return foldTile{pack: pack, runs: clamp(FloorPow2(bytesPerThread/read)/pack, 1, limit/pack)}
 }
 
 func chooseFoldTile(s Spec) foldTile {
@@ -101,7 +101,7 @@ func Fold(s Spec) (Plan, error) {
 
 // addFoldTeams adds the version for short rows, and returns how many a team takes at once.
 func addFoldTeams(p *Plan, s Spec, tile foldTile, threads int) int {
-	rows := min(tile.runs, 4, floorPow2(64/max(s.Value, 1)))
+	rows := min(tile.runs, 4, FloorPow2(64/max(s.Value, 1)))
 	laneItems := tile.pack
 	if tile.serial {
 		rows, laneItems = 1, tile.items()

@@ -10,7 +10,7 @@ import (
 func FoldColumns(s Spec) (Plan, error) {
 	const flagBytes, mostBatch = 16, 8
 	p, err := Fold(s)
-	threads := floorPow2(min(wholeWarps(s.Block, 256), (staticShared-flagBytes)/max(s.Value, 1)))
+	threads := FloorPow2(min(wholeWarps(s.Block, 256), (staticShared-flagBytes)/max(s.Value, 1)))
 	if err != nil || threads < 32 {
 		return p, err
 	}

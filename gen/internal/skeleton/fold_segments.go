@@ -12,7 +12,7 @@ func FoldSegments(s Spec) (Plan, error) {
 	// It posts up to one value for each of them in shared memory.
 	const planeBytes, postedBytes = 32, 64
 	value := max(s.Value, 1)
-	tile := stripedTile(s, floorPow2(min(16, planeBytes/widest(s.Reads), postedBytes/value)))
+	tile := stripedTile(s, FloorPow2(min(16, planeBytes/widest(s.Reads), postedBytes/value)))
 
 	// These are at least the sizes of gg::SegmentBoard and gg::Seam, whatever the alignment.
 	board := roundUp16(32*4 + 33*tile.items()*value)

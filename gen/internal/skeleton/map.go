@@ -14,7 +14,7 @@ func Map(s Spec) (Plan, error) {
 	moved := total(s.Reads) + total(s.Writes)
 	budget := itemBudget(s, max(total(s.Reads), s.Value))
 	pack := min(packItems(slices.Concat(s.Reads, s.Writes)), budget)
-	items := clamp(floorPow2(bytesPerThread/max(moved, 2)), pack, budget)
+	items := clamp(FloorPow2(bytesPerThread/max(moved, 2)), pack, budget)
 
 	lanes := 32
 	threads := Size{Name: "threads", Default: 128, Choices: []int{64, 128, 256}}

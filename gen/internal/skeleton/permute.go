@@ -28,7 +28,7 @@ func Permute(s Spec) (Plan, error) {
 	if leastCells*cachedCell > staticShared {
 		return Plan{}, tooWide("a permute", s.Value, leastCells*cachedCell)
 	}
-	cells := clamp(floorPow2(cacheBytes/cachedCell), leastCells, mostCells)
+	cells := clamp(FloorPow2(cacheBytes/cachedCell), leastCells, mostCells)
 	whyLocks := whyPermuteLocks(s)
 	locked := whyLocks != ""
 	loose := min(4, itemBudget(s, max(total(s.Reads), 2*s.Value)))
@@ -157,7 +157,7 @@ func privatePermute(s Spec, table permuteTable, locked bool, loose int) Entry {
 		loose = min(8, budget)
 	}
 	pack := min(packItems(s.Reads), budget)
-	items := clamp(floorPow2(bytesInFlight/max(total(s.Reads), 1)), pack, budget)
+	items := clamp(FloorPow2(bytesInFlight/max(total(s.Reads), 1)), pack, budget)
 	packs := items / pack
 	if len(s.Reads) == 0 || items <= loose || table.name == generalTable {
 		pack, packs, items = 1, 0, loose

@@ -17,8 +17,8 @@ func Transpose(s Spec) (Plan, error) {
 			Entries: []Entry{{Version: "direct", Func: "gg::transpose_direct", Words: 3, Threads: wholeWarps(s.Block, 128), Items: 1}},
 		}, nil
 	}
-	capacity := floorPow2(tileBytes / max(s.Item, 1))
-	threads := min(floorPow2(wholeWarps(s.Block, 256)), capacity)
+	capacity := FloorPow2(tileBytes / max(s.Item, 1))
+	threads := min(FloorPow2(wholeWarps(s.Block, 256)), capacity)
 	items := min(capacity/threads, mostItems, itemBudget(s, total(s.Reads)))
 	// Longer packs would put the lanes of a warp in one bank.
 	pack := min(packItems(s.Reads), packItems(s.Writes), items, 4)

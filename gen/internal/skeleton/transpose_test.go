@@ -11,7 +11,7 @@ func TestTransposeTileFitsAnyElement(t *testing.T) {
 			}
 			entry := plan.Entries[0]
 			tile := entry.Threads * entry.Items
-			if entry.Version == "tiles" && (tile < 32 || tile != floorPow2(tile) || entry.Shared < tile*size) {
+			if entry.Version == "tiles" && (tile < 32 || tile != FloorPow2(tile) || entry.Shared < tile*size) {
 				t.Errorf("size %d, block %d: a tile of %d in %d bytes", size, block, tile, entry.Shared)
 			}
 			if entry.Shared > staticShared {
