@@ -84,8 +84,7 @@ func benchmark(b *testing.B, s *rt.Stream, job Job, dims []int) {
 func TestJobsAgreeWithPlainLoops(t *testing.T) {
 	_, s := openStream(t)
 	for _, job := range Jobs() {
-		// An odd size makes the matrices oblong.
-		if dims := job.Dims(1 << 13); job.Ours() && dims != nil {
+		if dims := job.Dims(1 << testSize); job.Ours() && dims != nil {
 			t.Run(job.Name, func(t *testing.T) {
 				checkJob(t, s, job, dims, func(call func() error) error { return call() })
 			})

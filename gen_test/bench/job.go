@@ -30,12 +30,15 @@ const (
 	MaxSize = 28
 )
 
+// testSize is odd, which makes the matrices oblong.
+const testSize = 13
+
 // A Job is one row of the table, at any size.
 type Job struct {
 	Name string
 	// Task is what the peers call this work, or "" if they are not asked.
 	Task string
-	// Dims gives the task's dimensions for n elements, or nil if n is too small for the job.
+	// Dims gives the task's dimensions for n elements, or nil if the job has no such size.
 	Dims func(n int) []int
 	// Goal holds at [MaxSize].
 	Goal Goal
@@ -58,13 +61,23 @@ const (
 	CUB      = "cub"
 	CUDA     = "cuda"
 	Torch    = "torch"
+	Eager    = "eager"
 	BestPeer = "best"
 )
 
 // Jobs returns every job, in the order of the table.
 func Jobs() []Job {
-	return slices.Concat(mapJobs(), foldJobs(), scanJobs(), moveJobs(), segmentJobs(), rowJobs(),
-		stencilJobs(), programJobs(), cliffJobs())
+	return slices.Concat(
+		mapJobs(),
+		foldJobs(),
+		scanJobs(),
+		moveJobs(),
+		segmentJobs(),
+		rowJobs(),
+		stencilJobs(),
+		programJobs(),
+		cliffJobs(),
+	)
 }
 
 // trial is a job with its inputs on the device.

@@ -36,10 +36,10 @@ func TestTable(t *testing.T) {
 
 A device copy takes 1000.0, at 2000 GB/s.
 
-| Job     | gpugen | GB/s |   CUB |    CUDA | torch | To best |       Goal |      Reached |
-| ------- | -----: | ---: | ----: | ------: | ----: | ------: | ---------: | -----------: |
-| sum     |  400.0 | 2500 | 800.0 | missing | 300.0 |    0.75 | 1.5 of cub |        2.000 |
-| sum_odd | 1000.0 | 1000 | wrong | missing |     - |       - | 0.8 of sum | short: 0.400 |
+| Job     | gpugen | GB/s |   CUB |    CUDA | eager | torch | To best |       Goal |      Reached |
+| ------- | -----: | ---: | ----: | ------: | ----: | ----: | ------: | ---------: | -----------: |
+| sum     |  400.0 | 2500 | 800.0 | missing |     - | 300.0 |    0.75 | 1.5 of cub |        2.000 |
+| sum_odd | 1000.0 | 1000 | wrong | missing |     - |     - |       - | 0.8 of sum | short: 0.400 |
 
 ### Notes
 

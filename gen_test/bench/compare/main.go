@@ -1,6 +1,6 @@
 //go:build bench
 
-// Compare times gpugen beside a device copy, CUB, hand-written CUDA and torch.compile, checks every
+// Compare times gpugen beside a device copy, CUB, hand-written CUDA and PyTorch, checks every
 // answer, and writes a table, a chart and the raw figures.
 //
 //	make bench BENCHFLAGS="flags"

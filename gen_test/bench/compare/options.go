@@ -14,7 +14,7 @@ import (
 	"github.com/gpugen/gpugen/gen_test/bench"
 )
 
-var allPeers = []string{bench.Copy, bench.CUB, bench.CUDA, bench.Torch}
+var allPeers = []string{bench.Copy, bench.CUB, bench.CUDA, bench.Eager, bench.Torch}
 
 type options struct {
 	jobs         []bench.Job

@@ -29,7 +29,7 @@ func newPeerPrograms(ctx context.Context, o options, dir string) peerPrograms {
 	unpack := sync.OnceValue(func() error { return os.CopyFS(dir, peers.Files) })
 	return peerPrograms{
 		python: o.python,
-		script: func() (string, error) { return filepath.Join(dir, "compiled.py"), unpack() },
+		script: func() (string, error) { return filepath.Join(dir, "main.py"), unpack() },
 		cuda: sync.OnceValues(func() (string, error) {
 			if o.cudaPeers != "" {
 				return filepath.Abs(o.cudaPeers)
@@ -47,19 +47,17 @@ func newPeerPrograms(ctx context.Context, o options, dir string) peerPrograms {
 
 // run asks a peer for every contest. The replies that it gave before any error are kept.
 func (p peerPrograms) run(ctx context.Context, peer string, contests []*contest) error {
-	var program, argument string
-	var err error
-	if peer == bench.Torch {
-		program = p.python
-		argument, err = p.script()
-	} else {
-		argument = peer
-		program, err = p.cuda()
+	var command []string
+	locate := p.cuda
+	if peer == bench.Torch || peer == bench.Eager {
+		command, locate = []string{p.python}, p.script
 	}
+	path, err := locate()
 	if err != nil {
 		return err
 	}
-	replies, err := execute(ctx, requests(contests), program, argument)
+	command = append(command, path, peer)
+	replies, err := execute(ctx, requests(contests), command[0], command[1:]...)
 	return errors.Join(err, recordReplies(peer, replies, contests))
 }
 

@@ -12,11 +12,11 @@ import (
 const ours = "gpugen"
 
 // rivals are the peers that do the jobs themselves, as the copy does not.
-var rivals = []string{bench.CUB, bench.CUDA, bench.Torch}
+var rivals = []string{bench.CUB, bench.CUDA, bench.Eager, bench.Torch}
 
 var titles = map[string]string{
 	ours: "gpugen", bench.Copy: "copy", bench.CUB: "CUB", bench.CUDA: "hand-written CUDA", bench.Torch: "torch.compile",
-	bench.BestPeer: "best peer",
+	bench.Eager: "eager PyTorch", bench.BestPeer: "best peer",
 }
 
 // title names a contestant or a job for the reader.

@@ -29,7 +29,7 @@ func (r *report) table() string {
 }
 
 func (r *report) writeSize(b *strings.Builder, size int) {
-	header := []string{"Job", "gpugen", "GB/s", "CUB", "CUDA", "torch", "To best"}
+	header := []string{"Job", "gpugen", "GB/s", "CUB", "CUDA", "eager", "torch", "To best"}
 	if size == bench.MaxSize {
 		header = append(header, "Goal", "Reached")
 	}

@@ -1,6 +1,6 @@
 // Package peers holds the source of the programs that gpugen is compared with.
 //
-// main.cu serves a device copy, CUB and hand-written CUDA; compiled.py serves torch.compile.
+// main.cu serves a device copy, CUB and hand-written CUDA; main.py serves PyTorch, compiled and eager.
 package peers
 
 import "embed"
