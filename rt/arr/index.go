@@ -98,15 +98,19 @@ func inside[I Index](i, shape I) bool {
 
 func requireInside[I Index](i, shape I) {
 	for k := range Rank[I]() {
-		at, length := Axis(i, k), Axis(shape, k)
-		if uint(at) < uint(length) {
-			continue
-		}
-		if Rank[I]() == 1 {
-			fail("index out of range [%d] with length %d", at, length)
-		}
-		fail("index out of range [%d] with length %d on axis %d", at, length, k)
+		requireOnAxis(Axis(i, k), shape, k)
 	}
+}
+
+func requireOnAxis[I Index](at int, shape I, axis int) {
+	length := Axis(shape, axis)
+	if uint(at) < uint(length) {
+		return
+	}
+	if Rank[I]() == 1 {
+		fail("index out of range [%d] with length %d", at, length)
+	}
+	fail("index out of range [%d] with length %d on axis %d", at, length, axis)
 }
 
 // validShape returns shape in a form that the generator knows not to be negative.

@@ -54,8 +54,8 @@ func noteSeed[I Index, T any](xs Pull[I, T], from direction, seed T, op func(T, 
 func isKind[U, T number]() bool { return reflect.TypeFor[T]().Kind() == reflect.TypeFor[U]().Kind() }
 
 // rename converts x to U, which it trusts to have the same underlying type. Go converts no type
-// parameter that may be real or complex.
-func rename[U, T number](x T) U { return *(*U)(unsafe.Pointer(&x)) }
+// parameter that may be real or complex, nor an array of any rank to a vector.
+func rename[U, T any](x T) U { return *(*U)(unsafe.Pointer(&x)) }
 
 // readWhole returns xs. Plain Go stores it, since every element is about to be read several times.
 func readWhole[I Index, T any](xs Pull[I, T]) Pull[I, T] { return Compute(xs) }
