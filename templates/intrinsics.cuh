@@ -1,4 +1,4 @@
-// Thread layer: the functions of math, rt/f32 and math/bits, under their Go names.
+// Thread layer: the functions of math, rt/f32, rt/abi/halfbits and math/bits, under their Go names.
 // The argument's type stands for the width in a name such as OnesCount16.
 #include "golang.cuh"
 
@@ -39,6 +39,18 @@ GG_INLINE u32 Float32bits(f32 x) { return bit_cast<u32>(x); }
 GG_INLINE u64 Float64bits(f64 x) { return bit_cast<u64>(x); }
 GG_INLINE f32 Float32frombits(u32 x) { return bit_cast<f32>(x); }
 GG_INLINE f64 Float64frombits(u64 x) { return bit_cast<f64>(x); }
+
+GG_INLINE f32 WidenF16(u16 h) { return from_f16(h); }
+GG_INLINE u16 NarrowF16(f32 x) { return to_f16(x); }
+GG_INLINE f32 WidenBF16(u16 h) { return bit_cast<f32>(u32(h) << 16); }
+GG_INLINE u16 NarrowBF16(f32 x) {
+#ifdef GG_BF16
+  return to_bf16(x);
+#else
+  const u32 bits = bit_cast<u32>(x);
+  return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+}
 
 GG_INLINE f32 Inf(i64 sign) { return bit_cast<f32>(sign >= 0 ? 0x7f800000u : 0xff800000u); }
 template <class F> GG_INLINE bool IsInf(F x, i64 sign) { return (sign >= 0 && x == Inf(1)) || (sign <= 0 && x == Inf(-1)); }

@@ -1,4 +1,4 @@
-// Package intrinsic describes the functions of math, math/bits and rt/f32 that a device has too.
+// Package intrinsic describes the functions of math, math/bits, rt/f32 and rt/abi/halfbits that a device has too.
 //
 // All that the analyzer and the generator know of one stands in its row in table.go.
 // Any other function of those packages is refused. Start reading at [Func].
@@ -12,6 +12,7 @@ import (
 // The import paths of the packages that have intrinsics.
 const (
 	F32Path  = "github.com/gpugen/gpugen/rt/f32"
+	HalfPath = "github.com/gpugen/gpugen/rt/abi/halfbits"
 	MathPath = "math"
 	BitsPath = "math/bits"
 )
@@ -50,7 +51,9 @@ const (
 func Lookup(fullName string) *Func { return byFullName[fullName] }
 
 // InPackage reports whether the package with this import path has intrinsics.
-func InPackage(path string) bool { return path == F32Path || path == MathPath || path == BitsPath }
+func InPackage(path string) bool {
+	return path == F32Path || path == HalfPath || path == MathPath || path == BitsPath
+}
 
 // FullName returns the import path, a dot and the name.
 func (f *Func) FullName() string { return f.Path + "." + f.Name }

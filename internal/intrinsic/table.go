@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpugen/gpugen/rt/abi/halfbits"
 	"github.com/gpugen/gpugen/rt/f32"
 )
 
@@ -17,11 +18,19 @@ var (
 	RsqrtOfNormal = &Func{Path: "gpugen", Name: "RsqrtOfNormal", Device: "RsqrtOfNormal", Cost: 1, Accuracy: Relative, Real: rsqrt, function: Rsqrt.function}
 )
 
+// The conversions of package half, between a float32 and the bits of a 16-bit float.
+var (
+	WidenF16   = ofHalf("WidenF16", halfbits.WidenF16)
+	WidenBF16  = ofHalf("WidenBF16", halfbits.WidenBF16)
+	NarrowF16  = ofHalf("NarrowF16", halfbits.NarrowF16)
+	NarrowBF16 = ofHalf("NarrowBF16", halfbits.NarrowBF16)
+)
+
 func rsqrt(x, _ float64) float64 { return 1 / math.Sqrt(x) }
 
 // In a row, each cost follows its function.
 var table = slices.Concat(
-	[]*Func{Rsqrt, RsqrtOfNormal},
+	[]*Func{Rsqrt, RsqrtOfNormal, WidenF16, WidenBF16, NarrowF16, NarrowBF16},
 
 	neverNegative(twins("Abs", Exact, f32.Abs, 1, math.Abs, 1)),
 	twins("Ceil", Exact, f32.Ceil, 1, math.Ceil, 1),
@@ -122,6 +131,10 @@ func ofMath(name string, accuracy Accuracy, function goFunc, cost int) []*Func {
 		f.Real = function
 	}
 	return []*Func{f}
+}
+
+func ofHalf(name string, function goFunc) *Func {
+	return &Func{Path: HalfPath, Name: name, Device: name, Cost: 1, function: reflect.ValueOf(function)}
 }
 
 // twins are a function of package f32 and its namesake in package math.

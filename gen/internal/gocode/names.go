@@ -16,6 +16,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/gpugen/gpugen/analysis"
+	"github.com/gpugen/gpugen/internal/intrinsic"
 )
 
 // names keeps the file's imports and locals from clashing with each other and with the package's names.
@@ -35,7 +36,7 @@ func (f *file) reserveNames() {
 		f.declared[k.Wrapper], f.declared[k.Wrapper+"On"], f.declared[k.Wrapper+"Into"] = true, true, true
 	}
 	f.reserveSiblingNames()
-	for _, p := range []string{"context", "math", "math/bits", "unsafe", rtPath, abiPath, planPath, analysis.ArrPath, analysis.F32Path} {
+	for _, p := range []string{"context", "math", "math/bits", "unsafe", rtPath, abiPath, planPath, analysis.ArrPath, analysis.F32Path, intrinsic.HalfPath} {
 		f.importAs(p, path.Base(p))
 	}
 }

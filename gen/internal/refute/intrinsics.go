@@ -51,9 +51,12 @@ func powerOfTwo(exponent int64) *ball {
 
 // callIntrinsic returns the results of a Call.
 func callIntrinsic(call *ir.Instr, args tuple) (results tuple) {
-	if f := call.Intrinsic(); f.Path == intrinsic.BitsPath {
+	switch f := call.Intrinsic(); f.Path {
+	case intrinsic.BitsPath:
 		results = bitsIntrinsic(f, args)
-	} else {
+	case intrinsic.HalfPath:
+		results = tuple{halfIntrinsic(f, args[0])}
+	default:
 		results = mathIntrinsic(f, args)
 	}
 	for i := range results {
@@ -134,4 +137,16 @@ func bitsIntrinsic(f *intrinsic.Func, args tuple) (results tuple) {
 		results = append(results, value{bits: int64(word)})
 	}
 	return results
+}
+
+// halfIntrinsic converts to or from a 16-bit float. That rounding is what the user asked for, so it is not idealised away.
+func halfIntrinsic(f *intrinsic.Func, arg value) value {
+	if arg.re != nil {
+		return value{bits: int64(f.Evaluate(math.Float64bits(arg.re.float(32)))[0])}
+	}
+	x := math.Float64frombits(f.Evaluate(uint64(arg.bits))[0])
+	if math.IsNaN(x) || x == 0 && math.Signbit(x) {
+		giveUp() // a ball does not keep what tells these from other bits of the same value
+	}
+	return value{re: exactly(x)}
 }

@@ -33,6 +33,22 @@ __forceinline__ unsigned opaque(unsigned x) { return x; }
 
 inline float rsqrt_flushing(float x) { return rsqrtf(fabsf(x) < 0x1p-126f ? x * 0 : x); }
 
+inline float from_f16(unsigned short h) {
+  const int exponent = h >> 10 & 31, fraction = h & 1023;
+  const float x = exponent == 31  ? (fraction ? __builtin_nanf("") : __builtin_inff())
+                  : exponent == 0 ? __builtin_ldexpf(fraction, -24)
+                                  : __builtin_ldexpf(1024 + fraction, exponent - 25);
+  return h >> 15 ? -x : x;
+}
+
+inline unsigned short to_f16(float x) {
+  if (x != x) return 0x7fff;
+  const int sign = __builtin_signbit(x) ? 0x8000 : 0;
+  if ((x = __builtin_fabsf(x)) >= 65520) return sign | 0x7c00;
+  const int exponent = x < 0x1p-14f ? -14 : __builtin_ilogbf(x);
+  return sign | (((exponent + 14) << 10) + int(__builtin_rintf(__builtin_ldexpf(x, 10 - exponent))));
+}
+
 inline unsigned match_byte(unsigned x) { return __match_any_sync(~0u, x & 0xff); }
 
 }  // namespace gg
