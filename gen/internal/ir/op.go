@@ -62,6 +62,7 @@ const (
 	Exclusive // exclusive array, other, ...; whether the call may overwrite array: it is none of the others, and no parameter but a destination
 	Expect    // expect #Index dim, ...; fails if the destination has another shape
 	Return    // return #Index array, dim, ...
+	Report    // report #Index x, ...; returns a scalar field of a struct of arrays, which the host has computed
 	Keep      // keep array, ...; frees every other temporary
 	Foreign   // foreign #Index "Func" array, dim, ..., x, ...; calls the user's device implementation
 

@@ -119,6 +119,7 @@ var ops = [opCount]opRow{
 	Exclusive: {name: "exclusive", class: arrayOp, args: atLeast(1), results: one, effects: hostOnly, cost: 1, stages: always},
 	Expect:    {name: "expect", class: arrayOp, args: atLeast(1), attrs: attrIndex, effects: hostOnly | observable, cost: 1, stages: placed, types: allIndices},
 	Return:    {name: "return", class: arrayOp, args: atLeast(1), attrs: attrIndex | attrSized, effects: hostOnly | observable, cost: 1, stages: always},
+	Report:    {name: "report", class: arrayOp, args: many, attrs: attrIndex, effects: hostOnly | observable, cost: 1, stages: always},
 	Keep:      {name: "keep", class: arrayOp, args: many, effects: hostOnly | observable, cost: 1, stages: placed},
 	Foreign:   {name: "foreign", class: arrayOp, args: many, results: many, attrs: attrText | attrIndex, effects: hostOnly | observable, cost: 1, stages: always},
 
