@@ -61,8 +61,18 @@ template <Native Op, class S> GG_INLINE void apply(S* at, S x) {
   if constexpr (Op == Native::min) atomicMin(at, x);
   if constexpr (Op == Native::max) atomicMax(at, x);
   if constexpr (Op == Native::bit_and) atomicAnd((B*)at, B(x));
-  if constexpr (Op == Native::bit_or) atomicOr((B*)at, B(x));
+  if constexpr (Op == Native::bit_or) {
+    if (x != 0) atomicOr((B*)at, B(x));
+  }
   if constexpr (Op == Native::bit_xor) atomicXor((B*)at, B(x));
+}
+
+// may_change is false only if apply would leave *at as it is. A minimum or a maximum moves one way, so
+// any value that it has held will tell, even one in the multiprocessor's cache.
+template <Native Op, class S> GG_INLINE bool may_change(const S* at, S x) {
+  if constexpr (Op == Native::min) return x < __ldca(at);
+  else if constexpr (Op == Native::max) return x > __ldca(at);
+  else return true;
 }
 
 // exchange puts x, whose parts have 4 or 8 bytes, in *at and returns what was there. Each part is one atomic.
@@ -131,20 +141,20 @@ template <class Attempt> GG_INLINE void until_done(Attempt attempt) {
   }
 }
 
-// locked runs section while it holds *lock, a word in global memory that is zero when free.
-// It calls collided whenever the lock is taken.
-template <class Section, class Collided> GG_INLINE void locked(u32* lock, Section section, Collided collided) {
-  until_done([&] {
-    if (atomicCAS(lock, 0u, 1u) != 0) {
-      collided();
-      return false;
-    }
-    __threadfence();
-    section();
-    __threadfence();
-    store_relaxed(lock, 0u);
-    return true;
-  });
+// try_locked runs section while it holds *lock, a word in global memory that is zero when free.
+// It reports false, at once, if the lock is taken.
+template <class Section> GG_INLINE bool try_locked(u32* lock, Section section) {
+  if (atomicCAS(lock, 0u, 1u) != 0) return false;
+  __threadfence();
+  section();
+  __threadfence();
+  store_relaxed(lock, 0u);
+  return true;
+}
+
+// locked is try_locked that waits for the lock.
+template <class Section> GG_INLINE void locked(u32* lock, Section section) {
+  until_done([&] { return try_locked(lock, section); });
 }
 
 }  // namespace atomic

@@ -1,13 +1,13 @@
 // Device layer: a permute that combines, by an operator that is associative and commutes.
 //
 // Values meet as early as they can, so that a popular slot is no slower than the others: first among
-// the lanes of a warp, then in a Table in dynamic shared memory, last in the destination.
+// the lanes of a warp, then in a Table in dynamic shared memory, last in the destination or its mailboxes.
 // Each block walks span elements, and has two barriers: after it clears its table and before it reads it.
 // If the operator rounds, the table and the destination keep their runs short, with more barriers.
 //
 // Both versions start with the same words:
 //   begin, end, span         the elements, and each block's share of them
-//   locks_at, lock_mask      see Slots
+//   locks_at, policy         see Slots
 //   queues_at, queue_room    a queue of so many entries for each block's TableInRuns, or null
 //   log_at, counter_at       the log of Slots, and the counter for its finish; either may be null
 #include "slots.cuh"
@@ -16,35 +16,12 @@
 
 namespace gg {
 
-// merge_lanes combines the values of active lanes that have the same key into the lowest of them,
-// and returns how many values this lane's now stands for. All 32 lanes call it together.
-//
-// Matching keys is slow, so it is done only when some neighbouring lanes agree.
-template <class P, class Key>
-GG_INLINE int merge_lanes(const P& p, bool active, Key key, typename P::Value& value) {
-  constexpr int telling_pairs = 2;
-  bool like_next = shuffle(u32(key), (lane_id() + 1) % warp_size) == u32(key);
-  if (__popc(__ballot_sync(all_lanes, active && like_next)) < telling_pairs) return active;
-
-  u32 peers = __match_any_sync(all_lanes, key), below = (1u << lane_id()) - 1;
-  u32 rank = __popc(peers & below), later = active ? peers & ~below << 1 : 0;
-  while (__any_sync(all_lanes, later != 0)) {
-    typename P::Value next = shuffle(value, later != 0 ? __ffs(later) - 1 : lane_id());
-    if (rank % 2 == 1) active = false;
-    if (active && later != 0) value = p.combine(value, next);
-    u32 survivors = __ballot_sync(all_lanes, active);
-    later = active ? later & survivors : 0;
-    rank /= 2;
-  }
-  return active && (peers & below) == 0 ? __popc(peers) : 0;
-}
-
 // permute_private gives each slot a power of two of copies, which lanes use in turn: with 32 of them a warp
 // has no bank conflict. A table holds a window of width slots and a spare one. The blocks that walk one span,
 // one for each window, are neighbours, so that all but the first find the source in the cache. slots < 2^31.
 // The log has an entry for each 32 slots of each block's window, rounded up.
 template <template <class> class Table, bool Locked, int Threads, int Loose, int Packs, int V, class P>
-GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 locks_at, u64 lock_mask, u64 queues_at, u64 queue_room,
+GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 locks_at, u64 policy, u64 queues_at, u64 queue_room,
                                u64 log_at, u64 counter_at, u64 slots, u64 windows, u64 width, u64 slot_copies) {
   typedef typename P::Item Item;
   const u32 first = blockIdx.x % u32(windows) * u32(width), held = lesser(u32(width), u32(slots) - first);
@@ -56,6 +33,7 @@ GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 loc
   // Adding the warp spreads the values that merge_lanes leaves in lane 0.
   const u32 copy = (lane_id() + warp_id()) & (copies - 1);
   const i64 from = begin + blockIdx.x / u32(windows) * span;
+  Lottery lottery;
   walk_targets<Threads, Loose, Packs, V>(p, from, lesser<i64>(from + span, end), [&](i64, Item item) {
     u32 place = u32(item.target) - first;
     if constexpr (P::counts) {
@@ -63,13 +41,15 @@ GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 loc
       table.add_one(lesser(place, held) * copies + copy);
     } else {
       bool adds = place < held;
-      if (table.retries() && copies < warp_size) adds = merge_lanes(p, adds, place, item.value) > 0;
-      if (adds) table.add(place * copies + copy, item.value);
+      if (table.retries() && copies < warp_size) adds = merge_lanes<Locked>(p, adds, place, item.value) > 0;
+      const u32 cell = place * copies + copy;
+      const bool ends_run = P::rounds && (copies == warp_size ? lottery.wins() && table.queue : adds && table.count(cell));
+      if (adds) table.add(cell, item.value, ends_run);
     }
   });
   table.template settle<Threads>();
 
-  const Slots<Locked, P> destination{p, (u32*)locks_at, u32(lock_mask), (Item*)log_at};
+  Slots<Locked, P> destination(p, locks_at, policy, (Item*)log_at);
   const u32 groups = (u32(width) + warp_size - 1) / warp_size;
   for (u32 place = threadIdx.x; place < (P::rounds ? groups * warp_size : held); place += Threads) {
     typename P::Value sum{}, part;
@@ -91,7 +71,7 @@ GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 loc
 // A cell takes 8 bytes more, to name its owner.
 // The log has an entry for each 32 cells of each block, rounded up, and then one for each 32 elements of whole tiles.
 template <template <class> class Table, bool Locked, int Threads, int Loose, int Cells, class P>
-GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 locks_at, u64 lock_mask, u64 queues_at, u64 queue_room,
+GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 locks_at, u64 policy, u64 queues_at, u64 queue_room,
                               u64 log_at, u64 counter_at, u64 log_count) {
   typedef typename P::Item Item;
   constexpr u64 nobody = ~u64(0);
@@ -104,11 +84,11 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
   }
   __syncthreads();
 
-  const Slots<Locked, P> destination{p, (u32*)locks_at, u32(lock_mask), (Item*)log_at};
+  Slots<Locked, P> destination(p, locks_at, policy, (Item*)log_at);
   const i64 from = begin + blockIdx.x * span;
   walk_targets<Threads, Loose>(p, from, lesser<i64>(from + span, end), [&](i64 k, Item item) {
     const u64 slot = item.target;
-    const int merged = merge_lanes(p, item.target >= 0, slot, item.value);
+    const int merged = merge_lanes<Locked>(p, item.target >= 0, slot, item.value);
     // Neighbouring slots get neighbouring cells, and slots at a round stride get different ones.
     const u32 cell = (u32(slot) + (u32(slot / Cells) * 0x9e3779b1u >> 16)) % Cells;
     u64 owner = nobody;

@@ -1,7 +1,7 @@
 // Device layer: the destination of a permute, which any thread may add to at any time.
 //
-// Locked is set when it cannot be updated field by field. Then locks_at is the address of
-// lock_mask+1 words, which are zero before and after.
+// Locked is set when it cannot be updated field by field. Then locks_at is the address of a power of
+// two of locks, which are zero before and after, and of as many Mailboxes if the Policy uses them.
 //
 // With an operator that rounds, a slot must not add a long run of values one after another, and to
 // count them would take a second atomic. So one update in each 32, picked by a hash, swaps with its
@@ -10,21 +10,47 @@
 // the chance that one is longer than 600 is 5e-9.
 #include "arrival.cuh"
 #include "atomic.cuh"
+#include "mailboxes.cuh"
+#include "merge_lanes.cuh"
 #include "pace.cuh"
-#include "warp.cuh"
 
 namespace gg {
 
 template <class F> constexpr bool by_swap = F::op == Native::none || sizeof(typename F::Scalar) < 4;
+
+// one_in_32 picks a lane, or one of 32 iterations, by a hash of seed.
+GG_INLINE int one_in_32(u32 seed) {
+  u32 hash = (seed + 1) * 0x9e3779b1u;
+  hash = (hash ^ hash >> 16) * 0x85ebca6bu;
+  return (hash ^ hash >> 13) * 0xc2b2ae35u >> 27;
+}
+
+// A Policy is the planner's word on how updates reach the destination.
+struct Policy {
+  u64 word;
+
+  // lock_mask is the number of locks less one.
+  GG_INLINE u32 lock_mask() const { return u32(word); }
+  // posts says that an update waits for no lock, but goes to a mailbox. permute_drain must follow.
+  GG_INLINE bool posts() const { return word >> 32 & 1; }
+  // skips_locks says that each slot has a mailbox of its own, which is cheaper than even a free lock.
+  GG_INLINE bool skips_locks() const { return word >> 33 & 1; }
+  // looks_first says that slots get so many updates that few of them change a minimum or a maximum.
+  GG_INLINE bool looks_first() const { return word >> 34 & 1; }
+};
 
 template <bool Locked, class P> struct Slots {
   typedef typename P::Value Value;
   typedef typename P::Item Item;
   const P& p;
   u32* locks;
-  u32 lock_mask;
+  Policy policy;
+  Mailboxes<P> mailboxes;
   // log has an entry for each group of 32 updates. It is null if the updates are too few to need one.
   Item* log;
+
+  GG_INLINE Slots(const P& p, u64 locks_at, u64 policy_word, Item* log)
+      : p(p), locks((u32*)locks_at), policy{policy_word}, mailboxes(locks + policy.lock_mask() + 1, policy.lock_mask() + 1), log(log) {}
 
   // retries says whether add notices when another thread is at its slot. It then calls collided.
   GG_INLINE bool retries() const {
@@ -34,10 +60,11 @@ template <bool Locked, class P> struct Slots {
   }
 
   // All lanes of a warp call add for a group, whose number no other call has. A negative target adds nothing.
-  template <class Collided> GG_INLINE void add(u32 group, Item item, Collided collided) const {
-    const bool swaps = P::rounds && log && lane_id() == swapping_lane(group);
+  // If Locked, their targets should differ: lanes in step would displace each other's updates from a mailbox many times over.
+  template <class Collided> GG_INLINE void add(u32 group, Item item, Collided collided) {
+    const bool swaps = P::rounds && log && lane_id() == one_in_32(group);
     if (item.target >= 0) {
-      if constexpr (Locked) atomic::locked(locks + (item.target & lock_mask), [&] { add_alone(item, swaps); }, collided);
+      if constexpr (Locked) add_whole(item, swaps, collided);
       else add_by_field(item, swaps, collided);
     }
     if (swaps) log[group] = item;
@@ -45,7 +72,7 @@ template <bool Locked, class P> struct Slots {
 
   // All threads of all blocks call finish, once they have filled a log of count entries. If counter is
   // not null, it is zero, and the last block to get here replays the log. The later logs follow the first.
-  template <int Threads> GG_INLINE void finish(u32 count, u32* counter) const {
+  template <int Threads> GG_INLINE void finish(u32 count, u32* counter) {
     if constexpr (P::rounds) {
       constexpr u32 longest_run = 128;
       if (!counter) return;
@@ -53,10 +80,10 @@ template <bool Locked, class P> struct Slots {
       __syncthreads();
       if (!arrives_last(counter, gridDim.x)) return;
       for (Item* entries = log;; entries += count, count = (count + warp_size - 1) / warp_size) {
-        const Slots next = {p, locks, lock_mask, count > longest_run ? entries + count : nullptr};
+        log = count > longest_run ? entries + count : nullptr;
 #pragma unroll 1
-        for (u32 i = threadIdx.x; i - lane_id() < count; i += Threads) next.replay(entries, i, count);
-        if (!next.log) return;
+        for (u32 i = threadIdx.x; i - lane_id() < count; i += Threads) replay(entries, i, count);
+        if (!log) return;
         __threadfence();
         __syncthreads();
       }
@@ -64,19 +91,36 @@ template <bool Locked, class P> struct Slots {
   }
 
   // All lanes of a warp call replay, with neighbouring i from a multiple of 32.
-  GG_INLINE void replay(const Item* entries, u32 i, u32 count) const {
+  GG_INLINE void replay(const Item* entries, u32 i, u32 count) {
     // A walk that gave up has left entries unwritten.
-    add(i / warp_size, i < count && !Pace<P>::has_ended(p) ? entries[i] : Item{-1, {}}, [] {});
+    Item item = i < count && !Pace<P>::has_ended(p) ? entries[i] : Item{-1, {}};
+    if constexpr (Locked) {
+      if (merge_lanes<true>(p, item.target >= 0, item.target, item.value) == 0) item.target = -1;
+    }
+    add(i / warp_size, item, [] {});
   }
 
-  static GG_INLINE int swapping_lane(u32 group) {
-    u32 hash = (group + 1) * 0x9e3779b1u;
-    hash = (hash ^ hash >> 16) * 0x85ebca6bu;
-    return (hash ^ hash >> 13) * 0xc2b2ae35u >> 27;
+  // With swaps, item ends as the total that it replaced, or with a negative target.
+  template <class Collided> GG_INLINE void add_whole(Item& item, bool swaps, Collided collided) {
+    const u32 box = u32(item.target) & policy.lock_mask();
+    if (!policy.skips_locks()) {
+      if (atomic::try_locked(locks + box, [&] { add_alone(item, swaps); })) return;
+      collided();
+    }
+    if (!policy.posts()) return atomic::locked(locks + box, [&] { add_alone(item, swaps); });
+    Item held = item, found;
+    for (item.target = -1;; collided()) {
+      if (mailboxes.take(box, found)) {
+        if (found.target != held.target) atomic::locked(locks + box, [&] { add_alone(found, false); });
+        else if (swaps && item.target < 0) item = found;
+        else held.value = p.combine(found.value, held.value);
+      }
+      if (!mailboxes.put(box, held)) return;
+    }
   }
 
   GG_INLINE void add_alone(Item& item, bool swaps) const {
-    Value old;
+    Value old = item.value;
     p.each_field([&](auto, auto member, auto* plane) { old.*member = atomic::load_fresh(plane + item.target); });
     const Value sum = swaps ? item.value : p.combine(old, item.value);
     p.each_field([&](auto, auto member, auto* plane) { plane[item.target] = sum.*member; });
@@ -98,7 +142,7 @@ template <bool Locked, class P> struct Slots {
       } else if (swaps) {
         item.value.*member = atomic::exchange(at, value.*member);
       } else if constexpr (atomic::Kind<S>::integer) {
-        atomic::apply<decltype(field)::op>(at, value.*member);
+        if (!policy.looks_first() || atomic::may_change<decltype(field)::op>(at, value.*member)) atomic::apply<decltype(field)::op>(at, value.*member);
       } else {
         atomic::add_global(at, value.*member);
       }
@@ -108,12 +152,20 @@ template <bool Locked, class P> struct Slots {
 
 // permute_replay replays the count entries at entries_at, a thread for each. Their log follows them.
 template <bool Locked, int Threads, class P>
-GG_INLINE void permute_replay(const P& p, u64 locks_at, u64 lock_mask, u64 entries_at, u64 count, u64 counter_at) {
+GG_INLINE void permute_replay(const P& p, u64 locks_at, u64 policy, u64 entries_at, u64 count, u64 counter_at) {
   typename P::Item* const entries = (typename P::Item*)entries_at;
-  const Slots<Locked, P> destination{p, (u32*)locks_at, u32(lock_mask), entries + count};
+  Slots<Locked, P> destination(p, locks_at, policy, entries + count);
   const u32 i = blockIdx.x * Threads + threadIdx.x;
   if (i - lane_id() < count) destination.replay(entries, i, count);
   destination.template finish<Threads>((count + warp_size - 1) / warp_size, (u32*)counter_at);
+}
+
+// permute_drain adds what the mailboxes hold to the destination, a thread for each. No two are for one slot.
+template <int Threads, class P> GG_INLINE void permute_drain(const P& p, u64 locks_at, u64 policy) {
+  const Slots<true, P> destination(p, locks_at, policy, nullptr);
+  const u32 box = blockIdx.x * Threads + threadIdx.x;
+  typename P::Item item;
+  if (box <= destination.policy.lock_mask() && destination.mailboxes.empty(box, item)) destination.add_alone(item, false);
 }
 
 }  // namespace gg

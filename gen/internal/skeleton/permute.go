@@ -60,6 +60,10 @@ func Permute(s Spec) (Plan, error) {
 	if s.Rounds {
 		p.Entries, planner.UpdateBytes = append(p.Entries, replayPermute(s, locked)), updateBytes(s)
 	}
+	if locked {
+		const nodeAlign = 16
+		p.Entries, planner.NodeBytes = append(p.Entries, drainPermute(threads)), ir.AlignUp(updateBytes(s), nodeAlign)
+	}
 	p.Planner = planner
 	return p, nil
 }
@@ -81,6 +85,11 @@ func replayPermute(s Spec, locked bool) Entry {
 	}
 	threads = wholeWarps(s.Block, threads)
 	return Entry{Version: "replay", Func: fmt.Sprintf("gg::permute_replay<%t, %d>", locked, threads), Words: 5, MinBlocks: 1, Threads: threads, Items: 1}
+}
+
+// drainPermute is the entry that adds what is left in the mailboxes to the destination.
+func drainPermute(threads int) Entry {
+	return Entry{Version: "drain", Func: fmt.Sprintf("gg::permute_drain<%d>", threads), Words: 2, MinBlocks: 1, Threads: threads, Items: 1}
 }
 
 // The tables in tables.cuh.
@@ -109,14 +118,16 @@ func choosePermuteTable(s Spec) permuteTable {
 	}
 	table := permuteTable{name: nativeTable, walkCost: 80}
 	for _, f := range s.Fields {
-		table.cellBytes += max(f.Size, wordBytes)
+		if !f.Kept {
+			table.cellBytes += max(f.Size, wordBytes)
+		}
 	}
 	return table
 }
 
 func updatesByField(s Spec) bool { return s.Fieldwise || len(s.Fields) == 1 }
 
-func lacksAtomic(f Field) bool { return f.Native == "none" }
+func lacksAtomic(f Field) bool { return f.Native == "none" && !f.Kept }
 
 // whyPermuteLocks says why no set of independent atomics can update a slot, or returns "". Fields lie in
 // separate planes, so even two small ones cannot be swapped together.

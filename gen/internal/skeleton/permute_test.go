@@ -19,10 +19,11 @@ func TestPermuteMethod(t *testing.T) {
 	}{
 		{"histogram", Spec{Value: 8, Fields: []Field{field(8, "add")}, Counts: true}, "<gg::CountTable, false,", plan.Permute{CellBytes: 4}},
 		{"native fields", Spec{Value: 16, Fields: pair, Fieldwise: true}, "<gg::NativeTable, false,", plan.Permute{CellBytes: 12}},
-		{"fields that depend on each other", Spec{Value: 16, Fields: pair}, "<gg::GeneralTable, true,", plan.Permute{CellBytes: 20, Locked: true}},
+		{"fields that depend on each other", Spec{Value: 16, Fields: pair}, "<gg::GeneralTable, true,", plan.Permute{CellBytes: 20, Locked: true, NodeBytes: 32}},
 		{"one narrow field", Spec{Value: 2, Fields: []Field{field(2, "none")}}, "<gg::GeneralTable, false,", plan.Permute{CellBytes: 8}},
 		{"complex sum", Spec{Value: 16, Fields: []Field{field(16, "add")}}, "<gg::NativeTable, false,", plan.Permute{CellBytes: 16}},
-		{"complex product", Spec{Value: 16, Fields: []Field{field(16, "none")}}, "<gg::GeneralTable, true,", plan.Permute{CellBytes: 20, Locked: true}},
+		{"complex product", Spec{Value: 16, Fields: []Field{field(16, "none")}}, "<gg::GeneralTable, true,", plan.Permute{CellBytes: 20, Locked: true, NodeBytes: 32}},
+		{"a kept field", Spec{Value: 16, Fields: []Field{field(8, "add"), {Size: 8, Native: "none", Kept: true}}, Fieldwise: true}, "<gg::NativeTable, false,", plan.Permute{CellBytes: 8}},
 		{"a sum that rounds", Spec{Value: 16, Fields: []Field{field(16, "add")}, Rounds: true}, "false,", plan.Permute{CellBytes: 20, UpdateBytes: 32}},
 		{"scatter of one word", Spec{Value: 8, Fields: []Field{field(8, "none")}, Overwrite: true}, "gg::scatter<", plan.Scatter{}},
 		{"scatter that could tear", Spec{Value: 16, Fields: pair, Overwrite: true}, "gg::scatter_elected<", plan.ScatterElected{}},
@@ -35,7 +36,7 @@ func TestPermuteMethod(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, entry := range p.Entries {
-				if !strings.Contains(entry.Func, test.want) {
+				if entry.Version != "drain" && !strings.Contains(entry.Func, test.want) {
 					t.Errorf("entry %s lacks %s", entry.Func, test.want)
 				}
 			}

@@ -25,6 +25,10 @@ type Permute struct {
 	// UpdateBytes is the size of an entry in a queue or a log. It and ReplayEntry are unset unless the operator rounds.
 	UpdateBytes int
 	ReplayEntry abi.EntryIndex
+
+	// NodeBytes is the size of an update in a mailbox. It and DrainEntry are unset unless Locked.
+	NodeBytes  int
+	DrainEntry abi.EntryIndex
 }
 
 // Launch combines n values into a destination of the given number of slots.
@@ -38,7 +42,6 @@ func (p Permute) Launch(c *abi.Call, n, slots int) {
 	if p.UpdateBytes > 0 {
 		batch = min(n, longestBatch)
 	}
-	locks, lockMask := p.locks(c, min(slots, n))
 	g, private := p.privateGrid(c, batch, slots)
 	if !private {
 		g = p.cachedGrid(c, batch)
@@ -46,6 +49,7 @@ func (p Permute) Launch(c *abi.Call, n, slots int) {
 	queues, queueRoom := p.queues(c, g, batch)
 	log := c.Scratch(p.logBytes(p.logEntries(c, g, batch)))
 	threads := c.Entry(g.entry).Threads
+	d := p.destination(c, n, slots, max(ceilDiv(batch, g.span)*g.windows*threads, p.replayThreads(c, g, batch)))
 	for begin, end := 0, 0; begin < n && !c.Failed(); begin = end {
 		end = begin + min(batch, n-begin)
 		blocks, entries := ceilDiv(end-begin, g.span)*g.windows, p.logEntries(c, g, end-begin)
@@ -54,14 +58,15 @@ func (p Permute) Launch(c *abi.Call, n, slots int) {
 		}
 		counter := permuteCounter(c, entries, threads)
 		if private {
-			c.Launch(g.entry, blocks, threads, g.shared, uint64(begin), uint64(end), uint64(g.span), locks, lockMask, queues, queueRoom, log, counter,
+			c.Launch(g.entry, blocks, threads, g.shared, uint64(begin), uint64(end), uint64(g.span), d.locks, d.policy, queues, queueRoom, log, counter,
 				uint64(slots), uint64(g.windows), uint64(g.cells), uint64(g.copies))
 		} else {
-			c.Launch(g.entry, blocks, threads, g.shared, uint64(begin), uint64(end), uint64(g.span), locks, lockMask, queues, queueRoom, log, counter,
+			c.Launch(g.entry, blocks, threads, g.shared, uint64(begin), uint64(end), uint64(g.span), d.locks, d.policy, queues, queueRoom, log, counter,
 				uint64(entries))
 		}
+		p.drain(c, d)
 		if entries > 0 && counter == 0 {
-			p.replayLog(c, locks, lockMask, log, entries)
+			p.replayLog(c, d, log, entries)
 		}
 	}
 }
@@ -106,19 +111,4 @@ func (p Permute) privateGrid(c *abi.Call, n, slots int) (g permuteGrid, pays boo
 func permuteSpan(n, blocks, tile int) int {
 	const longest = 1 << 30
 	return ceilDiv(min(ceilDiv(n, max(blocks, 1)), longest), tile) * tile
-}
-
-// locks gives the address of free locks and their number less one, if the operator needs any.
-// Slots may share a lock, since no thread holds two.
-func (p Permute) locks(c *abi.Call, slots int) (address, mask uint64) {
-	const mostLocks = 1 << 20
-	if !p.Locked {
-		return 0, 0
-	}
-	count := 1 << coveringShift(max(min(slots, mostLocks), counters/2))
-	if count == counters && p.UpdateBytes > 0 {
-		// The stream's last counter is that of permuteCounter.
-		count *= 2
-	}
-	return zeroWords(c, count), uint64(count - 1)
 }

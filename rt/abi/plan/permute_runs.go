@@ -10,11 +10,15 @@ const logGroup = 32
 
 // queues returns the queues of all blocks for n elements and the entries of each, or zeros if no cell can get a long run.
 func (p Permute) queues(c *abi.Call, g permuteGrid, n int) (address, room uint64) {
-	const cellRun = 64
+	const cellRun, lanes = 64, 32
 	if p.UpdateBytes == 0 || min(g.span, n) <= 2*cellRun*g.copies {
 		return 0, 0
 	}
 	entries := ceilDiv(g.span, cellRun-1)
+	if g.copies == lanes {
+		// A thread queues one value of each 32, and a few of those are queued again.
+		entries = ceilDiv(g.span, logGroup-1) + 2*c.Entry(g.entry).Threads
+	}
 	return c.Scratch(ceilDiv(n, g.span) * g.windows * entries * p.UpdateBytes), uint64(entries)
 }
 
@@ -52,12 +56,21 @@ func permuteCounter(c *abi.Call, entries, threads int) uint64 {
 	return c.Counters() + 4*(counters-1)
 }
 
+// replayThreads is the size of the largest launch that may replay a log for n elements.
+func (p Permute) replayThreads(c *abi.Call, g permuteGrid, n int) int {
+	if p.UpdateBytes == 0 {
+		return 0
+	}
+	return p.logEntries(c, g, n) + c.Entry(p.ReplayEntry).Threads
+}
+
 // replayLog launches for each log that is too long for one block.
-func (p Permute) replayLog(c *abi.Call, locks, lockMask, log uint64, entries int) {
+func (p Permute) replayLog(c *abi.Call, d permuteDestination, log uint64, entries int) {
 	threads := c.Entry(p.ReplayEntry).Threads
 	for counter := uint64(0); counter == 0 && !c.Failed(); entries = ceilDiv(entries, logGroup) {
 		counter = permuteCounter(c, ceilDiv(entries, logGroup), threads)
-		c.Launch(p.ReplayEntry, ceilDiv(entries, threads), threads, 0, locks, lockMask, log, uint64(entries), counter)
+		c.Launch(p.ReplayEntry, ceilDiv(entries, threads), threads, 0, d.locks, d.policy, log, uint64(entries), counter)
+		p.drain(c, d)
 		log += uint64(entries * p.UpdateBytes)
 	}
 }

@@ -1,0 +1,47 @@
+package plan
+
+import "github.com/gpugen/gpugen/rt/abi"
+
+// A permuteDestination holds the words that make a gg::Slots, in slots.cuh.
+type permuteDestination struct{ locks, policy uint64 }
+
+// The flags of a gg::Policy. Below them is the number of locks less one.
+const (
+	posts = 1 << (32 + iota)
+	skipsLocks
+	looksFirst
+)
+
+// destination plans how n updates, from launches of at most so many threads, reach the slots.
+// Slots may share a lock, since no thread holds two.
+func (p Permute) destination(c *abi.Call, n, slots, threads int) (d permuteDestination) {
+	// A few updates wait for each other in less time than a launch to drain the mailboxes takes.
+	const mostLocks, mostWaiting, manyEach = 1 << 20, 256, 64
+	if n/manyEach >= slots {
+		d.policy = looksFirst
+	}
+	if !p.Locked {
+		return d
+	}
+	count := 1 << coveringShift(max(min(slots, n, mostLocks), counters/2))
+	if n <= mostWaiting {
+		// These are the first half of the stream's counters. The last is that of permuteCounter.
+		return permuteDestination{c.Counters(), uint64(count - 1)}
+	}
+	const wordBytes = 4
+	words := 2 * count * wordBytes
+	d = permuteDestination{c.Scratch(words + (count+threads)*p.NodeBytes), uint64(count-1) | posts}
+	c.Zero(d.locks, words)
+	if slots <= count {
+		d.policy |= skipsLocks
+	}
+	return d
+}
+
+// drain empties the mailboxes, if there are any.
+func (p Permute) drain(c *abi.Call, d permuteDestination) {
+	if d.policy&posts != 0 {
+		threads := c.Entry(p.DrainEntry).Threads
+		c.Launch(p.DrainEntry, ceilDiv(int(uint32(d.policy))+1, threads), threads, 0, d.locks, d.policy)
+	}
+}
