@@ -27,6 +27,8 @@ var Table = map[string]Func{
 	"onHost": {WholeArrayOf: "arr.Expand"},
 	// Operators and numbers.
 	"noteSeed": {}, "isKind": {}, "rename": {},
+	// Groups of equal keys.
+	"noteGroup": {WholeArrayOf: "arr.ReduceByKey"}, "seldom": {}, "holdsFloat": {},
 	// Sizes.
 	"Tunable": {}, "MaxBlockSize": {}, "MaxSharedBytes": {},
 	// Faults.

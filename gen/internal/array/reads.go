@@ -38,7 +38,7 @@ func (d *demand) add(b *ir.Builder, delay, read *ir.Instr) {
 	slices.Reverse(blocks)
 	times := callsPerElement(blocks[slices.IndexFunc(blocks, func(block *ir.Block) bool { return block.Parent.Op.HasFunctions() })])
 	// Of a pass that only looks for faults, nothing is left but the checks.
-	if times == 0 || slices.ContainsFunc(blocks, func(block *ir.Block) bool { return block.Parent.OnlyFaults }) {
+	if times == 0 || slices.ContainsFunc(blocks, func(block *ir.Block) bool { return block.Parent.OnlyFaults || block.Parent.Seldom }) {
 		return
 	}
 	// A branch around the outermost repetition has no axis, but its values are the same for every iteration.

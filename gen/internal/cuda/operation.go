@@ -162,6 +162,9 @@ func (p *program) filter(spec skeleton.Spec) (skeleton.Plan, error) {
 	if spec.Both {
 		p.plainSink("store_rejected", ir.Reject)
 	}
+	if in.KeepsIndices() {
+		return skeleton.FilterIndices(spec)
+	}
 	return skeleton.Filter(spec)
 }
 
@@ -181,6 +184,7 @@ func (p *program) permute(spec skeleton.Spec) (skeleton.Plan, error) {
 		for i, op := range ops {
 			spec.Fields[i].Native = nativeName(op)
 		}
+		markKept(spec, combine)
 		yields := source.Yields()
 		spec.Counts = len(yields) == 2 && yields[1].Kind.Size() == 8 && yields[1].IsInt(1) && spec.Fields[0].Native == "add"
 	}
@@ -188,10 +192,22 @@ func (p *program) permute(spec skeleton.Spec) (skeleton.Plan, error) {
 	p.method("template <class Visit> GG_INLINE void each_field(Visit visit)", func(f *function) {
 		output := in.Outputs()[0]
 		for i, plane := range f.parts(output) {
+			if spec.Fields[i].Kept {
+				continue
+			}
 			f.statement(in, "visit(Field<%d, %v, Native::%s>{}, &Value::m%[1]d, %[4]s);", i, output.Fields[i], spec.Fields[i].Native, plane)
 		}
 	})
 	return skeleton.Permute(spec)
+}
+
+// markKept marks the fields that an update leaves alone, such as a key that travels with a total, unless that is all of them.
+func markKept(spec skeleton.Spec, combine *ir.Block) {
+	if yields := combine.Yields(); spec.Fieldwise && !slices.Equal(yields, combine.Params[:len(yields)]) {
+		for i, field := range yields {
+			spec.Fields[i].Kept = field == combine.Params[i]
+		}
+	}
 }
 
 // nativeName names the atomic instruction that does what op does.

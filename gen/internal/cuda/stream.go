@@ -146,8 +146,8 @@ func (f *function) packable(streams []stream) []string {
 // A skeleton can then put many loads in flight, as packs, before it uses any. It returns the planes that are read.
 func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	block := p.launch.Block(ir.Source)
-	// The value of a permute is loaded only if its target is, yet nearly all are.
-	streams := p.streams(p.invariants, block, ir.Load, p.launch.Op == ir.Permute)
+	// The value of a permute is loaded only if its target is, yet nearly all are. So it is with the parts of a filter's test.
+	streams := p.streams(p.invariants, block, ir.Load, p.launch.Op == ir.Permute || p.launch.KeepsIndices())
 	whole, rows := p.withRowStreams(block, ir.Load, streams)
 	streams = slices.Concat(whole, rows.streams())
 	p.declareStreams("In", streams)

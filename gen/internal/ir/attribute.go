@@ -15,6 +15,7 @@ const (
 	attrOptional
 	attrGuards
 	attrOnlyFaults
+	attrSeldom
 	attrColumns
 	attrShelved
 	attrUneven
@@ -43,6 +44,7 @@ var attributes = []attribute{
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},
 	{attrGuards, "guards", func(a *Attrs) field { return (*flagField)(&a.Guards) }},
 	{attrOnlyFaults, "onlyfaults", func(a *Attrs) field { return (*flagField)(&a.OnlyFaults) }},
+	{attrSeldom, "seldom", func(a *Attrs) field { return (*flagField)(&a.Seldom) }},
 	{attrColumns, "columns", func(a *Attrs) field { return (*flagField)(&a.Columns) }},
 	{attrShelved, "shelved", func(a *Attrs) field { return (*flagField)(&a.Shelved) }},
 	{attrUneven, "uneven", func(a *Attrs) field { return (*flagField)(&a.Uneven) }},

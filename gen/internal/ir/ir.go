@@ -104,6 +104,8 @@ type Attrs struct {
 	Guards bool
 	// OnlyFaults marks a ForAll that visits the elements of a lazy array for the sake of their faults, which nothing relies on.
 	OnlyFaults bool
+	// Seldom marks a launch that reads a sample, or repeats at most once what another has read. That is no reason to store a lazy array.
+	Seldom bool
 	// Columns marks a fold whose neighbouring rows, not elements, are neighbours in memory.
 	Columns bool
 	// Shelved marks a scan in a Nest whose results go to shared memory too, because other threads read them.

@@ -64,7 +64,7 @@ const LoopCost = 1000
 
 const (
 	divisionCost = 12
-	launchAttrs  = attrLevel | attrGuards
+	launchAttrs  = attrLevel | attrGuards | attrSeldom
 )
 
 var ops = [opCount]opRow{

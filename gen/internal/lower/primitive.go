@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/internal/primitive"
@@ -94,6 +95,14 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return l.leaf(l.Boolean(types.Identical(t[0].Underlying(), t[1].Underlying())))
 	case "rename":
 		return args[0]
+
+	case "noteGroup":
+		l.noteGroup(args[0], args[1], t[0])
+		return l.tuple()
+	case "seldom":
+		return l.seldom(args[0])
+	case "holdsFloat":
+		return l.leaf(l.Boolean(slices.ContainsFunc(l.fields(t[0]), ir.Kind.IsFloat)))
 
 	case "Tunable":
 		return l.leaf(l.tunable(l.text(args[0]), l.tuple(args[1:]...).leaves()))

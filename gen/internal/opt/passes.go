@@ -72,6 +72,7 @@ var Portable = []Pass{
 // GPU are the passes that follow Portable for CUDA.
 var GPU = []Pass{
 	{"count", countBeforeFilter, ir.Schedule},
+	{"indices", filterIndices, ir.Schedule},  // after count, which is shorter for the filter as it was
 	{"nests", versionNests, ir.Schedule},     // after siblings: a version is a branch, which fusion does not enter
 	{"maps", forAllToMap, ir.Schedule},       // after nests: the split version ends in a plain ForAll
 	Sequential,                               // after nests: it hides the inner operations that nests looks for

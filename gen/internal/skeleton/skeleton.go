@@ -72,6 +72,8 @@ type Field struct {
 	Float bool
 	// Native names the field's operator as gg::Native does, or is "none".
 	Native string
+	// Kept is set when the operator gives the field of its left operand, so that an update leaves it alone.
+	Kept bool
 }
 
 // Plan is a skeleton fitted to one operation.

@@ -48,6 +48,26 @@ func keepTwoLeast(defaults, xs arr.Vec[twoLeast], targets arr.Vec[int]) arr.Vec[
 	return combine(defaults, xs, targets, twoLeast.merge)
 }
 
+// A score takes locks, and its sum rounds.
+type score struct {
+	count  int64
+	sum    float64
+	newest int32
+	best   float32
+}
+
+func (a score) merge(b score) score {
+	if b.best > a.best || b.best == a.best && b.newest > a.newest {
+		a.best, a.newest = b.best, b.newest
+	}
+	return score{a.count + b.count, a.sum + b.sum, a.newest, a.best}
+}
+
+//gpugen:kernel
+func keepBest(defaults, xs arr.Vec[score], targets arr.Vec[int]) arr.Vec[score] {
+	return combine(defaults, xs, targets, score.merge)
+}
+
 // A cluster's fields combine one by one, each with an atomic of its own.
 type cluster struct {
 	sums            [8]float32

@@ -3,6 +3,7 @@ package moves
 import (
 	"context"
 	"embed"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -100,6 +101,36 @@ func TestPermuteVersions(t *testing.T) {
 	check.Versions(t, permuteVersions, func(t *testing.T) {
 		eachOperator(t, []load{{64, 1}, {3001, 7}, {3001, 601}})
 		check.Each(t, []load{{64, 1}, {3001, 7}, {3001, 601}}, testHistogram)
+	})
+}
+
+// scoreAt returns elements whose sums are exact in any order.
+func scoreAt(i int) score {
+	return score{1, check.Small[float64](i), int32(i), check.Small[float32](-i)}
+}
+
+// With more slots than elements, slots share locks and mailboxes.
+func TestWideElementsThatCollide(t *testing.T) {
+	n := 20011
+	if check.OnGPU() {
+		n = 2 * check.Long()
+	}
+	patterns := map[string]func(i, slots int) int{
+		"one slot":   func(_, slots int) int { return slots - 1 },
+		"in turn":    func(i, slots int) int { return i % min(slots, 3) },
+		"one lock":   func(i, slots int) int { return int(check.Noise(i)%3) << 15 % slots },
+		"everywhere": func(i, slots int) int { return int(check.Noise(i) % uint64(slots)) },
+	}
+	check.MustLaunch(t, "private", "cached", "drain", "replay")
+	check.Versions(t, []check.Sizes{{"windows": 0}, {"reuse": 0}}, func(t *testing.T) {
+		for name, target := range patterns {
+			for _, slots := range []int{1, 1000, 70001} {
+				defaults, xs, targets := make([]score, slots), check.Table(n, scoreAt), check.Table(n, func(i int) int { return target(i, slots) })
+				got, err := KeepBest(t.Context(), defaults, xs, targets)
+				check.OK(t, err)
+				t.Run(fmt.Sprint(name, " of ", slots), func(t *testing.T) { check.Equal(t, got, combineByLoop(defaults, xs, targets, score.merge)) })
+			}
+		}
 	})
 }
 

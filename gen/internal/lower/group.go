@@ -1,0 +1,24 @@
+package lower
+
+import (
+	"go/types"
+
+	"github.com/gpugen/gpugen/gen/internal/refute"
+)
+
+// noteGroup notes that op combines, in any order, the values of those updates whose slot is not negative.
+func (l *lowerer) noteGroup(updates, op *value, element types.Type) {
+	l.note(operation{Operator: refute.Operator{Slotted: true}, verb: "reduces", item: element, total: element}, updates, op, false, func(*refute.Operator) {})
+}
+
+// seldom calls f, and marks the launches that it makes as [ir.Attrs.Seldom].
+func (l *lowerer) seldom(f *value) *value {
+	block, start := l.Current(), len(l.Current().Instrs)
+	result := l.call(f)
+	for _, made := range block.Instrs[start:] {
+		for in := range made.All() {
+			in.Seldom = in.IsLaunch()
+		}
+	}
+	return result
+}
