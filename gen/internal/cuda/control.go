@@ -2,42 +2,76 @@ package cuda
 
 import (
 	"fmt"
+	"go/token"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
+// A flow holds the scopes and loops that a jump reaches with no goto: by falling off the end of
+// the block that is being printed, by continue and by break. Any may be nil.
+type flow struct{ next, continues, breaks *ir.Instr }
+
 func (f *function) control(in *ir.Instr) {
 	switch in.Op {
 	case ir.If:
-		condition := f.value(in.Args[0])
-		if in.Blocks[0].Last().Op == ir.Fault {
-			condition = "__builtin_expect(" + condition + ", false)"
-		}
-		f.locate(f.out, in.Pos)
-		f.nested(in, "if ("+condition+")")
+		f.nested(in, f.test(in))
 	case ir.Scope:
+		var declarations []string
 		for _, variable := range carried(in) {
-			f.out.line("%s %s;", variable.cType, variable.name)
+			declarations = append(declarations, variable.cType+" "+variable.name+";")
 		}
-		f.nested(in, "")
-		f.out.line("%s:;", f.label(in))
+		f.out.fill(declarations)
+		f.labelled(in, flow{in, f.flow.continues, f.flow.breaks})
 	case ir.Loop:
-		first := f.values(in.Args)
-		for i, variable := range carried(in) {
-			f.out.line("%s %s = %s;", variable.cType, variable.name, first[i])
+		for _, m := range f.moves(in, in.Args) {
+			f.assign(m.pos, m.cType+" "+m.name, m.value)
 		}
 		f.loop(in)
 	case ir.Exit, ir.Continue:
 		f.jump(in)
 	case ir.Yield:
 		if f.yield != nil {
-			f.statement(in, "return %s;", f.yield(f.values(in.Args)))
+			values := f.values(in.Args)
+			if at := slices.IndexFunc(in.Args, func(v *ir.Value) bool { return f.nestedTerms[v].pos.IsValid() }); at >= 0 {
+				f.locate(f.out, in.Args[at].Def.Pos)
+			}
+			f.out.line("return %s;", f.yield(values))
 		}
 	case ir.Fault:
 		f.statement(in, "faults.report(%s);", list(append([]string{fmt.Sprint(f.sites[in])}, f.values(in.Args)...)))
 		f.abandon()
 	}
+}
+
+// test returns the head of an if statement, and locates it.
+func (f *function) test(in *ir.Instr) string {
+	condition := f.term(in.Args[0])
+	if !condition.pos.IsValid() {
+		condition.pos = in.Pos
+	}
+	f.locate(f.out, condition.pos)
+	if in.Blocks[0].Last().Op == ir.Fault {
+		return "if (__builtin_expect(" + condition.text + ", false))"
+	}
+	return "if (" + condition.text + ")"
+}
+
+// hasElse reports whether in is an If that ends where the rest of its block does.
+func (f *function) hasElse(in *ir.Instr) bool {
+	// A long switch would nest without end.
+	const deepest = 16
+	next := f.flow.next
+	return in.Op == ir.If && next != nil && next != f.flow.continues && in.Blocks[0].Last().Target == next && f.out.depth < deepest
+}
+
+func (f *function) ifElse(in *ir.Instr, rest []*ir.Instr) {
+	f.out.open("%s", f.test(in))
+	f.region(in.Blocks[0].Instrs, f.flow)
+	f.out.close("")
+	f.out.otherwise(func() { f.region(rest, f.flow) })
 }
 
 func (f *function) abandon() {
@@ -48,13 +82,38 @@ func (f *function) abandon() {
 	}
 }
 
+// nested emits the body of an If, which does not fall through.
 func (f *function) nested(in *ir.Instr, head string) {
+	f.out.open("%s", head)
+	f.region(in.Blocks[0].Instrs, flow{nil, f.flow.continues, f.flow.breaks})
+	f.out.close("")
+}
+
+// region emits instructions that have a C++ block to themselves.
+func (f *function) region(instrs []*ir.Instr, inner flow) {
 	if f.row != nil {
 		defer f.scopeRow()()
 	}
-	f.out.open(head)
-	f.instrs(in.Blocks[0].Instrs)
-	f.out.close("")
+	outer := f.flow
+	f.flow = inner
+	f.instrs(instrs)
+	f.flow = outer
+}
+
+// labelled emits the body of a scope or a loop. If a goto leaves it, braces keep that from passing a declaration.
+func (f *function) labelled(in *ir.Instr, inner flow) {
+	f.out.open("")
+	f.region(in.Blocks[0].Instrs, inner)
+	switch label := f.labels[in]; {
+	case label != "":
+		f.out.close(" " + label + ":;")
+		delete(f.labels, in)
+	case f.row != nil && in.Op == ir.Scope:
+		// What the row has forgotten may be declared again.
+		f.out.close("")
+	default:
+		f.out.dissolve()
+	}
 }
 
 func carried(in *ir.Instr) []variable {
@@ -66,29 +125,78 @@ func carried(in *ir.Instr) []variable {
 }
 
 func (f *function) label(target *ir.Instr) string {
-	if f.labels[target] == 0 {
+	if f.labels[target] == "" {
 		f.lastLabel++
-		f.labels[target] = f.lastLabel
+		f.labels[target] = fmt.Sprint(map[ir.Op]string{ir.Loop: "again", ir.Scope: "done"}[target.Op], f.lastLabel)
 	}
-	if target.Op == ir.Loop {
-		return fmt.Sprint("again", f.labels[target])
+	return f.labels[target]
+}
+
+// A move gives a variable of a scope or a loop its next value.
+type move struct {
+	variable
+	value string
+	pos   token.Pos
+}
+
+func (f *function) moves(target *ir.Instr, args []*ir.Value) (moves []move) {
+	for i, to := range target.Carried() {
+		if to.Kind != ir.Array {
+			e := f.term(args[i])
+			moves = append(moves, move{variables(to)[0], e.text, e.pos})
+			continue
+		}
+		for plane, value := range f.parts(args[i]) {
+			moves = append(moves, move{variable: variables(to)[plane], value: value})
+		}
 	}
-	return fmt.Sprint("done", f.labels[target])
+	return moves
+}
+
+func (f *function) assign(pos token.Pos, target, value string) {
+	if pos.IsValid() {
+		f.locate(f.out, pos)
+	}
+	f.out.line("%s = %s;", target, value)
 }
 
 func (f *function) jump(in *ir.Instr) {
-	targets, values := carried(in.Target), f.values(in.Args)
-	// A loop's variables change at once: one may be the next value of another.
-	for i, target := range targets {
-		if slices.ContainsFunc(targets[:i], func(earlier variable) bool { return earlier.name == values[i] }) {
-			f.out.line("%s const next%d = %s;", target.cType, i, values[i])
-			values[i] = fmt.Sprint("next", i)
+	moves := slices.DeleteFunc(f.moves(in.Target, in.Args), func(m move) bool { return m.name == m.value })
+	// A counter comes first among a loop's variables, and the others read it.
+	slices.Reverse(moves)
+	// The variables change at once, so one that a later value reads is set last.
+	lastReader := map[string]int{}
+	for i, m := range moves {
+		for word := range strings.FieldsFuncSeq(m.value, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
+			lastReader[word] = i
 		}
 	}
-	for i, target := range targets {
-		if target.name != values[i] {
-			f.out.line("%s = %s;", target.name, values[i])
+	var copies, last []string
+	for i, m := range moves {
+		if lastReader[m.name] > i {
+			last = append(last, fmt.Sprintf("%s = new_%[1]s;", m.name))
+			m.name = m.cType + " const new_" + m.name
 		}
+		if !m.pos.IsValid() {
+			copies = append(copies, m.name+" = "+m.value+";")
+			continue
+		}
+		f.out.fill(copies)
+		f.assign(m.pos, m.name, m.value)
+		copies = nil
 	}
-	f.statement(in, "goto %s;", f.label(in.Target))
+	f.out.fill(slices.Concat(copies, last, f.transfer(in.Target)))
+}
+
+// transfer returns the statement, if it takes one, that goes to the end of a scope or to a loop's next iteration.
+func (f *function) transfer(target *ir.Instr) []string {
+	switch target {
+	case f.flow.next:
+		return nil
+	case f.flow.continues:
+		return []string{"continue;"}
+	case f.flow.breaks:
+		return []string{"break;"}
+	}
+	return []string{"goto " + f.label(target) + ";"}
 }

@@ -17,6 +17,7 @@ type emitter struct {
 	ir    *ir.Kernel
 	names Names
 	users map[*ir.Value][]*ir.Instr
+	nests map[*ir.Value]bool
 	sites map[*ir.Instr]int
 	// tables maps the text of each constant table to its name.
 	tables  map[string]string
@@ -30,6 +31,7 @@ func Emit(k *ir.Kernel, names Names) (*Kernel, []analysis.Diagnostic) {
 		Kernel: &Kernel{Launches: map[*ir.Instr]*Launch{}}, ir: k, names: names, users: k.Body.Users(),
 		sites: map[*ir.Instr]int{}, tables: map[string]string{}, ordinal: map[string]int{},
 	}
+	e.nests = e.nestable()
 	launches := k.Launches()
 	e.Polls = slices.ContainsFunc(launches, e.launchPolls)
 	for _, launch := range launches {
@@ -130,12 +132,11 @@ func (p *program) entryPoint(entry Entry, committed string) string {
 		bounds += ", " + strconv.Itoa(entry.MinBlocks)
 	}
 	var w writer
-	w.line("")
 	p.locate(&w, entry.Pos)
 	w.open(`extern "C" __global__ void __launch_bounds__(%s) %s(%s)`, bounds, entry.Name, typed("u64", slices.Concat(own, extra)))
+	guard := ""
 	if len(p.Faults) > 0 || p.Polls && !p.runsFirst() {
-		p.locate(&w, entry.Pos)
-		w.line("if (Faults{w0, w1}.earlier()) return;")
+		guard = "if (!Faults{w0, w1}.earlier()) "
 	}
 	program := p.name + "{" + list(own) + "}"
 	if committed != "" {
@@ -144,7 +145,7 @@ func (p *program) entryPoint(entry Entry, committed string) string {
 		program = "program"
 	}
 	p.locate(&w, entry.Pos)
-	w.line("%s(%s);", entry.Func, list(slices.Concat([]string{program}, extra)))
+	w.line("%s%s(%s);", guard, entry.Func, list(slices.Concat([]string{program}, extra)))
 	w.close("")
 	return w.String()
 }

@@ -10,6 +10,8 @@ type function struct {
 	out *writer
 	// bound gives the expressions for values that have no variables of their own.
 	bound map[*ir.Value][]string
+	// nestedTerms gives those that are computed where they are used.
+	nestedTerms map[*ir.Value]expression
 	// instead emits some instructions in another way.
 	instead map[*ir.Instr]func()
 	// computed holds the instructions of scratch builders that have been emitted.
@@ -19,6 +21,7 @@ type function struct {
 	// yield gives the value to return, and abandoned is returned after a fault.
 	yield     func(values []string) string
 	abandoned string
+	flow      flow
 
 	constructs bool
 	// speculates is set where code runs ahead of the checks that guard it.
@@ -29,7 +32,10 @@ type function struct {
 }
 
 func (p *program) newFunction(out *writer) *function {
-	return &function{program: p, out: out, bound: map[*ir.Value][]string{}, instead: map[*ir.Instr]func(){}, computed: map[*ir.Instr]bool{}}
+	return &function{
+		program: p, out: out, bound: map[*ir.Value][]string{}, nestedTerms: map[*ir.Value]expression{},
+		instead: map[*ir.Instr]func(){}, computed: map[*ir.Instr]bool{},
+	}
 }
 
 // method emits a method whose body is what write emits.
@@ -42,7 +48,7 @@ func (p *program) method(signature string, write func(f *function)) {
 // lambda emits a function block as a lambda with the given name, which sees all that f does.
 func (f *function) lambda(name, signature string, write func(f *function)) {
 	inner := *f
-	inner.together, inner.yield, inner.abandoned = false, nil, ""
+	inner.together, inner.yield, inner.abandoned, inner.flow = false, nil, "", flow{}
 	f.out.open("const auto %s = [&]%s", name, signature)
 	inner.enclose(write)
 	f.out.close(";")
@@ -50,11 +56,9 @@ func (f *function) lambda(name, signature string, write func(f *function)) {
 
 func (f *function) enclose(write func(f *function)) {
 	out := f.out
-	f.out, f.storage = &writer{depth: out.depth, path: out.path}, nil
+	f.out, f.storage = &writer{depth: out.depth}, nil
 	write(f)
-	for _, declaration := range f.storage {
-		out.line("%s", declaration)
-	}
+	out.fill(f.storage)
 	out.splice(f.out)
 }
 
@@ -80,6 +84,9 @@ func (f *function) parts(v *ir.Value) []string {
 	if bound, ok := f.bound[v]; ok {
 		return bound
 	}
+	if e, ok := f.nestedTerms[v]; ok {
+		return []string{e.as(v.Kind).operand(primary)}
+	}
 	switch {
 	case v.IsConst() && v.Kind != ir.Array:
 		return []string{literal(v)}
@@ -100,16 +107,22 @@ func (f *function) parts(v *ir.Value) []string {
 
 func (f *function) value(v *ir.Value) string { return f.parts(v)[0] }
 
+// values returns the parts of values, to stand between commas.
 func (f *function) values(values []*ir.Value) []string {
 	var parts []string
 	for _, v := range values {
-		parts = append(parts, f.parts(v)...)
+		if v.Kind == ir.Array {
+			parts = append(parts, f.parts(v)...)
+		} else {
+			parts = append(parts, f.term(v).as(v.Kind).text)
+		}
 	}
 	return parts
 }
 
 // define declares v's variables, each with its value.
 func (f *function) define(in *ir.Instr, v *ir.Value, values ...string) {
+	delete(f.nestedTerms, v)
 	for i, variable := range variables(v) {
 		f.locate(f.out, in.Pos)
 		if v.Kind == ir.Array {
@@ -135,10 +148,13 @@ func (f *function) compute(scratch *ir.Builder, values ...*ir.Value) {
 }
 
 func (f *function) instrs(instrs []*ir.Instr) {
-	for _, in := range instrs {
+	for i, in := range instrs {
 		switch {
 		case f.instead[in] != nil:
 			f.instead[in]()
+		case f.hasElse(in):
+			f.ifElse(in, instrs[i+1:])
+			return
 		case in.Op.IsParallel():
 			f.cooperate(in)
 		case in.Op.IsControl():

@@ -90,7 +90,7 @@ func (p *program) reliesOnCount(version string) string {
 // loop emits a loop whose variables are declared. Only a long one polls, and never at each iteration of cheap work.
 func (f *function) loop(loop *ir.Instr) {
 	if !polls(f.launch, loop) {
-		f.plainLoop(loop, "")
+		f.plainLoop(loop, "", f.flow.next)
 		return
 	}
 	each := trips.Iteration(loop)
@@ -108,11 +108,13 @@ func (f *function) loop(loop *ir.Instr) {
 	reach := c.Step * int64(skeleton.FloorPow2(max(trips.Interval/each.Likely, longestPack)))
 	strip := fmt.Sprintf("<%d, %v>(%s, %s)", reach, c.Variable.Kind, f.value(c.Variable), f.value(bound))
 
-	// Most runs fit in one strip. A copy for them keeps polling from costing them anything.
-	f.out.open("if (__builtin_expect(is_last_strip%s, true))", strip)
-	f.plainLoop(loop, "")
-	f.out.close("")
-	f.forgetLabels(loop)
+	// Most runs fit in one strip. A cheap loop would feel the outer one, so it has a copy for them.
+	const cheap = 64
+	if each.Likely <= cheap {
+		f.out.open("if (__builtin_expect(is_last_strip%s, true))", strip)
+		f.plainLoop(loop, "", nil)
+		f.out.close("")
+	}
 	f.strips(loop, c, "strip_end"+strip, f.value(bound))
 }
 
@@ -130,9 +132,9 @@ func (f *function) budgetedLoop(loop *ir.Instr, each trips.Work) {
 	f.out.open("for (;;)")
 	if unrolled > 1 {
 		f.out.directive("#pragma unroll")
-		f.iterations(loop, fmt.Sprintf("for (int copy = 0; copy < %d; copy++)", unrolled))
+		f.iterations(loop, fmt.Sprintf("for (int copy = 0; copy < %d; copy++)", unrolled), nil)
 	} else {
-		f.iteration(loop)
+		f.labelled(loop, flow{loop, nil, f.flow.next})
 	}
 	f.giveUp(fmt.Sprintf("budget.spend(%d) && ", unrolled*each.Likely))
 	f.out.close("")
@@ -144,20 +146,23 @@ func (f *function) strips(loop *ir.Instr, c trips.Counter, stripEnd, bound strin
 	f.out.open("for (;;)")
 	f.out.line("const %v %s = %s;", c.Variable.Kind, stop, stripEnd)
 	f.instead[c.Compare] = func() {
-		operands := []string{f.value(c.Variable), stop}
+		x, y := f.term(c.Variable), primaryOf(c.Variable.Kind, stop)
 		if c.Compare.Args[0] != c.Variable {
-			slices.Reverse(operands)
+			x, y = y, x
 		}
-		f.define(c.Compare, c.Compare.Results[0], operands[0]+map[ir.Op]string{ir.Lt: " < ", ir.Le: " <= "}[c.Compare.Op]+operands[1])
+		f.evaluate(c.Compare, c.Compare.Results[0], binary(ir.Bool, c.Compare.Op, x, y))
 	}
 	f.instead[c.Test] = func() {
-		f.locate(f.out, c.Test.Pos)
-		f.out.open("if (%s)", f.value(c.Test.Args[0]))
-		f.out.line("if (%s != %t && %s != %s) break;", f.value(c.Compare.Results[0]), c.Continues, stop, bound)
-		f.nested(c.Test, "")
+		stripEnds := stop + " != " + bound
+		if !c.Alone {
+			stripEnds += fmt.Sprintf(" && %s != %t", f.value(c.Compare.Results[0]), c.Continues)
+		}
+		f.out.open("%s", f.test(c.Test))
+		f.out.line("if (%s) break;", stripEnds)
+		f.region(c.Test.Blocks[0].Instrs, flow{})
 		f.out.close("")
 	}
-	f.plainLoop(loop, stop)
+	f.plainLoop(loop, stop, nil)
 	delete(f.instead, c.Compare)
 	delete(f.instead, c.Test)
 	f.giveUp("")

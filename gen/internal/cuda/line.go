@@ -6,15 +6,26 @@ import (
 	"strings"
 )
 
-// locate ties the next line to a place in the Go source. Without the leading "/_/", NVRTC would add its working directory.
-func (e *emitter) locate(w *writer, pos token.Pos) {
+// A place is a line of Go.
+type place struct {
+	path string
+	line int
+}
+
+func (e *emitter) placeOf(pos token.Pos) place {
 	path, line := e.names.Line(pos)
-	if path == w.path {
-		w.directive("#line %d", max(line, 1))
-		return
+	return place{path, max(line, 1)}
+}
+
+// locate ties the next line to a place in the Go source.
+func (e *emitter) locate(w *writer, pos token.Pos) { w.next = e.placeOf(pos) }
+
+// directive names the path only if it is not the current one. Without the leading "/_/", NVRTC would add its working directory.
+func (p place) directive(currentPath string) string {
+	if p.path == currentPath {
+		return fmt.Sprint("#line ", p.line)
 	}
-	w.path = path
-	w.directive(`#line %d "/_/%s"`, max(line, 1), asciiPath(path))
+	return fmt.Sprintf(`#line %d "/_/%s"`, p.line, asciiPath(p.path))
 }
 
 // asciiPath escapes what the assembler refuses in a file's name.

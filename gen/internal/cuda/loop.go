@@ -10,29 +10,18 @@ import (
 )
 
 // plainLoop emits a loop that runs until its own test ends it. Unless stop is empty, that test is against stop.
-func (f *function) plainLoop(loop *ir.Instr, stop string) {
+func (f *function) plainLoop(loop *ir.Instr, stop string, after *ir.Instr) {
 	if l, ok := f.streamingLoop(loop); ok {
 		f.packedTurns(l, cmp.Or(stop, f.value(l.limit)))
 	}
-	f.iterations(loop, "for (;;)")
+	f.iterations(loop, "for (;;)", after)
 }
 
-func (f *function) iterations(loop *ir.Instr, head string) {
-	f.out.open(head)
-	f.iteration(loop)
+// iterations emits a loop's body under the head of a C++ loop. Leaving that reaches after, which may be nil.
+func (f *function) iterations(loop *ir.Instr, head string, after *ir.Instr) {
+	f.out.open("%s", head)
+	f.labelled(loop, flow{loop, loop, after})
 	f.out.close("")
-}
-
-func (f *function) iteration(loop *ir.Instr) {
-	f.nested(loop, "")
-	f.out.line("%s:;", f.label(loop))
-}
-
-// forgetLabels lets a loop be emitted again.
-func (f *function) forgetLabels(loop *ir.Instr) {
-	for in := range loop.All() {
-		delete(f.labels, in)
-	}
 }
 
 // A countedLoop first tests a counter, which each turn raises by one, against a limit from outside.
@@ -138,13 +127,10 @@ func (f *function) packedTurns(l streamingLoop, limit string) {
 		f.instead[s.access] = func() {}
 	}
 	f.out.directive("#pragma unroll")
-	f.out.open("for (int place = 0; place < %d; place++)", turns)
-	f.iteration(l.loop)
-	for range 3 {
-		f.out.close("")
-	}
+	f.iterations(l.loop, fmt.Sprintf("for (int place = 0; place < %d; place++)", turns), nil)
+	f.out.close("")
+	f.out.close("")
 
-	f.forgetLabels(l.loop)
 	f.instead[l.test] = test
 	for _, s := range l.streams {
 		delete(f.instead, s.access)

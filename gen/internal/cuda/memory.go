@@ -32,11 +32,12 @@ func (f *function) memory(in *ir.Instr) {
 func (f *function) load(in *ir.Instr) {
 	readOnly := f.fromHost(in.Args[0]) && !f.mayBeOutput(in)
 	for i, element := range f.elements(in) {
-		if readOnly {
-			element = "read_only(&" + element + ")"
-		}
-		if len(f.users[in.Results[i]]) > 0 {
-			f.define(in, in.Results[i], element)
+		switch result := in.Results[i]; {
+		case len(f.users[result]) == 0:
+		case readOnly:
+			f.evaluate(in, result, primaryOf(result.Kind, "read_only(&"+element+")"))
+		default:
+			f.define(in, result, element)
 		}
 	}
 }
@@ -60,7 +61,7 @@ func (f *function) store(in *ir.Instr) {
 		}
 	}
 	for i, element := range f.elements(in) {
-		f.statement(in, "%s%s = %s;", guard, element, f.value(in.Args[2+i]))
+		f.statement(in, "%s%s = %s;", guard, element, f.term(in.Args[2+i]).text)
 	}
 }
 
@@ -71,7 +72,7 @@ func (f *function) isCommon(array *ir.Value) bool {
 
 // elements returns the place in each plane that a load or a store names.
 func (f *function) elements(access *ir.Instr) []string {
-	array, index := access.Args[0], f.value(access.Args[1])
+	array, index := access.Args[0], f.termAs(access.Args[1].Kind, access.Args[1]).text
 	if isRowScan(array) && holdsResult(access) {
 		return fieldsOf(scannedName(array)+"[turn]", array.Fields)
 	}

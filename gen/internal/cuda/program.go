@@ -22,7 +22,7 @@ type program struct {
 	inputs, members   orderedSet
 	divisors, lengths orderedSet
 	structs           [][]ir.Kind
-	labels            map[*ir.Instr]int
+	labels            map[*ir.Instr]string
 	lastLabel         int
 	loopsOverPacks    bool
 	rowStreams        rowStreams
@@ -45,7 +45,7 @@ func (s *orderedSet) add(v *ir.Value) {
 }
 
 func newProgram(e *emitter, launch *ir.Instr, name string) *program {
-	p := &program{emitter: e, launch: launch, name: name, polls: e.launchPolls(launch), invariants: e.ir.Scratch(), labels: map[*ir.Instr]int{}}
+	p := &program{emitter: e, launch: launch, name: name, polls: e.launchPolls(launch), invariants: e.ir.Scratch(), labels: map[*ir.Instr]string{}}
 	p.invariants.Pos = launch.Pos
 	p.types.depth, p.methods.depth = 1, 1
 	return p
@@ -99,10 +99,9 @@ func (p *program) word(v *ir.Value, part Part) string {
 // declaration returns the finished struct.
 func (p *program) declaration() string {
 	setup := p.setup()
-	members, decoding := writer{depth: 1}, writer{depth: 2}
+	var members, decoding, kept []string
 	member := func(cType, name, value string) {
-		members.line("%s %s;", cType, name)
-		decoding.line("%s = %s;", name, value)
+		members, decoding = append(members, cType+" "+name+";"), append(decoding, name+" = "+value+";")
 	}
 	if p.faultWords() > 0 {
 		p.need("fault.cuh")
@@ -124,19 +123,20 @@ func (p *program) declaration() string {
 		member("u64", lengthName(v), p.word(v, Length))
 	}
 	for _, v := range p.members.values {
-		for _, variable := range variables(v) {
-			members.line("%s %s;", variable.cType, variable.name)
-			setup.line("this->%s = %[1]s;", variable.name)
+		for i, variable := range variables(v) {
+			members = append(members, variable.cType+" "+variable.name+";")
+			kept = append(kept, fmt.Sprintf("this->%s = %s;", variable.name, setup.parts(v)[i]))
 		}
 	}
 
 	var w writer
 	w.open("struct %s", p.name)
 	w.splice(&p.types)
-	w.splice(&members)
+	w.fill(members)
 	w.open("GG_INLINE %s(%s)", p.name, typed("u64", numbered("w", p.wordCount())))
-	w.splice(&decoding)
-	w.splice(setup)
+	w.fill(decoding)
+	w.splice(setup.out)
+	w.fill(kept)
 	w.close("")
 	w.splice(&p.methods)
 	w.close(";")
@@ -144,14 +144,14 @@ func (p *program) declaration() string {
 }
 
 // setup emits the Setup block and the invariants that the methods use.
-func (p *program) setup() *writer {
+func (p *program) setup() *function {
 	f := p.newFunction(&writer{depth: 2})
 	f.constructs = true
 	if setup := p.launch.Block(ir.Setup); setup != nil {
 		f.instrs(setup.Instrs[:len(setup.Instrs)-1])
 	}
 	f.compute(p.invariants, p.members.values...)
-	return f.out
+	return f
 }
 
 func (p *program) decode(v *ir.Value, plane int) string {

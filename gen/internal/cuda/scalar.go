@@ -8,31 +8,30 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-var operators = map[ir.Op]string{
-	ir.Add: "+", ir.Sub: "-", ir.Mul: "*", ir.Div: "/", ir.Rem: "%", ir.Quot: "/", ir.Mod: "%",
-	ir.And: "&", ir.Or: "|", ir.Xor: "^", ir.Eq: "==", ir.Lt: "<", ir.Le: "<=",
-}
-
 func (f *function) scalar(in *ir.Instr) {
-	switch in.Op {
+	switch result := in.Results[0]; in.Op {
 	case ir.Select:
-		condition, values := f.value(in.Args[0]), slices.Clone(f.parts(in.Args[1]))
+		condition, values := f.term(in.Args[0]).operand(additive), slices.Clone(f.parts(in.Args[1]))
 		for i, otherwise := range f.parts(in.Args[2]) {
 			values[i] = fmt.Sprintf("%s ? %s : %s", condition, values[i], otherwise)
 		}
-		f.define(in, in.Results[0], values...)
+		if result.Kind == ir.Array {
+			f.define(in, result, values...)
+		} else {
+			f.evaluate(in, result, expression{text: values[0], kind: result.Kind})
+		}
 	case ir.Pick:
 		f.pick(in)
 	case ir.Call:
 		f.call(in)
 	default:
-		expression := f.expression(in)
-		if kind := in.Results[0].Kind; kind.Size() == 2 && mayNegate(in) {
-			expression = f.helper(fmt.Sprintf("wrap16<%v>", kind), expression)
+		e := f.expression(in)
+		if kind := result.Kind; kind.Size() == 2 && mayNegate(in) {
+			e = primaryOf(kind, f.helper(fmt.Sprintf("wrap16<%v>", kind), e.text))
 		} else if kind == ir.I8 && in.Op == ir.Convert {
-			expression = f.helper("wrap8", expression)
+			e = primaryOf(kind, f.helper("wrap8", e.text))
 		}
-		f.define(in, in.Results[0], expression)
+		f.evaluate(in, result, e)
 	}
 }
 
@@ -42,30 +41,28 @@ func mayNegate(in *ir.Instr) bool {
 		in.Op == ir.Convert && in.Args[0].Kind.Size() > 2
 }
 
-func (f *function) expression(in *ir.Instr) string {
-	kind, result := in.Args[0].Kind, in.Results[0].Kind
-	if in.Op == ir.Quot || in.Op == ir.Mod {
-		return f.indexDivision(in)
-	}
-	x, y := f.value(in.Args[0]), f.value(in.Args[len(in.Args)-1])
+func (f *function) expression(in *ir.Instr) expression {
+	x, kind, result := in.Args[0], in.Args[0].Kind, in.Results[0].Kind
 	switch {
+	case in.Op == ir.Quot || in.Op == ir.Mod:
+		return f.indexDivision(in)
 	case in.Op == ir.Complex:
-		return fmt.Sprintf("{%s, %s}", x, y)
+		return primaryOf(result, "{"+list(f.values(in.Args))+"}")
 	case kind.IsComplex():
-		return f.complexExpression(in, x, y)
+		return primaryOf(result, f.complexExpression(in, f.value(x), f.value(in.Args[len(in.Args)-1])))
 	case in.Op == ir.Convert && kind.IsFloat() && result.IsInteger() && result.Size() < 4:
 		// The result must lie in its type's range even where Go leaves its value open.
-		return fmt.Sprintf("%v(i32(%s))", result, x)
+		return f.termAs(ir.I32, x).as(result)
 	case in.Op == ir.Convert:
-		return fmt.Sprintf("%v(%s)", result, x)
+		return f.termAs(result, x)
+	case in.Op == ir.Eq || in.Op == ir.Lt || in.Op == ir.Le:
+		return f.infix(ir.Bool, in, kind)
 	case kind.IsFloat():
-		return f.floatExpression(in, x, y)
+		return f.floatExpression(in)
 	case kind == ir.Bool && in.Op == ir.Not:
-		return "!" + x
-	case kind == ir.Bool || result == ir.Bool:
-		return fmt.Sprintf("%s %s %s", x, operators[in.Op], y)
+		return unary(ir.Bool, "!", f.term(x))
 	}
-	return f.integerExpression(in, x, y)
+	return f.integerExpression(in)
 }
 
 func (f *function) helper(name string, args ...string) string {
@@ -73,69 +70,75 @@ func (f *function) helper(name string, args ...string) string {
 	return name + "(" + list(args) + ")"
 }
 
-func (f *function) integerExpression(in *ir.Instr, x, y string) string {
-	kind := in.Args[0].Kind
-	word := ir.U32
+// applied passes the arguments of in to a helper.
+func (f *function) applied(name string, in *ir.Instr) expression {
+	return primaryOf(in.Results[0].Kind, f.helper(name, f.values(in.Args)...))
+}
+
+func (f *function) integerExpression(in *ir.Instr) expression {
+	x, kind := in.Args[0], in.Args[0].Kind
+	word, promoted := ir.U32, kind
 	if kind.Size() == 8 {
 		word = ir.U64
+	} else if kind.Size() < 4 {
+		promoted = ir.I32
 	}
 	switch in.Op {
 	case ir.Add, ir.Sub, ir.Mul:
-		if kind != word {
-			return fmt.Sprintf("%v(%s) %s %[1]v(%[4]s)", word, x, operators[in.Op], y)
-		}
+		return f.infix(word, in, word)
 	case ir.Neg:
-		return fmt.Sprintf("0 - %v(%s)", word, x)
+		return unary(word, "-", f.termAs(word, x))
 	case ir.Not:
-		return "~" + x
+		return unary(promoted, "~", f.termAs(kind, x))
 	case ir.Shl:
-		return f.helper("shift_left", x, y)
+		return f.applied("shift_left", in)
 	case ir.Shr:
-		return f.helper("shift_right", x, y)
+		return f.applied("shift_right", in)
 	case ir.Min:
-		return fmt.Sprintf("lesser(%s, %s)", x, y)
+		return primaryOf(kind, "lesser("+list(f.values(in.Args))+")")
 	case ir.Max:
-		return fmt.Sprintf("greater(%s, %s)", x, y)
+		return primaryOf(kind, "greater("+list(f.values(in.Args))+")")
 	case ir.Div, ir.Rem:
 		if divisor := in.Args[1]; kind.IsSigned() && divisor.Range.Low <= -1 && -1 <= divisor.Range.High {
-			return f.helper(map[ir.Op]string{ir.Div: "signed_quotient", ir.Rem: "signed_remainder"}[in.Op], x, y)
+			return f.applied(map[ir.Op]string{ir.Div: "signed_quotient", ir.Rem: "signed_remainder"}[in.Op], in)
 		}
 	}
-	return fmt.Sprintf("%s %s %s", x, operators[in.Op], y)
+	return f.infix(promoted, in, kind)
 }
 
 // indexDivision divides a number that is not negative by one that is positive.
-func (f *function) indexDivision(in *ir.Instr) string {
+func (f *function) indexDivision(in *ir.Instr) expression {
 	dividend, divisor := in.Args[0], in.Args[1]
 	if f.fromHost(divisor) {
 		f.divisors.add(divisor)
-		return f.helper(divisorName(divisor)+map[ir.Op]string{ir.Quot: ".quotient", ir.Mod: ".remainder"}[in.Op], f.value(dividend))
+		method := map[ir.Op]string{ir.Quot: ".quotient", ir.Mod: ".remainder"}[in.Op]
+		return primaryOf(ir.I64, f.helper(divisorName(divisor)+method, f.values(in.Args[:1])...))
 	}
 	word := ir.U64
 	if dividend.Range.High <= math.MaxUint32 && divisor.Range.High <= math.MaxUint32 {
 		word = ir.U32
 	}
-	by := fmt.Sprintf("%v(%s)", word, f.value(divisor))
 	if f.speculates && !divisor.IsConst() {
-		by = fmt.Sprintf("greater<%v>(%s, 1)", word, by)
+		return binary(word, in.Op, f.termAs(word, dividend), primaryOf(word, fmt.Sprintf("greater<%v>(%s, 1)", word, f.termAs(word, divisor).text)))
 	}
-	return fmt.Sprintf("%v(%s) %s %s", word, f.value(dividend), operators[in.Op], by)
+	return f.infix(word, in, word)
 }
 
-func (f *function) floatExpression(in *ir.Instr, x, y string) string {
+func (f *function) floatExpression(in *ir.Instr) expression {
+	x, kind := in.Args[0], in.Args[0].Kind
 	switch in.Op {
 	case ir.MulExact:
-		return f.helper("exact_product", x, y)
+		return f.applied("exact_product", in)
 	case ir.Round:
-		return f.helper("exact_product", x, literal(f.ir.Float(in.Args[0].Kind, 1)))
+		return primaryOf(kind, f.helper("exact_product", f.term(x).text, literal(f.ir.Float(kind, 1))))
 	case ir.Min:
-		return f.helper("float_min", x, y)
+		return f.applied("float_min", in)
 	case ir.Max:
-		return f.helper("float_max", x, y)
+		return f.applied("float_max", in)
 	case ir.Neg:
-		return "-" + x
+		return unary(kind, "-", f.term(x))
 	}
-	return fmt.Sprintf("%s %s %s", x, operators[in.Op], y)
+	return f.infix(kind, in, kind)
 }
 
 func (f *function) complexExpression(in *ir.Instr, x, y string) string {
@@ -159,7 +162,7 @@ func (f *function) call(in *ir.Instr) {
 	f.need("intrinsics.cuh")
 	call := fmt.Sprintf("intrinsic::%s(%s)", in.Intrinsic().Device, list(f.values(in.Args)))
 	if len(in.Results) == 1 {
-		f.define(in, in.Results[0], call)
+		f.evaluate(in, in.Results[0], primaryOf(in.Results[0].Kind, fmt.Sprintf("%v(%s)", in.Results[0].Kind, call)))
 		return
 	}
 	both := fmt.Sprint("both", in.Results[0].ID)

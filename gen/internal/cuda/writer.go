@@ -1,48 +1,134 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
+// width is how long a line may get by taking in others.
+const width = 120
+
 // A writer collects indented lines of C++.
 type writer struct {
-	strings.Builder
+	lines []line
 	depth int
-	// path is the file that the last #line named.
-	path string
+	// next is the place of the next line.
+	next place
+	// heads are the lines whose braces are open.
+	heads []int
 }
 
-func (w *writer) line(format string, operands ...any) {
-	if format != "" {
-		w.WriteString(strings.Repeat("  ", w.depth))
-	}
-	w.directive(format, operands...)
+type line struct {
+	depth int
+	text  string
+	at    place
+	// simple marks a statement that may share its line with the braces around it.
+	simple bool
 }
+
+// line writes a statement. Short ones from one line of Go share a line, which saves each its #line.
+func (w *writer) line(format string, operands ...any) {
+	l := line{w.depth, fmt.Sprintf(format, operands...), w.next, false}
+	l.simple = strings.HasSuffix(l.text, ";") && !strings.HasPrefix(l.text, "}")
+	if w.next = (place{}); l.at != (place{}) && len(w.lines) > 0 && w.last().at == l.at && l.simple && w.last().takes(l.text) {
+		w.last().text += " " + l.text
+	} else {
+		w.lines = append(w.lines, l)
+	}
+}
+
+// takes reports whether a statement may follow on the line, and would not seem to belong to an if or a for.
+func (l *line) takes(statement string) bool {
+	return l.simple && 2*l.depth+len(l.text)+len(statement) < width && !strings.Contains(l.text, "if (") && !strings.Contains(l.text, "for (")
+}
+
+func (w *writer) last() *line { return &w.lines[len(w.lines)-1] }
 
 func (w *writer) directive(format string, operands ...any) {
-	fmt.Fprintf(w, format, operands...)
-	w.WriteByte('\n')
+	w.lines = append(w.lines, line{text: fmt.Sprintf(format, operands...)})
+}
+
+// fill writes short statements, as many to a line as fit.
+func (w *writer) fill(statements []string) {
+	for i, statement := range statements {
+		if i > 0 && w.last().takes(statement) {
+			w.last().text += " " + statement
+		} else {
+			w.line("%s", statement)
+		}
+	}
 }
 
 // open writes a line that ends in a brace, and indents until close.
 func (w *writer) open(format string, operands ...any) {
+	w.heads = append(w.heads, len(w.lines))
 	w.line(strings.TrimPrefix(format+" {", " "), operands...)
 	w.depth++
 }
 
-func (w *writer) close(suffix string) {
+func (w *writer) leave() (head int) {
+	head, w.heads = w.heads[len(w.heads)-1], w.heads[:len(w.heads)-1]
 	w.depth--
+	return head
+}
+
+// close ends the innermost braces. A short body from one line of Go joins its head.
+func (w *writer) close(suffix string) {
+	const mostJoined = 3
+	head := w.leave()
+	joined, body := w.lines[head], w.lines[head+1:]
+	joins := len(body) <= mostJoined
+	for _, l := range body[:min(len(body), mostJoined)] {
+		joined.text, joined.at = joined.text+" "+l.text, cmp.Or(joined.at, l.at)
+		joins = joins && l.simple && (l.at == place{} || l.at == joined.at)
+	}
+	if joined.text += " }" + suffix; joins && 2*joined.depth+len(joined.text) <= width {
+		w.lines = append(w.lines[:head], joined)
+		return
+	}
 	w.line("}%s", suffix)
 }
 
-// splice adds what another writer collected.
-func (w *writer) splice(other *writer) {
-	w.WriteString(other.String())
-	if other.path != "" {
-		w.path = other.path
+// dissolve takes back the innermost open brace, and leaves what it holds.
+func (w *writer) dissolve() {
+	head := w.leave()
+	w.lines = slices.Delete(w.lines, head, head+1)
+	for i := range w.lines[head:] {
+		w.lines[head+i].depth = max(w.lines[head+i].depth-1, 0)
 	}
+}
+
+// otherwise writes an else branch, unless body writes nothing.
+func (w *writer) otherwise(body func()) {
+	head := len(w.lines)
+	w.open("else")
+	if body(); len(w.lines) == head+1 {
+		w.dissolve()
+		return
+	}
+	if w.close(""); w.lines[head-1].text == "}" {
+		w.lines[head].text = "} " + w.lines[head].text
+		w.lines = slices.Delete(w.lines, head-1, head)
+	}
+}
+
+// splice adds what another writer collected.
+func (w *writer) splice(other *writer) { w.lines = append(w.lines, other.lines...) }
+
+func (w *writer) String() string {
+	var text strings.Builder
+	path := ""
+	for _, l := range w.lines {
+		if l.at != (place{}) {
+			text.WriteString(l.at.directive(path) + "\n")
+			path = l.at.path
+		}
+		text.WriteString(strings.Repeat("  ", l.depth) + l.text + "\n")
+	}
+	return text.String()
 }
 
 func list(items []string) string { return strings.Join(items, ", ") }

@@ -121,7 +121,28 @@ func (c Counter) mostIterations(loop *ir.Instr) uint64 {
 	if c.Step < 0 {
 		low, high = high, low
 	}
-	return min(mostDistance(low, high)/uint64(max(c.Step, -c.Step)), math.MaxUint64-1) + 1
+	distance := mostDistance(low, high)
+	if limit, ok := testedLimit(loop, high); ok && low.Range.Low >= 0 {
+		distance = min(distance, uint64(max(limit, 0)))
+	}
+	return min(distance/uint64(max(c.Step, -c.Step)), math.MaxUint64-1) + 1
+}
+
+// testedLimit returns a constant that v does not exceed, by the condition of a branch around in.
+func testedLimit(in *ir.Instr, v *ir.Value) (limit int64, ok bool) {
+	for in = in.Parent.Parent; in != nil && v.Kind.IsSigned(); in = in.Parent.Parent {
+		if in.Op != ir.If {
+			continue
+		}
+		condition, side := in.Args[0], 0
+		if condition.Is(ir.Not) {
+			condition, side = condition.Def.Args[0], 1
+		}
+		if (condition.Is(ir.Lt) || condition.Is(ir.Le)) && condition.Def.Args[side] == v && condition.Def.Args[1-side].IsConst() {
+			return condition.Def.Args[1-side].Int(), true
+		}
+	}
+	return 0, false
 }
 
 // mostDistance bounds high - low where that is positive.
