@@ -25,8 +25,6 @@ const (
 	DefaultNVRTCTimeout   = 5 * time.Minute
 )
 
-var defaultArchitectures = []int{75, 90}
-
 // Config chooses the packages and how to compile them. The zero value is the package in the working directory.
 type Config struct {
 	Dir      string   // where the go command runs
@@ -35,7 +33,7 @@ type Config struct {
 	Env      []string // for the go command; nil is the process's own
 
 	// Where these are zero, [Check] uses the values that each package was generated with.
-	Architectures  []int // compute capabilities, times ten
+	Architectures  []int // compute capabilities, times ten, or [Architecture90a]
 	MaxBlockSize   int
 	MaxSharedBytes int
 
@@ -86,10 +84,11 @@ type Kernel struct {
 type Usage struct {
 	Entry        string `json:"entry"`
 	Architecture int    `json:"architecture"`
-	Registers    int    `json:"registers"`    // per thread
-	SpillBytes   int    `json:"spill_bytes"`  // stored per thread
-	StackBytes   int    `json:"stack_bytes"`  // per thread
-	SharedBytes  int    `json:"shared_bytes"` // per block, apart from tiles whose size is chosen at run time
+	Specific     bool   `json:"specific,omitempty"` // the architecture is 90a, not 90
+	Registers    int    `json:"registers"`          // per thread
+	SpillBytes   int    `json:"spill_bytes"`        // stored per thread
+	StackBytes   int    `json:"stack_bytes"`        // per thread
+	SharedBytes  int    `json:"shared_bytes"`       // per block, apart from tiles whose size is chosen at run time
 }
 
 // Generate writes the outputs of each package that has kernels, and removes those that no kernel needs.
@@ -133,7 +132,7 @@ func (c Config) validate() error {
 		return fmt.Errorf("the limit on shared memory must be from 1 to %d bytes, not %d", maxSharedBytes, c.MaxSharedBytes)
 	}
 	for _, arch := range c.Architectures {
-		if arch < defaultArchitectures[0] {
+		if arch < int(defaultArchitectures[0]) {
 			return fmt.Errorf("architecture %d is older than %d, the oldest that gpugen supports", arch, defaultArchitectures[0])
 		}
 	}

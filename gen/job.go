@@ -10,6 +10,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/compile"
 	"github.com/gpugen/gpugen/gen/internal/load"
 	"github.com/gpugen/gpugen/internal/bundle"
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 // A job generates or checks one package.
@@ -17,6 +18,7 @@ type job struct {
 	config  Config
 	source  *load.Package
 	units   []*unit
+	chosen  []sm.Arch // in order; nil gives each kernel its default
 	outcome Package
 }
 

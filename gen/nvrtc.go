@@ -12,6 +12,7 @@ import (
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
 	"github.com/gpugen/gpugen/internal/nvrtc/pool"
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 const simplifyKernel = "make the kernel's code smaller: use loops over long arrays, or split the work with arr.Compute"
@@ -19,7 +20,8 @@ const simplifyKernel = "make the kernel's code smaller: use loops over long arra
 // A task is one run of NVRTC.
 type task struct {
 	kernel *compiledKernel
-	arch   int
+	arch   sm.Arch
+	cubin  bool // whether to keep the machine code
 
 	image      bundle.Image
 	ptxVersion string
@@ -62,9 +64,14 @@ func (t *task) run(children pool.Pool, started func()) {
 		})
 	}
 	slices.SortFunc(entries, func(a, b bundle.Usage) int { return cmp.Compare(a.Entry, b.Entry) })
-	ptx := result.PTX()
+	ptx := stripPTX(result.PTX())
 	t.image = bundle.NewImage(t.kernel.Name, t.kernel.key, t.arch, bundle.WithUsage(ptx, entries))
 	t.ptxVersion = bundle.PTXVersion(ptx)
+	if t.cubin {
+		var cubin string
+		cubin, t.err = stripCubin(result.Cubin)
+		t.image = t.image.WithCubin(cubin)
+	}
 }
 
 // await reports progress until total tasks have ended.
@@ -99,7 +106,7 @@ func (j *job) await(total int, started, ended <-chan *task) {
 
 func (t *task) failure(children pool.Pool) analysis.Diagnostic {
 	compiler := "NVRTC " + children.Compiler.Version()
-	subject := fmt.Sprintf("kernel %s for architecture %d", t.kernel.Name, t.arch)
+	subject := fmt.Sprintf("kernel %s for architecture %v", t.kernel.Name, t.arch)
 	d := analysis.Diagnostic{Pos: t.kernel.marked.Func.Pos(), Code: codeNVRTC, Notes: []analysis.Note{{Text: t.err.Error()}}}
 	_, refused := errors.AsType[*nvrtc.CompileError](t.err)
 	_, crashed := errors.AsType[*pool.CrashError](t.err)

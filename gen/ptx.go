@@ -7,20 +7,15 @@ import (
 
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
+	"github.com/gpugen/gpugen/internal/sm"
 )
-
-func (j *job) architectures() []int {
-	if j.config.Architectures == nil {
-		return defaultArchitectures
-	}
-	return slices.Compact(slices.Sorted(slices.Values(j.config.Architectures)))
-}
 
 // updatePTX compiles what the old bundles lack. Without NVRTC, the PTX that still matches stays.
 func (j *job) updatePTX() {
 	if j.config.SkipPTX || len(j.units) == 0 {
 		return
 	}
+	j.chooseArchitectures()
 	compiler, err := nvrtc.Load()
 	if err != nil {
 		j.noticeMissingPTX(err)
@@ -30,17 +25,13 @@ func (j *job) updatePTX() {
 		return
 	}
 	for _, k := range j.kernels() {
-		k.images = slices.DeleteFunc(k.images, func(image bundle.Image) bool {
-			// An image without usage is an older generator's, and may also declare too new a version of PTX.
-			_, measured := image.Usage()
-			return j.config.ForcePTX || !measured || !slices.Contains(j.architectures(), image.Arch)
-		})
+		j.dropOutdated(k)
 	}
 	for _, t := range j.runNVRTC(compiler, j.unmeasured()) {
 		t.kernel.images = append(t.kernel.images, t.image)
-		t.kernel.Compiled = append(t.kernel.Compiled, t.arch)
+		t.kernel.Compiled = append(t.kernel.Compiled, int(t.arch))
 		if oldest, known := nvrtc.OldestVersion(t.arch); known && t.ptxVersion != oldest {
-			j.notice(fmt.Sprintf("NVRTC %s gave kernel %s instructions that may not exist in PTX %s, so on architecture %d it needs a driver for CUDA %[1]s; to run on older drivers, generate with an older NVRTC and -force",
+			j.notice(fmt.Sprintf("NVRTC %s gave kernel %s instructions that may not exist in PTX %s, so on architecture %v it needs a driver for CUDA %[1]s; to run on older drivers, generate with an older NVRTC and -force",
 				compiler.Version(), t.kernel.Name, oldest, t.arch))
 		}
 	}
@@ -49,9 +40,27 @@ func (j *job) updatePTX() {
 	}
 }
 
+// dropOutdated leaves the images that need no new run of NVRTC.
+func (j *job) dropOutdated(k *compiledKernel) {
+	archs := j.architectures(k)
+	var kept bundle.Bundle
+	for _, image := range k.images {
+		// An image without usage is an older generator's, and may also declare too new a version of PTX.
+		_, measured := image.Usage()
+		switch {
+		case j.config.ForcePTX || !measured || !slices.Contains(archs, image.Arch):
+		case !j.getsCubin(k, image.Arch):
+			kept = append(kept, image.WithCubin(""))
+		case image.HasCubin():
+			kept = append(kept, image)
+		}
+	}
+	k.images = kept
+}
+
 func (j *job) noticeMissingPTX(cause error) {
 	without := slices.DeleteFunc(j.kernels(), func(k *compiledKernel) bool {
-		return !slices.ContainsFunc(j.architectures(), func(arch int) bool {
+		return !slices.ContainsFunc(j.architectures(k), func(arch sm.Arch) bool {
 			_, kept := k.images.Find(k.Name, k.key, arch)
 			return !kept
 		})
@@ -71,19 +80,4 @@ func namesOf(kernels []*compiledKernel) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(kernels)-shown)
 	}
 	return strings.Join(names, ", ")
-}
-
-// checkArchitectures reports whether the compiler has all the targets.
-func (j *job) checkArchitectures(compiler *nvrtc.Compiler) bool {
-	supported := compiler.Architectures()
-	for _, arch := range j.architectures() {
-		if !slices.Contains(supported, arch) {
-			j.outcome.Diagnostics = append(j.outcome.Diagnostics, Diagnostic{
-				Code: codeNVRTC, Cause: fmt.Sprintf("NVRTC %s cannot compile for architecture %d", compiler.Version(), arch),
-				Fix: fmt.Sprintf("give -arch some of %v; PTX also runs on every newer GPU", supported),
-			})
-			return false
-		}
-	}
-	return true
 }

@@ -34,6 +34,8 @@ type compiledKernel struct {
 	source, key string
 	images      bundle.Bundle
 	entries     []cuda.Entry
+
+	usesTensorCores bool
 }
 
 func unitsOf(program *load.Program) []*unit {
@@ -95,12 +97,10 @@ func (u *unit) splitKernels() error {
 		compiled := &compiledKernel{
 			Kernel: Kernel{Name: k.Func.Name(), Wrapper: k.Wrapper, Temporaries: u.output.Kernels[i].Temporaries},
 			marked: k, program: u.program, source: source, key: bundle.Key(source), entries: u.output.Kernels[i].Entries,
+			usesTensorCores: slices.Contains(u.output.Kernels[i].Device.Headers, "tensor.cuh"),
 		}
 		for _, image := range u.old {
-			if image.Kernel != compiled.Name || image.Key != compiled.key {
-				continue
-			}
-			if _, damage := image.PTX(); damage == nil {
+			if image.Kernel == compiled.Name && image.Key == compiled.key && image.Intact() {
 				compiled.images = append(compiled.images, image)
 			}
 		}

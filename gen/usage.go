@@ -8,18 +8,13 @@ import (
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 // checkUsage reports on every kernel, for the architectures of the old bundles unless others are chosen.
 // It needs NVRTC only for what the bundles have not recorded.
 func (j *job) checkUsage() {
-	if j.config.Architectures == nil {
-		for _, u := range j.units {
-			for _, image := range u.old {
-				j.config.Architectures = append(j.config.Architectures, image.Arch)
-			}
-		}
-	}
+	j.adoptArchitectures()
 	measured := map[*compiledKernel]bundle.Bundle{}
 	for _, t := range j.measure(j.unmeasured()) {
 		measured[t.kernel] = append(measured[t.kernel], t.image)
@@ -32,16 +27,16 @@ func (j *job) checkUsage() {
 // unmeasured returns a task for each kernel and architecture whose usage no image records.
 func (j *job) unmeasured() (tasks []*task) {
 	for _, k := range j.kernels() {
-		for _, arch := range j.architectures() {
+		for _, arch := range j.architectures(k) {
 			if _, measured := k.usageOn(arch, k.images); !measured {
-				tasks = append(tasks, &task{kernel: k, arch: arch})
+				tasks = append(tasks, &task{kernel: k, arch: arch, cubin: j.getsCubin(k, arch)})
 			}
 		}
 	}
 	return tasks
 }
 
-func (k *compiledKernel) usageOn(arch int, images bundle.Bundle) ([]bundle.Usage, bool) {
+func (k *compiledKernel) usageOn(arch sm.Arch, images bundle.Bundle) ([]bundle.Usage, bool) {
 	image, found := images.Find(k.Name, k.key, arch)
 	if !found {
 		return nil, false
@@ -71,11 +66,11 @@ func (j *job) measure(tasks []*task) []*task {
 
 // reportUsage fills in a kernel's usage, and holds it against the budget.
 func (j *job) reportUsage(k *compiledKernel, images bundle.Bundle) {
-	for _, arch := range j.architectures() {
+	for _, arch := range j.architectures(k) {
 		entries, _ := k.usageOn(arch, images)
 		for _, u := range entries {
 			k.Usage = append(k.Usage, Usage{
-				Entry: u.Entry, Architecture: arch,
+				Entry: u.Entry, Architecture: arch.Capability(), Specific: arch.Specific(),
 				Registers: u.Registers, SpillBytes: u.SpillBytes, StackBytes: u.StackBytes, SharedBytes: u.SharedBytes + k.sharedAtLaunch(u.Entry),
 			})
 		}
@@ -111,8 +106,8 @@ func overBudget(k Kernel, budget analysis.Budget) (found []analysis.Diagnostic) 
 		if limit.of(worst) > limit.allowed {
 			found = append(found, analysis.Diagnostic{
 				Pos: budget.Pos, Code: codeBudget, Fix: limit.fix + "; or raise the budget",
-				Cause: fmt.Sprintf("kernel %s uses %d %s in %s on architecture %d, but its budget is %d",
-					k.Name, limit.of(worst), limit.unit, worst.Entry, worst.Architecture, limit.allowed),
+				Cause: fmt.Sprintf("kernel %s uses %d %s in %s on architecture %s, but its budget is %d",
+					k.Name, limit.of(worst), limit.unit, worst.Entry, worst.ArchitectureName(), limit.allowed),
 			})
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
 	"github.com/gpugen/gpugen/internal/nvrtc/pool"
+	"github.com/gpugen/gpugen/internal/sm"
 	"github.com/gpugen/gpugen/internal/testenv"
 )
 
@@ -25,6 +26,7 @@ func TestOldAndNewAssemblersAcceptThePTX(t *testing.T) {
 	w.Architectures = nil
 	kernels := generateSuite(t, w, "instructions").Kernels
 
+	t.Run("bundle", func(t *testing.T) { assembleEachEntry(t, assemblers) })
 	t.Run("runtime", func(t *testing.T) {
 		ptx, err := os.ReadFile(filepath.Join(w.Repo, "internal/engine/fields.ptx"))
 		must(t, err)
@@ -34,15 +36,17 @@ func TestOldAndNewAssemblersAcceptThePTX(t *testing.T) {
 		compiler, err := nvrtc.Open(library)
 		must(t, err)
 		children := pool.Pool{Compiler: compiler, Timeout: gen.DefaultNVRTCTimeout}
+		// Each row is an architecture of PTX, and the GPUs whose drivers may get it.
 		for _, target := range []struct {
-			arch    int
+			arch    sm.Arch
 			version string
-		}{{75, "8.0"}, {90, "8.0"}, {100, "8.6"}} {
+			gpus    []sm.Arch
+		}{{75, "8.0", []sm.Arch{75}}, {80, "8.0", []sm.Arch{80, 89}}, {90, "8.0", []sm.Arch{90, 120}}, {sm.Hopper, "8.0", []sm.Arch{sm.Hopper}}, {100, "8.6", []sm.Arch{100}}} {
 			if !slices.Contains(compiler.Architectures(), target.arch) {
 				continue
 			}
 			for _, kernel := range kernels {
-				t.Run(fmt.Sprintf("nvrtc%s/%d/%s", compiler.Version(), target.arch, kernel.Name), func(t *testing.T) {
+				t.Run(fmt.Sprintf("nvrtc%s/%v/%s", compiler.Version(), target.arch, kernel.Name), func(t *testing.T) {
 					t.Parallel()
 					result, err := children.Compile(nvrtc.Request{Source: kernel.CUDA, Arch: target.arch}, nil)
 					must(t, err)
@@ -50,9 +54,34 @@ func TestOldAndNewAssemblersAcceptThePTX(t *testing.T) {
 					if version := bundle.PTXVersion(ptx); version != target.version {
 						t.Fatalf("the PTX declares version %s, want %s", version, target.version)
 					}
-					assemble(t, assemblers, ptx, target.arch)
+					for _, gpu := range target.gpus {
+						assemble(t, assemblers, ptx, gpu)
+					}
 				})
 			}
+		}
+	}
+}
+
+// assembleEachEntry checks PTX as the runtime gives it to a driver: from a bundle, and one entry point at a time.
+func assembleEachEntry(t *testing.T, assemblers []assembler) {
+	data, err := os.ReadFile("../example/spmv/gpugen_gen.ptxz")
+	must(t, err)
+	images, err := bundle.Decode(string(data))
+	must(t, err)
+	for _, image := range images {
+		ptx, err := image.PTX()
+		must(t, err)
+		entries, _ := image.Usage()
+		if len(entries) < 2 {
+			t.Fatalf("%s has the entry points %v, so there is nothing to leave out", image.Kernel, entries)
+		}
+		for _, usage := range entries {
+			alone := bundle.OnlyEntry(ptx, usage.Entry)
+			if strings.Count(alone, ".entry ") != 1 {
+				t.Errorf("the PTX for %s has %d entry points", usage.Entry, strings.Count(alone, ".entry "))
+			}
+			assemble(t, assemblers, alone, image.Arch)
 		}
 	}
 }
@@ -63,7 +92,7 @@ type assembler struct {
 	targets []string // such as "sm_75"
 }
 
-var targetPattern = regexp.MustCompile(`\bsm_\d+\b`)
+var targetPattern = regexp.MustCompile(`\bsm_\d+a?\b`)
 
 func findAssemblers(t *testing.T) (found []assembler) {
 	for _, path := range testenv.NeedPaths(t, "GPUGEN_TEST_PTXAS") {
@@ -75,9 +104,9 @@ func findAssemblers(t *testing.T) (found []assembler) {
 }
 
 // assemble gives ptx to each assembler that has the architecture. A warning fails too: it says that something is ignored.
-func assemble(t *testing.T, assemblers []assembler, ptx string, arch int) {
+func assemble(t *testing.T, assemblers []assembler, ptx string, arch sm.Arch) {
 	t.Helper()
-	target, path := fmt.Sprintf("sm_%d", arch), filepath.Join(t.TempDir(), "kernel.ptx")
+	target, path := fmt.Sprintf("sm_%v", arch), filepath.Join(t.TempDir(), "kernel.ptx")
 	must(t, os.WriteFile(path, []byte(ptx), 0o666))
 	assemblers = slices.DeleteFunc(slices.Clone(assemblers), func(a assembler) bool { return !slices.Contains(a.targets, target) })
 	if len(assemblers) == 0 {

@@ -10,13 +10,14 @@ import (
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/nvrtc"
 	"github.com/gpugen/gpugen/internal/nvrtc/pool"
+	"github.com/gpugen/gpugen/internal/sm"
 	"github.com/gpugen/gpugen/internal/testenv"
 )
 
-var architectures = []int{75, 90}
+var architectures = []int{75, 80, gen.Architecture90a}
 
 // compileWithNVRTC checks, in a subtest, that NVRTC accepts what g++ does. NVRTC is slow, so each
-// kernel gets one architecture, chosen by its name; every skeleton has kernels enough to meet both.
+// kernel gets one architecture, chosen by its name; every skeleton has kernels enough to meet each.
 func compileWithNVRTC(t *testing.T, generated *workspace.Generated) {
 	t.Run("nvrtc", func(t *testing.T) {
 		t.Parallel()
@@ -30,13 +31,14 @@ func compileWithNVRTC(t *testing.T, generated *workspace.Generated) {
 			if !*ptxas {
 				archs, stage = []int{architectures[crc32.ChecksumIEEE([]byte(kernel.Name))%uint32(len(architectures))]}, nvrtc.Check
 			}
-			for _, arch := range archs {
+			for _, number := range archs {
+				arch := sm.Arch(number)
 				running.Go(func() {
 					result, err := children.Compile(nvrtc.Request{Source: kernel.CUDA, Arch: arch, Stage: stage}, nil)
 					if err != nil {
-						t.Errorf("%s for architecture %d: %v", kernel.Name, arch, err)
+						t.Errorf("%s for architecture %v: %v", kernel.Name, arch, err)
 					} else if version := bundle.PTXVersion(result.PTX()); version != "8.0" {
-						t.Errorf("%s for architecture %d declares PTX %s, which driver 525 refuses; see internal/nvrtc/isa.go", kernel.Name, arch, version)
+						t.Errorf("%s for architecture %v declares PTX %s, which driver 525 refuses; see internal/nvrtc/isa.go", kernel.Name, arch, version)
 					}
 				})
 			}

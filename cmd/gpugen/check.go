@@ -59,7 +59,7 @@ func printUsage(w io.Writer, p gen.Package) {
 	fmt.Fprintln(table, "  kernel\tentry\tarch\tregisters\tspills\tstack\tshared")
 	for _, k := range p.Kernels {
 		for _, u := range k.Usage {
-			fmt.Fprintf(table, "  %s\t%s\t%d\t%d\t%d\t%d\t%d\n", k.Name, u.Entry, u.Architecture, u.Registers, u.SpillBytes, u.StackBytes, u.SharedBytes)
+			fmt.Fprintf(table, "  %s\t%s\t%s\t%d\t%d\t%d\t%d\n", k.Name, u.Entry, u.ArchitectureName(), u.Registers, u.SpillBytes, u.StackBytes, u.SharedBytes)
 		}
 	}
 	table.Flush()

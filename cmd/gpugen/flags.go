@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpugen/gpugen/gen"
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 // sourceFlags declares the flags that decide the generated source. One that is not given leaves its field zero.
@@ -22,7 +23,7 @@ func sourceFlags(flags *flag.FlagSet) *gen.Config {
 // configFlags adds the flags for NVRTC.
 func configFlags(flags *flag.FlagSet) *gen.Config {
 	config := sourceFlags(flags)
-	flags.Func("arch", "compile PTX for this `list` of compute capabilities (default 75,90)", func(list string) (err error) {
+	flags.Func("arch", "compile for this `list` of compute capabilities (default 75,90, and for kernels that use tensor cores 75,80,90,90a)", func(list string) (err error) {
 		config.Architectures, err = parseArchitectures(list)
 		return err
 	})
@@ -45,16 +46,14 @@ func positiveFlag(flags *flag.FlagSet, target *int, name, usage string, byDefaul
 	})
 }
 
-// parseArchitectures accepts the spellings that NVIDIA's tools use: 90, 9.0, sm_90 and compute_90.
 func parseArchitectures(list string) ([]int, error) {
 	var archs []int
 	for name := range strings.SplitSeq(list, ",") {
-		digits := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(name), "sm_"), "compute_")
-		arch, err := strconv.Atoi(strings.Replace(digits, ".", "", 1))
+		arch, err := sm.Parse(strings.TrimSpace(name))
 		if err != nil {
-			return nil, usageError("want compute capabilities such as 75,90")
+			return nil, usageError("want compute capabilities such as 75,90,90a")
 		}
-		archs = append(archs, arch)
+		archs = append(archs, int(arch))
 	}
 	return archs, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpugen/gpugen/gen"
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 var generateCommand = command{
@@ -70,7 +71,11 @@ func printDiagnostics(c console, p gen.Package) {
 func printChanges(c console, p gen.Package) {
 	for _, k := range p.Kernels {
 		if len(k.Compiled) > 0 && !p.Failed() {
-			fmt.Fprintf(c.out, "%s: compiled %s for %v\n", p.Path, k.Name, k.Compiled)
+			var archs []sm.Arch
+			for _, arch := range k.Compiled {
+				archs = append(archs, sm.Arch(arch))
+			}
+			fmt.Fprintf(c.out, "%s: compiled %s for %v\n", p.Path, k.Name, archs)
 		}
 	}
 	for _, name := range p.Written {

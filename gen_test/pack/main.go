@@ -1,7 +1,7 @@
 // Pack leaves the end-to-end tests in a folder, as compressed binaries with PTX and a script that
 // runs them on a GPU machine without Go.
 //
-//	go run ./gen_test/pack [-o folder] [-arch 90] [-gorgonia] [cases | suite | ./package]...
+//	go run ./gen_test/pack [-o folder] [-arch 90a] [-gorgonia] [cases | suite | ./package]...
 //
 // With no names it packs the cases and every suite. A name that starts with ./ is a package of the
 // repository, whose tests must need no files.
@@ -21,6 +21,7 @@ import (
 
 	"github.com/gpugen/gpugen/gen_test/internal/workspace"
 	"github.com/gpugen/gpugen/internal/nvrtc"
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 //go:embed run.sh
@@ -28,7 +29,7 @@ var runScript []byte
 
 func main() {
 	out := flag.String("o", "build/gpu-tests", "the `folder` to write to")
-	arch := flag.Int("arch", 90, "the compute `capability` to make PTX for")
+	arch := flag.String("arch", "90a", "the `architecture` to compile for")
 	gorgonia := flag.Bool("gorgonia", false, "link rt/gorgonia into the cases and suites, for GPUGEN_DEVICE=gorgonia")
 	flag.Parse()
 	if err := run(*out, *arch, *gorgonia, flag.Args()); err != nil {
@@ -37,7 +38,11 @@ func main() {
 	}
 }
 
-func run(out string, arch int, gorgonia bool, names []string) error {
+func run(out string, archName string, gorgonia bool, names []string) error {
+	arch, err := sm.Parse(archName)
+	if err != nil {
+		return err
+	}
 	if _, err := nvrtc.Load(); err != nil {
 		return err
 	}
@@ -50,7 +55,7 @@ func run(out string, arch int, gorgonia bool, names []string) error {
 	if err != nil {
 		return err
 	}
-	w.Architectures = []int{arch}
+	w.Architectures = []int{int(arch)}
 	if gorgonia {
 		if err := w.LinkGorgonia(); err != nil {
 			return err

@@ -3,15 +3,16 @@
 package released
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gpugen/gpugen/gen"
 	"github.com/gpugen/gpugen/gen_test/internal/workspace"
 	"github.com/gpugen/gpugen/internal/bundle"
+	"github.com/gpugen/gpugen/internal/sm"
 	"github.com/gpugen/gpugen/internal/testenv"
 )
 
@@ -36,7 +37,7 @@ func TestBundleOpensWhole(t *testing.T) {
 			t.Errorf("for compute capability %d, got:\n%s", capability, ptx)
 		}
 	}
-	if !bytes.Equal(images.Encode(), []byte(data)) {
+	if len(images) != 2 || !slices.Equal(decode(t, string(images.Encode())), images) {
 		t.Error("the bundle changes when it is written again")
 	}
 }
@@ -63,11 +64,11 @@ func TestOldPTXIsMeasuredByCheckAndReplacedByGenerate(t *testing.T) {
 
 	_, err = gen.Generate(config)
 	must(t, err)
-	for _, arch := range []int{75, 90} {
+	for _, arch := range []sm.Arch{75, 90} {
 		image, _ := decode(t, read(t, path)).Find("double", bundle.Key(source), arch)
 		ptx, err := image.PTX()
 		must(t, err)
-		if usage, _ := image.Usage(); len(usage) == 0 || bundle.PTXVersion(ptx) != "8.0" {
+		if usage, _ := image.Usage(); len(usage) == 0 || bundle.PTXVersion(ptx) != "8.0" || image.HasCubin() != (arch == 90) {
 			t.Errorf("for architecture %d, generate left PTX %s with usage %v", arch, bundle.PTXVersion(ptx), usage)
 		}
 	}

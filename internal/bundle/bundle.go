@@ -7,19 +7,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
-// A Bundle is the PTX of one package.
+// A Bundle is the compiled code of one package.
 //
 // Its encoding is the magic string, then the format version and the number of images as uvarints,
-// then for each image its architecture as a uvarint and its kernel, key and zlib-compressed PTX,
-// each after its length as a uvarint.
+// then for each image its architecture as a uvarint and its kernel, key, PTX and machine code,
+// each after its length as a uvarint. The last two are compressed with zlib. Version 1 has no machine code.
 type Bundle []Image
 
 const (
 	// The NUL makes git treat the file as binary, and so leave its line endings alone.
 	magic         = "gpugen PTX bundle\x00"
-	formatVersion = 1
+	formatVersion = 2
 	maxArch       = 1 << 16
 )
 
@@ -36,7 +38,7 @@ func (b Bundle) Encode() []byte {
 	data = binary.AppendUvarint(data, uint64(len(b)))
 	for _, image := range slices.SortedStableFunc(slices.Values(b), compareImages) {
 		data = binary.AppendUvarint(data, uint64(image.Arch))
-		for _, field := range []string{image.Kernel, image.Key, image.compressed} {
+		for _, field := range []string{image.Kernel, image.Key, image.ptx, image.cubin} {
 			data = append(binary.AppendUvarint(data, uint64(len(field))), field...)
 		}
 	}
@@ -44,7 +46,7 @@ func (b Bundle) Encode() []byte {
 }
 
 func compareImages(a, b Image) int {
-	return cmp.Or(cmp.Compare(a.Kernel, b.Kernel), cmp.Compare(a.Arch, b.Arch), cmp.Compare(a.Key, b.Key))
+	return cmp.Or(cmp.Compare(a.Kernel, b.Kernel), sm.Compare(a.Arch, b.Arch), cmp.Compare(a.Key, b.Key))
 }
 
 // Decode reads a bundle without copying or decompressing its PTX. No data is an empty bundle.
@@ -57,12 +59,13 @@ func Decode(data string) (Bundle, error) {
 		return nil, errDamaged
 	}
 	d := decoder{rest: rest}
-	if version := d.number(); !d.failed && version != formatVersion {
-		return nil, fmt.Errorf("the PTX bundle has format %d, but this gpugen reads format %d; upgrade gpugen or run go generate again", version, formatVersion)
+	version := d.number()
+	if !d.failed && (version < 1 || version > formatVersion) {
+		return nil, fmt.Errorf("the PTX bundle has format %d, but this gpugen reads formats up to %d; upgrade gpugen or run go generate again", version, formatVersion)
 	}
 	var b Bundle
 	for count := d.number(); count > 0 && !d.failed; count-- {
-		b = append(b, d.image())
+		b = append(b, d.image(version))
 	}
 	if d.failed || d.rest != "" {
 		return nil, errDamaged
@@ -71,18 +74,19 @@ func Decode(data string) (Bundle, error) {
 }
 
 // Find returns the image of exactly this kernel, source and architecture.
-func (b Bundle) Find(kernel, key string, arch int) (Image, bool) {
-	image, ok := b.Best(kernel, key, arch)
-	if !ok || image.Arch != arch {
-		return Image{}, false
+func (b Bundle) Find(kernel, key string, arch sm.Arch) (Image, bool) {
+	for _, image := range b {
+		if image.Kernel == kernel && image.Key == key && image.Arch == arch {
+			return image, true
+		}
 	}
-	return image, true
+	return Image{}, false
 }
 
 // Best returns the image of the newest architecture that runs on a device of the given compute capability.
 func (b Bundle) Best(kernel, key string, capability int) (best Image, found bool) {
 	for _, image := range b {
-		if image.Kernel == kernel && image.Key == key && image.Arch <= capability && (!found || image.Arch > best.Arch) {
+		if image.Kernel == kernel && image.Key == key && image.Arch.RunsOn(capability) && (!found || sm.Compare(image.Arch, best.Arch) > 0) {
 			best, found = image, true
 		}
 	}
@@ -95,10 +99,14 @@ type decoder struct {
 	failed bool
 }
 
-func (d *decoder) image() Image {
+func (d *decoder) image(version uint64) Image {
 	arch := d.number()
 	d.failed = d.failed || arch > maxArch
-	return Image{Arch: int(arch), Kernel: d.text(), Key: d.text(), compressed: d.text()}
+	image := Image{Arch: sm.Arch(arch), Kernel: d.text(), Key: d.text(), ptx: d.text()}
+	if version > 1 {
+		image.cubin = d.text()
+	}
+	return image
 }
 
 func (d *decoder) number() uint64 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 var sampleCUDA = Join("// header\n", []Part{
@@ -46,7 +48,8 @@ func TestKeyIgnoresOnlyPositionsAndLineEndings(t *testing.T) {
 
 func sampleBundle() Bundle {
 	return Bundle{
-		NewImage("sum", "k2", 75, "sum 75"),
+		NewImage("sum", "k2", 75, "sum 75").WithCubin("machine code"),
+		NewImage("dot", "k1", sm.Hopper, "dot 90a"),
 		NewImage("dot", "k1", 90, "dot 90"),
 		NewImage("dot", "k1", 75, "dot 75"),
 	}
@@ -57,7 +60,7 @@ func TestBestPicksTheNewestArchitectureThatRuns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for capability, want := range map[int]string{75: "dot 75", 89: "dot 75", 90: "dot 90", 120: "dot 90"} {
+	for capability, want := range map[int]string{75: "dot 75", 89: "dot 75", 90: "dot 90a", 120: "dot 90"} {
 		image, _ := b.Best("dot", "k1", capability)
 		if got, err := image.PTX(); got != want || err != nil {
 			t.Errorf("capability %d: got %q, %v; want %q", capability, got, err, want)
@@ -102,7 +105,7 @@ func TestDamageIsAnError(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := b[len(b)-1].PTX(); err == nil {
+	if b[len(b)-1].Intact() || !b[0].Intact() {
 		t.Error("a wrong checksum went unnoticed")
 	}
 	if _, err := Decode(magic + "\x07\x00"); err == nil || !strings.Contains(err.Error(), "format 7") {
@@ -125,7 +128,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		for _, image := range b {
-			_, _ = image.PTX() // may fail, but must not panic
+			image.Intact() // may fail, but must not panic
 		}
 		again, err := Decode(string(b.Encode()))
 		slices.SortStableFunc(b, compareImages)

@@ -18,7 +18,7 @@ type Usage struct {
 	SharedBytes int    `json:"shared_bytes"` // static
 }
 
-// The usage is a comment on the first line of the PTX, so drivers and every reader of format 1 pass over it.
+// The usage is a comment on the first line of the PTX, so drivers pass over it.
 const usageMarker = "// gpugen:usage "
 
 // WithUsage returns ptx with a record that [Image.Usage] reads.
@@ -29,7 +29,7 @@ func WithUsage(ptx string, entries []Usage) string {
 
 // Usage returns what [WithUsage] recorded, and whether there is such a record. It decompresses only that line.
 func (m Image) Usage() (entries []Usage, recorded bool) {
-	r, err := zlib.NewReader(strings.NewReader(m.compressed))
+	r, err := zlib.NewReader(strings.NewReader(m.ptx))
 	if err != nil {
 		return nil, false
 	}

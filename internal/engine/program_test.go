@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gpugen/gpugen/internal/bundle"
 	"github.com/gpugen/gpugen/internal/driver"
+	"github.com/gpugen/gpugen/internal/sm"
 	"github.com/gpugen/gpugen/internal/testenv"
 )
 
@@ -15,10 +17,12 @@ type loader struct {
 	accepts func(kind string) bool
 	refusal int // the CUresult
 	offered []string
+	last    string
 }
 
 func (l *loader) LoadModule(image string) (driver.Module, error) {
 	kind := "cubin"
+	l.last = image
 	if !strings.HasPrefix(image, "\x7fELF") {
 		kind = bundle.PTXVersion(image)
 	}
@@ -26,6 +30,10 @@ func (l *loader) LoadModule(image string) (driver.Module, error) {
 		return 0, &driver.Error{Call: "cuModuleLoadDataEx", Code: l.refusal}
 	}
 	return 1, nil
+}
+
+func (l *loader) Function(driver.Module, string) (driver.Function, driver.FunctionInfo, error) {
+	return 1, driver.FunctionInfo{}, nil
 }
 
 // loadFromTheFuture loads a kernel whose embedded PTX is 99.0, on a driver for CUDA 12.2.
@@ -38,7 +46,7 @@ func loadFromTheFuture(t *testing.T, accepts func(kind string) bool) (offered []
 	images := bundle.Bundle{bundle.NewImage("k", bundle.Key(source), 75, "//\n.version 99.0\n")}
 	l := &loader{accepts: accepts, refusal: 222}
 	d := &Device{gpu: newLedger(l), info: driver.Info{ComputeCapability: 90, DriverVersion: 12020}}
-	_, err = d.load(NewProgram(cu, string(images.Encode())), "k")
+	_, err = d.Function(NewProgram(cu, string(images.Encode())), "k", "k")
 	return l.offered, err
 }
 
@@ -73,8 +81,43 @@ func TestWithoutAJITMachineCodeIsLoaded(t *testing.T) {
 	for refusal, program := range map[int]*Program{notFound: NewProgram(cu, string(images.Encode())), disabled: fieldsProgram} {
 		l := &loader{accepts: func(kind string) bool { return kind == "cubin" }, refusal: refusal}
 		d := &Device{gpu: newLedger(l), info: driver.Info{ComputeCapability: 90}}
-		if _, err := d.load(program, "k"); err != nil {
+		if _, err := d.Function(program, "k", "k"); err != nil {
 			t.Errorf("after error %d: offered %q, with error %v", refusal, l.offered, err)
+		}
+	}
+}
+
+func TestMachineCodeLoadsWholeAndPTXByEntry(t *testing.T) {
+	const (
+		cu  = "// gpugen:part k\nsource\n"
+		ptx = "//\n.version 8.0\n.visible .entry a()\n{\n}\n.visible .entry b()\n{\n}\n.visible .entry c()\n{\n}\n"
+	)
+	key := bundle.Key("source\n")
+	images := bundle.Bundle{bundle.NewImage("k", key, 80, ptx), bundle.NewImage("k", key, sm.Hopper, ptx).WithCubin("\x7fELF")}
+	program := NewProgram(cu, string(images.Encode()))
+	for _, test := range []struct {
+		capability int
+		refused    string
+		arch       sm.Arch
+		want       []string
+	}{
+		{90, "", sm.Hopper, []string{"cubin"}},
+		{90, "cubin", sm.Hopper, []string{"cubin", "8.0", "8.0"}},
+		{120, "", 80, []string{"8.0", "8.0"}},
+	} {
+		const invalidImage = 200
+		l := &loader{accepts: func(kind string) bool { return kind != test.refused }, refusal: invalidImage}
+		d := &Device{gpu: newLedger(l), info: driver.Info{ComputeCapability: test.capability}}
+		for _, entry := range []string{"a", "b", "a"} {
+			if _, err := d.Function(program, "k", entry); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if arch, err := d.Architecture(program, "k"); arch != test.arch || err != nil || !slices.Equal(l.offered, test.want) {
+			t.Errorf("%+v: offered %q for architecture %v, with error %v", test, l.offered, arch, err)
+		}
+		if len(l.offered) > 1 && (strings.Count(l.last, ".entry") != 1 || !strings.Contains(l.last, ".entry b")) {
+			t.Errorf("%+v: for entry point b, the driver got:\n%s", test, l.last)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 // sourceName starts with /_/ because NVRTC would put the working directory before a relative name.
@@ -30,7 +32,7 @@ const (
 // A Request is one compilation.
 type Request struct {
 	Source string
-	Arch   int // compute capability times ten
+	Arch   sm.Arch
 	Stage  Stage
 }
 
@@ -52,26 +54,26 @@ type CompileError struct{ Log string }
 
 func (e *CompileError) Error() string { return cmp.Or(e.Log, "NVRTC failed, and gave no reason") }
 
-// PTX compiles source for a compute capability, given times ten.
-func (c *Compiler) PTX(source string, arch int) (string, error) {
+// PTX compiles source for an architecture.
+func (c *Compiler) PTX(source string, arch sm.Arch) (string, error) {
 	result, err := c.Compile(Request{source, arch, Optimise})
 	return result.PTX(), err
 }
 
 // Cubin compiles source to machine code, and reports what each entry point uses.
-func (c *Compiler) Cubin(source string, arch int) ([]byte, []Usage, error) {
+func (c *Compiler) Cubin(source string, arch sm.Arch) ([]byte, []Usage, error) {
 	result, err := c.Compile(Request{source, arch, Assemble})
 	return result.Cubin, result.Usage(), err
 }
 
 // Options returns the command line that NVRTC gets for a request.
 func (c *Compiler) Options(r Request) []string {
-	options := []string{fmt.Sprintf("--gpu-architecture=compute_%d", r.Arch)}
+	options := []string{fmt.Sprintf("--gpu-architecture=compute_%v", r.Arch)}
 	switch {
 	case r.Stage == Check && c.Major > 12:
 		options = append(options, "--Ofast-compile=max")
 	case r.Stage == Assemble:
-		options = []string{fmt.Sprintf("--gpu-architecture=sm_%d", r.Arch), "--ptxas-options=-v"}
+		options = []string{fmt.Sprintf("--gpu-architecture=sm_%v", r.Arch), "--ptxas-options=-v"}
 		if c.Major > 12 || c.Minor >= 9 {
 			// From 12.9 on, a result from the driver's cache comes without the assembler's report.
 			options = append(options, "--no-cache")
@@ -83,7 +85,7 @@ func (c *Compiler) Options(r Request) []string {
 // Compile runs NVRTC in this process.
 func (c *Compiler) Compile(r Request) (Result, error) {
 	if supported := c.Architectures(); !slices.Contains(supported, r.Arch) {
-		return Result{}, fmt.Errorf("NVRTC %s cannot compile for architecture %d; it supports %v", c.Version(), r.Arch, supported)
+		return Result{}, fmt.Errorf("NVRTC %s cannot compile for architecture %v; it supports %v", c.Version(), r.Arch, supported)
 	}
 	var p program
 	if err := c.api.check(c.api.createProgram(&p, r.Source, sourceName, 0, nil, nil)); err != nil {

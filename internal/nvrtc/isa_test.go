@@ -17,9 +17,10 @@ func TestTheVersionIsTheOldestThatIsKnownToDo(t *testing.T) {
 		{"sm_90", "\tcp.async.bulk.prefetch.L2.global [%rd1],%r1;\n", "8.0"},
 		{"sm_100", "\tmax.NaN.f32 %f1, %f2, %f3;\n", "8.6"},
 		{"sm_120", "", "8.7"},
+		{"sm_90a", "\twgmma.fence.sync.aligned;\n", "8.0"},
 
 		{"sm_130", "", "9.9"},
-		{"sm_90a", "", "9.9"},
+		{"sm_100a", "", "9.9"},
 		{"sm_90", "\tteleport.b32 %r1;\n", "9.9"},
 		{"sm_90", "\t{ .reg .pred p; @p teleport.b32 %r1; }\n", "9.9"},
 		{"sm_90", "\tmov.b128 %q1, %q2;\n", "9.9"},

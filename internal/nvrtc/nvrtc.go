@@ -11,6 +11,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/gpugen/gpugen/internal/sm"
 )
 
 // ErrUnavailable says that there is no NVRTC to load.
@@ -106,8 +108,8 @@ func Open(path string) (*Compiler, error) {
 // Version returns the release, such as "12.6".
 func (c *Compiler) Version() string { return fmt.Sprintf("%d.%d", c.Major, c.Minor) }
 
-// Architectures returns the compute capabilities, times ten, that the compiler can target.
-func (c *Compiler) Architectures() []int {
+// Architectures returns the architectures that the compiler can target.
+func (c *Compiler) Architectures() []sm.Arch {
 	var count int32
 	if c.api.numSupportedArchs(&count) != success || count <= 0 {
 		return nil
@@ -116,18 +118,18 @@ func (c *Compiler) Architectures() []int {
 	if c.api.supportedArchs(&raw[0]) != success {
 		return nil
 	}
-	archs := make([]int, count)
-	for i, arch := range raw {
-		archs[i] = int(arch)
+	var archs []sm.Arch
+	for _, capability := range raw {
+		archs = append(archs, sm.Arch(capability), sm.Of(int(capability)))
 	}
-	return archs
+	return slices.Compact(archs)
 }
 
 // BestArchitecture returns the newest target that runs on a device of the given compute capability.
-func (c *Compiler) BestArchitecture(capability int) (int, bool) {
-	runnable := slices.DeleteFunc(c.Architectures(), func(arch int) bool { return arch > capability })
+func (c *Compiler) BestArchitecture(capability int) (sm.Arch, bool) {
+	runnable := slices.DeleteFunc(c.Architectures(), func(arch sm.Arch) bool { return !arch.RunsOn(capability) })
 	if len(runnable) == 0 {
 		return 0, false
 	}
-	return slices.Max(runnable), true
+	return slices.MaxFunc(runnable, sm.Compare), true
 }

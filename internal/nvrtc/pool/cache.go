@@ -18,6 +18,9 @@ import (
 // An entry that is not used for this long is removed.
 const entryLifetime = 7 * 24 * time.Hour
 
+// entryFormat changes with what an entry holds, since other releases of gpugen share the folder.
+const entryFormat = 2
+
 // A cache is a folder with a file for each result. It only saves time, so where it cannot be used, NVRTC runs.
 type cache struct{ dir string }
 
@@ -34,7 +37,7 @@ func userCache() (cache, error) {
 // cacheKey has the library's size and time because a patch release reports the same version.
 func cacheKey(c *nvrtc.Compiler, r nvrtc.Request) string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %s %q\n", c.Path, c.Version(), c.Options(r))
+	fmt.Fprintf(hash, "%d %q %s %q\n", entryFormat, c.Path, c.Version(), c.Options(r))
 	if library, err := os.Stat(c.Path); err == nil {
 		fmt.Fprintln(hash, library.Size(), library.ModTime().UnixNano())
 	}

@@ -108,7 +108,5 @@ func serve(library string) (nvrtc.Result, error) {
 	if err != nil {
 		return nvrtc.Result{}, err
 	}
-	result, err := compiler.Compile(r)
-	result.Cubin = nil
-	return result, err
+	return compiler.Compile(r)
 }

@@ -27,7 +27,7 @@ type Pool struct {
 	Refresh  bool          // compile even what the cache has
 }
 
-// Compile returns no machine code, only its usage. Besides [*nvrtc.CompileError], an error may be
+// Compile runs NVRTC, unless the cache has the result. Besides [*nvrtc.CompileError], an error may be
 // a [*CrashError], or [context.DeadlineExceeded] for the timeout. If a child runs and started is not nil,
 // started is called first.
 func (p Pool) Compile(r nvrtc.Request, started func()) (nvrtc.Result, error) {
