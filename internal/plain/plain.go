@@ -1,4 +1,5 @@
-// Package plain lets the runtime end a kernel that runs as plain Go, where no context or error can pass.
+// Package plain lets the runtime end a kernel that runs as plain Go, where no context or error can pass,
+// and lets its lazy arrays remember their elements.
 //
 // Every operation of package arr that computes takes its memory from [Make] or [Append]. They panic
 // with an [Abort] if there is no room, or if the call that the goroutine is running has been cancelled.

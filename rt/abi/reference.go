@@ -9,14 +9,18 @@ import (
 // GPU reports whether the body must launch kernels. If neither it nor [Call.CPU] holds, the body calls the user's function.
 func (c *Call) GPU() bool { return !c.device.IsCPU() }
 
-// WatchPlainGo makes the operations of package arr, on the calling goroutine, end the user's function once the call is cancelled.
+// WatchPlainGo makes the operations of package arr, on the calling goroutine, remember the elements
+// that are read again, and end the user's function once the call is cancelled.
 func (c *Call) WatchPlainGo() {
+	leave := plain.Enter()
+	c.unwatch = leave
 	if c.ctx.Done() != nil {
 		interrupt, resume := plain.Interrupter()
 		stop := engine.Watch(c.ctx, func() { interrupt(c.ctx.Err()) })
 		c.unwatch = func() {
 			stop()
 			resume()
+			leave()
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"runtime"
 	"unsafe"
+
+	"github.com/gpugen/gpugen/internal/plain"
 )
 
 // The generator implements the functions in this file and in collectives.go, and overwrite, by itself,
@@ -14,6 +16,26 @@ func axes[I Index](i *I) []int { return unsafe.Slice((*int)(unsafe.Pointer(i)), 
 
 // delay trusts shape to be valid.
 func delay[I Index, T any](shape I, element func(I) T) Pull[I, T] { return Pull[I, T]{shape, element} }
+
+// memoise is delay for elements that call the user's code, which may be dear. The generator stores such
+// an array where that saves work, and the device reference remembers its elements.
+func memoise[I Index, T any](shape I, element func(I) T) Pull[I, T] {
+	if !plain.MayRemember() {
+		return delay(shape, element)
+	}
+	memo := &plain.Memo[T]{Size: size(shape)}
+	return delay(shape, func(i I) T {
+		cells := memo.Read()
+		if cells == nil {
+			return element(i)
+		}
+		cell := &cells[flatten(i, shape)]
+		if !cell.Known {
+			*cell = plain.Cell[T]{Value: element(i), Known: true}
+		}
+		return cell.Value
+	})
+}
 
 // get trusts i to be inside the shape.
 func (p Pull[I, T]) get(i I) T { return p.element(i) }

@@ -43,7 +43,7 @@ type Triple[A, B, C any] struct {
 
 // Generate returns the array of the given shape whose element at i is f(i).
 func Generate[I Index, T any](shape I, f func(I) T) Pull[I, T] {
-	return delay(validShape(shape), f)
+	return memoise(validShape(shape), f)
 }
 
 // Iota returns 0, 1, ..., n-1.
@@ -61,12 +61,12 @@ func Singleton[T any](x T) Vec[T] { return Replicate(1, x) }
 
 // Map applies f to each element.
 func Map[I Index, A, B any](xs Pull[I, A], f func(A) B) Pull[I, B] {
-	return delay(xs.Shape(), func(i I) B { return f(xs.get(i)) })
+	return memoise(xs.Shape(), func(i I) B { return f(xs.get(i)) })
 }
 
 // MapIndexed applies f to each index and its element.
 func MapIndexed[I Index, A, B any](xs Pull[I, A], f func(I, A) B) Pull[I, B] {
-	return delay(xs.Shape(), func(i I) B { return f(i, xs.get(i)) })
+	return memoise(xs.Shape(), func(i I) B { return f(i, xs.get(i)) })
 }
 
 // Common cuts both arrays to the extent that they share: on each axis, the lesser of their lengths.
@@ -77,13 +77,13 @@ func Common[I Index, A, B any](xs Pull[I, A], ys Pull[I, B]) (Pull[I, A], Pull[I
 
 // ZipWith applies f to the elements at each index. The shapes must be equal; [Common] makes them so.
 func ZipWith[I Index, A, B, C any](xs Pull[I, A], ys Pull[I, B], f func(A, B) C) Pull[I, C] {
-	return delay(sameShape(xs.Shape(), ys.Shape()), func(i I) C { return f(xs.get(i), ys.get(i)) })
+	return memoise(sameShape(xs.Shape(), ys.Shape()), func(i I) C { return f(xs.get(i), ys.get(i)) })
 }
 
 // ZipWith3 applies f to the elements at each index. The three shapes must be equal.
 func ZipWith3[I Index, A, B, C, D any](xs Pull[I, A], ys Pull[I, B], zs Pull[I, C], f func(A, B, C) D) Pull[I, D] {
 	shape := sameShape(sameShape(xs.Shape(), ys.Shape()), zs.Shape())
-	return delay(shape, func(i I) D { return f(xs.get(i), ys.get(i), zs.get(i)) })
+	return memoise(shape, func(i I) D { return f(xs.get(i), ys.get(i), zs.get(i)) })
 }
 
 // Zip pairs the elements at each index. The shapes must be equal, as in Zip(Common(xs, ys)).

@@ -30,7 +30,7 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "sameShape":
 		return l.sameShape(args[0].leaves(), args[1].leaves())
 
-	case "delay":
+	case "delay", "memoise":
 		return l.delay(args[0], args[1], t[1])
 	case "Shape":
 		return args[0].parts[shapePart]

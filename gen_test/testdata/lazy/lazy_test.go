@@ -23,15 +23,8 @@ func times(m matrix, xs []int32) []int32 {
 	})
 }
 
-func needCompiledCode(t *testing.T) {
-	if check.Device(t).Name() == "reference" {
-		t.Skip("plain Go computes a lazy element at each read")
-	}
-}
-
 // Recomputing would take 10^12 steps at these sizes.
 func TestChainsTakeQuadraticTime(t *testing.T) {
-	needCompiledCode(t)
 	a, b, xs := noise(300, 200, 1), noise(200, 300, 2), noise(1, 200, 3).Data
 	got, err := Chain(t.Context(), a, b, xs)
 	check.OK(t, err)
@@ -65,7 +58,6 @@ func TestStoredArrayFaultsOnlyWhereItIsRead(t *testing.T) {
 }
 
 func TestChainOfGathers(t *testing.T) {
-	needCompiledCode(t)
 	const n, width = 500, 100
 	at := check.Array(arr.Ix2{n, width}, func(k int) int32 { return int32(check.Noise(k) % n) })
 	xs := noise(1, n, 1).Data
