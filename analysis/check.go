@@ -56,17 +56,17 @@ func newChecker(fset *token.FileSet, root *Package, sources Sources) *checker {
 
 func (c *checker) checkKernels() ([]Kernel, []Diagnostic) {
 	kernels, found := findKernels(c.root)
-	c.found = append(found, checkWrapperNames(c.root, kernels)...)
+	unwrappable := make([][]Diagnostic, len(kernels))
+	for i := range kernels {
+		unwrappable[i] = c.root.readSignature(&kernels[i])
+	}
+	c.found = append(found, checkGeneratedNames(c.root, kernels)...)
 	misdeclared := HasErrors(c.found)
 	for i, k := range kernels {
-		var unwrappable []Diagnostic
-		if c.root.typeErrorsIn(k.Decl.Type) == nil {
-			unwrappable = checkSignature(k)
-		}
-		c.found = append(c.found, unwrappable...)
+		c.found = append(c.found, unwrappable[i]...)
 		errorsBefore := c.errors
 		kernels[i].Reaches = c.checkReach(k)
-		kernels[i].Refused = misdeclared || unwrappable != nil || c.errors > errorsBefore
+		kernels[i].Refused = misdeclared || unwrappable[i] != nil || c.errors > errorsBefore
 	}
 	return kernels, sortDiagnostics(c.fset, c.found)
 }
@@ -96,7 +96,7 @@ func (c *checker) walk(start types.Object, visit func(*route) bool) {
 // checkReach reports the problems in what a kernel reaches, and returns those declarations.
 func (c *checker) checkReach(k Kernel) (reached []types.Object) {
 	singlePrecision := isSinglePrecision(k.Func.Signature())
-	c.walk(k.Func, func(at *route) bool {
+	c.walk(k.Object, func(at *route) bool {
 		reached = append(reached, at.obj)
 		r := c.review(at.obj)
 		if r.implementation != nil {
@@ -167,7 +167,7 @@ func withSubject(subject string, finding Diagnostic) string {
 
 func (c *checker) subject(at *route) string {
 	name := objectName(at.obj, c.root.Types)
-	if fn, ok := at.obj.(*types.Func); ok && at.from == nil && c.root.isKernel(fn) {
+	if at.from == nil && c.root.isKernel(at.obj) {
 		return "kernel " + name
 	}
 	return name

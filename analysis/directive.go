@@ -81,6 +81,9 @@ func checkDirectives(file *ast.File) []Diagnostic {
 		if fn, ok := decl.(*ast.FuncDecl); ok {
 			onFunction[fn.Doc] = true
 		}
+		for _, v := range variablesOf(decl) {
+			onFunction[v.doc] = directivesIn(v.doc, verbKernel) != nil
+		}
 	}
 	var found []Diagnostic
 	for _, group := range file.Comments {
@@ -100,6 +103,9 @@ func checkPlacement(d directive, group *ast.CommentGroup, onFunction bool) []Dia
 	switch {
 	case d.verb == verbIgnore:
 		return checkIgnore(d)
+	case !onFunction && d.verb == verbKernel:
+		return badDirective(pos, name+" is not on a function or a single variable",
+			"put it on the line before a top-level func or var, with no blank line between")
 	case !onFunction:
 		return badDirective(pos, name+" is not on a function",
 			"put it on the line before a top-level func, with no blank line between")

@@ -11,6 +11,8 @@ import (
 func FuzzDirectives(f *testing.F) {
 	f.Add("//gpugen:kernel name=Sum block=128 // why\n//gpugen:budget registers=32 spills=0 shared=1024")
 	f.Add("//gpugen:kernel\n//gpugen:ignore float64 lazy-loop")
+	f.Add("//gpugen:kernel resident=x,y,x")
+	f.Add("//gpugen:kernel\nvar v = g")
 	f.Add("//gpugen:foreign g")
 	f.Add("// gpugen: kernal blok=1\r\n/*go:gpugen kernel*/")
 	f.Fuzz(func(t *testing.T, comment string) {
@@ -20,7 +22,7 @@ func FuzzDirectives(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p := &Package{Files: []*ast.File{file}, Editable: true, Info: &types.Info{
+		p := &Package{Fset: fset, Files: []*ast.File{file}, Editable: true, Info: &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{}, Implicits: map[ast.Node]types.Object{},
 		}}

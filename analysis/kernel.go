@@ -7,8 +7,6 @@ import (
 	"go/types"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -16,16 +14,24 @@ import (
 // maxBlock is the largest block of threads on any CUDA device.
 const maxBlock = 1024
 
-// A Kernel is a function marked with //gpugen:kernel.
+// A Kernel is a function, or a variable that names one, marked with //gpugen:kernel.
 type Kernel struct {
-	Func    *types.Func
-	Decl    *ast.FuncDecl
-	Wrapper string  // the host wrapper's name; the other two add On and Into
-	Block   int     // threads per block; 0 leaves the choice to the compiler
-	Budget  *Budget // nil without //gpugen:budget
-	Refused bool    // an error is in what it reaches, or in any kernel's directives or names
+	// Object is what is marked. For a variable, Func has its name, place and signature but no body, and Value is its initialiser.
+	Object types.Object
+	Func   *types.Func
+	Value  ast.Expr
+	Doc    *ast.CommentGroup
 
-	// Reaches lists Func and the functions, constants, types and tables that it uses, directly or not.
+	Wrapper  string  // the host wrapper's name; the other two add On and Into
+	Block    int     // threads per block; 0 leaves the choice to the compiler
+	Resident []int   // the parameters that the host wrapper takes on a device
+	Budget   *Budget // nil without //gpugen:budget
+	Refused  bool    // an error is in what it reaches, or in any kernel's directives or names
+
+	// Params and Results have a part for each variable of the signature, if that is accepted.
+	Params, Results []*Part
+
+	// Reaches lists Object and the functions, constants, types and tables that it uses, directly or not.
 	Reaches []types.Object
 }
 
@@ -37,34 +43,56 @@ type Budget struct {
 	SharedBytes int
 }
 
-// findKernels returns the marked functions that the type checker knows.
+// findKernels returns the marked functions and variables that the type checker knows.
 func findKernels(p *Package) (kernels []Kernel, found []Diagnostic) {
+	add := func(name *ast.Ident, syntax ast.Node, k Kernel) {
+		if directivesIn(k.Doc, verbKernel) == nil {
+			return
+		}
+		k.Object = p.Info.Defs[name]
+		switch object := k.Object.(type) {
+		case *types.Func:
+			k.Func = object
+		case *types.Var:
+			if object.Type() != nil {
+				k.Func = asFunction(object)
+			}
+		}
+		if k.Func == nil || k.Object.Type() == nil || p.syntaxOf(k.Object) != syntax {
+			found = append(found, Diagnostic{
+				Pos: name.Pos(), Code: codeTypeError,
+				Cause: fmt.Sprintf("kernel %s is declared twice", name.Name), Fix: "rename one of the declarations",
+			})
+			return
+		}
+		k.Wrapper = defaultWrapper(name.Name)
+		found = append(found, k.readDirectives()...)
+		kernels = append(kernels, k)
+	}
 	for _, file := range p.Files {
 		found = append(found, checkDirectives(file)...)
 		for _, decl := range file.Decls {
-			decl, ok := decl.(*ast.FuncDecl)
-			if !ok || directivesIn(decl.Doc, verbKernel) == nil {
-				continue
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				add(fn.Name, fn, Kernel{Doc: fn.Doc})
 			}
-			fn, ok := p.Info.Defs[decl.Name].(*types.Func)
-			if !ok || fn.Signature() == nil || p.Func(fn) != decl {
-				found = append(found, Diagnostic{
-					Pos: decl.Name.Pos(), Code: codeTypeError,
-					Cause: fmt.Sprintf("kernel %s is declared twice", decl.Name.Name), Fix: "rename one of the declarations",
-				})
-				continue
+			for _, v := range variablesOf(decl) {
+				add(v.Names[0], v.ValueSpec, Kernel{Doc: v.doc, Value: v.value()})
 			}
-			k := Kernel{Func: fn, Decl: decl, Wrapper: defaultWrapper(fn.Name())}
-			found = append(found, k.readDirectives()...)
-			kernels = append(kernels, k)
 		}
 	}
 	return kernels, found
 }
 
-func (p *Package) isKernel(fn *types.Func) bool {
-	decl := p.Func(fn)
-	return decl != nil && directivesIn(decl.Doc, verbKernel) != nil
+func (p *Package) isKernel(obj types.Object) bool {
+	switch syntax := p.syntaxOf(obj).(type) {
+	case *ast.FuncDecl:
+		return directivesIn(syntax.Doc, verbKernel) != nil
+	case *ast.ValueSpec:
+		return slices.ContainsFunc(variablesOf(p.fileAt(syntax.Pos()).Decls...), func(v variable) bool {
+			return v.ValueSpec == syntax && directivesIn(v.doc, verbKernel) != nil
+		})
+	}
+	return false
 }
 
 func defaultWrapper(kernel string) string {
@@ -76,11 +104,12 @@ func defaultWrapper(kernel string) string {
 }
 
 func (k *Kernel) readDirectives() []Diagnostic {
-	found := readOptions(directivesIn(k.Decl.Doc, verbKernel)[0], []option{
+	found := readOptions(directivesIn(k.Doc, verbKernel)[0], []option{
 		nameOption("name", &k.Wrapper),
 		numberOption("block", &k.Block, 1, maxBlock),
+		parametersOption("resident", &k.Resident, k.Func.Signature().Params(), whyNotResident),
 	})
-	if budgets := directivesIn(k.Decl.Doc, verbBudget); budgets != nil {
+	if budgets := directivesIn(k.Doc, verbBudget); budgets != nil {
 		k.Budget = &Budget{Pos: budgets[0].comment.Pos(), Registers: math.MaxInt, SpillBytes: math.MaxInt, SharedBytes: math.MaxInt}
 		if len(budgets[0].arguments) == 0 {
 			found = append(found, badDirective(k.Budget.Pos, "//gpugen:budget sets no limit", "add registers=N, spills=N or shared=N")...)
@@ -94,52 +123,9 @@ func (k *Kernel) readDirectives() []Diagnostic {
 	return found
 }
 
-// An option is a key=value argument that a directive accepts.
-type option struct {
-	key   string
-	wants string
-	set   func(value string) bool
-}
-
-func nameOption(key string, target *string) option {
-	return option{key, "a Go identifier", func(value string) bool {
-		ok := token.IsIdentifier(value) && !slices.Contains([]string{"_", "init", "main"}, value)
-		if ok {
-			*target = value
-		}
-		return ok
-	}}
-}
-
-func numberOption(key string, target *int, low, high int) option {
-	return option{key, fmt.Sprintf("a number from %d to %d", low, high), func(value string) bool {
-		n, err := strconv.Atoi(value)
-		ok := err == nil && low <= n && n <= high
-		if ok {
-			*target = n
-		}
-		return ok
-	}}
-}
-
-func readOptions(d directive, options []option) []Diagnostic {
-	var keys, seen []string
-	for _, o := range options {
-		keys = append(keys, o.key)
+func whyNotResident(t types.Type) string {
+	if isElement(t) {
+		return "holds no array"
 	}
-	var found []Diagnostic
-	for _, argument := range d.arguments {
-		key, value, _ := strings.Cut(argument.text, "=")
-		switch i := slices.Index(keys, key); {
-		case i < 0:
-			found = append(found, badWord(word{argument.pos, key}, "option", keys)...)
-		case slices.Contains(seen, key):
-			found = append(found, badDirective(argument.pos, "option "+key+" is given twice", "keep one")...)
-		case !options[i].set(value):
-			found = append(found, badDirective(argument.pos, fmt.Sprintf("option %s cannot be %q", key, value),
-				fmt.Sprintf("write %s= and then %s", key, options[i].wants))...)
-		}
-		seen = append(seen, key)
-	}
-	return found
+	return ""
 }

@@ -2,46 +2,139 @@ package analysis
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 const elementFix = "use bool, numbers, and structs and arrays of them"
 
-// checkSignature reports what would leave a kernel without wrappers.
+// mostPorts bounds the code of a wrapper, which mentions each port.
+const mostPorts = 1024
+
+// readSignature sets the parts of a kernel, or reports what would leave it without wrappers.
+// It leaves a type error to the review of the declaration.
+func (p *Package) readSignature(k *Kernel) []Diagnostic {
+	syntax := p.syntaxOf(k.Object)
+	if decl, ok := syntax.(*ast.FuncDecl); ok {
+		syntax = decl.Type
+	}
+	if p.typeErrorsIn(syntax) != nil {
+		return nil
+	}
+	if v, ok := k.Object.(*types.Var); ok {
+		if found := p.checkVariable(*k, v); found != nil {
+			return found
+		}
+	}
+	found := checkSignature(*k)
+	if sig := k.Func.Signature(); found == nil {
+		k.Params, k.Results = PartsOf(sig.Params(), k.Wrapper), PartsOf(sig.Results(), k.Wrapper+"Result")
+	}
+	return found
+}
+
 func checkSignature(k Kernel) []Diagnostic {
 	var found []Diagnostic
 	refuse := func(pos token.Pos, cause, fix string) {
 		found = append(found, Diagnostic{Pos: pos, Code: codeSignature, Cause: "kernel " + k.Func.Name() + " " + cause, Fix: fix})
 	}
+	from := k.Func.Pkg()
+	check := func(variables *types.Tuple, verb, way string, portFix func(types.Type) string) {
+		for v := range variables.Variables() {
+			switch bad := findObstacle(v.Type(), from, portFix); {
+			case bad.fix == "":
+			case bad.selector == "":
+				refuse(v.Pos(), fmt.Sprintf("%s %s, which cannot %s a device", verb, typeName(v.Type(), from), way), bad.fix)
+			default:
+				refuse(v.Pos(), fmt.Sprintf("%s %s, whose part %s of type %s cannot %s a device",
+					verb, typeName(v.Type(), from), strings.TrimPrefix(bad.selector, "."), typeName(bad.t, from), way), bad.fix)
+			}
+		}
+	}
 	switch sig, pos := k.Func.Signature(), k.Func.Pos(); {
-	case k.Decl.Recv != nil:
-		refuse(pos, "is a method", "mark a function that takes the receiver as a parameter and calls the method")
+	case sig.Recv() != nil:
+		refuse(pos, "is a method", "mark a variable that names it, as in var name = T."+k.Func.Name())
 	case sig.TypeParams().Len() > 0:
-		refuse(pos, "is generic", "mark one function for each type, which calls the generic one")
+		refuse(pos, "is generic", "mark one variable for each instance, as in var name = "+k.Func.Name()+"[float32]")
 	case slices.Contains([]string{"_", "init", "main"}, k.Func.Name()):
 		refuse(pos, "cannot be called by a wrapper", "give the function another name")
 	case sig.Variadic():
 		refuse(pos, "is variadic", "take an arr.Vec or a fixed array")
 	case sig.Results().Len() == 0:
 		refuse(pos, "returns nothing", "return what it computes: a kernel cannot change its inputs")
+	case countPorts(sig.Params())+countPorts(sig.Results()) > mostPorts:
+		refuse(pos, fmt.Sprintf("takes and returns more than %d arrays and scalars", mostPorts), "make arrays of one shape an axis of one array")
 	default:
-		for v := range sig.Params().Variables() {
-			if fix := parameterFix(v.Type()); fix != "" {
-				refuse(v.Pos(), fmt.Sprintf("takes %s, which cannot go to a device", typeName(v.Type(), k.Func.Pkg())), fix)
-			}
-		}
-		for v := range sig.Results().Variables() {
-			if fix := resultFix(v.Type()); fix != "" {
-				refuse(v.Pos(), fmt.Sprintf("returns %s, which cannot come from a device", typeName(v.Type(), k.Func.Pkg())), fix)
-			}
-		}
+		check(sig.Params(), "takes", "go to", parameterFix)
+		check(sig.Results(), "returns", "come from", resultFix)
 	}
 	return found
 }
 
-// parameterFix returns "" for a type that a kernel may take.
+// countPorts saturates just past the limit.
+func countPorts(t types.Type) (count int64) {
+	_, isTuple := t.(*types.Tuple)
+	if !isTuple && !groupsArrays(t) {
+		return 1
+	}
+	for _, part := range partsOf(t) {
+		count += countPorts(part)
+	}
+	if array, ok := t.Underlying().(*types.Array); ok {
+		count *= min(array.Len(), mostPorts+1)
+	}
+	return min(count, mostPorts+1)
+}
+
+// An obstacle is the first part of a type that cannot cross a kernel's boundary. It has no fix if all can.
+type obstacle struct {
+	selector string
+	t        types.Type
+	fix      string
+}
+
+func findObstacle(t types.Type, from *types.Package, portFix func(types.Type) string) obstacle {
+	if !groupsArrays(t) {
+		return obstacle{"", t, portFix(t)}
+	}
+	within := func(selector string, part types.Type) obstacle {
+		if _, isSlice := part.Underlying().(*types.Slice); isSlice {
+			return obstacle{selector, part, "use arr.Vec, or a fixed array"}
+		}
+		bad := findObstacle(part, from, portFix)
+		bad.selector = selector + bad.selector
+		return bad
+	}
+	if array, ok := t.Underlying().(*types.Array); ok {
+		if array.Len() == 0 {
+			return obstacle{"", t, "give it at least one entry"}
+		}
+		return within("[0]", array.Elem())
+	}
+	for field := range t.Underlying().(*types.Struct).Fields() {
+		switch selector := "." + field.Name(); {
+		case field.Name() == "_" && isElement(field.Type()):
+		case field.Name() == "_":
+			return obstacle{selector, field.Type(), "give the field a name"}
+		case !field.Exported() && field.Pkg() != from:
+			return obstacle{selector, field.Type(), "export the field, so that the wrappers in package " + from.Name() + " can reach it"}
+		case slices.Contains(structMethods, field.Name()):
+			return obstacle{selector, field.Type(), "rename the field: the generated types have a method of that name"}
+		default:
+			if bad := within(selector, field.Type()); bad.fix != "" {
+				return bad
+			}
+		}
+	}
+	return obstacle{}
+}
+
+var structMethods = []string{"Upload", "Download", "Free"}
+
+// parameterFix returns "" for an array or a scalar that a kernel may take.
 func parameterFix(t types.Type) string {
 	if _, ok := asArr(t, "Push"); ok {
 		return "take an arr.Vec, and call arr.ToPush on it"
@@ -66,7 +159,7 @@ func parameterFix(t types.Type) string {
 	return elementsFix(t)
 }
 
-// resultFix returns "" for a type that a kernel may return.
+// resultFix returns "" for an array or a scalar that a kernel may return.
 func resultFix(t types.Type) string {
 	push, ok := asArr(t, "Push")
 	if !ok {

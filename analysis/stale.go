@@ -22,7 +22,7 @@ func checkStale(fset *token.FileSet, p *Package, kernels []Kernel) (found []Diag
 	// Adjusted positions name the user's file where cgo has rewritten it.
 	pathOf := func(file *ast.File) string { return fset.Position(file.Package).Filename }
 	anchor := slices.IndexFunc(p.Files, func(file *ast.File) bool {
-		return isGenerated(file) || len(kernels) > 0 && file == p.fileAt(kernels[0].Decl.Pos())
+		return isGenerated(file) || len(kernels) > 0 && file == p.fileAt(kernels[0].Func.Pos())
 	})
 	if anchor < 0 {
 		return nil

@@ -13,25 +13,45 @@ import (
 // GeneratedHeader is the first line of the Go and CUDA files that gpugen writes.
 const GeneratedHeader = fingerprint.Header
 
-// checkWrapperNames reports wrappers whose names are taken.
-func checkWrapperNames(p *Package, kernels []Kernel) []Diagnostic {
+// checkGeneratedNames reports the wrappers, and the types for structs of arrays, whose names are taken.
+func checkGeneratedNames(p *Package, kernels []Kernel) []Diagnostic {
 	var found []Diagnostic
-	owners := map[string]Kernel{}
+	owners := map[string]Note{}
+	// take gives names to an owner, or returns the first that is taken.
+	take := func(owner Note, names ...string) (name string, rival Note) {
+		for _, name := range names {
+			if rival, taken := owners[name]; taken {
+				return name, rival
+			} else if rival, taken := p.declaration(name); taken {
+				return name, rival
+			}
+			owners[name] = owner
+		}
+		return "", Note{}
+	}
+	refuse := func(k Kernel, what, name string, rival Note, fix string) {
+		found = append(found, Diagnostic{
+			Pos: k.Func.Pos(), Code: CodeWrapperName, Notes: []Note{rival}, Fix: fix,
+			Cause: fmt.Sprintf("kernel %s needs a %s named %s, but that name is taken", k.Func.Name(), what, name),
+		})
+	}
+	structs := map[string]types.Type{}
 	for _, k := range kernels {
-		for _, name := range []string{k.Wrapper, k.Wrapper + "On", k.Wrapper + "Into"} {
-			rival, taken := p.declaration(name)
-			if other, ok := owners[name]; ok {
-				rival, taken = Note{other.Func.Pos(), fmt.Sprintf("kernel %s has a wrapper of that name", other.Func.Name())}, true
+		owner := Note{k.Func.Pos(), fmt.Sprintf("kernel %s has a wrapper of that name", k.Func.Name())}
+		if name, rival := take(owner, k.Wrapper, k.Wrapper+"On", k.Wrapper+"Into"); name != "" {
+			refuse(k, "wrapper", name, rival, "choose another name with //gpugen:kernel name=X")
+		}
+		for _, s := range k.Structs() {
+			if known, ok := structs[s.Stem]; ok && types.Identical(known, s.Type) {
+				continue
 			}
-			if taken {
-				found = append(found, Diagnostic{
-					Pos: k.Func.Pos(), Code: CodeWrapperName, Notes: []Note{rival},
-					Cause: fmt.Sprintf("kernel %s needs a wrapper named %s, but that name is taken", k.Func.Name(), name),
-					Fix:   "choose another name with //gpugen:kernel name=X",
-				})
-				break
+			written := typeName(s.Type, p.Types)
+			owner.Text = fmt.Sprintf("kernel %s has a type of that name, for %s", k.Func.Name(), written)
+			if name, rival := take(owner, s.Stem+"Host", s.Stem+"Device"); name != "" {
+				refuse(k, "type", name, rival, "rename "+written+", or write an alias of it in its place")
+			} else {
+				structs[s.Stem] = s.Type
 			}
-			owners[name] = k
 		}
 	}
 	return found

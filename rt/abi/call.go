@@ -45,7 +45,7 @@ type state struct {
 	trial      *trial
 
 	host     bool // arrays and results are the caller's Go values
-	working  bool // work has begun; a host call on the CPU needs none
+	working  bool // work has begun; a host call on the CPU needs none, except to hold resident arrays
 	ran      bool
 	finished bool
 
@@ -68,19 +68,19 @@ func begin(ctx context.Context, s *rt.Stream, k *Kernel) *Call {
 	return c
 }
 
-// beginHost starts a call on host data, on the device that ctx names or else the default one.
-func beginHost(ctx context.Context, k *Kernel) *Call {
+// beginHost starts a call on host data.
+func beginHost(ctx context.Context, k *Kernel, arrays []HostArray) *Call {
 	c := newCall(ctx, k)
 	c.host = true
 	if ctx == nil {
 		c.fail(engine.ErrNilContext)
 		return c
 	}
-	d, err := engine.DeviceOf(ctx)
+	d, resident, err := k.deviceFor(ctx, arrays)
 	if c.fail(ctx.Err()) || c.fail(err) {
 		return c
 	}
-	if d.IsCPU() || c.beginWork(c.work.BeginAlone(ctx, d)) {
+	if d.IsCPU() && !resident || c.beginWork(c.work.BeginAlone(ctx, d)) {
 		c.bind(d)
 	}
 	return c
@@ -150,7 +150,7 @@ func (c *Call) next() bool {
 		c.started = time.Now()
 	}
 	// A GPU would learn of an input's fault at the first wait, before it looped on garbage.
-	return !c.kernel.Waits || !c.fail(c.work.InheritedFault())
+	return !c.kernel.Waits && !c.host || !c.fail(c.work.InheritedFault())
 }
 
 // End finishes the call and returns its error. The call must not be used again.

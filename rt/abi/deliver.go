@@ -34,7 +34,7 @@ func (c *Call) deliverToHost() {
 		return
 	}
 	for i := range c.results {
-		if r := &c.results[i]; c.working {
+		if r := &c.results[i]; c.GPU() {
 			c.download(r)
 		} else if c.sharesHostMemory(i) {
 			c.clone(r)
@@ -46,6 +46,9 @@ func (c *Call) deliverToHost() {
 }
 
 func (c *Call) download(r *result) {
+	if isReported := r.value.Host != nil; isReported {
+		return
+	}
 	host := c.hostStorage(r, r.value.Len)
 	if c.err == nil {
 		c.fail(c.work.Download(host.Host, r.value))
@@ -53,9 +56,9 @@ func (c *Call) download(r *result) {
 	r.value = host
 }
 
-// hostStorage returns Go memory for a result. A host wrapper's scalar is copied out before End, so it can live in the call.
+// hostStorage returns Go memory for a result. A scalar for the host is copied out before End, so it can live in the call.
 func (c *Call) hostStorage(r *result, count int) engine.Region {
-	if c.host && r.shape.Rank == 0 && r.layout.Size <= int(unsafe.Sizeof(r.small)) {
+	if (c.host || r.field) && r.shape.Rank == 0 && r.layout.Size <= int(unsafe.Sizeof(r.small)) {
 		return engine.Region{Layout: r.layout, Len: 1, Host: unsafe.Pointer(&r.small)}
 	}
 	host, err := engine.HostRegion(r.layout, count)
@@ -95,10 +98,10 @@ func (c *Call) deliverToDevice(faulted bool) {
 			r.value, r.shape = *r.destination.Region(), *r.destination.Extents()
 		}
 	}
-	if len(c.results) == 0 || !faulted && !c.checkReturned() {
+	if len(c.results) == 0 || !faulted && !(c.checkReturned() && c.awaitFields()) {
 		return
 	}
-	if c.results[0].destination != nil {
+	if slices.ContainsFunc(c.results, func(r result) bool { return r.destination != nil }) {
 		if !faulted {
 			c.fillDestinations()
 		}
@@ -106,6 +109,9 @@ func (c *Call) deliverToDevice(faulted bool) {
 	}
 	for i := range c.results {
 		r := &c.results[i]
+		if r.field {
+			continue
+		}
 		if faulted {
 			r.value = c.hostStorage(r, r.shape.Len())
 		} else if c.needsOwnMemory(i) {
@@ -130,12 +136,16 @@ func (c *Call) fillDestinations() {
 	// A value may lie in a destination, as when two arrays swap: move it before any is written.
 	for i := range c.results {
 		r := &c.results[i]
-		if !r.value.Same(r.destination.Room()) && slices.ContainsFunc(c.results, func(o result) bool { return o.destination.Room().Overlaps(&r.value) }) {
+		holdsValue := func(o result) bool { return !o.field && o.destination.Room().Overlaps(&r.value) }
+		if !r.field && !r.value.Same(r.destination.Room()) && slices.ContainsFunc(c.results, holdsValue) {
 			c.clone(r)
 		}
 	}
 	for i := 0; i < len(c.results) && c.err == nil; i++ {
 		r := &c.results[i]
+		if r.field {
+			continue
+		}
 		c.work.Touch(r.destination)
 		if !r.value.Same(r.destination.Room()) {
 			c.fail(c.work.Copy(*r.destination.Room(), r.value))

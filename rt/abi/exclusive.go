@@ -12,8 +12,8 @@ func (c *Call) Exclusive(a Array, others ...Array) bool {
 	if c.err != nil || slices.ContainsFunc(others, func(other Array) bool { return other.Ptr() == a.Ptr() }) {
 		return false
 	}
-	// A host wrapper's parameters are its own copies.
-	return c.host || c.mayOverwrite(func(in *engine.Region) bool { return in.Ptr() == a.Ptr() })
+	// What a host wrapper has uploaded is its own copy, and has no device. A resident array has one.
+	return c.mayOverwrite(func(in *engine.Array) bool { return in.Device() != nil && in.Region().Ptr() == a.Ptr() })
 }
 
 // ExclusiveSlice is [Call.Exclusive] on the CPU, where [Start] identifies an array.
@@ -21,14 +21,14 @@ func (c *Call) ExclusiveSlice(a unsafe.Pointer, others ...unsafe.Pointer) bool {
 	if c.err != nil || slices.Contains(others, a) {
 		return false
 	}
-	return c.mayOverwrite(func(in *engine.Region) bool { return in.Host == a })
+	return c.mayOverwrite(func(in *engine.Array) bool { return in.Region().Host == a })
 }
 
 // mayOverwrite reports whether an array is the call's own, or is a parameter that starts a destination,
 // lies within it and overlaps no other parameter.
-func (c *Call) mayOverwrite(isArray func(parameter *engine.Region) bool) bool {
+func (c *Call) mayOverwrite(isArray func(parameter *engine.Array) bool) bool {
 	// An empty view can have the address of whatever follows it.
-	i := slices.IndexFunc(c.inputs, func(in *engine.Array) bool { return in.Region().Len > 0 && isArray(in.Region()) })
+	i := slices.IndexFunc(c.inputs, func(in *engine.Array) bool { return in.Region().Len > 0 && isArray(in) })
 	if i < 0 {
 		return true
 	}

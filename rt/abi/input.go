@@ -23,16 +23,20 @@ type HostArray struct {
 	data   unsafe.Pointer
 	length int
 	shape  engine.Shape
+
+	// From FromResident, in place of the rest.
+	isResident bool
+	resident   *engine.Array
 }
 
 // FromSlice passes a vector.
 func FromSlice[T any](data []T) HostArray {
-	return HostArray{Start(data), len(data), engine.Shape{Rank: 1, Dims: [4]int{len(data)}}}
+	return HostArray{data: Start(data), length: len(data), shape: engine.Shape{Rank: 1, Dims: [4]int{len(data)}}}
 }
 
 // FromDense passes an array of a higher rank.
 func FromDense[I arr.Index, T any](d arr.Dense[I, T]) HostArray {
-	return HostArray{Start(d.Data), len(d.Data), engine.ShapeOfIndex(d.Shape)}
+	return HostArray{data: Start(d.Data), length: len(d.Data), shape: engine.ShapeOfIndex(d.Shape)}
 }
 
 func (c *Call) addInputsAndDestinations(arrays []DeviceArray) {
@@ -47,7 +51,7 @@ func (c *Call) addInputsAndDestinations(arrays []DeviceArray) {
 
 func (c *Call) addInput(a *engine.Array) {
 	if c.err != nil || !c.work.Accepts(a) {
-		c.refuse("array parameter", len(c.inputs), a)
+		c.refuse("array parameter "+c.kernel.parameterName(len(c.inputs)), a)
 		return
 	}
 	c.work.DeclareRead(a)
@@ -55,22 +59,26 @@ func (c *Call) addInput(a *engine.Array) {
 }
 
 // refuse fails the call, unless it has failed, for an array that it cannot use.
-func (c *Call) refuse(role string, i int, a *engine.Array) {
+func (c *Call) refuse(name string, a *engine.Array) {
 	if c.err == nil {
-		c.fail(fmt.Errorf("%s %d: %w", role, i, c.work.Refusal(a)))
+		c.fail(fmt.Errorf("%s: %w", name, c.work.Refusal(a)))
 	}
 }
 
 func (c *Call) checkDense(a *HostArray) {
 	if count, err := a.shape.Count(); err != nil {
-		c.fail(fmt.Errorf("array parameter %d: %w", len(c.inputs), err))
+		c.fail(fmt.Errorf("array parameter %s: %w", c.kernel.parameterName(len(c.inputs)), err))
 	} else if count != a.length {
-		op := fmt.Sprintf("kernel %s: the Data of array parameter %d, whose Shape is %v", c.kernel.Name, len(c.inputs), a.shape.List())
+		op := fmt.Sprintf("kernel %s: the Data of array parameter %s, whose Shape is %v", c.kernel.Name, c.kernel.parameterName(len(c.inputs)), a.shape.List())
 		c.fail(&rt.ShapeError{Op: op, Need: []int{count}, Have: []int{a.length}})
 	}
 }
 
 func (c *Call) addHostInput(host *HostArray) {
+	if host.isResident {
+		c.addResident(host.resident)
+		return
+	}
 	if host.shape.Rank > 1 {
 		c.checkDense(host)
 	}
@@ -81,17 +89,22 @@ func (c *Call) addHostInput(host *HostArray) {
 	if verification != nil {
 		c.hostInputs = append(c.hostInputs, region)
 	}
-	if c.working {
+	if c.GPU() {
 		onDevice, err := c.work.AllocRegion(region.Layout, region.Len)
 		if !c.fail(err) {
 			c.fail(c.work.Upload(onDevice, region.Host, true))
 		}
 		region = onDevice
 	}
+	c.inputs = append(c.inputs, c.bareArray(region, host.shape))
+}
+
+// bareArray describes memory that lasts for the call. It has no device.
+func (c *Call) bareArray(region engine.Region, shape engine.Shape) *engine.Array {
 	c.bare = append(c.bare, engine.Array{})
 	a := &c.bare[len(c.bare)-1]
-	a.SetContents(region, host.shape)
-	c.inputs = append(c.inputs, a)
+	a.SetContents(region, shape)
+	return a
 }
 
 func hostRegion[T any](layout *engine.Layout, data []T) engine.Region {

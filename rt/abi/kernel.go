@@ -57,6 +57,8 @@ type Port struct {
 	err    error
 	rank   int
 	sized  bool
+	field  bool
+	name   string
 }
 
 // PortOf describes an array of T, or with rank 0 a scalar result.
@@ -70,6 +72,21 @@ func (p Port) Sized() Port {
 	p.sized = true
 	return p
 }
+
+// Named gives errors a name for the port, such as "l.Bias", in place of its number.
+func (p Port) Named(name string) Port {
+	p.name = name
+	return p
+}
+
+// Field marks a scalar result that is a field of a struct of arrays. Every wrapper delivers it to the host.
+func (p Port) Field() Port {
+	p.field = true
+	return p
+}
+
+func (k *Kernel) parameterName(i int) string { return cmp.Or(k.Params[i].name, strconv.Itoa(i)) }
+func (k *Kernel) resultName(i int) string    { return cmp.Or(k.Results[i].name, strconv.Itoa(i)) }
 
 // An Entry is one CUDA entry point of a kernel.
 type Entry struct {

@@ -19,8 +19,9 @@ type result struct {
 	roomTaken   bool
 	inPlace     bool // the value fills the destination, so there is nothing to deliver, and neither value nor shape is set
 
+	field bool          // see [Port.Field]; it has neither a destination nor an array
 	array *engine.Array // of an On wrapper
-	small [8]uint64     // holds a host wrapper's scalar, to spare an allocation
+	small [8]uint64     // holds a scalar for the host, to spare an allocation
 }
 
 // addResults declares the new results of a host or On wrapper.
@@ -30,7 +31,7 @@ func (c *Call) addResults() {
 			c.fail(fmt.Errorf("a graph cannot return new arrays: record the Into wrapper"))
 		}
 		if c.err == nil {
-			c.results = append(c.results, result{layout: p.layout, shape: engine.Shape{Rank: p.rank}})
+			c.results = append(c.results, result{layout: p.layout, shape: engine.Shape{Rank: p.rank}, field: p.field})
 		}
 	}
 }
@@ -38,7 +39,7 @@ func (c *Call) addResults() {
 func (c *Call) addDestination(dst *engine.Array) {
 	last := len(c.results)
 	if c.err != nil || !c.work.Accepts(dst) {
-		c.refuse("destination", last, dst)
+		c.refuse("destination "+c.kernel.resultName(last), dst)
 		return
 	}
 	c.work.DeclareWrite(dst)
@@ -54,8 +55,8 @@ func (c *Call) addDestination(dst *engine.Array) {
 func (c *Call) checkApart(last int) {
 	dst := c.results[last].destination
 	for i := range last {
-		if other := c.results[i].destination; !dst.Apart(other) && other.Room().Overlaps(dst.Room()) {
-			c.fail(fmt.Errorf("destinations %d and %d overlap", i, last))
+		if other := c.results[i].destination; other != nil && !dst.Apart(other) && other.Room().Overlaps(dst.Room()) {
+			c.fail(fmt.Errorf("destinations %s and %s overlap", c.kernel.resultName(i), c.kernel.resultName(last)))
 		}
 	}
 }
@@ -90,7 +91,7 @@ func (c *Call) checkDestination(i int, need engine.Shape, sized bool) {
 	if sized && have.Rank == 1 {
 		have.Dims[0] = room
 	}
-	c.fail(&rt.ShapeError{Op: fmt.Sprintf("kernel %s: destination %d", c.kernel.Name, i), Need: need.List(), Have: have.List()})
+	c.fail(&rt.ShapeError{Op: fmt.Sprintf("kernel %s: destination %s", c.kernel.Name, c.kernel.resultName(i)), Need: need.List(), Have: have.List()})
 }
 
 // Result returns storage for count elements that will be Returned. It is the Into destination if
@@ -237,9 +238,9 @@ func TakeDense[I arr.Index, T any](c *Call, result int) arr.Dense[I, T] {
 	return arr.Dense[I, T]{Shape: engine.IndexOfShape[I](r.shape), Data: sliceOf[T](r.value)}
 }
 
-// TakeValue returns a host wrapper's scalar result.
+// TakeValue returns a host wrapper's scalar result, or any wrapper's scalar field. After a postponed fault, that may be unset.
 func TakeValue[T any](c *Call, result int) (value T) {
-	if c.finish(); c.err != nil {
+	if c.finish(); c.err != nil || c.results[result].value.Host == nil {
 		return value
 	}
 	return *(*T)(c.results[result].value.Host)

@@ -11,10 +11,10 @@ import (
 // NoScalars is the P of a kernel whose parameters are all arrays.
 type NoScalars struct{}
 
-// OnHost is a host wrapper. It runs body on the device that ctx names, or else the default one.
+// OnHost is a host wrapper. It runs body on the device of its resident arrays, or the one that ctx names, or else the default one.
 // P holds the kernel's scalar parameters. The caller takes the results, and then calls [Call.End].
 func OnHost[P any](ctx context.Context, k *Kernel, body func(*Call, P), scalars P, arrays ...HostArray) *Call {
-	c := beginHost(ctx, k)
+	c := beginHost(ctx, k, arrays)
 	for i := range arrays {
 		c.addHostInput(&arrays[i])
 	}

@@ -61,7 +61,7 @@ func (c *Call) verifyAgain() bool {
 	c.trial = &trial{c.device, c.results, c.err}
 	c.results = slices.Clone(c.results)
 	for i, in := range c.inputs {
-		in.SetContents(c.hostInputs[i], *in.Extents())
+		c.inputs[i] = c.bareArray(c.hostInputs[i], *in.Extents())
 	}
 	c.state = state{ctx: c.ctx, kernel: c.kernel, device: reference, trial: c.trial, host: true, ran: true}
 	return true
@@ -82,7 +82,7 @@ func (c *Call) judge() {
 	}
 	for i := 0; i < len(want) && c.err == nil; i++ {
 		if d := verification.compare(&t.results[i], &want[i]); d != nil {
-			c.err = fmt.Errorf("%s: result %d%s is %s on device %s, but %s on the reference%s", verifyVariable, i, d.where, d.got, t.device.Name(), d.want, d.allowance)
+			c.err = fmt.Errorf("%s: result %s%s is %s on device %s, but %s on the reference%s", verifyVariable, c.kernel.resultName(i), d.where, d.got, t.device.Name(), d.want, d.allowance)
 		}
 	}
 }

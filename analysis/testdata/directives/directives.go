@@ -5,6 +5,8 @@
 // are plain Go.
 package directives
 
+import "github.com/gpugen/gpugen/rt/arr"
+
 //gpugen:kernel // want `is not on a function.*\[directive\]`
 
 func detached() int { return 0 }
@@ -28,3 +30,20 @@ func helper() int { return 0 }
 //gpugen:ignore allocation // want `unknown warning "allocation".*\[directive\]`
 //gpugen:foreign helper // want `is on a kernel.*\[directive\]`
 func budgets() int { return 0 } // want `wrong signature`
+
+//gpugen:kernel resident=rows,n,rows,qeury // want `names n, which holds no array` `names rows twice` `unknown parameter "qeury".*write query`
+func parameters(rows, query arr.Vec[int], n int) int { return n }
+
+//gpugen:kernel resident=a, b // want `resident cannot be "a,".*no spaces` `unknown option "b"`
+func spaced(a, b arr.Vec[int]) int { return 0 }
+
+//gpugen:kernel // want `not on a function or a single variable`
+var left, right = helper, helper
+
+//gpugen:kernel // want `not on a function or a single variable`
+var (
+	grouped = helper
+)
+
+//gpugen:budget registers=32 // want `is not on a function`
+var unmarked = helper

@@ -27,7 +27,7 @@ func parameters(
 	f func() int, // want `\[signature\]`
 	names arr.Vec[string], // want `\[signature\]`
 	rows arr.Vec[arr.Vec[int]], // want `\[signature\]`
-	both arr.Pair[arr.Vec[int], int], // want `\[signature\]`
+	both arr.Pair[arr.Vec[int], *int], // want `whose part Second of type \*int.*\[signature\]`
 	push arr.Push[arr.Grid, int], // want `\[signature\]`
 ) int {
 	return xs[0]
@@ -60,3 +60,78 @@ func predeclared() int { return 3 } // want `named len.*\[wrapper-name\]`
 
 //gpugen:kernel
 func generated() int { return 4 }
+
+type (
+	vec    = arr.Vec[int]
+	nested struct{ Rows [2]struct{ Names arr.Vec[string] } }
+	sliced struct {
+		Xs vec
+		Ys []int
+	}
+	blank  struct{ _ vec }
+	pushed struct{ P arr.Push[arr.Grid, int] }
+	freed  struct {
+		Xs   vec
+		Free bool
+	}
+)
+
+//gpugen:kernel
+func structs(
+	a nested, // want `whose part Rows\[0\].Names of type arr.Vec\[string\].*\[signature\]`
+	b sliced, // want `whose part Ys.*use arr.Vec`
+	c blank, // want `give the field a name`
+	d pushed, // want `whose part P.*arr.ToPush`
+	e freed, // want `whose part Free.*rename the field`
+	f [0]vec, // want `at least one entry`
+) pushed {
+	return d
+}
+
+//gpugen:kernel
+func crowded(xs [1 << 20][1 << 10]vec) int { return 0 } // want `more than 1024 arrays`
+
+type (
+	table       struct{ Xs vec }
+	TableDevice int
+	Shelf       struct{ Xs vec }
+	shelf       struct{ Ys vec }
+	rack        = shelf
+)
+
+//gpugen:kernel
+func typeTaken(t table) int { return 0 } // want `type named TableDevice.*\[wrapper-name\]`
+
+//gpugen:kernel
+func typesClash(a Shelf, b shelf) int { return 0 } // want `type named ShelfHost.*\[wrapper-name\]`
+
+//gpugen:kernel
+func typesAgree(a Shelf, b rack) Shelf { return a }
+
+func identity[T any](x T) T { return x }
+
+func (thing) value() int { return 0 }
+
+var (
+	//gpugen:kernel
+	instance = identity[vec]
+	//gpugen:kernel
+	inferred func(xs vec) vec = identity
+	//gpugen:kernel
+	expression = thing.value
+
+	//gpugen:kernel
+	texts = identity[string] // want `takes string` `returns string`
+	//gpugen:kernel
+	bound = thing{}.value // want `does not name a function`
+	//gpugen:kernel
+	literal = func() int { return 0 } // want `does not name a function`
+	//gpugen:kernel
+	number = 3 // want `does not name a function`
+	//gpugen:kernel
+	unset func() int // want `does not name a function`
+	//gpugen:kernel
+	changed = one // want `may change.*\[signature\]`
+)
+
+func change() { changed = twin }

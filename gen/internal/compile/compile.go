@@ -77,7 +77,7 @@ func (c *compiler) accept(diagnostics []analysis.Diagnostic) bool {
 func (c *compiler) outOfLibraries(k analysis.Kernel, refusals []analysis.Diagnostic) []analysis.Diagnostic {
 	for i, d := range refusals {
 		if !c.program.Editable(d.Pos) {
-			refusals[i].Pos = k.Decl.Name.Pos()
+			refusals[i].Pos = k.Func.Pos()
 		}
 	}
 	return refusals

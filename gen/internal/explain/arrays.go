@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -70,12 +71,14 @@ func (e *explainer) arrayNames(arrays ...*ir.Value) (names []string) {
 }
 
 func (e *explainer) resultName(i int) string {
-	results := e.Marked.Func.Signature().Results()
-	switch name := results.At(i).Name(); {
+	port := analysis.Ports(e.Marked.Results...)[i]
+	switch name := port.Var.Name(); {
 	case name != "" && name != "_":
-		return name
-	case results.Len() > 1:
-		return fmt.Sprint("result ", i+1)
+		return port.Name()
+	case len(e.Marked.Results) > 1:
+		return fmt.Sprint("result ", port.Variable+1, port.Selector)
+	case port.Selector != "":
+		return "result" + port.Selector
 	}
 	return "the result"
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/cuda"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/load"
+	"github.com/gpugen/gpugen/gen/internal/lower"
 	"github.com/gpugen/gpugen/gen/internal/opt"
 )
 
@@ -50,7 +51,12 @@ func Text(k Kernel) string {
 	e.nameParameters()
 	e.nameTemporaries()
 	e.say(0, "kernel %s at %s, called as %s, %[3]sOn and %[3]sInto", k.Unit.Name, e.place(k.Marked.Func.Pos()), k.Marked.Wrapper)
-	e.section("Launches", func() { e.hostBlock(k.Unit.Body, 1) })
+	e.section("Launches", func() {
+		e.hostBlock(k.Unit.Body, 1)
+		for _, ret := range lower.AwaitedFields(k.Marked, k.Unit.Kernel) {
+			e.say(1, "the host waits for %s", e.resultName(ret.Index))
+		}
+	})
 	e.section("Temporary arrays", e.listTemporaries)
 	e.section("Other decisions", e.listRemarks)
 	e.section("Checks left", e.listChecks)

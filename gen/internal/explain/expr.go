@@ -19,17 +19,11 @@ type parameter struct {
 
 func (e *explainer) nameParameters() {
 	var leaves []string
-	for i := range e.Marked.Func.Signature().Params().Len() {
-		param := e.Marked.Func.Signature().Params().At(i)
-		name := param.Name()
-		if name == "" || name == "_" {
-			name = fmt.Sprint("parameter", i+1)
-		}
-		if array := arrayType(param.Type()); array != nil {
-			_, isVector := array.TypeArgs().At(0).Underlying().(*types.Basic)
-			e.arrayParams = append(e.arrayParams, parameter{name, isVector || array.Obj().Name() == "Push"})
+	for _, port := range analysis.Ports(e.Marked.Params...) {
+		if port.Rank > 0 {
+			e.arrayParams = append(e.arrayParams, parameter{port.Name(), port.Rank == 1})
 		} else {
-			leaves = appendLeaves(leaves, name, param.Type())
+			leaves = appendLeaves(leaves, port.Name(), port.Type)
 		}
 	}
 	for i, v := range e.Unit.Body.Params {

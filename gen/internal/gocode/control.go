@@ -82,6 +82,8 @@ func (f *function) straight(in *ir.Instr) {
 		f.emit(jen.Panic(abi("Fault").Call(append([]jen.Code{f.site(in)}, f.all(in.Args, f.value)...)...)))
 	case in.Op == ir.Exclusive:
 		f.exclusive(in)
+	case in.Op == ir.Report:
+		f.report(in)
 	case in.Op.IsScalar():
 		f.arithmetic(in)
 	default:

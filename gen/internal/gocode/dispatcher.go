@@ -1,7 +1,6 @@
 package gocode
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -23,28 +22,45 @@ func (k *kernel) dispatcher(hasLoops bool) jen.Code {
 }
 
 func (f *function) plainGo() []jen.Code {
-	var args, names []jen.Code
+	statements := []jen.Code{f.call("WatchPlainGo")}
 	arrays := 0
-	for i, p := range f.params {
+	argument := func(part *analysis.Part) jen.Code {
+		p, i := f.portOf(part)
 		if p.rank == 0 {
-			args = append(args, f.scalarParameter(i))
+			return f.scalarParameter(i)
+		}
+		arrays++
+		if part.Slice {
+			return abi("Data").Types(p.spelling).Call(f.c(), jen.Lit(arrays-1))
+		}
+		return p.instance(abi("Pull")).Call(f.c(), jen.Lit(arrays-1))
+	}
+	var args, names []jen.Code
+	for i, param := range f.Params {
+		if param.IsPort() {
+			args = append(args, argument(param))
 			continue
 		}
-		args = append(args, p.instance(abi("Pull")).Call(f.c(), jen.Lit(arrays)))
-		arrays++
+		// Assignments need no name for the types in between, which another package may hide.
+		variable := f.reserve(f.wrapperNames.variables[i])
+		statements, args = append(statements, jen.Var().Id(variable).Add(f.mustSpell(param.Type))), append(args, jen.Id(variable))
+		for _, part := range analysis.Ports(param) {
+			statements = append(statements, jen.Id(variable+part.Selector).Op("=").Add(argument(part)))
+		}
 	}
-	statements, results := []jen.Code{f.call("WatchPlainGo")}, []jen.Code{f.qualified(f.Func).Call(args...)}
+	results := []jen.Code{f.qualified(f.Func).Call(args...)}
 	if len(f.results) > 1 {
-		for i := range f.results {
+		for i := range f.Results {
 			names = append(names, jen.Id(f.reserve("r"+strconv.Itoa(i))))
 		}
-		statements, results = append(statements, jen.List(names...).Op(":=").Add(results[0])), slices.Clone(names)
+		statements, results = append(statements, jen.List(names...).Op(":=").Add(results[0])), names
 	}
 	for i, r := range f.results {
-		if r.push {
-			results[i] = jen.Qual(analysis.ArrPath, "Force").Call(results[i])
+		value := jen.Add(results[r.part.Variable]).Op(r.part.Selector)
+		if r.part.Push {
+			value = jen.Qual(analysis.ArrPath, "Force").Call(value)
 		}
-		statements = append(statements, abi(byRank(r, "ReturnValue", "ReturnPull", "ReturnPull")).Call(f.c(), jen.Lit(i), results[i]))
+		statements = append(statements, abi(byRank(r, "ReturnValue", "ReturnPull", "ReturnPull")).Call(f.c(), jen.Lit(i), value))
 	}
 	return statements
 }

@@ -7,12 +7,14 @@ import (
 
 	"github.com/dave/jennifer/jen"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/lower"
 )
 
 // waitsAt returns the places where the host needs a value from the device.
 func (k *kernel) waitsAt() (places []string) {
+	fields := lower.AwaitedFields(k.Kernel.Kernel, k.GPU.IR)
 	for in := range k.GPU.IR.Body.All() {
-		if in.Op == ir.Fetch && !slices.Contains(places, k.place(in.Pos)) {
+		if (in.Op == ir.Fetch || slices.Contains(fields, in)) && !slices.Contains(places, k.place(in.Pos)) {
 			places = append(places, k.place(in.Pos))
 		}
 	}
@@ -26,17 +28,25 @@ func (k *kernel) documentation(form form, n wrapperNames) []string {
 	case hostForm:
 		summary := fmt.Sprintf("%s runs the kernel %s on host data, and waits for it. It uses the device that %s names, or else the default one.",
 			name, k.Func.Name(), n.ctx)
+		if k.Resident != nil {
+			var resident []string
+			for _, i := range k.Resident {
+				resident = append(resident, n.variables[i])
+			}
+			summary = fmt.Sprintf("%s runs the kernel %s on the device of %s, which it only reads, and waits for it. The rest is host data.",
+				name, k.Func.Name(), list(resident))
+		}
 		return append([]string{summary}, k.ownDocumentation()...)
 	case onForm:
 		return []string{fmt.Sprintf("%s is [%s] on device data. It queues the work on %s, and the results are new.", name, k.Wrapper, n.stream) + " " + k.waiting(n)}
 	}
-	summary := fmt.Sprintf("%s is [%s] with the %s written to %s.", name, k.wrapperName(onForm), plural(len(k.results), "result", "results"), list(n.destinations))
+	summary := fmt.Sprintf("%s is [%s] with the %s written to %s.", name, k.wrapperName(onForm), plural(len(k.Results), "result", "results"), list(n.destinations))
 	var exact, sized []string
 	for i, r := range k.results {
-		if r.rank > 0 && k.sized[i] {
-			sized = append(sized, n.destinations[i])
+		if destination := n.destinations[r.part.Variable] + r.part.Selector; r.rank > 0 && k.sized[i] {
+			sized = append(sized, destination)
 		} else if r.rank > 0 {
-			exact = append(exact, n.destinations[i])
+			exact = append(exact, destination)
 		}
 	}
 	if exact != nil {
@@ -51,7 +61,7 @@ func (k *kernel) documentation(form form, n wrapperNames) []string {
 
 // ownDocumentation is the first paragraph of the kernel's doc comment.
 func (k *kernel) ownDocumentation() []string {
-	if text := strings.TrimSpace(k.Decl.Doc.Text()); text != "" {
+	if text := strings.TrimSpace(k.Doc.Text()); text != "" {
 		first, _, _ := strings.Cut(text, "\n\n")
 		return []string{first}
 	}
@@ -60,7 +70,11 @@ func (k *kernel) ownDocumentation() []string {
 
 func (k *kernel) waiting(n wrapperNames) string {
 	if places := k.waitsAt(); places != nil {
-		return fmt.Sprintf("It waits for the device at %s, where the kernel needs a size or a branch, and checks %s there.", list(places), n.ctx)
+		needs := "a size or a branch"
+		if lower.AwaitedFields(k.Kernel.Kernel, k.GPU.IR) != nil {
+			needs = "a size, a branch or a scalar field of a result"
+		}
+		return fmt.Sprintf("It waits for the device at %s, where the kernel needs %s, and checks %s there.", list(places), needs, n.ctx)
 	}
 	if ir.Any(k.GPU.IR.Body.All(), func(in *ir.Instr) bool { return in.Op == ir.Foreign }) {
 		return "It waits for the device only if a foreign function does."

@@ -121,7 +121,7 @@ type kernel struct {
 
 func (f *file) kernel(compiled Kernel) {
 	k := &kernel{file: f, Kernel: compiled, sized: map[int]bool{}}
-	k.params, k.results = k.ports(k.Func.Signature())
+	k.params, k.results = k.portsOf(k.Params, false), k.portsOf(k.Results, true)
 	for _, fault := range k.CUDA.Faults {
 		k.faults = append(k.faults, k.siteOf(fault))
 	}
@@ -132,6 +132,7 @@ func (f *file) kernel(compiled Kernel) {
 	}
 	k.wrapperNames = k.chooseWrapperNames()
 	k.findAssignments(k.Reaches)
+	k.structTypes()
 	k.wrappers()
 	gpu, cpu := k.onGPU(), k.onCPU()
 	k.declareScalars()

@@ -35,6 +35,9 @@ func (f *file) reserveNames() {
 	for _, k := range f.program.Kernels {
 		f.declared[k.Wrapper], f.declared[k.Wrapper+"On"], f.declared[k.Wrapper+"Into"] = true, true, true
 	}
+	for _, name := range f.program.StructTypes() {
+		f.declared[name] = true
+	}
 	f.reserveSiblingNames()
 	for _, p := range []string{"context", "math", "math/bits", "unsafe", rtPath, abiPath, planPath, analysis.ArrPath, analysis.F32Path, intrinsic.HalfPath} {
 		f.importAs(p, path.Base(p))
@@ -43,7 +46,7 @@ func (f *file) reserveNames() {
 
 // reserveSiblingNames adds what tests and the files for other platforms declare: they too are built with the output.
 func (f *file) reserveSiblingNames() {
-	dir := filepath.Dir(f.program.Fset.File(f.program.Kernels[0].Decl.Pos()).Name())
+	dir := filepath.Dir(f.program.Fset.File(f.program.Kernels[0].Func.Pos()).Name())
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be built either
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".go" {

@@ -2,7 +2,7 @@ package gocode
 
 import "github.com/dave/jennifer/jen"
 
-// A wrapper hands all scalar parameters to the kernel's body as one value: the parameter itself if there is just one, or else a struct.
+// A wrapper hands all scalar ports to the kernel's body as one value: the parameter itself if there is just one, or else a struct.
 
 // scalars returns the indices of the parameters that are not arrays.
 func (k *kernel) scalars() (indices []int) {
@@ -35,15 +35,11 @@ func (k *kernel) declareScalars() {
 }
 
 // packScalars makes that value in a wrapper.
-func (k *kernel) packScalars() jen.Code {
-	var names []jen.Code
-	for _, i := range k.scalars() {
-		names = append(names, jen.Id(k.wrapperNames.params[i]))
+func (k *kernel) packScalars(scalars []jen.Code) jen.Code {
+	if len(scalars) == 1 {
+		return scalars[0]
 	}
-	if len(names) == 1 {
-		return names[0]
-	}
-	return jen.Add(k.scalarsType()).Values(names...)
+	return jen.Add(k.scalarsType()).Values(scalars...)
 }
 
 // scalarParameter is parameter i within the body.

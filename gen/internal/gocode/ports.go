@@ -3,6 +3,7 @@ package gocode
 import (
 	"fmt"
 	"go/types"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -10,48 +11,49 @@ import (
 	"github.com/gpugen/gpugen/analysis"
 )
 
-// A port is a parameter or a result of a kernel or a foreign function.
+// A port is an array or a scalar that a kernel or a foreign function takes or returns.
 type port struct {
-	*types.Var
+	part *analysis.Part
 	// rank is 0 for a scalar, whose element is its own type.
-	rank           int
-	push, isResult bool
-	element        types.Type
+	rank     int
+	isResult bool
+	element  types.Type
 	// spelling is element in Go.
 	spelling jen.Code
 }
 
+// ports describes the signature of a foreign function.
 func (k *kernel) ports(signature *types.Signature) (params, results []port) {
-	for v := range signature.Params().Variables() {
-		params = append(params, k.port(v))
-	}
-	for v := range signature.Results().Variables() {
-		result := k.port(v)
-		result.isResult = true
-		results = append(results, result)
-	}
-	return params, results
+	return k.portsOf(analysis.PartsOf(signature.Params(), ""), false), k.portsOf(analysis.PartsOf(signature.Results(), ""), true)
 }
 
-func (k *kernel) port(v *types.Var) port {
-	p := port{Var: v, element: v.Type()}
-	if named, ok := types.Unalias(v.Type()).(*types.Named); ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == analysis.ArrPath {
-		if name := named.Obj().Name(); name == "Pull" || name == "Push" {
-			p.rank, p.push, p.element = 1, name == "Push", named.TypeArgs().At(1)
-			if index, ok := named.TypeArgs().At(0).Underlying().(*types.Array); ok && !p.push {
-				p.rank = int(index.Len())
-			}
-		}
+func (k *kernel) portsOf(parts []*analysis.Part, areResults bool) (ports []port) {
+	for _, part := range analysis.Ports(parts...) {
+		ports = append(ports, port{part, part.Rank, areResults, part.Element, k.mustSpell(part.Element)})
 	}
-	var ok bool
-	if p.spelling, ok = k.spell(p.element); !ok {
+	return ports
+}
+
+// portOf returns the port of a part of the kernel's signature, and its place among the parameters or the results.
+func (k *kernel) portOf(part *analysis.Part) (port, int) {
+	isIt := func(p port) bool { return p.part == part }
+	if i := slices.IndexFunc(k.params, isIt); i >= 0 {
+		return k.params[i], i
+	}
+	i := slices.IndexFunc(k.results, isIt)
+	return k.results[i], i
+}
+
+func (k *kernel) mustSpell(t types.Type) jen.Code {
+	spelling, ok := k.spell(t)
+	if !ok {
 		k.refusals = append(k.refusals, analysis.Diagnostic{
 			Pos: k.Func.Pos(), Code: analysis.CodeUnsupported, Fix: "export the type, or an alias of it, and write that name in the signature",
 			Cause: fmt.Sprintf("the wrappers of kernel %s need the type %s, which package %s cannot name", k.Func.Name(),
-				types.TypeString(p.element, (*types.Package).Name), k.program.Package.Name()),
+				types.TypeString(t, (*types.Package).Name), k.program.Package.Name()),
 		})
 	}
-	return p
+	return spelling
 }
 
 func (p port) index() *jen.Statement {

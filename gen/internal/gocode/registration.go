@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/skeleton"
 )
@@ -48,11 +49,11 @@ func (k *kernel) registration() jen.Code {
 	var params, results []jen.Code
 	for _, p := range k.params {
 		if p.rank > 0 {
-			params = append(params, p.describe())
+			params = append(params, k.describe(p))
 		}
 	}
 	for i, r := range k.results {
-		result := r.describe()
+		result := k.describe(r)
 		if k.sized[i] && r.rank > 0 {
 			result.Dot("Sized").Call()
 		}
@@ -61,13 +62,29 @@ func (k *kernel) registration() jen.Code {
 	identity := record{}.with("Module", jen.Id(k.Prefix+"Module")).
 		text("Package", k.program.Package.Name()).text("Name", k.Func.Name()).text("Pos", k.place(k.Func.Pos())).
 		flag("CanFault", len(k.CUDA.Faults) > 0).flag("Waits", k.waitsAt() != nil)
-	ports := record{}.list("Params", "Port", params).list("Results", "Port", results)
-	fields := record{jen.List(identity...), jen.List(ports...)}.
+	ports := record{jen.List(record{}.list("Params", "Port", params).list("Results", "Port", results)...)}
+	if k.hasGroups() {
+		ports = record{}.rows("Params", "Port", params).rows("Results", "Port", results)
+	}
+	fields := append(record{jen.List(identity...)}, ports...).
 		rows("Entries", "Entry", entries).rows("Faults", "FaultSite", faults).rows("Sizes", "Size", tunables)
 	return jen.Var().Add(k.own("Kernel")).Op("=").Add(abi("Register")).Call(jen.Op("&").Add(abi("Kernel")).Custom(lines, fields...))
 }
 
-func (p port) describe() *jen.Statement { return abi("PortOf").Types(p.spelling).Call(jen.Lit(p.rank)) }
+func (k *kernel) describe(p port) *jen.Statement {
+	description := abi("PortOf").Types(p.spelling).Call(jen.Lit(p.rank))
+	// Errors give a port's number, unless that would leave the reader counting fields.
+	switch {
+	case p.isResult && len(analysis.All(k.Results...)) > len(k.Results):
+		description.Dot("Named").Call(jen.Lit(fmt.Sprint(p.part.Variable, p.part.Selector)))
+	case !p.isResult && (len(analysis.All(k.Params...)) > len(k.Params) || k.Resident != nil):
+		description.Dot("Named").Call(jen.Lit(p.part.Name()))
+	}
+	if p.part.IsScalarField() {
+		description.Dot("Field").Call()
+	}
+	return description
+}
 
 func (k *kernel) tunable(size skeleton.Size) jen.Code {
 	return jen.Values(record{}.text("Name", k.SizePrefix()+size.Name).

@@ -22,6 +22,9 @@ func (f *file) spell(t types.Type) (jen.Code, bool) {
 	case *types.Array:
 		element, ok := f.spell(t.Elem())
 		return jen.Index(jen.Lit(int(t.Len()))).Add(element), ok
+	case *types.Slice:
+		element, ok := f.spell(t.Elem())
+		return jen.Index().Add(element), ok
 	case *types.Struct:
 		return f.spellStruct(t)
 	}

@@ -33,7 +33,7 @@ func (f *file) assertUnchanged(kernels []Kernel) {
 	var marked []analysis.Kernel
 	for _, k := range kernels {
 		marked = append(marked, k.Kernel)
-		a.signature("kernel", k.Func)
+		a.signature("kernel", k.Object)
 		for _, function := range k.GPU.Foreigns {
 			a.foreign(function)
 		}
@@ -88,7 +88,7 @@ func (a *assertions) isNew(obj types.Object) bool {
 }
 
 func (a *assertions) reached(obj types.Object) {
-	if _, isFunc := obj.(*types.Func); isFunc || a.program.IsStable(obj) || !a.isNew(obj) {
+	if _, isFunc := obj.Type().(*types.Signature); isFunc || a.program.IsStable(obj) || !a.isNew(obj) {
 		return
 	}
 	switch obj := obj.(type) {
@@ -108,8 +108,8 @@ func (a *assertions) foreign(function *types.Func) {
 	}
 }
 
-func (a *assertions) signature(what string, function *types.Func) {
-	complete := true
+func (a *assertions) signature(what string, function types.Object) {
+	signature, complete := function.Type().Underlying().(*types.Signature), true
 	spellAll := func(tuple *types.Tuple) (list []jen.Code) {
 		for v := range tuple.Variables() {
 			code, ok := a.spell(v.Type())
@@ -118,7 +118,7 @@ func (a *assertions) signature(what string, function *types.Func) {
 		}
 		return list
 	}
-	params, results := spellAll(function.Signature().Params()), spellAll(function.Signature().Results())
+	params, results := spellAll(signature.Params()), spellAll(signature.Results())
 	if complete && a.isNew(function) {
 		a.add(what, function, jen.Parens(jen.Func().Params(params...).Params(results...)).Call(a.qualified(function)))
 	}
@@ -133,6 +133,8 @@ func (a *assertions) typesIn(t types.Type) {
 	a.types = append(a.types, t)
 	switch t := t.(type) {
 	case *types.Array:
+		a.typesIn(t.Elem())
+	case *types.Slice:
 		a.typesIn(t.Elem())
 	case *types.Struct:
 		for field := range t.Fields() {

@@ -4,8 +4,11 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/gpugen/gpugen/analysis"
 )
 
 // A form is one of a kernel's three wrappers.
@@ -19,33 +22,54 @@ const (
 
 // wrapperNames are the variables of the wrappers. The user's parameters keep their names where they can.
 type wrapperNames struct {
-	ctx, stream, call    string
-	params, destinations []string
+	ctx, stream, call string
+	// variables and destinations have a name for each parameter and result.
+	variables, destinations []string
+	// params has a name for each port of the parameters, for the kernel's body.
+	params []string
+}
+
+// namer returns a function that makes names unlike its earlier ones, and unlike any that a wrapper needs.
+func (k *kernel) namer() func(name string) string {
+	used := map[string]bool{}
+	for _, name := range k.program.StructTypes() {
+		used[name] = true
+	}
+	return func(name string) string {
+		for used[name] || k.hidesFromWrapper(name) {
+			name += "_"
+		}
+		used[name] = true
+		return name
+	}
 }
 
 func (k *kernel) chooseWrapperNames() (n wrapperNames) {
-	var used []string
-	pick := func(name string) string {
-		for slices.Contains(used, name) || k.hidesFromWrapper(name) {
-			name += "_"
-		}
-		used = append(used, name)
-		return name
-	}
-	for i, p := range k.params {
-		name := p.Name()
+	pick := k.namer()
+	for i, p := range k.Params {
+		name := p.Var.Name()
 		if name == "" || name == "_" {
 			name = "arg" + strconv.Itoa(i)
 		}
-		n.params = append(n.params, pick(name))
+		n.variables = append(n.variables, pick(name))
 	}
 	n.ctx, n.stream, n.call = pick("ctx"), pick("s"), pick("c")
-	for i := range k.results {
+	for i := range k.Results {
 		name := "dst"
-		if len(k.results) > 1 {
+		if len(k.Results) > 1 {
 			name += strconv.Itoa(i)
 		}
 		n.destinations = append(n.destinations, pick(name))
+	}
+	for _, p := range k.params {
+		name := n.variables[p.part.Variable]
+		for word := range strings.FieldsFuncSeq(p.part.Selector, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+			name += capitalised(word)
+		}
+		if p.part.Selector != "" {
+			name = pick(name)
+		}
+		n.params = append(n.params, name)
 	}
 	return n
 }
@@ -67,36 +91,65 @@ func (k *kernel) wrapperName(form form) string {
 	return k.Wrapper + [...]string{"", "On", "Into"}[form]
 }
 
+// sideOf says where a wrapper of a form has a parameter, or with -1 its results.
+func (k *kernel) sideOf(form form, parameter int) side {
+	if form == hostForm && !slices.Contains(k.Resident, parameter) {
+		return hostSide
+	}
+	return deviceSide
+}
+
 func (k *kernel) wrapper(form form) jen.Code {
 	n := k.wrapperNames
 	params, args := []jen.Code{jen.Id(n.ctx).Qual("context", "Context")}, []jen.Code{jen.Id(n.ctx)}
 	if form != hostForm {
 		params, args = append(params, jen.Id(n.stream).Op("*").Qual(rtPath, "Stream")), append(args, jen.Id(n.stream))
 	}
-	var results, taken, destinations []jen.Code
-	for i, r := range k.results {
-		if form == intoForm {
-			params = append(params, jen.Id(n.destinations[i]).Add(r.onDevice()))
-			destinations = append(destinations, abi(byRank(r, "FromScalar", "FromArray", "FromArray")).Call(jen.Id(n.destinations[i])))
-		} else {
-			result, take := r.returned(form)
-			results, taken = append(results, result), append(taken, take.Call(jen.Id(n.call), jen.Lit(i)))
-		}
+	var body, results, taken, scalars, arrays, destinations, fields []jen.Code
+	declare := func(name string, part *analysis.Part, side side, visit func(p port, i int, value *jen.Statement)) {
+		params = append(params, jen.Id(name).Add(k.typeOn(side, part)))
+		body = append(body, k.eachPort(side, part, name, visit))
 	}
-	args = append(args, k.own("Kernel"), k.own("Run"), k.packScalars())
-	for i, p := range k.params {
-		name, t, from := jen.Id(n.params[i]), p.onHost(), byRank(p, "", "FromSlice", "FromDense")
-		if p.rank > 0 && form != hostForm {
-			t, from = p.onDevice(), "FromArray"
+	for i, result := range k.Results {
+		if side := k.sideOf(form, -1); form != intoForm {
+			results, taken = append(results, k.typeOn(side, result)), append(taken, k.take(side, result))
+			continue
 		}
-		if params = append(params, jen.Add(name, t)); p.rank > 0 {
-			args = append(args, abi(from).Call(name))
-		}
+		declare(n.destinations[i], result, deviceSide, func(r port, i int, value *jen.Statement) {
+			if r.part.IsScalarField() {
+				fields = append(fields, abi("SetField").Call(jen.Id(n.call), jen.Lit(i), jen.Op("&").Add(value)))
+			} else {
+				destinations = append(destinations, abi(byRank(r, "FromScalar", "FromArray", "FromArray")).Call(value))
+			}
+		})
 	}
-	run := abi([...]string{"OnHost", "OnStream", "Into"}[form]).Call(append(args, destinations...)...)
-	body := []jen.Code{jen.Return(run)}
-	if form != intoForm {
-		body = []jen.Code{jen.Id(n.call).Op(":=").Add(run), jen.Return(append(taken, jen.Id(n.call).Dot("End").Call())...)}
+	for i, param := range k.Params {
+		side := k.sideOf(form, i)
+		declare(n.variables[i], param, side, func(p port, _ int, value *jen.Statement) {
+			switch {
+			case p.rank == 0:
+				scalars = append(scalars, value)
+			case side == hostSide:
+				arrays = append(arrays, abi(byRank(p, "", "FromSlice", "FromDense")).Call(value))
+			case form == hostForm:
+				arrays = append(arrays, abi("FromResident").Call(value))
+			default:
+				arrays = append(arrays, abi("FromArray").Call(value))
+			}
+		})
+	}
+	start := [...]string{"OnHost", "OnStream", "Into"}[form]
+	if fields != nil {
+		start = "IntoFields"
+	}
+	args, arrays = append(args, k.own("Kernel"), k.own("Run"), k.packScalars(scalars)), append(arrays, destinations...)
+	if k.hasGroups() {
+		arrays = onOwnLines(arrays)
+	}
+	if run := abi(start).Call(append(args, arrays...)...); start == "Into" {
+		body = append(body, jen.Return(run))
+	} else {
+		body = append(append(append(body, jen.Id(n.call).Op(":=").Add(run)), fields...), jen.Return(append(taken, jen.Id(n.call).Dot("End").Call())...))
 	}
 	return comment(k.documentation(form, n)).Func().Id(k.wrapperName(form)).Params(params...).Params(append(results, jen.Error())...).Block(body...)
 }
@@ -105,17 +158,28 @@ func byRank(p port, scalar, vector, higher string) string {
 	return [...]string{scalar, vector, higher}[min(p.rank, 2)]
 }
 
-// returned gives a result's type in a host or On wrapper, and the function that takes it.
-func (p port) returned(form form) (t jen.Code, take *jen.Statement) {
-	switch {
-	case form == onForm && p.rank == 0:
-		return p.onDevice(), abi("TakeScalar").Types(p.spelling)
-	case form == onForm:
-		return p.onDevice(), p.instance(abi("TakeArray"))
-	case p.rank > 1:
-		return p.onHost(), p.instance(abi("TakeDense"))
+// take gives a result of a host or On wrapper.
+func (k *kernel) take(side side, result *analysis.Part) jen.Code {
+	call := jen.Id(k.wrapperNames.call)
+	value := k.compose(side, result, func(p port, i int) jen.Code { return p.taker(side).Call(call, jen.Lit(i)) })
+	if side == deviceSide && slices.ContainsFunc(analysis.All(result), func(p *analysis.Part) bool { return p.Stem != "" }) {
+		return abi("TakeStruct").Call(call, value)
 	}
-	return p.onHost(), abi(byRank(p, "TakeValue", "TakeSlice", "")).Types(p.spelling)
+	return value
+}
+
+func (p port) taker(side side) *jen.Statement {
+	switch {
+	case p.rank == 0 && (side == hostSide || p.part.IsScalarField()):
+		return abi("TakeValue").Types(p.spelling)
+	case p.rank == 0:
+		return abi("TakeScalar").Types(p.spelling)
+	case side == deviceSide:
+		return p.instance(abi("TakeArray"))
+	case p.rank > 1:
+		return p.instance(abi("TakeDense"))
+	}
+	return abi("TakeSlice").Types(p.spelling)
 }
 
 // onStream starts a function literal that queues work.

@@ -25,6 +25,8 @@ type Program struct {
 	Diagnostics []analysis.Diagnostic
 
 	universe *universe
+	// visible has the kernels of a test variant's ordinary files too.
+	visible []analysis.Kernel
 }
 
 // A Variant is one of the packages that the go command makes of a folder.
@@ -79,9 +81,12 @@ func variantOf(root *packages.Package) Variant {
 }
 
 func (p *Program) keepOwnKernels() {
-	p.Kernels = slices.DeleteFunc(p.Kernels, func(k analysis.Kernel) bool {
-		return p.Variant != Ordinary && !isTestFile(p.Fset.File(k.Decl.Pos()).Name())
-	})
+	p.visible = slices.Clone(p.Kernels)
+	p.Kernels = slices.DeleteFunc(p.Kernels, func(k analysis.Kernel) bool { return p.Variant != Ordinary && !p.inTestFile(k) })
+}
+
+func (p *Program) inTestFile(k analysis.Kernel) bool {
+	return isTestFile(p.Fset.File(k.Func.Pos()).Name())
 }
 
 func checkArrVersion(u *universe) error {
@@ -117,6 +122,9 @@ func (p *Program) Constant(v *types.Var) (init ast.Expr, info *types.Info, ok bo
 	init, ok = source.Constant(v)
 	return init, source.Info, ok
 }
+
+// Info returns the types of the package's own syntax.
+func (p *Program) Info() *types.Info { return p.universe.sources[p.Package.Path()].Info }
 
 // Foreign returns the device implementation of a function marked //gpugen:foreign, or nil.
 func (p *Program) Foreign(origin *types.Func) *types.Func {

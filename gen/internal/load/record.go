@@ -11,7 +11,7 @@ import (
 
 // Record describes what the kernels reach in their own folder.
 func (p *Program) Record(kernels []analysis.Kernel) (fingerprint.Record, error) {
-	dir := filepath.Dir(p.Fset.File(kernels[0].Decl.Pos()).Name())
+	dir := filepath.Dir(p.Fset.File(kernels[0].Func.Pos()).Name())
 	folder, err := fingerprint.Read(dir)
 	if err != nil {
 		return fingerprint.Record{}, err

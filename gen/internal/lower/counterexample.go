@@ -70,12 +70,12 @@ func (op operation) fix(example *refute.Example) string {
 // describeInputs says what the kernel's parameters are in a counter-example.
 func (l *lowerer) describeInputs(example *refute.Example) (texts []string) {
 	var scalars []string
-	var arrays []*types.Var
-	for param := range l.kernel.Func.Signature().Params().Variables() {
-		if _, isArray := arrayElement(param.Type()); isArray {
-			arrays = append(arrays, param)
+	var arrays []*analysis.Part
+	for _, port := range analysis.Ports(l.kernel.Params...) {
+		if port.Rank > 0 {
+			arrays = append(arrays, port)
 		} else {
-			scalars = append(scalars, fieldNames(param.Name(), param.Type())...)
+			scalars = append(scalars, fieldNames(port.Name(), port.Type)...)
 		}
 	}
 	for _, p := range example.Parameters {
@@ -85,11 +85,10 @@ func (l *lowerer) describeInputs(example *refute.Example) (texts []string) {
 	}
 	for _, read := range example.Reads {
 		param, format := arrays[read.Input], "%s.At(%d) is %s"
-		if rankOf(typeArguments(param.Type())[0]) > 1 {
+		if param.Rank > 1 {
 			format = "arr.Flatten(%s).At(%d) is %s"
 		}
-		element, _ := arrayElement(param.Type())
-		texts = append(texts, fmt.Sprintf(format, param.Name(), read.Index, show(element, read.Value)))
+		texts = append(texts, fmt.Sprintf(format, param.Name(), read.Index, show(param.Element, read.Value)))
 	}
 	return texts
 }

@@ -9,7 +9,6 @@ package lower
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -85,7 +84,7 @@ type lowerer struct {
 func (lw *Lowerer) Kernel(k analysis.Kernel) (*Lowered, []analysis.Diagnostic) {
 	decided := &decisions{inMemory: map[*types.Var]bool{}}
 	for {
-		out := ir.NewKernel(k.Func.Name(), k.Decl.Name.Pos())
+		out := ir.NewKernel(k.Func.Name(), k.Func.Pos())
 		out.BlockSize = k.Block
 		l := &lowerer{
 			Lowerer: lw, Builder: ir.NewBuilder(out, out.Body), decisions: decided, kernel: k,
@@ -112,18 +111,8 @@ func (lw *Lowerer) Kernel(k analysis.Kernel) (*Lowered, []analysis.Diagnostic) {
 }
 
 func (l *lowerer) run() {
-	var args []*value
-	arrays := 0
-	for param := range l.kernel.Func.Signature().Params().Variables() {
-		l.Pos = param.Pos()
-		if _, isArray := arrayElement(param.Type()); isArray {
-			args = append(args, l.arrayParameter(arrays, param.Type()))
-			arrays++
-		} else {
-			args = append(args, l.scalarParameter(param))
-		}
-	}
-	l.Pos = l.kernel.Decl.Name.Pos()
+	args := l.parameters()
+	l.Pos = l.kernel.Func.Pos()
 	for _, size := range l.runTime {
 		l.Size(size)
 	}
@@ -136,7 +125,7 @@ func (l *lowerer) run() {
 // runVersions lowers the kernel once for each combination of its static tunable sizes.
 func (l *lowerer) runVersions(sizes []ir.TunableSize, args []*value, done *target) {
 	if len(sizes) == 0 {
-		l.returnResults(l.call(l.named(l.kernel.Func, nil), args...))
+		l.returnResults(l.callKernel(args))
 		l.leave(done, nil)
 		return
 	}
@@ -148,69 +137,5 @@ func (l *lowerer) runVersions(sizes []ir.TunableSize, args []*value, done *targe
 		}
 		l.version[size.Name] = choice
 		l.when(chosen, func() { l.runVersions(sizes[1:], args, done) })
-	}
-}
-
-func (l *lowerer) arrayParameter(i int, t types.Type) *value {
-	element, _ := arrayElement(t)
-	dims := make([]*ir.Value, rankOf(typeArguments(t)[0]))
-	for axis := range dims {
-		dims[axis] = l.Dim(i, axis)
-	}
-	return l.storedPull(l.Input(i, l.fields(element)), dims, element)
-}
-
-func (l *lowerer) scalarParameter(param *types.Var) *value {
-	if count := leafCount(param.Type()); count > mostFields {
-		l.refuse(tooManyParameters(param.Name(), realCount(l.Body.Params)+count))
-	}
-	leaves := l.Params(l.fields(param.Type())...)
-	for _, leaf := range leaves {
-		ir.AddParam(l.Body, leaf)
-	}
-	if count := realCount(l.Body.Params); count > mostFields {
-		l.refuse(tooManyParameters(param.Name(), count))
-	}
-	return l.assemble(param.Type(), leaves)
-}
-
-// realCount counts a complex number twice, as the arguments of a launch do.
-func realCount(scalars []*ir.Value) int {
-	count := len(scalars)
-	for _, v := range scalars {
-		if v.Kind.IsComplex() {
-			count++
-		}
-	}
-	return count
-}
-
-func (l *lowerer) returnResults(returned *value) {
-	results := l.kernel.Func.Signature().Results()
-	values := []*value{returned}
-	if results.Len() != 1 {
-		values = returned.parts
-	}
-	var stored [][]*ir.Value
-	for i, v := range values {
-		t := results.At(i).Type()
-		element, isArray := arrayElement(t)
-		switch {
-		case !isArray:
-			v = l.pull(l.leaf(l.Int(1)), l.node(constantForm{}, nil, v), t)
-		case isArrType(t, "Push"):
-			v = l.force(ir.Grid, v.parts[0].leaf, v.parts[1], element)
-		}
-		restore := l.goTo(l.madeAt(v))
-		args := []*ir.Value{l.arrayOf(v)}
-		restore()
-		if isArray {
-			args = slices.Concat(args, v.dims())
-		}
-		stored = append(stored, args)
-	}
-	// A Return between two launches would keep them from fusing.
-	for i, args := range stored {
-		l.Effect(ir.Return, ir.Attrs{Index: i}, args...)
 	}
 }

@@ -69,7 +69,7 @@ func (l *lowerer) locate(d analysis.Diagnostic) analysis.Diagnostic {
 
 // refuseWhole refuses the kernel for what no one place in it causes.
 func (l *lowerer) refuseWhole(r refusal) {
-	l.Pos, l.frame = l.kernel.Decl.Name.Pos(), nil
+	l.Pos, l.frame = l.kernel.Func.Pos(), nil
 	l.refuse(r)
 }
 

@@ -25,7 +25,7 @@ func TestOperators(t *testing.T) {
 	for _, k := range program.Kernels {
 		t.Run(k.Func.Name(), func(t *testing.T) {
 			var wants []string
-			for line := range strings.Lines(k.Decl.Doc.Text()) {
+			for line := range strings.Lines(k.Doc.Text()) {
 				if want, ok := strings.CutPrefix(line, "Refused: "); ok {
 					wants = append(wants, strings.TrimSpace(want))
 				}
