@@ -14,11 +14,11 @@ type mergeable struct {
 }
 
 var mergeables = map[string]mergeable{
-	"map":       {[]string{"threads"}, []string{"map", "transpose", "permute", "fold"}},
-	"transpose": {[]string{"tile_rows"}, []string{"map", "transpose"}},
+	"map":       {[]string{"threads"}, []string{"map", "transpose", "permute", "fold", "foldaxes", "scan", "scanaxis", "nest"}},
+	"transpose": {[]string{"tile_rows"}, []string{"map", "transpose", "scanaxis", "nest"}},
 	"filter":    {[]string{"items", "ahead"}, []string{"filter", "fold", "permute"}},
-	"fold":      {[]string{"one_block", "waves", "team_row", "lane_items", "columns"}, []string{"fold"}},
-	"scan":      {[]string{"items", "ahead", "row_fill"}, []string{"scan"}},
+	"fold":      {[]string{"one_block", "waves", "team_row", "lane_items", "columns"}, []string{"fold", "foldaxes"}},
+	"scan":      {[]string{"items", "ahead", "row_fill"}, []string{"scan", "scanaxis"}},
 	"pieces":    {[]string{"blocks"}, []string{"pieces", "nest"}},
 	"rows":      {[]string{"short_row"}, []string{"rows", "nest"}},
 	"nest": {

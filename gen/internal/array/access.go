@@ -52,6 +52,8 @@ func (s *Space) deriveMap(v *ir.Value) Map {
 		return s.constant(v)
 	case s.indices[v] != nil:
 		return s.along(s.indices[v])
+	case s.mirrors[v] != nil:
+		return s.plus(s.constant(s.Binary(ir.Sub, s.mirrors[v].Extent, s.Int(1))), s.along(s.mirrors[v]), s.Int(-1))
 	case s.operands[v] != nil:
 		m := s.constant(nil)
 		for _, leaf := range s.operands[v].appendLeaves(nil) {

@@ -7,6 +7,7 @@
 package array
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -26,11 +27,14 @@ type Space struct {
 	// Dense is set if every combination of the axes' indices occurs, and only once.
 	Dense bool
 
-	outer *ir.Block
+	// outer is the outermost block. A sink that shares its index may stand beside it.
+	outer, sink *ir.Block
 	// roots are the axes before any split.
 	roots []*Axis
 	// indices holds the values that count along an axis, or along several neighbouring ones.
 	indices map[*ir.Value]*Axis
+	// mirrors holds those that count from the end. Only the space of a launch looks for them.
+	mirrors map[*ir.Value]*Axis
 	// operands holds the other values that change along an axis, such as what a loop carries.
 	operands map[*ir.Value]*Axis
 	maps     map[*ir.Value]Map
@@ -57,17 +61,50 @@ func NewSpace(b *ir.Builder, function *ir.Block, values ...*ir.Value) *Space {
 // SpaceOf returns the space of a function block, with every axis that the block tells apart.
 // Inner may add the blocks of operations or loops inside it, each within the one before.
 func SpaceOf(b *ir.Builder, function *ir.Block, inner ...*ir.Block) *Space {
-	var indices []*ir.Value
+	return nestedSpace(b, append([]*ir.Block{function}, inner...), resultsOf(function, ir.Quot, ir.Mod))
+}
+
+// LaunchSpace returns the space of a launch's source. That of a map or a scan holds its sink too, which has the same index.
+func LaunchSpace(b *ir.Builder, launch *ir.Instr) *Space {
+	s := unsplitSpace(b, launch.Block(ir.Source))
+	s.mirrors = map[*ir.Value]*Axis{}
+	values := resultsOf(s.outer, ir.Quot, ir.Mod)
+	if launch.Op == ir.Map || launch.Op == ir.Scan {
+		s.sink = launch.Block(ir.Sink)
+		s.indices[s.sink.Params[0]] = s.roots[0]
+		for _, value := range s.sink.Params[1:] {
+			s.operands[value] = s.roots[0]
+		}
+		values = append(values, resultsOf(s.sink, ir.Quot, ir.Mod, ir.Sub)...)
+	}
+	return s.splitBy(values)
+}
+
+// RowSpace returns the space of a function block whose index runs through rows of n elements. It has just those two axes.
+func RowSpace(b *ir.Builder, function *ir.Block, n *ir.Value) *Space {
+	s := unsplitSpace(b, function)
+	s.split(s.roots[0], n)
+	return s.splitBy(slices.DeleteFunc(resultsOf(function, ir.Quot, ir.Mod), func(v *ir.Value) bool { return v.Def.Args[0] != function.Params[0] }))
+}
+
+func resultsOf(function *ir.Block, ops ...ir.Op) (results []*ir.Value) {
 	for in := range function.All() {
-		if in.Op == ir.Quot || in.Op == ir.Mod {
-			indices = append(indices, in.Results...)
+		if slices.Contains(ops, in.Op) {
+			results = append(results, in.Results...)
 		}
 	}
-	return nestedSpace(b, append([]*ir.Block{function}, inner...), indices)
+	return results
 }
 
 // nestedSpace takes blocks that each lie inside the one before.
 func nestedSpace(b *ir.Builder, blocks []*ir.Block, values []*ir.Value) *Space {
+	return unsplitSpace(b, blocks...).splitBy(values)
+}
+
+// BlockSpace returns a space with one axis for each block. Each lies inside the one before.
+func BlockSpace(b *ir.Builder, blocks ...*ir.Block) *Space { return nestedSpace(b, blocks, nil) }
+
+func unsplitSpace(b *ir.Builder, blocks ...*ir.Block) *Space {
 	s := &Space{
 		Builder: b, Dense: true, outer: blocks[0],
 		indices: map[*ir.Value]*Axis{}, operands: map[*ir.Value]*Axis{}, maps: map[*ir.Value]Map{},
@@ -75,6 +112,10 @@ func nestedSpace(b *ir.Builder, blocks []*ir.Block, values []*ir.Value) *Space {
 	for _, block := range blocks {
 		s.enter(block)
 	}
+	return s
+}
+
+func (s *Space) splitBy(values []*ir.Value) *Space {
 	seen := map[*ir.Value]bool{}
 	for _, v := range values {
 		s.findSplits(v, seen)
@@ -85,7 +126,9 @@ func nestedSpace(b *ir.Builder, blocks []*ir.Block, values []*ir.Value) *Space {
 	return s
 }
 
-func (s *Space) outside(v *ir.Value) bool { return !s.outer.Contains(v.Home()) }
+func (s *Space) outside(v *ir.Value) bool {
+	return !s.outer.Contains(v.Home()) && (s.sink == nil || !s.sink.Contains(v.Home()))
+}
 
 // invariant computes v outside the space, or returns nil.
 func (s *Space) invariant(v *ir.Value) *ir.Value { return ir.Hoist(s.Builder, v, s.outside) }
@@ -160,10 +203,17 @@ func (s *Space) findSplits(v *ir.Value, seen map[*ir.Value]bool) {
 	for _, used := range v.Def.Uses() {
 		s.findSplits(used, seen)
 	}
+	if s.mirrors != nil && s.mirrorsIndex(v) {
+		s.mirrors[v] = s.roots[0]
+	}
 	if !v.Is(ir.Quot) && !v.Is(ir.Mod) {
 		return
 	}
-	axis, divisor := s.indices[v.Def.Args[0]], s.invariant(v.Def.Args[1])
+	counts := s.indices
+	if s.mirrors[v.Def.Args[0]] != nil {
+		counts = s.mirrors
+	}
+	axis, divisor := counts[v.Def.Args[0]], s.invariant(v.Def.Args[1])
 	if axis == nil || divisor == nil {
 		return
 	}
@@ -172,11 +222,26 @@ func (s *Space) findSplits(v *ir.Value, seen map[*ir.Value]bool) {
 	}
 	switch {
 	case axis.divisor != divisor:
+	case axis.high.Extent == nil && s.mirrors[v.Def.Args[0]] != nil:
+		// Counted from the end, rows that are not whole start elsewhere.
 	case v.Is(ir.Quot):
-		s.indices[v] = axis.high
+		counts[v] = axis.high
 	default:
-		s.indices[v] = axis.low
+		counts[v] = axis.low
 	}
+}
+
+// mirrorsIndex reports whether v is a launch's index counted from the end, as in a scan from the right.
+func (s *Space) mirrorsIndex(v *ir.Value) bool {
+	root := s.roots[0]
+	if v.Kind != ir.I64 || !v.Is(ir.Add) && !v.Is(ir.Sub) || root.Extent == nil {
+		return false
+	}
+	block := s.outer
+	if !block.Contains(v.Home()) {
+		block = s.sink
+	}
+	return s.expand(v).plus(s.expand(block.Params[0]), 1).plus(s.expand(root.Extent), -1).isConstant(-1)
 }
 
 func (s *Space) split(axis *Axis, divisor *ir.Value) {
@@ -228,24 +293,35 @@ func (a *Axis) appendLeaves(leaves []*Axis) []*Axis {
 // Bind makes c copy the space's code at one point, which has an index for each axis. It returns the index of each
 // operation. No division that told the axes apart is copied.
 func (s *Space) Bind(c *ir.Copier, point []*ir.Value) (operations []*ir.Value) {
-	var indexOf func(a *Axis) *ir.Value
-	indexOf = func(a *Axis) *ir.Value {
-		if a.divisor == nil {
-			return point[slices.Index(s.Axes, a)]
+	var indexOf func(a *Axis, mirrored bool) *ir.Value
+	indexOf = func(a *Axis, mirrored bool) *ir.Value {
+		switch {
+		case a.divisor != nil:
+			return c.Binary(ir.Add, c.Binary(ir.Mul, indexOf(a.high, mirrored), a.divisor), indexOf(a.low, mirrored))
+		case mirrored:
+			return Mirror(c.Builder, point[slices.Index(s.Axes, a)], a.Extent)
 		}
-		return c.Binary(ir.Add, c.Binary(ir.Mul, indexOf(a.high), a.divisor), indexOf(a.low))
+		return point[slices.Index(s.Axes, a)]
 	}
 	c.Intercept = func(in *ir.Instr) bool {
-		if len(in.Results) != 1 || s.indices[in.Results[0]] == nil {
+		if len(in.Results) != 1 {
 			return false
 		}
-		c.Bind(in.Results, []*ir.Value{indexOf(s.indices[in.Results[0]])})
-		return true
+		axis := cmp.Or(s.indices[in.Results[0]], s.mirrors[in.Results[0]])
+		if axis != nil {
+			c.Bind(in.Results, []*ir.Value{indexOf(axis, s.mirrors[in.Results[0]] != nil)})
+		}
+		return axis != nil
 	}
 	for _, root := range s.roots {
-		operations = append(operations, indexOf(root))
+		operations = append(operations, indexOf(root, false))
 	}
 	return operations
+}
+
+// Mirror returns an index counted from the other end of its axis.
+func Mirror(b *ir.Builder, index, extent *ir.Value) *ir.Value {
+	return b.Binary(ir.Sub, b.Binary(ir.Sub, extent, b.Int(1)), index)
 }
 
 // Suffix returns how many of the innermost axes span n elements together, and whether any do.

@@ -20,10 +20,11 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return skeleton.Map(spec)
 	case in.Op == ir.Transpose:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
-		return skeleton.Transpose(spec)
-	case in.Op == ir.Fold || in.Op == ir.FoldSegments:
+		spec.Cached = p.rowStreams.cachedBytes()
+		return skeleton.Transpose(spec, layoutOf(in))
+	case in.Op == ir.Fold || in.Op == ir.FoldAxes || in.Op == ir.FoldSegments:
 		return p.fold(spec)
-	case in.Op == ir.Scan || in.Op == ir.ScanSegments:
+	case in.Op == ir.Scan || in.Op == ir.ScanAxis || in.Op == ir.ScanSegments:
 		return p.scan(spec)
 	case in.Op == ir.Expand:
 		return p.expand(spec)
@@ -120,6 +121,9 @@ func (p *program) fold(spec skeleton.Spec) (skeleton.Plan, error) {
 		p.offset()
 		return skeleton.FoldSegments(spec)
 	}
+	if in.Op == ir.FoldAxes {
+		return skeleton.FoldAxes(spec, layoutOf(in))
+	}
 	spec.OneRow = in.Extents()[0].IsInt(1)
 	if in.Columns {
 		p.sourceByRow()
@@ -142,8 +146,16 @@ func (p *program) scan(spec skeleton.Spec) (skeleton.Plan, error) {
 		p.method("GG_INLINE Value seed()", func(f *function) { f.give(seed) })
 		p.plainSink("store_total", ir.Total)
 	}
+	if in.Op == ir.ScanAxis {
+		spec.Cached = p.rowStreams.cachedBytes()
+		return skeleton.ScanAxis(spec, layoutOf(in))
+	}
 	spec.OneRow = in.Extents()[0].IsInt(1)
 	return skeleton.Scan(spec)
+}
+
+func layoutOf(in *ir.Instr) skeleton.Layout {
+	return skeleton.Layout{Rank: len(in.Extents()), Sink: in.Order, Axis: in.Axis, Backward: in.Backward}
 }
 
 func (p *program) expand(spec skeleton.Spec) (skeleton.Plan, error) {

@@ -19,8 +19,8 @@ type rowStreams []rowStream
 // withRowStreams finds the row streams of a block. They take the place of the streams that hold only for some row lengths.
 func (p *program) withRowStreams(block *ir.Block, op ir.Op, streams []stream) (whole []stream, rows rowStreams) {
 	// The other skeletons have no registers to spare, or read elements with no regard for rows.
-	takesRepeats := p.launch.Op == ir.Map || p.launch.Op == ir.Fold
-	if p.launch.Columns || !takesRepeats && !slices.Contains([]ir.Op{ir.Transpose, ir.Scan, ir.Filter}, p.launch.Op) {
+	takesRepeats := slices.Contains([]ir.Op{ir.Map, ir.Transpose, ir.Fold, ir.FoldAxes, ir.ScanAxis}, p.launch.Op)
+	if p.launch.Columns || !takesRepeats && p.launch.Op != ir.Scan && p.launch.Op != ir.Filter {
 		return streams, nil
 	}
 	whole = slices.Clone(streams)

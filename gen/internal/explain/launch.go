@@ -10,7 +10,7 @@ import (
 var launchNouns = map[ir.Op]string{
 	ir.Map: "map", ir.Transpose: "transpose", ir.Fold: "fold", ir.FoldSegments: "segmented fold", ir.Scan: "scan",
 	ir.ScanSegments: "segmented scan", ir.Expand: "expansion", ir.Filter: "filter", ir.Sort: "sort", ir.Permute: "permute",
-	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest",
+	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest", ir.FoldAxes: "fold", ir.ScanAxis: "scan",
 }
 
 func (e *explainer) launch(in *ir.Instr, depth int) {
@@ -67,17 +67,29 @@ func (e *explainer) extent(in *ir.Instr) string {
 	case ir.Permute:
 		return fmt.Sprintf("%s into %s", e.amount(n[0], "element"), e.amount(n[1], "slot"))
 	case ir.Transpose, ir.Stencil:
-		var dims []string
-		for _, dim := range n {
-			dims = append(dims, e.expr(dim))
+		return e.shape(n) + " elements"
+	case ir.FoldAxes:
+		var kept []*ir.Value
+		for _, axis := range in.Order {
+			kept = append(kept, n[axis])
 		}
-		return strings.Join(dims, " by ") + " elements"
+		return fmt.Sprintf("%s elements into %s", e.shape(n), e.shape(kept))
+	case ir.ScanAxis:
+		return fmt.Sprintf("%s elements, along axis %d", e.shape(n), in.Axis)
 	case ir.ForAll:
 		return fmt.Sprintf("%s, a %s for each", e.amount(n[0], "piece"), strings.ToLower(in.Inner.String()))
 	case ir.Nest:
 		return fmt.Sprintf("%s of %s, each kept on chip by at most a %s", e.amount(n[0], "row"), e.amount(n[1], "element"), strings.ToLower(in.Inner.String()))
 	}
 	return e.amount(n[0], "element")
+}
+
+func (e *explainer) shape(dims []*ir.Value) string {
+	var texts []string
+	for _, dim := range dims {
+		texts = append(texts, e.expr(dim))
+	}
+	return strings.Join(texts, " by ")
 }
 
 // entries lists the versions of a launch that its planner chooses among or runs in turn.

@@ -10,6 +10,8 @@ const (
 	attrLevel
 	attrInner
 	attrTaps
+	attrOrder
+	attrBackward
 	attrSized
 	attrSeeded
 	attrOptional
@@ -39,6 +41,8 @@ var attributes = []attribute{
 	{attrLevel, "level", func(a *Attrs) field { return (*levelField)(&a.Level) }},
 	{attrInner, "inner", func(a *Attrs) field { return (*levelField)(&a.Inner) }},
 	{attrTaps, "taps", func(a *Attrs) field { return (*tapsField)(&a.Taps) }},
+	{attrOrder, "order", func(a *Attrs) field { return (*axesField)(&a.Order) }},
+	{attrBackward, "backward", func(a *Attrs) field { return (*flagField)(&a.Backward) }},
 	{attrSized, "sized", func(a *Attrs) field { return (*flagField)(&a.Sized) }},
 	{attrSeeded, "seeded", func(a *Attrs) field { return (*flagField)(&a.Seeded) }},
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},

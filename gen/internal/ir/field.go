@@ -17,6 +17,7 @@ type (
 	intField   int
 	textField  string
 	levelField Level
+	axesField  []int
 	tapsField  [][]int
 )
 
@@ -37,6 +38,10 @@ func (f *levelField) text() string { return "=" + Level(*f).String() }
 func (f *levelField) parse(s *scanner) {
 	*f = levelField(named(s.expect("="), "a level", Grid+1))
 }
+
+func (f *axesField) isZero() bool     { return len(*f) == 0 }
+func (f *axesField) text() string     { return fmt.Sprint("=", *f) }
+func (f *axesField) parse(s *scanner) { *f = s.expect("=").integers() }
 
 func (f *tapsField) isZero() bool { return len(*f) == 0 }
 func (f *tapsField) text() string { return fmt.Sprint("=", *f) }

@@ -93,6 +93,10 @@ type Attrs struct {
 	Level, Inner Level
 	// Taps are a stencil's offsets.
 	Taps [][]int
+	// Order lists the axes that a sink takes, outermost first, where they are not the source's.
+	Order []int
+	// Backward marks a scan that starts at the end of its Axis.
+	Backward bool
 	// Sized marks a result whose size depends on the data.
 	Sized bool
 	// Seeded marks a fold that may step on from its Empty block's result.

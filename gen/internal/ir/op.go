@@ -80,10 +80,12 @@ const (
 	// Sources take a flat index. Sinks take a flat index and a value, and store.
 
 	Map          // map n {Source, Sink}
-	Transpose    // transpose batch, rows, cols {Source, Sink}; a Map whose source runs over [batch][cols][rows]
+	Transpose    // transpose dim, ... {Source, Sink}; a Map whose sink counts along the axes in Order
 	Fold         // fold rows, n {Source, Lift, Step, Combine, Sink, Empty}; below Grid there is only n, and Sink and Empty yield the results
+	FoldAxes     // foldaxes dim, ... {Source, Lift, Step, Combine, Sink, Empty}; a Fold, in any order, that keeps the axes in Order
 	FoldSegments // foldsegments segments, bound {Offset, Source, Lift, Step, Combine, Sink, Empty}
 	Scan         // scan rows, n {Source, Combine, Sink}, and {Seed, Total} if exclusive; below Grid there is only n, no Sink, and the result is an array
+	ScanAxis     // scanaxis dim, ... {as Scan}; along Axis, into a sink that counts along the axes in Order; Total counts along the other axes
 	ScanSegments // scansegments segments, n {Offset, Source, Combine, Sink}
 	Expand       // expand segments, n {Offset, Source(segment, j), Sink}
 	Filter       // filter n {Source, Test, Sink, Total(count)}, and {Reject} for a partition

@@ -132,7 +132,9 @@ var ops = [opCount]opRow{
 	Fault:    {name: "fault", class: controlOp, args: many, attrs: attrText, effects: terminates | observable, stages: always, types: faultTypes},
 
 	Map:          {name: "map", class: parallelOp, args: one, results: many, attrs: launchAttrs | attrOptional, regions: mapRegions, cost: LoopCost, stages: parallel},
-	Transpose:    {name: "transpose", class: parallelOp, args: three, results: many, attrs: launchAttrs | attrOptional, regions: mapRegions, cost: LoopCost, stages: scheduled},
+	Transpose:    {name: "transpose", class: parallelOp, args: atLeast(2), results: many, attrs: launchAttrs | attrOptional | attrOrder, regions: mapRegions, cost: LoopCost, stages: scheduled},
+	FoldAxes:     {name: "foldaxes", class: parallelOp, args: atLeast(2), results: many, attrs: launchAttrs | attrOrder, regions: foldRegions, cost: LoopCost, stages: scheduled},
+	ScanAxis:     {name: "scanaxis", class: parallelOp, args: atLeast(2), results: many, attrs: launchAttrs | attrOrder | attrAxis | attrBackward, regions: scanRegions, cost: LoopCost, stages: scheduled},
 	FoldSegments: {name: "foldsegments", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(foldRegions), cost: LoopCost, stages: parallel},
 	ScanSegments: {name: "scansegments", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(inclusiveRegions), cost: LoopCost, stages: parallel},
 	Expand:       {name: "expand", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(expandRegions), cost: LoopCost, stages: parallel},

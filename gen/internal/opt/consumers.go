@@ -72,9 +72,7 @@ func consume(u *Unit, consumer *ir.Instr, array *ir.Value, shared bool) bool {
 	if producer.IsSingle() && producer.Guards {
 		runInSink(u, producer)
 	}
-	producer.Guards = producer.Guards || consumer.Guards
-	at := slices.Index(producer.Results, array)
-	output := producer.Args[at]
+	output := producer.Args[slices.Index(producer.Results, array)]
 	resultOf := map[*ir.Value]*ir.Value{}
 	for i, result := range producer.Results {
 		resultOf[producer.Args[i]] = result
@@ -84,7 +82,15 @@ func consume(u *Unit, consumer *ir.Instr, array *ir.Value, shared bool) bool {
 			producer.SetBlock(consumingSink(u.Scratch(), sink, consumer, output, resultOf, shared))
 		}
 	}
-	extents := producer.Extents()
+	takeOver(u, consumer, array, shared)
+	return true
+}
+
+// takeOver gives the producer of array the results of a consumer whose work it now does.
+func takeOver(u *Unit, consumer *ir.Instr, array *ir.Value, shared bool) {
+	producer := array.Def
+	producer.Guards = producer.Guards || consumer.Guards
+	at, extents := slices.Index(producer.Results, array), producer.Extents()
 	outputs := slices.Clone(producer.Outputs())
 	if !shared {
 		outputs, producer.Results = slices.Delete(outputs, at, at+1), slices.Delete(producer.Results, at, at+1)
@@ -97,7 +103,6 @@ func consume(u *Unit, consumer *ir.Instr, array *ir.Value, shared bool) bool {
 	if !consumer.IsSingle() {
 		u.remark(consumer.Pos, "this map runs inside the %v that it reads", producer.Op)
 	}
-	return true
 }
 
 func consumingSink(b *ir.Builder, sink *ir.Block, consumer *ir.Instr, output *ir.Value, resultOf map[*ir.Value]*ir.Value, shared bool) *ir.Block {

@@ -8,7 +8,7 @@ import (
 )
 
 // forAllToMap turns each launch of one thread a turn into a Map. Where its one store follows the
-// index, that moves to the sink, which can store whole vectors.
+// index, along its axes in any order, that moves to the sink, which can store whole vectors.
 func forAllToMap(u *Unit) {
 	for _, in := range u.Launches() {
 		if in.Op != ir.ForAll || in.Inner != ir.Thread {
@@ -17,7 +17,7 @@ func forAllToMap(u *Unit) {
 		body, b := in.Block(ir.Body), u.Scratch()
 		b.Pos = in.Pos
 		params := []*ir.Value{b.Ranged(ir.Indices)}
-		store, stream := streamingStore(u, in)
+		store, steps := streamingStore(u, in)
 		if store != nil {
 			store.Remove()
 			body.Last().Args, body.Gives = store.Args[2:], store.Args[0].Fields
@@ -28,7 +28,7 @@ func forAllToMap(u *Unit) {
 			if store != nil {
 				c := ir.NewCopier(b)
 				c.Bind(body.Params, params[:1])
-				c.Instrs(stream.Steps)
+				c.Instrs(steps)
 				b.Store(store.Args[0], c.Value(store.Args[1]), params[1:])
 			}
 			return nil
@@ -36,19 +36,23 @@ func forAllToMap(u *Unit) {
 	}
 }
 
-func streamingStore(u *Unit, in *ir.Instr) (*ir.Instr, array.UnitStride) {
+// streamingStore returns that store, and the code that computes its index.
+func streamingStore(u *Unit, in *ir.Instr) (store *ir.Instr, steps []*ir.Instr) {
 	body := in.Block(ir.Body)
 	stores := slices.DeleteFunc(slices.Collect(body.All()), func(store *ir.Instr) bool {
 		return store.Op != ir.Store || body.Contains(store.Args[0].Home())
 	})
 	if len(stores) != 1 || stores[0].Parent != body || body.Last().Op != ir.Yield {
-		return nil, array.UnitStride{}
+		return nil, nil
 	}
 	index := stores[0].Args[1]
 	stream, ok := array.UnitStrideOf(u.Scratch(), body, index)
+	if steps = stream.Steps; !ok {
+		steps, ok = array.PermutedSteps(u.Scratch(), body, index)
+	}
 	// A sink runs even after a fault, which may have been the check of its index.
 	if !ok || index != body.Params[0] && ir.CanFault(body.All()) {
-		return nil, array.UnitStride{}
+		return nil, nil
 	}
-	return stores[0], stream
+	return stores[0], steps
 }

@@ -149,7 +149,7 @@ func (n *nest) differsByRow(v *ir.Value) bool {
 	return !shared
 }
 
-// A layout says where the elements that a nest folds lie in memory.
+// A layout says where the elements that a nest folds or scans lie in memory.
 type layout int
 
 const (
@@ -161,9 +161,9 @@ const (
 	otherAxis
 )
 
-func (n *nest) layoutOfFolds() layout {
+func (n *nest) layoutOfPasses() layout {
 	for _, in := range n.inner {
-		if in.Op != ir.Fold {
+		if in.Op == ir.ForAll {
 			continue
 		}
 		s := array.SpaceOf(n.Scratch(), n.row, in.Block(ir.Source))
@@ -182,4 +182,23 @@ func (n *nest) layoutOfFolds() layout {
 		}
 	}
 	return scattered
+}
+
+// readsColumns reports whether the inner operations find neighbouring elements in neighbouring rows, and never in their own.
+func (n *nest) readsColumns() (found bool) {
+	for _, in := range n.inner {
+		s := array.SpaceOf(n.Scratch(), n.row, in.Blocks[0])
+		for _, load := range in.Blocks[0].Instrs {
+			if load.Op != ir.Load || !n.outside(load.Args[0]) {
+				continue
+			}
+			if m := s.MapOf(load.Args[1]); m.AdjacentAxis() >= 0 && s.IsOneToOne(m) {
+				if s.Axes[m.AdjacentAxis()].Owner != n.launch {
+					return false
+				}
+				found = true
+			}
+		}
+	}
+	return found
 }

@@ -72,19 +72,20 @@ var Portable = []Pass{
 // GPU are the passes that follow Portable for CUDA.
 var GPU = []Pass{
 	{"count", countBeforeFilter, ir.Schedule},
-	{"indices", filterIndices, ir.Schedule},  // after count, which is shorter for the filter as it was
-	{"nests", versionNests, ir.Schedule},     // after siblings: a version is a branch, which fusion does not enter
-	{"maps", forAllToMap, ir.Schedule},       // after nests: the split version ends in a plain ForAll
-	Sequential,                               // after nests: it hides the inner operations that nests looks for
-	{"place", placeScalars, ir.Schedule},     // after count and nests: they add host code
-	{"singles", fuseSingles, ir.Schedule},    // after place, which makes the single-thread launches
-	{"updates", updateInPlace, ir.Schedule},  // after the fusions, which move launches as if arrays were values
-	{"axes", orderAxes, ir.Schedule},         // after the fusions, which know only Map
-	{"divisors", hoistDivisors, ir.Schedule}, // after axes, which divides by other lengths
-	{"results", writeIntoResults, ir.Memory}, // after updates: they change which launch makes a result
-	{"roots", shortenRoots, ir.Memory},       // after place, which leaves only what the host knows outside a launch; after results, which a second version would hinder
-	{"layout", layOutPieces, ir.Memory},      // after the last rebuild, which could drop an array
-	{"lifetimes", markLifetimes, ir.Memory},  // last: any other pass may change the last use of an array
+	{"indices", filterIndices, ir.Schedule},          // after count, which is shorter for the filter as it was
+	{"permuted", fusePermutedConsumers, ir.Schedule}, // before nests: a version is a branch, which fusion does not enter
+	{"nests", versionNests, ir.Schedule},             // after siblings: a version is a branch, which fusion does not enter
+	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
+	Sequential,                                       // after nests: it hides the inner operations that nests looks for
+	{"place", placeScalars, ir.Schedule},             // after count and nests: they add host code
+	{"singles", fuseSingles, ir.Schedule},            // after place, which makes the single-thread launches
+	{"updates", updateInPlace, ir.Schedule},          // after the fusions, which move launches as if arrays were values
+	{"axes", orderAxes, ir.Schedule},                 // after the fusions, which know only Map
+	{"divisors", hoistDivisors, ir.Schedule},         // after axes, which divides by other lengths
+	{"results", writeIntoResults, ir.Memory},         // after updates: they change which launch makes a result
+	{"roots", shortenRoots, ir.Memory},               // after place, which leaves only what the host knows outside a launch; after results, which a second version would hinder
+	{"layout", layOutPieces, ir.Memory},              // after the last rebuild, which could drop an array
+	{"lifetimes", markLifetimes, ir.Memory},          // last: any other pass may change the last use of an array
 }
 
 // Run applies passes to u. It panics, naming the pass, if one breaks the IR.

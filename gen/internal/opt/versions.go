@@ -58,7 +58,11 @@ func (n *nest) byRows(run func(outputs []*ir.Value, sink *ir.Block) []*ir.Value)
 
 // rowByRow builds the versions that do not group rows.
 func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
-	chip := n.planChip()
+	var chip *chip
+	// A group that kept a column would read it with a stride.
+	if !n.readsColumns() {
+		chip = n.planChip()
+	}
 	if chip == nil && len(n.inner) == 0 {
 		return n.perThread()
 	}
@@ -84,7 +88,7 @@ func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	short, many := 32, 1<<13
 	if slices.ContainsFunc(n.passes(), n.walksRow) {
 		short, many = 3, math.MaxInt32
-	} else if layout := n.layoutOfFolds(); layout != scattered {
+	} else if layout := n.layoutOfPasses(); layout != scattered {
 		// Each element is read once, so it takes many threads to keep the memory busy.
 		if many = math.MaxInt32; layout == columns {
 			many = 1 << 18

@@ -10,56 +10,91 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// OrderAxes makes neighbouring threads of a launch read neighbouring elements, whichever axis those lie along.
+// OrderAxes makes neighbouring threads of a launch touch neighbouring elements, whichever axis those lie along.
 // It returns what it did, for the user, or "" if the order is good as it is.
 func OrderAxes(k *ir.Kernel, launch *ir.Instr) (remark string) {
-	var order func(*reordering) string
-	switch {
-	case launch.Op == ir.Map && len(launch.Results) > 0:
-		order = (*reordering).transpose
-	case launch.Op == ir.Fold:
-		order = (*reordering).fold
-	default:
+	choose := map[ir.Op]func(*reordering) rewrite{ir.Map: (*reordering).ofMap, ir.Fold: (*reordering).ofFold, ir.Scan: (*reordering).ofScan}[launch.Op]
+	if choose == nil || choose(newReordering(k.Scratch(), launch)) == nil {
 		return ""
 	}
-	if !needsReordering(k.Scratch(), launch) {
-		return ""
+	var r *reordering
+	k.InsertBefore(launch, func(b *ir.Builder) {
+		r = newReordering(b, launch)
+		remark = choose(r)()
+	})
+	if r.versioned != nil {
+		launch.Remove()
+		for i, result := range r.versioned {
+			ir.Replace(k.Body.All(), launch.Results[i], result)
+		}
 	}
-	k.InsertBefore(launch, func(b *ir.Builder) { remark = order(newReordering(b, launch)) })
 	return remark
 }
+
+// A rewrite changes a launch, and says how.
+type rewrite func() (remark string)
 
 // A reordering holds the loads of a launch's source, by the axis along which they find neighbours.
 type reordering struct {
 	*array.Space
 	launch *ir.Instr
 	source *ir.Block
-	loads  [][]*ir.Instr
-	// adjacent is the axis, other than the innermost, along which the most bytes are neighbours, or -1.
+	// storing lists the axes as the array that is stored has them, and otherwise in their own order.
+	storing []int
+	loads   [][]*ir.Instr
+	// adjacent is the axis, other than the innermost of storing, along which the most bytes are neighbours, or -1.
 	adjacent int
-}
-
-func needsReordering(b *ir.Builder, launch *ir.Instr) bool {
-	return newReordering(b, launch).adjacent >= 0
+	// versioned holds the results of a branch that takes the launch's place.
+	versioned []*ir.Value
 }
 
 func newReordering(b *ir.Builder, launch *ir.Instr) *reordering {
 	source := launch.Block(ir.Source)
-	r := &reordering{Space: array.SpaceOf(b, source), launch: launch, source: source, adjacent: -1}
-	r.loads = make([][]*ir.Instr, len(r.Axes))
+	r := &reordering{Space: array.LaunchSpace(b, launch), launch: launch, source: source, adjacent: -1}
+	r.storing, r.loads = span(0, len(r.Axes)), make([][]*ir.Instr, len(r.Axes))
+	if launch.Op != ir.Fold {
+		for _, store := range slices.Backward(slices.Concat(source.Instrs, launch.Block(ir.Sink).Instrs)) {
+			if r.storesShared(store) && r.Covers(r.MapOf(store.Args[1])) {
+				r.storing = r.MemoryOrder(r.MapOf(store.Args[1]))
+			}
+		}
+	}
 	for _, load := range loadsOutsideLoops(source) {
 		// A load that moves along one axis alone finds its elements in the cache.
 		m := r.MapOf(load.Args[1])
-		if axis := m.AdjacentAxis(); axis >= 0 && len(m.Axes()) > 1 && !m.Ignores(r.last()) {
+		if axis := m.AdjacentAxis(); axis >= 0 && len(m.Axes()) > 1 && !m.Ignores(r.inner()) {
 			r.loads[axis] = append(r.loads[axis], load)
 		}
 	}
-	for axis := range r.last() {
-		if r.bytes(axis) > 0 && (r.adjacent < 0 || r.bytes(axis) > r.bytes(r.adjacent)) {
+	for axis := range r.Axes {
+		if axis != r.inner() && r.bytes(axis) > 0 && (r.adjacent < 0 || r.bytes(axis) > r.bytes(r.adjacent)) {
 			r.adjacent = axis
 		}
 	}
 	return r
+}
+
+// storesShared reports whether in stores to an array that is not a thread's own.
+func (r *reordering) storesShared(in *ir.Instr) bool {
+	return in.Op == ir.Store && !r.launch.Contains(in.Args[0].Home())
+}
+
+// mainLoad returns the map of a load along whose axis the most bytes are neighbours, if there is one.
+func (r *reordering) mainLoad() (m array.Map, ok bool) {
+	axis := r.inner()
+	if r.adjacent >= 0 && r.bytes(r.adjacent) >= r.bytes(axis) {
+		axis = r.adjacent
+	}
+	if len(r.loads[axis]) == 0 {
+		return m, false
+	}
+	return r.widestMap(r.loads[axis]), true
+}
+
+// widestMap returns the map of the first of the loads that move along the most axes.
+func (r *reordering) widestMap(loads []*ir.Instr) array.Map {
+	moves := func(load *ir.Instr) int { return len(r.MapOf(load.Args[1]).Axes()) }
+	return r.MapOf(slices.MaxFunc(loads, func(a, b *ir.Instr) int { return moves(a) - moves(b) }).Args[1])
 }
 
 func loadsOutsideLoops(block *ir.Block) (loads []*ir.Instr) {
@@ -74,7 +109,7 @@ func loadsOutsideLoops(block *ir.Block) (loads []*ir.Instr) {
 	return loads
 }
 
-func (r *reordering) last() int { return len(r.Axes) - 1 }
+func (r *reordering) inner() int { return r.storing[len(r.storing)-1] }
 
 func (r *reordering) bytes(axis int) (bytes int) {
 	for _, load := range r.loads[axis] {
@@ -122,4 +157,20 @@ func (r *reordering) function(role ir.Role, takes, gives []ir.Kind, body func(c 
 	function := r.Function(role, params, func() []*ir.Value { return body(ir.NewCopier(r.Builder), params[0], params[1:]) })
 	function.Gives = gives
 	return function
+}
+
+// walking copies a source or a sink, so that its index counts along the axes in an order. Those in mirrored count from their ends.
+func (r *reordering) walking(function *ir.Block, order []int, mirrored ...int) *ir.Block {
+	return r.function(function.Role, ir.Kinds(function.Params[1:]), function.Gives, func(c *ir.Copier, k *ir.Value, x []*ir.Value) []*ir.Value {
+		return c.Inline(function, append(r.Bind(c, r.mirror(r.locate(r.newPoint(), order, k), mirrored)), x...)...)
+	})
+}
+
+func (r *reordering) mirror(point []*ir.Value, axes []int) []*ir.Value {
+	for _, axis := range axes {
+		if point[axis] != nil {
+			point[axis] = array.Mirror(r.Builder, point[axis], r.Axes[axis].Extent)
+		}
+	}
+	return point
 }

@@ -6,24 +6,40 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// fold makes the axis along which a fold reads the innermost of its kind: of those that are folded, or of those that are kept.
-func (r *reordering) fold() (remark string) {
+// ofFold makes a fold read in the order of memory if its operator commutes. Otherwise the axis along which it reads
+// can only become the innermost of those that are kept.
+func (r *reordering) ofFold() rewrite {
 	n := r.launch.Extents()[1]
 	count, ok := r.Suffix(n)
-	if !ok || !r.Dense || r.bytes(r.last()) > r.bytes(r.adjacent) {
-		return ""
+	m, loads := r.mainLoad()
+	if !ok || !r.Dense || !loads {
+		return nil
 	}
 	kept, folded := span(0, len(r.Axes)-count), span(len(r.Axes)-count, len(r.Axes))
-	switch {
-	case r.adjacent < len(kept):
-		r.launch.Columns = true
-		r.reorderFold(endingWith(kept, r.adjacent), folded, n)
-		return "this fold reads columns, so neighbouring threads take neighbouring columns"
-	case r.Commutes(r.launch.Block(ir.Combine)):
-		r.reorderFold(kept, endingWith(folded, r.adjacent), n)
-		return "this fold takes its elements in the order of memory, since its operator commutes"
+	reading, commutes := r.MemoryOrder(m), r.Commutes(r.launch.Block(ir.Combine))
+	inRows := !slices.ContainsFunc(reading[:len(kept)], func(axis int) bool { return axis >= len(kept) })
+	if layout, fits := newLayout(reading, kept, -1); commutes && !inRows && fits && r.Covers(m) && SuitsBoxes(r.launch) {
+		return func() string {
+			r.launch.SetBlock(r.walking(r.source, reading))
+			r.impose(ir.FoldAxes, layout)
+			return "this fold reads boxes in the order of memory, since its operator commutes"
+		}
 	}
-	return ""
+	switch {
+	case m.AdjacentAxis() != r.adjacent:
+	case r.adjacent < len(kept):
+		return func() string {
+			r.launch.Columns = true
+			r.reorderFold(endingWith(kept, r.adjacent), folded, n)
+			return "this fold reads columns, so neighbouring threads take neighbouring columns"
+		}
+	case commutes:
+		return func() string {
+			r.reorderFold(kept, slices.DeleteFunc(reading, func(axis int) bool { return axis < len(kept) }), n)
+			return "this fold takes its elements in the order of memory, since its operator commutes"
+		}
+	}
+	return nil
 }
 
 func (r *reordering) reorderFold(kept, folded []int, n *ir.Value) {

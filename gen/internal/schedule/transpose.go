@@ -1,27 +1,98 @@
 package schedule
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// transpose turns a map into a batch of transposes, between the axis along which it reads and the
-// innermost, along which it stores. All other axes make the batch.
-func (r *reordering) transpose() (remark string) {
-	across, mixed := r.loads[r.adjacent], r.bytes(r.last()) > 0
-	steps, apart := r.loadsApart(across)
-	if !r.Dense || mixed && !apart && r.bytes(r.last()) > r.bytes(r.adjacent) {
-		return ""
+// ofMap makes a map run through its axes as it stores them. If it reads them in another order, it becomes a transpose.
+func (r *reordering) ofMap() rewrite {
+	sink := r.launch.Block(ir.Sink)
+	if !r.Dense || len(r.Axes) == 1 {
+		return nil
 	}
-	axes := span(0, len(r.Axes))
-	reading, storing := endingWith(axes, r.last(), r.adjacent), endingWith(axes, r.adjacent, r.last())
+	if ir.Any(sink.All(), r.storesShared) && !ir.Any(r.source.All(), r.storesShared) {
+		if rewrite := r.ofPermutation(); rewrite != nil {
+			return rewrite
+		}
+	}
+	if slices.IsSorted(r.storing) {
+		return nil
+	}
+	return func() string {
+		r.launch.SetBlock(r.walking(r.source, r.storing))
+		r.launch.SetBlock(r.walking(sink, r.storing))
+		return "this map takes its elements in the order in which it stores them"
+	}
+}
 
-	// Where other loads run along the innermost axis, only these go through the tile, and the sink does the rest.
+func (r *reordering) ofPermutation() rewrite {
+	const widest = 128
+	if r.adjacent < 0 {
+		return r.ofShortRuns()
+	}
+	across, mixed := r.loads[r.adjacent], r.bytes(r.inner()) > 0
+	steps, apart := r.loadsApart(across)
+	reading := endingWith(r.MemoryOrder(r.widestMap(across)), r.adjacent)
+	layout, fits := newLayout(reading, r.storing, -1)
+	if !fits || mixed && !apart && r.bytes(r.inner()) > r.bytes(r.adjacent) || ir.StructSize(r.source.Gives) > widest {
+		return nil
+	}
+	if !mixed || !apart || r.bytes(r.adjacent) > widest {
+		across = nil
+	}
+	return func() string {
+		r.transpose(layout, across, steps)
+		return "this map reads along another axis than it stores, so it goes through tiles in shared memory"
+	}
+}
+
+// ofShortRuns is for a map that keeps its innermost axes and permutes the others. It needs tiles only if those axes are short.
+func (r *reordering) ofShortRuns() rewrite {
+	const longBytes = 128
+	m, ok := r.mainLoad()
+	if !ok || !r.Covers(m) || len(r.launch.Results) == 0 || !slices.IsSorted(r.storing) || !SuitsBoxes(r.launch) ||
+		slices.ContainsFunc(r.loads[r.inner()], func(load *ir.Instr) bool {
+			other := r.MapOf(load.Args[1])
+			return r.Covers(other) && !slices.Equal(r.MemoryOrder(other), r.MemoryOrder(m))
+		}) {
+		return nil
+	}
+	layout, fits := newLayout(r.MemoryOrder(m), r.storing, -1)
+	if !fits || len(layout.axes) == 1 || !m.IsUnit(r.inner()) {
+		return nil
+	}
+	run, size := array.Product(r.Builder, r.extents(layout.axes[len(layout.axes)-1])), ir.PackedSize(r.loads[r.inner()][0].Args[0].Fields)
+	if run.Range.Low >= int64(longBytes/size) {
+		return nil
+	}
+	return func() string {
+		isLong := r.Boolean(false)
+		if !run.IsConst() {
+			isLong = r.Binary(ir.Le, r.Size(ir.TunableSize{Name: "axes.long_run", Default: longBytes, Max: math.MaxInt32}), r.Binary(ir.Mul, run, r.Int(size)))
+		}
+		copied := func() []*ir.Value {
+			c := ir.NewCopier(r.Builder)
+			c.Instr(r.launch)
+			return c.Values(r.launch.Results)
+		}
+		r.versioned = r.Choose(isLong, copied, func() []*ir.Value {
+			r.transpose(layout, nil, nil)
+			return copied()
+		})
+		return "this map permutes its outer axes, so it goes through tiles in shared memory if the inner ones are short"
+	}
+}
+
+// transpose makes the map one. If across is set, only those loads go through the tiles, by the given steps, and the sink does the rest.
+func (r *reordering) transpose(l layout, across, steps []*ir.Instr) {
+	reading, storing, mixed := slices.Concat(l.axes...), r.storing, across != nil
 	tiled := r.source.Gives
 	var loaded []*ir.Value
-	if mixed = mixed && apart; mixed {
+	if mixed {
 		users := r.source.Users()
 		for _, load := range across {
 			loaded = append(loaded, slices.DeleteFunc(slices.Clone(load.Results), func(v *ir.Value) bool { return users[v] == nil })...)
@@ -48,12 +119,9 @@ func (r *reordering) transpose() (remark string) {
 		}
 		return c.Inline(r.launch.Block(ir.Sink), slices.Concat(own, x)...)
 	})
-	batch := len(storing) - 2
-	extents := append([]*ir.Value{array.Product(r.Builder, r.extents(storing[:batch]))}, r.extents(storing[batch:])...)
-	r.launch.Op, r.launch.Args = ir.Transpose, slices.Concat(r.launch.Outputs(), extents)
 	r.launch.SetBlock(source)
 	r.launch.SetBlock(sink)
-	return "this map reads along another axis than it stores, so it goes through tiles in shared memory"
+	r.impose(ir.Transpose, l)
 }
 
 // loadsApart returns the code that runs the loads alone, and whether they are safe without the rest of the source.

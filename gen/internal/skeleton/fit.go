@@ -64,3 +64,11 @@ func itemBudget(s Spec, bytesPerElement int) int {
 	const registerBytes, instructions = 128, 768
 	return FloorPow2(min(registerBytes/max(bytesPerElement, 4), instructions/max(s.Cost, 1)))
 }
+
+func powersOfTwoUpTo(limit int) []int {
+	var powers []int
+	for p := 1; p <= limit; p *= 2 {
+		powers = append(powers, p)
+	}
+	return powers
+}

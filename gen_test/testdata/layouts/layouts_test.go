@@ -15,7 +15,7 @@ type (
 )
 
 var (
-	shapes4 = []arr.Ix4{{2, 0, 3, 4}, {1, 1, 1, 1}, {3, 5, 7, 9}, {4, 8, 12, 16}, {2, 3, 70, 36}, {40, 2, 66, 3}, {68, 40, 2, 4}}
+	shapes4 = []arr.Ix4{{2, 0, 3, 4}, {1, 1, 1, 1}, {3, 5, 7, 9}, {4, 8, 12, 16}, {2, 3, 70, 36}, {40, 2, 66, 3}, {68, 40, 2, 4}, {13, 19, 23, 17}, {3000, 2, 3, 2}, {2, 2, 3, 2503}}
 	shapes2 = []arr.Ix2{{0, 4}, {4, 0}, {1, 1}, {37, 3}, {300, 8}, {65, 33}, {68, 132}, {3, 9000}, {9000, 12}}
 )
 
@@ -32,14 +32,18 @@ func reorder(x dense4, order [4]int) dense4 {
 	})
 }
 
+// eachBox runs a test on each shape with the usual boxes, and with boxes so small that there are many along every axis.
+func eachBox[I arr.Index](t *testing.T, shapes []I, test func(*testing.T, I)) {
+	small := check.Sizes{"items": 1, "run": 8, "depth": 2, "thread_length": 0}
+	check.Versions(t, []check.Sizes{{}, small}, func(t *testing.T) { check.Each(t, shapes, test) })
+}
+
 func TestPermutations(t *testing.T) {
 	for order, kernel := range map[[4]int]func(context.Context, dense4) (dense4, error){
 		{0, 2, 1, 3}: Order0213, {0, 2, 3, 1}: Order0231, {0, 3, 1, 2}: Order0312, {3, 2, 1, 0}: Order3210,
 	} {
 		t.Run(fmt.Sprint(order), func(t *testing.T) {
-			if order[3] != 3 {
-				check.MustLaunch(t, "tiles")
-			}
+			check.MustLaunch(t, "tiles")
 			check.Each(t, shapes4, func(t *testing.T, shape arr.Ix4) {
 				x := check.Array(shape, func(k int) int32 { return int32(k) })
 				got, err := kernel(t.Context(), x)
@@ -56,10 +60,10 @@ func TestSumsOverAnyAxes(t *testing.T) {
 		{0, 1, 3, 2}: Sum0132, {0, 2, 1, 3}: Sum0213, {3, 1, 0, 2}: Sum3102, {1, 3, 0, 2}: Sum1302,
 	} {
 		t.Run(fmt.Sprint(order), func(t *testing.T) {
-			if order[0] == 3 || order[1] == 3 {
-				check.MustLaunch(t, "columns")
+			if order[1] != 1 || order[0] == 3 {
+				check.MustLaunch(t, "axes")
 			}
-			check.Each(t, shapes4, func(t *testing.T, shape arr.Ix4) {
+			eachBox(t, shapes4, func(t *testing.T, shape arr.Ix4) {
 				x := check.Array(shape, check.Small[int32])
 				got, err := kernel(t.Context(), x)
 				check.OK(t, err)

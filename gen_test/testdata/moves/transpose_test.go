@@ -27,7 +27,7 @@ func testTranspose(t *testing.T, shape arr.Ix2) {
 func TestTranspose(t *testing.T) {
 	check.MustLaunch(t, "tiles")
 	check.Each(t, slices.Concat(check.RowShapes(), []arr.Ix2{{64, 64}, {128, 192}, {check.Long() / 997, 997}}), testTranspose)
-	check.Versions(t, []check.Sizes{{"tile_rows": 1}, {"tile_rows": 256}}, func(t *testing.T) {
+	check.Versions(t, []check.Sizes{{"items": 1}, {"items": 5}}, func(t *testing.T) {
 		check.Each(t, []arr.Ix2{{3, 1025}, {300, 70}}, testTranspose)
 	})
 }

@@ -1,0 +1,41 @@
+package program
+
+// axesKernel folds, scans or copies an input along any of its axes, and puts the axes of the result in any order.
+func (g *generator) axesKernel() {
+	elem := pick(g, pick(g, integerTypes...), pick(g, floatTypes...), g.element())
+	g.palette, g.launches, g.elementDepth = []*typ{elem}, 0, g.IntN(2)
+	rank, op := 2+g.IntN(3), g.operator(elem, g.chance(50))
+	value := code("arr.Map($, func(e $) $ { return $ })", g.inAnyOrder(code(g.newParam(pullOf(rank, elem)).use()), rank), elem, elem, op.tamed("e"))
+	seed, combine := g.operand(op, elem), op.function(elem)
+	switch n := g.IntN(10); {
+	case n < 3:
+		if rank > 2 && g.chance(50) {
+			value, rank = code("kit.JoinInner($)", value), rank-1
+		}
+		value, rank = code("arr.FoldInner($, $, $)", value, seed, combine), rank-1
+	case n < 5:
+		value = code("arr.$($, $, $)", pick(g, "ScanL", "ScanR"), value, seed, combine)
+	case n < 7:
+		value = code("arr.$($, $)", pick(g, "ScanL1", "ScanR1"), value, combine)
+	case n < 9 && rank == 2:
+		row := pick(g, code("row"), code("arr.$(row, $)", pick(g, "ScanL1", "ScanR1"), op.function(elem)))
+		value = code("arr.FromRows(arr.Map(arr.Rows($), func(row $) $ {\ntotal := arr.Fold(row, $, $)\nreturn arr.Map($, func(e $) $ { return ($)(e, total) })\n}))",
+			value, vecOf(elem), vecOf(elem), seed, combine, row, elem, elem, op.function(elem))
+	}
+	t := pullOf(rank, elem)
+	if value = g.inAnyOrder(value, rank); g.chance(50) {
+		value = code("arr.MapIndexed($, $)", value, g.elementFunction(elem, indexOf(rank), elem))
+	}
+	g.addResult(g.shrinkable(t, value))
+}
+
+func (g *generator) inAnyOrder(xs *node, rank int) *node {
+	switch {
+	case rank == 1:
+		return xs
+	case g.chance(40):
+		return code("arr.Transpose($)", xs)
+	}
+	order := g.Perm(rank)
+	return code("kit.Permuted($, $)", xs, indexBy(rank, func(axis int) *node { return code("$", order[axis]) }))
+}

@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"math"
+
+	"github.com/gpugen/gpugen/rt/abi"
+)
+
+// ScanAxis scans along one axis, in one pass.
+type ScanAxis struct {
+	Boxes
+	RunIndex abi.SizeIndex // the fewest neighbouring elements that a box should read or write
+	Axis     int
+}
+
+// Launch scans an array whose axes have these lengths.
+func (p ScanAxis) Launch(c *abi.Call, lengths ...int) {
+	const ownWords, headerWords, fanIn = 6, 16, 8
+	var room [MostAxes]int
+	b, threads := newBox(lengths), c.Entry(p.Entry).Threads
+	across := b.others(everyAxis[p.Axis:p.Axis+1], &room)
+	rows, n := b.elements(across), lengths[p.Axis]
+	if rows == 0 || n == 0 {
+		p.launchEmpty(c, rows, ownWords+4*b.rank)
+		return
+	}
+	capacity := p.capacity(c, rows*n)
+	b.lengthen(p.sink(), b.source(), c.Size(p.RunIndex), capacity)
+	if n > capacity/b.volume(across) && b.volume(across) > threads {
+		b = newBox(lengths)
+		b.lengthen(p.sink(), b.source(), c.Size(p.RunIndex), threads)
+	}
+	b.widen(p.Axis, capacity, capacity)
+
+	tracks, boxes, levels := b.volume(across), ceilDiv(n, b.spans[p.Axis]), 0
+	var scratch uint64
+	if boxes == 1 {
+		b.lengthen(p.sink(), b.source(), math.MaxInt, capacity)
+	} else {
+		levels = ceilDiv(coveringShift(boxes), coveringShift(fanIn))
+		bytes := 8 * (headerWords + b.count(across)*(boxes+boxes/(fanIn-1))*ceilDiv(p.ValueBytes, 4)*tracks)
+		scratch = c.Scratch(bytes)
+		c.Zero(scratch, bytes)
+	}
+	p.launch(c, &b, 2*threads+levels*tracks+b.layOut(),
+		0, b.packs(b.source(), p.Pack), b.packs(p.sink(), p.Pack), uint64(levels), uint64(tracks), scratch)
+}
