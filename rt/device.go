@@ -53,7 +53,7 @@ func (d *Device) Name() string { return d.core().Name() }
 func (d *Device) Model() string { return d.core().Info().Model }
 
 // IsGPU reports whether the device runs CUDA.
-func (d *Device) IsGPU() bool { return d != nil && !d.core().IsCPU() }
+func (d *Device) IsGPU() bool { return d != nil && d.core().Traits().Queues }
 
 // String returns the name and, for a GPU, the model.
 func (d *Device) String() string {

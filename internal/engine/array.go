@@ -135,7 +135,7 @@ func (a *Array) Ptr() (uint64, error) {
 	if err := a.Err(); err != nil {
 		return 0, err
 	}
-	if a.buffer.device.IsCPU() {
+	if a.buffer.device.traits.HostMemory {
 		return 0, ErrNotGPU
 	}
 	if !a.region.Layout.oneField() {
@@ -168,7 +168,7 @@ func (d *Device) Wrap(ptr uint64, layout *Layout, shape Shape) (*Array, error) {
 		return nil, errNilDevice
 	case d.Closed():
 		return nil, errDeviceClosed
-	case d.IsCPU():
+	case d.traits.HostMemory:
 		return nil, ErrNotGPU
 	case !layout.oneField():
 		return nil, errOneField

@@ -49,15 +49,15 @@ func (m mark) covers(lo, hi int) bool {
 	return m.lo < hi && lo < max(m.hi, m.lo+1)
 }
 
-// newStorage gives the storages of a GPU one lock, which a call then takes twice however many arrays
-// it has; the driver makes launches take turns anyway. Calls on the CPU run side by side, and would queue for it.
 func (d *Device) newStorage() *storage {
-	s := &storage{device: d, mu: &d.users}
-	if d.IsCPU() {
-		s.mu = &s.own
-	}
+	s := &storage{device: d}
+	s.mu = d.backend.lockOf(s)
 	return s
 }
+
+// The storages of a GPU have one lock, which a call then takes twice however many arrays it has.
+// The driver makes launches take turns anyway.
+func (gpuBackend) lockOf(s *storage) *sync.Mutex { return &s.device.users }
 
 // relock trades the lock that the caller has for that of s, and returns it.
 func (s *storage) relock(held *sync.Mutex) *sync.Mutex {
@@ -150,11 +150,12 @@ func (s *storage) free() error {
 	return s.dispose()
 }
 
-// dispose gives up the memory of a freed storage that no work holds.
-func (s *storage) dispose() error {
+func (s *storage) dispose() error { return s.device.backend.dispose(s) }
+
+func (gpuBackend) dispose(s *storage) error {
 	d := s.device
-	if d.IsCPU() || !d.gate.enter() {
-		return nil // Go's collector, or Close, takes it
+	if !d.gate.enter() {
+		return nil // Close takes it
 	}
 	defer d.gate.leave()
 	if s.foreign {

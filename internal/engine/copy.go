@@ -12,11 +12,10 @@ func (w *Work) Copy(dst, src Region) error {
 	if src.empty() {
 		return nil
 	}
-	if w.lane == nil {
-		bytes := src.Len * src.Layout.Size
-		copy(bytesAt(dst.Host, bytes), bytesAt(src.Host, bytes))
-		return nil
-	}
+	return w.backend().copy(w, dst, src)
+}
+
+func (gpuBackend) copy(w *Work, dst, src Region) error {
 	w.settled = false
 	span := w.startSpan(Event{Kind: Copy, Bytes: src.Len * src.Layout.Bytes})
 	for _, f := range src.Layout.runs {
@@ -110,7 +109,7 @@ func (a *Array) CopyFrom(ctx context.Context, s *Stream, src *Array) error {
 	if err := w.Write(a); err != nil {
 		return w.End(err)
 	}
-	if src.Device() == w.device && w.Recording() && w.lane == nil {
+	if src.Device() == w.device && w.RecordsSteps() {
 		w.RecordStep(func(ctx context.Context, s *Stream) error { return a.CopyFrom(ctx, s, src) })
 		return w.End(nil)
 	}

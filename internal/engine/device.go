@@ -17,11 +17,12 @@ import (
 
 // A Device is an open GPU, or the CPU.
 type Device struct {
-	name      string
-	family    string // the driver's name
-	info      driver.Info
-	reference bool
-	gpu       *ledger // nil on the CPU
+	name    string
+	family  string // the driver's name
+	info    driver.Info
+	backend backend
+	traits  Traits
+	gpu     *ledger // nil on the CPU
 
 	gate    gate
 	closing sync.Mutex
@@ -41,7 +42,7 @@ type Device struct {
 }
 
 func newGPU(name, family string, raw driver.Device) (*Device, error) {
-	d := &Device{name: name, family: family, info: raw.Info(), gpu: newLedger(raw)}
+	d := &Device{name: name, family: family, info: raw.Info(), backend: gpuBackend{}, traits: Traits{Queues: true}, gpu: newLedger(raw)}
 	d.small = stagingPool{device: d, size: smallStaging, limit: smallStagingCount, soft: true}
 	d.large = stagingPool{device: d, size: largeStaging, limit: largeStagingCount}
 	usage, err := raw.Usage()
@@ -74,11 +75,8 @@ func (d *Device) Info() *driver.Info {
 	return &d.info
 }
 
-// IsCPU reports whether arrays live in Go's heap and kernels run as Go.
-func (d *Device) IsCPU() bool { return d.gpu == nil }
-
-// IsReference reports whether kernels must run as the user's own functions.
-func (d *Device) IsReference() bool { return d.reference }
+// Traits describes how the device runs kernels.
+func (d *Device) Traits() Traits { return d.traits }
 
 // Closed reports whether Close has been called.
 func (d *Device) Closed() bool { return d.gate.closed() }
@@ -100,9 +98,10 @@ func (d *Device) Bind(f func() error) error {
 		return err
 	}
 	defer d.gate.leave()
-	if d.IsCPU() {
-		return ErrNotGPU
-	}
+	return d.backend.bind(d, f)
+}
+
+func (gpuBackend) bind(d *Device, f func() error) error {
 	return d.gpu.Bind(func() error { return protect(f) })
 }
 
@@ -112,9 +111,10 @@ func (d *Device) Close() error {
 	d.closing.Lock()
 	defer d.closing.Unlock()
 	d.gate.close()
-	if d.IsCPU() {
-		return nil
-	}
+	return d.backend.close(d)
+}
+
+func (gpuBackend) close(d *Device) error {
 	if err := d.drain(context.Background()); err != nil && !errors.Is(err, driver.ErrContextLost) {
 		return err
 	}

@@ -55,7 +55,7 @@ func (d *Device) Record(ctx context.Context, f func(*Stream) error) (*Graph, err
 		return nil, err
 	}
 	g := &Graph{device: d}
-	if err := outer.End(g.capture(&outer, f)); err != nil {
+	if err := outer.End(d.backend.capture(&recording{graph: g, outer: &outer}, f)); err != nil {
 		return nil, first(err, g.Free())
 	}
 	if g.handle != 0 {
@@ -64,12 +64,8 @@ func (d *Device) Record(ctx context.Context, f func(*Stream) error) (*Graph, err
 	return g, nil
 }
 
-func (g *Graph) capture(outer *Work, f func(*Stream) error) error {
-	d := g.device
-	r := &recording{graph: g, outer: outer}
-	if d.IsCPU() {
-		return r.run(f)
-	}
+func (gpuBackend) capture(r *recording, f func(*Stream) error) error {
+	g, d := r.graph, r.graph.device
 	handle, err := d.gpu.NewStream()
 	if err != nil {
 		return err
@@ -211,9 +207,11 @@ func (g *Graph) replay(w *Work) error {
 		return fmt.Errorf("the graph was recorded on another device than the stream's %s", w.device.name)
 	case w.Recording():
 		return errors.New("a graph cannot be recorded in a graph")
-	case w.lane == nil:
-		return g.replaySteps(w)
 	}
+	return w.backend().replay(w, g)
+}
+
+func (gpuBackend) replay(w *Work, g *Graph) error {
 	w.accesses = append(w.accesses, g.uses...)
 	for _, b := range g.owned {
 		w.accesses = append(w.accesses, access{buffer: b, hi: math.MaxInt, mode: writing})

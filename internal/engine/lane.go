@@ -154,7 +154,7 @@ func (d *Device) newLane() (*lane, error) {
 }
 
 // borrowLane returns a lane that nobody else uses and, within reason, that has no work left on it.
-func (d *Device) borrowLane() (*lane, error) {
+func (gpuBackend) borrowLane(d *Device) (*lane, error) {
 	if l, err := d.lanes.takeIdle(); l != nil || err != nil {
 		return l, err
 	}

@@ -8,10 +8,9 @@ type Loans struct {
 }
 
 // Loans returns the counts, which are exact when no call is in progress.
-func (d *Device) Loans() Loans {
-	if d.IsCPU() {
-		return Loans{}
-	}
+func (d *Device) Loans() Loans { return d.backend.loans(d) }
+
+func (gpuBackend) loans(d *Device) Loans {
 	d.memory.mu.Lock()
 	buffers := len(d.memory.buffers) + len(d.memory.orphans)
 	d.memory.mu.Unlock()

@@ -10,7 +10,6 @@ import (
 	"weak"
 
 	"github.com/gpugen/gpugen/internal/driver"
-	"github.com/gpugen/gpugen/internal/hostmemory"
 )
 
 // A block is one allocation of device memory.
@@ -216,10 +215,10 @@ func (d *Device) Trim(ctx context.Context) error {
 		return err
 	}
 	defer d.gate.leave()
-	if d.IsCPU() {
-		return nil
-	}
-	var err error
+	return d.backend.trim(ctx, d)
+}
+
+func (gpuBackend) trim(ctx context.Context, d *Device) (err error) {
 	d.lanes.mu.Lock()
 	for _, l := range d.lanes.parked {
 		err = first(err, l.dropSpares(0))
@@ -243,8 +242,7 @@ func (d *Device) Usage() (driver.Usage, error) {
 		return driver.Usage{}, err
 	}
 	defer d.gate.leave()
-	if d.IsCPU() {
-		return driver.Usage{Total: hostmemory.Total(), Available: hostmemory.Total()}, nil
-	}
-	return d.gpu.Usage()
+	return d.backend.usage(d)
 }
+
+func (gpuBackend) usage(d *Device) (driver.Usage, error) { return d.gpu.Usage() }

@@ -34,7 +34,7 @@ func Open(name string) (*Device, error) {
 func open(name string) (*Device, error) {
 	switch name {
 	case "cpu", "reference":
-		return &Device{name: name, family: name, info: driver.Info{Model: "cpu"}, reference: name == "reference"}, nil
+		return newCPU(name, name == "reference"), nil
 	case "auto":
 		count, err := countDevices(defaultDriver)
 		if err != nil {
@@ -143,18 +143,15 @@ func Devices() ([]*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if first.IsCPU() {
-		return []*Device{first}, nil
-	}
-	count, err := countDevices(first.family)
+	names, err := first.backend.peers(first)
 	if err != nil {
 		return nil, Describe("count devices", err)
 	}
 	shared.mu.Lock()
 	defer shared.mu.Unlock()
 	var devices []*Device
-	for ordinal := range count {
-		d, err := openShared(fmt.Sprintf("%s:%d", first.family, ordinal))
+	for _, name := range names {
+		d, err := openShared(name)
 		if err == nil {
 			devices = append(devices, d)
 		} else if !errors.Is(err, driver.ErrOldGPU) {
@@ -162,6 +159,14 @@ func Devices() ([]*Device, error) {
 		}
 	}
 	return devices, nil
+}
+
+func (gpuBackend) peers(d *Device) (names []string, err error) {
+	count, err := countDevices(d.family)
+	for ordinal := range count {
+		names = append(names, fmt.Sprintf("%s:%d", d.family, ordinal))
+	}
+	return names, err
 }
 
 type deviceKey struct{}

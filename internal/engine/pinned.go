@@ -36,23 +36,30 @@ func (d *Device) AllocPinned(layout *Layout, count int) (*Pinned, error) {
 	}
 	defer d.gate.leave()
 	p := &Pinned{device: d, bytes: count * layout.Size}
-	if d.IsCPU() || p.bytes == 0 {
-		r, err := HostRegion(layout, count)
-		p.ptr = r.Host
-		return p, err
+	b := d.backend
+	if p.bytes == 0 {
+		b = cpuBackend{}
 	}
+	if err := b.allocPinned(p, layout, count); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (gpuBackend) allocPinned(p *Pinned, layout *Layout, count int) error {
+	d := p.device
 	err := hostmemory.Check(count, layout.Size)
 	if err == nil {
 		p.ptr, err = d.gpu.Device.AllocPinned(p.bytes)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	clear(bytesAt(p.ptr, p.bytes))
 	d.pinned.mu.Lock()
 	defer d.pinned.mu.Unlock()
 	d.pinned.live = append(d.pinned.live, p)
-	return p, nil
+	return nil
 }
 
 // Pointer returns the start of the memory.

@@ -39,14 +39,13 @@ func (d *Device) NewStream() (*Stream, error) {
 	}
 	defer d.gate.leave()
 	s := &Stream{device: d, turn: newTurn(), inbox: new(inbox)}
-	if d.IsCPU() {
-		return s, nil
-	}
 	var err error
-	if s.lane, err = d.borrowLane(); err != nil {
+	if s.lane, err = d.backend.borrowLane(d); err != nil {
 		return nil, err
 	}
-	s.cleanup = runtime.AddCleanup(s, d.lanes.park, s.lane)
+	if s.lane != nil {
+		s.cleanup = runtime.AddCleanup(s, d.lanes.park, s.lane)
+	}
 	return s, nil
 }
 

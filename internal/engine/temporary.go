@@ -24,9 +24,10 @@ func (w *Work) Alloc(bytes int) (uint64, error) {
 
 // AllocRegion is Alloc for count elements. On the CPU, they are in Go's heap.
 func (w *Work) AllocRegion(layout *Layout, count int) (Region, error) {
-	if w.lane == nil {
-		return HostRegion(layout, count)
-	}
+	return w.backend().alloc(w, layout, count)
+}
+
+func (gpuBackend) alloc(w *Work, layout *Layout, count int) (Region, error) {
 	r, bytes, err := planRegion(layout, count)
 	if err == nil {
 		r.Base, err = w.Alloc(bytes)
@@ -124,9 +125,10 @@ func (s *Stream) Alloc(layout *Layout, shape Shape) (*Array, error) {
 }
 
 func (w *Work) allocZeros(layout *Layout, count int) (Region, error) {
-	if w.lane == nil {
-		return HostRegion(layout, count)
-	}
+	return w.backend().allocZeros(w, layout, count)
+}
+
+func (gpuBackend) allocZeros(w *Work, layout *Layout, count int) (Region, error) {
 	alloc, clearer := w.Alloc, w
 	if w.Recording() && !w.InForeign() {
 		// The user keeps this array, so it is cleared once and now, and shares no memory with the graph's temporaries.

@@ -24,11 +24,11 @@ func (w *Work) Upload(dst Region, src unsafe.Pointer, fresh bool) error {
 	if err := w.MayWait(); err != nil || dst.empty() {
 		return err
 	}
+	return w.backend().upload(w, dst, src, fresh)
+}
+
+func (gpuBackend) upload(w *Work, dst Region, src unsafe.Pointer, fresh bool) error {
 	bytes := dst.Len * dst.Layout.Size
-	if w.lane == nil {
-		copy(bytesAt(dst.Host, bytes), bytesAt(src, bytes))
-		return nil
-	}
 	span := w.startSpan(Event{Kind: Upload, Bytes: bytes})
 	var err error
 	switch extent := dst.Layout.extent(dst.Stride, dst.Len); {
@@ -82,14 +82,11 @@ func (w *Work) Download(dst unsafe.Pointer, src Region) error {
 	if err := w.MayWait(); err != nil || src.empty() {
 		return err
 	}
+	return w.backend().download(w, dst, src)
+}
+
+func (gpuBackend) download(w *Work, dst unsafe.Pointer, src Region) error {
 	bytes := src.Len * src.Layout.Size
-	if w.lane == nil {
-		err := w.InheritedFault()
-		if err == nil {
-			copy(bytesAt(dst, bytes), bytesAt(src.Host, bytes))
-		}
-		return err
-	}
 	if src.Layout.oneField() {
 		src = Region{Layout: src.Layout, Base: src.Ptr(), Len: src.Len}
 	}

@@ -82,11 +82,10 @@ func (w *Work) BeginAlone(ctx context.Context, d *Device) (err error) {
 		return refusal(ctx)
 	}
 	w.ctx, w.device = ctx, d
-	if d.IsCPU() {
-		return nil
-	}
-	if w.lane, err = d.borrowLane(); err != nil {
+	if w.lane, err = d.backend.borrowLane(d); err != nil {
 		d.gate.leave()
+	}
+	if w.lane == nil {
 		return err
 	}
 	return w.catchUp()
@@ -118,6 +117,9 @@ func (w *Work) Interrupted() error {
 
 // Recording reports whether the work goes into a graph instead of running.
 func (w *Work) Recording() bool { return w.recording != nil }
+
+// RecordsSteps reports whether the work goes into a graph of Go functions, since its device has no queue to capture.
+func (w *Work) RecordsSteps() bool { return w.Recording() && !w.device.traits.Queues }
 
 // MayWait returns an error if the work cannot wait for the device or use host memory.
 func (w *Work) MayWait() error {

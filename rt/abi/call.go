@@ -80,7 +80,7 @@ func beginHost(ctx context.Context, k *Kernel, arrays []HostArray) *Call {
 	if c.fail(ctx.Err()) || c.fail(err) {
 		return c
 	}
-	if d.IsCPU() && !resident || c.beginWork(c.work.BeginAlone(ctx, d)) {
+	if !d.Traits().Queues && !resident || c.beginWork(c.work.BeginAlone(ctx, d)) {
 		c.bind(d)
 	}
 	return c
@@ -143,7 +143,7 @@ func (c *Call) next() bool {
 		return false
 	}
 	c.ran = true
-	if !c.device.IsCPU() {
+	if c.GPU() {
 		return true
 	}
 	if engine.Tracing() {
@@ -217,7 +217,7 @@ func (c *Call) finish() {
 
 // postponeFault makes the CPU report a fault where a GPU would: from the results, and from Sync.
 func (c *Call) postponeFault() bool {
-	if c.host || !c.ran || !c.device.IsCPU() || c.kernel.Waits {
+	if c.host || !c.ran || c.GPU() || c.kernel.Waits {
 		return false
 	}
 	_, faulted := c.err.(*rt.KernelError)

@@ -17,7 +17,7 @@ import (
 //
 // Their arrays are slices of a type E that is laid out like the user's element type. Unlike the
 // rest of this package, what they call does not return once the call has failed for good.
-func (c *Call) CPU() bool { return bits.UintSize == 64 && !c.GPU() && !c.device.IsReference() }
+func (c *Call) CPU() bool { return bits.UintSize == 64 && !c.GPU() && !c.device.Traits().Reference }
 
 func (c *Call) faulted() bool {
 	_, faulted := c.err.(*rt.KernelError)

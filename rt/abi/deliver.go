@@ -125,7 +125,7 @@ func (c *Call) deliverToDevice(faulted bool) {
 
 func (c *Call) needsOwnMemory(i int) bool {
 	value := c.results[i].value
-	if c.device.IsCPU() {
+	if c.device.Traits().HostMemory {
 		return c.sharesHostMemory(i)
 	}
 	bytes := c.work.TemporaryBytes(value.Base)

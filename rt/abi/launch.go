@@ -1,6 +1,8 @@
 package abi
 
 import (
+	"cmp"
+
 	"github.com/gpugen/gpugen/internal/engine"
 	"github.com/gpugen/gpugen/internal/tuning"
 )
@@ -19,11 +21,8 @@ type Limits struct {
 
 // Device returns the GPU's limits.
 func (c *Call) Device() Limits {
-	if c.device == nil || c.device.IsCPU() {
-		return Limits{Multiprocessors: 1, MaxSharedPerBlock: 48 << 10}
-	}
 	info := c.device.Info()
-	return Limits{info.Multiprocessors, info.MaxSharedPerBlock}
+	return Limits{max(info.Multiprocessors, 1), cmp.Or(info.MaxSharedPerBlock, 48<<10)}
 }
 
 // Size returns the value of the kernel's size i, after tuning.

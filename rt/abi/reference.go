@@ -7,7 +7,7 @@ import (
 )
 
 // GPU reports whether the body must launch kernels. If neither it nor [Call.CPU] holds, the body calls the user's function.
-func (c *Call) GPU() bool { return !c.device.IsCPU() }
+func (c *Call) GPU() bool { return c.device.Traits().Queues }
 
 // WatchPlainGo makes the operations of package arr, on the calling goroutine, remember the elements
 // that are read again, and end the user's function once the call is cancelled.

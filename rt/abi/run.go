@@ -42,7 +42,7 @@ func OnStream[P any](ctx context.Context, s *rt.Stream, k *Kernel, body func(*Ca
 func Into[P any](ctx context.Context, s *rt.Stream, k *Kernel, body func(*Call, P), scalars P, arrays ...DeviceArray) error {
 	c := begin(ctx, s, k)
 	c.addInputsAndDestinations(arrays)
-	if c.err == nil && c.work.Recording() && c.device.IsCPU() {
+	if c.err == nil && c.work.RecordsSteps() {
 		record(c, body, scalars, slices.Clone(arrays))
 	} else if c.next() {
 		run(c, body, &scalars)

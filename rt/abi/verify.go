@@ -41,7 +41,7 @@ type trial struct {
 
 // verifyAgain is [Call.next] once the body has run. It turns the call to the reference, and then back.
 func (c *Call) verifyAgain() bool {
-	if !c.host || c.finished || c.trial == nil && c.device.IsReference() {
+	if !c.host || c.finished || c.trial == nil && c.device.Traits().Reference {
 		return false
 	}
 	c.finish()
