@@ -11,13 +11,13 @@ var (
 	ruleNew     = &rule{codeAllocation, ruleAllocation.reason, "declare a variable, and take its address"}
 	rulePrint   = &rule{codeBuiltin, "a kernel cannot print", "return the value, or print in a test that calls the kernel as plain Go"}
 	ruleRecover = &rule{codeBuiltin, "a kernel cannot recover", "let the fault come back from the wrapper as a *rt.KernelError"}
-	ruleMessage = &rule{codeString, "it must be a constant string", "write the text in the call, or name a string constant"}
+	ruleMessage = &rule{CodeString, "it must be a constant string or a call of fmt.Sprintf", `write panic("text"), or panic(fmt.Sprintf("row %d", i))`}
 )
 
 // builtinRules has no entry for the built-in functions that a kernel may call.
 var builtinRules = map[string]*rule{
 	"append": ruleAllocation, "make": ruleAllocation, "new": ruleNew,
-	"cap": ruleSlice, "clear": ruleSlice, "copy": ruleSlice, "delete": ruleMap, "close": ruleChannel,
+	"delete": ruleMap, "close": ruleChannel,
 	"print": rulePrint, "println": rulePrint, "recover": ruleRecover,
 	"Add": ruleUnsafe, "Slice": ruleUnsafe, "SliceData": ruleUnsafe, "String": ruleUnsafe, "StringData": ruleUnsafe,
 	"Sizeof": ruleUnsafe, "Alignof": ruleUnsafe, "Offsetof": ruleUnsafe, // not constant, so of a type parameter
@@ -31,28 +31,56 @@ func builtinName(info *types.Info, call *ast.CallExpr) string {
 	return ""
 }
 
-func (s *subset) checkCall(call *ast.CallExpr) {
-	builtin := builtinName(s.info, call)
-	callee := typeutil.StaticCallee(s.info, call)
-	switch {
+// checkCall reports whether the parts of the call remain to be checked.
+func (s *subset) checkCall(call *ast.CallExpr) bool {
+	switch builtin := builtinName(s.info, call); {
 	case builtin == "panic":
-		s.checkMessage(call, "calls panic with a computed value")
+		return s.checkMessage(call.Args[0])
 	case builtin == "make" && ruleAgainst(s.info.TypeOf(call)) == ruleMap:
 		s.refuse(call, "makes a map", ruleMap)
 	case builtin == "make" && ruleAgainst(s.info.TypeOf(call)) == ruleChannel:
 		s.refuse(call, "makes a channel", ruleChannel)
 	case builtinRules[builtin] != nil:
 		s.refuse(call, "calls "+builtin, builtinRules[builtin])
-	case callee != nil && inArr(callee) && takesName(callee.Signature()):
-		s.checkMessage(call, "gives arr."+callee.Name()+" a computed name")
+	case s.info.Types[call.Fun].IsType():
+		if from, to := s.info.TypeOf(call.Args[0]), s.info.TypeOf(call); isString(from) && holdsRunes(to) || holdsRunes(from) && isString(to) {
+			s.refuse(call, "converts "+typeName(types.Default(from), s.pkg.Types)+" to "+typeName(to, s.pkg.Types), ruleString)
+		}
 	}
+	return true
 }
 
-// checkMessage checks the one kind of argument that may be a string.
-func (s *subset) checkMessage(call *ast.CallExpr, deed string) {
-	message := call.Args[0]
-	if value := s.info.Types[message]; value.Value == nil || ruleAgainst(value.Type) != ruleString {
-		s.refuse(message, deed, ruleMessage)
+// holdsRunes reports whether converting between t and a string takes a new encoding.
+func holdsRunes(t types.Type) bool {
+	if slice, ok := t.Underlying().(*types.Slice); ok {
+		return isBasic(slice.Elem(), types.Int32)
 	}
-	s.quietUntil = max(s.quietUntil, message.End())
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsInteger != 0
+}
+
+// checkMessage checks the argument of panic, and reports whether its parts remain to be checked.
+func (s *subset) checkMessage(message ast.Expr) bool {
+	if sprintf := AsSprintf(s.info, message); sprintf != nil {
+		for _, operand := range sprintf.Args {
+			s.check(operand)
+		}
+		return false
+	}
+	if !isString(s.info.TypeOf(message)) {
+		s.refuse(message, "calls panic with a value of type "+typeName(types.Default(s.info.TypeOf(message)), s.pkg.Types), ruleMessage)
+	}
+	return true
+}
+
+// AsSprintf returns e if it is a call of fmt.Sprintf that lists its operands, or else nil.
+func AsSprintf(info *types.Info, e ast.Expr) *ast.CallExpr {
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok || call.Ellipsis.IsValid() {
+		return nil
+	}
+	if callee := typeutil.StaticCallee(info, call); callee == nil || callee.FullName() != "fmt.Sprintf" || !isString(info.TypeOf(call.Args[0])) {
+		return nil
+	}
+	return call
 }

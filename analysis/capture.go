@@ -31,14 +31,14 @@ type captures struct {
 	findings  []Diagnostic
 }
 
-func checkCaptures(p *Package, decl *ast.FuncDecl, effectsOf func(*types.Func) *effects) (*effects, []Diagnostic) {
+func checkCaptures(p *Package, sig *types.Signature, body *ast.BlockStmt, effectsOf func(*types.Func) *effects) (*effects, []Diagnostic) {
 	c := &captures{
 		pkg: p, info: p.Info, effectsOf: effectsOf,
 		shared: map[*types.Var]bool{}, looped: map[*types.Var]bool{}, literal: map[*types.Var]*ast.FuncLit{},
 		recursive: map[*types.Var]*ast.FuncLit{}, flows: map[*ast.FuncLit]*flow{}, standIns: map[ast.Node]*types.Var{},
 	}
-	c.survey(decl.Body)
-	f := c.follow(p.Info.Defs[decl.Name].(*types.Func).Signature(), decl.Body, nil)
+	c.survey(body)
+	f := c.follow(sig, body, nil)
 	return f.effects(), c.findings
 }
 
@@ -115,7 +115,7 @@ func (c *captures) report(d Diagnostic) {
 func (c *captures) reportChanged(r ref, usedAt token.Pos) {
 	name := r.v.Name()
 	c.report(Diagnostic{
-		Pos: r.changedAt, Code: codeChangedCapture,
+		Pos: r.changedAt, Code: CodeChangedCapture,
 		Cause: fmt.Sprintf("changes %s while a function literal, method value or pointer that refers to it is still in use", name),
 		Fix:   fmt.Sprintf("let that refer to a copy, as in prev := %s; or store the array with arr.Compute before the change", name),
 		Notes: []Note{{r.at, "the reference to " + name + " is made here"}, {usedAt, "and is used here, after the change"}},

@@ -77,17 +77,41 @@ type route struct {
 	from *route // nil at the start
 }
 
+// computesTable reports whether the route leads through a table, whose code runs when the kernel is generated.
+func (at *route) computesTable() bool {
+	for ; at.from != nil; at = at.from {
+		if _, isVariable := at.obj.(*types.Var); isVariable {
+			return true
+		}
+	}
+	return false
+}
+
 // walk visits the declarations that start reaches, nearest first, for as far as visit returns true.
 func (c *checker) walk(start types.Object, visit func(*route) bool) {
-	seen := map[types.Object]bool{start: true}
-	for queue := []*route{{use: use{start.Pos(), start}}}; len(queue) > 0; queue = queue[1:] {
+	seen, called := map[types.Object]bool{start: true}, map[string]bool{}
+	queue, waiting := []*route{{use: use{pos: start.Pos(), obj: start}}}, map[string][]*route{}
+	enter := func(next *route) {
+		if !seen[next.obj] {
+			seen[next.obj] = true
+			queue = append(queue, next)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		if !visit(queue[0]) {
 			continue
 		}
 		for _, u := range c.review(queue[0].obj).uses {
-			if !seen[u.obj] {
-				seen[u.obj] = true
-				queue = append(queue, &route{u, queue[0]})
+			switch name := u.obj.Name(); {
+			case u.how == calledThroughConstraint:
+				called[name] = true
+				for _, next := range waiting[name] {
+					enter(next)
+				}
+			case u.how == offered && !called[name]:
+				waiting[name] = append(waiting[name], &route{u, queue[0]})
+			default:
+				enter(&route{u, queue[0]})
 			}
 		}
 	}
@@ -103,14 +127,17 @@ func (c *checker) checkReach(k Kernel) (reached []types.Object) {
 			reached = append(reached, r.implementation)
 		}
 		if !c.editable(at.obj) {
+			if at.how == offered && c.refusal(at.obj) != nil {
+				c.report(at.from, c.refusal(at.obj).at(at.use, c.root.Types))
+			}
 			return c.refusal(at.obj) == nil
 		}
 		c.reportAll(at, r.findings)
-		if singlePrecision {
+		if singlePrecision && !at.computesTable() {
 			c.reportAll(at, r.doublePrecision)
 		}
 		for _, u := range r.uses {
-			if !c.editable(u.obj) && c.refusal(u.obj) != nil {
+			if u.how == mentioned && !c.editable(u.obj) && c.refusal(u.obj) != nil {
 				c.report(at, c.refusal(u.obj).at(u, c.root.Types))
 			}
 		}

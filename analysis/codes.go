@@ -4,7 +4,6 @@ package analysis
 const (
 	codeAllocation      = "allocation"
 	codeBuiltin         = "builtin"
-	codeChangedCapture  = "changed-capture"
 	codeChannel         = "channel"
 	codeDirective       = "directive"
 	codeEscapingPointer = "escaping-pointer"
@@ -13,11 +12,8 @@ const (
 	codeMap             = "map"
 	codeNoBody          = "no-body"
 	codeNoIntrinsic     = "no-intrinsic"
-	codePackageVariable = "package-variable"
 	codeSignature       = "signature"
-	codeSlice           = "slice"
 	codeStatement       = "statement"
-	codeString          = "string"
 	codeTypeError       = "type-error"
 	codeUnsafe          = "unsafe"
 )
@@ -37,8 +33,13 @@ const (
 	CodeTunable         = "tunable"
 	CodeUnsupported     = "unsupported"
 
-	// CodeOuterAssignment is found here where the syntax shows it, and else by the compiler.
+	// These are found here where the syntax shows them, and else by the compiler.
+	CodeChangedCapture  = "changed-capture"
 	CodeOuterAssignment = "outer-assignment"
+	CodePackageVariable = "package-variable"
+	CodeSlice           = "slice"
+	CodeString          = "string"
+
 	// CodeWrapperName is also for a package that hides a name that generated code needs.
 	CodeWrapperName = "wrapper-name"
 )

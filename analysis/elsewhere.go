@@ -18,7 +18,7 @@ import (
 type leftOut struct {
 	parseOnce, checkOnce sync.Once
 	files                []*ast.File
-	changed              map[token.Pos]token.Pos
+	changed              map[token.Pos][]token.Pos
 }
 
 // changeElsewhere returns where such a file changes v. Generated code serves those builds too.
@@ -33,8 +33,10 @@ func (p *Package) changeElsewhere(v *types.Var) (token.Pos, bool) {
 			return slices.Contains(p.leftOut.files, file) && !declares(file, v.Name())
 		})
 	})
-	pos, changed := p.leftOut.changed[v.Pos()]
-	return pos, changed
+	if places := p.leftOut.changed[v.Pos()]; places != nil {
+		return places[0], true
+	}
+	return token.NoPos, false
 }
 
 // parseLeftOut parses the package's other files in dir, as far as they do parse.

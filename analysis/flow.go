@@ -17,6 +17,8 @@ type flow struct {
 	sig    *types.Signature
 	inputs []*input // the receiver, the parameters, then the captured variables
 	ranges map[ast.Node]*ast.RangeStmt
+	// iterations are the ranges over functions, and over type parameters that may be functions.
+	iterations []*ast.RangeStmt
 
 	holds   holdings // at the current point
 	pending refs     // in operands that are evaluated, but not yet consumed
@@ -99,6 +101,9 @@ func (f *flow) run(graph *cfg.CFG) {
 	for _, block := range graph.Blocks {
 		if loop, ok := block.Stmt.(*ast.RangeStmt); ok {
 			f.ranges[loop.X], f.ranges[loop.Key], f.ranges[loop.Value] = loop, loop, loop
+			if block.Kind == cfg.KindRangeBody && ownContents(types.Unalias(f.info.TypeOf(loop.X)))&(hasFunction|hasUnknown) != 0 {
+				f.iterations = append(f.iterations, loop)
+			}
 		}
 	}
 	onEntry := map[*cfg.Block]holdings{graph.Blocks[0]: f.holds}
@@ -136,9 +141,9 @@ func (f *flow) block(block *cfg.Block) {
 	}
 }
 
-// startRange keeps the operand in use for the whole loop, if its elements can refer to anything.
+// startRange keeps the operand in use for the whole loop, if it is a function or its elements can refer to anything.
 func (f *flow) startRange(loop *ast.RangeStmt) {
-	if operand := f.value(loop.X); loop.Value != nil && contentsOf(f.info.TypeOf(loop.Value)) != 0 {
+	if operand := f.value(loop.X); slices.Contains(f.iterations, loop) || loop.Value != nil && contentsOf(f.info.TypeOf(loop.Value)) != 0 {
 		f.holds[f.standIn(loop, "", nil)] = operand
 	}
 }
@@ -163,8 +168,11 @@ func bodyOf(loop ast.Stmt) *ast.BlockStmt {
 
 func (f *flow) nextElement(loop *ast.RangeStmt) {
 	elements := f.used(f.holds[f.standIn(loop, "", nil)], loop.X.Pos())
+	if slices.Contains(f.iterations, loop) {
+		f.changeThrough([]operand{{elements, calls, loop.X}}, 0, elements, false)
+	}
 	if loop.Key != nil {
-		f.assign([]ast.Expr{loop.Key}, nil)
+		f.assign([]ast.Expr{loop.Key}, []refs{elements})
 	}
 	if loop.Value != nil {
 		f.assign([]ast.Expr{loop.Value}, []refs{elements})

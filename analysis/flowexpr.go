@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // value follows the evaluation of e, and returns the references in its value.
@@ -37,6 +38,10 @@ func (f *flow) value(e ast.Expr) refs {
 			return f.methodValue(e)
 		}
 		return f.part(e)
+	case *ast.SliceExpr:
+		// What a slice can change is for the compiler to follow.
+		parts := slices.DeleteFunc([]ast.Expr{e.X, e.Low, e.High, e.Max}, func(part ast.Expr) bool { return part == nil })
+		return f.values(parts)[0].within(f.info.TypeOf(e))
 	case *ast.IndexExpr, *ast.StarExpr:
 		return f.part(e)
 	}

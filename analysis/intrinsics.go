@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"go/types"
+	"strings"
 
 	"github.com/gpugen/gpugen/internal/intrinsic"
 )
@@ -17,6 +18,24 @@ func IsIntrinsic(f *types.Func) bool {
 // inIntrinsicPackage reports whether obj is of a package whose functions are either intrinsics or refused.
 func inIntrinsicPackage(obj types.Object) bool {
 	return obj.Pkg() != nil && intrinsic.InPackage(obj.Pkg().Path())
+}
+
+// isWideDivision reports whether obj is bits.Div64 or one of its kin, which are compiled from their source.
+func isWideDivision(obj types.Object) bool {
+	_, isFunc := obj.(*types.Func)
+	return isFunc && isOfBits(obj) && (strings.HasPrefix(obj.Name(), "Div") || strings.HasPrefix(obj.Name(), "Rem"))
+}
+
+func isOfBits(obj types.Object) bool {
+	return obj != nil && obj.Pkg() != nil && obj.Pkg().Path() == intrinsic.BitsPath
+}
+
+// DivisionFault returns the text of the error that obj is, if those divisions panic with it, or else "".
+func DivisionFault(obj types.Object) string {
+	if !isOfBits(obj) {
+		return ""
+	}
+	return map[string]string{"divideError": "integer divide by zero", "overflowError": "integer overflow"}[obj.Name()]
 }
 
 // hasFloat32Twin reports whether package f32 has a function of this name.

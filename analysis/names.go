@@ -17,9 +17,6 @@ func (s *subset) checkName(e ast.Expr, id *ast.Ident, stack []ast.Node) {
 	case *types.Var:
 		if isPackageLevel(obj) {
 			accepted = s.checkPackageVariable(e, obj)
-		} else if s.variadic[obj] && !s.readsVariadic(id, stack) {
-			s.report(id, codeSlice, fmt.Sprintf("uses the variadic parameter %s as a slice, but %s", id.Name, ruleSlice.reason),
-				"only index it, range over it, take its len, or pass it on with ...")
 		}
 	}
 	if accepted {
@@ -27,23 +24,10 @@ func (s *subset) checkName(e ast.Expr, id *ast.Ident, stack []ast.Node) {
 	}
 }
 
-func (s *subset) readsVariadic(id *ast.Ident, stack []ast.Node) bool {
-	if len(stack) == 0 {
-		return false
-	}
-	switch parent := stack[len(stack)-1].(type) {
-	case *ast.IndexExpr, *ast.RangeStmt:
-		return true
-	case *ast.CallExpr:
-		return builtinName(s.info, parent) == "len" || parent.Ellipsis.IsValid() && parent.Args[len(parent.Args)-1] == id
-	}
-	return id.Pos() < s.quietUntil
-}
-
 // checkFunc reports whether the function's body remains to be checked.
 func (s *subset) checkFunc(e ast.Expr, id *ast.Ident, fn *types.Func) bool {
 	name := objectName(fn, s.pkg.Types)
-	if inIntrinsicPackage(fn) && !IsIntrinsic(fn) {
+	if inIntrinsicPackage(fn) && !IsIntrinsic(fn) && !isWideDivision(fn) {
 		s.report(e, codeNoIntrinsic, fmt.Sprintf("calls %s, which has no version for the device", name),
 			"write it in Go, from the functions of that package that have one")
 		return false
@@ -51,9 +35,6 @@ func (s *subset) checkFunc(e ast.Expr, id *ast.Ident, fn *types.Func) bool {
 	sig := fn.Signature()
 	if instance, ok := s.info.Instances[id].Type.(*types.Signature); ok {
 		sig = instance
-	}
-	if _, called := e.(*ast.CallExpr); called && inArr(fn) && takesName(sig) {
-		return true
 	}
 	broken := ruleAgainst(sig)
 	for argument := range s.info.Instances[id].TypeArgs.Types() {
@@ -68,18 +49,16 @@ func (s *subset) checkFunc(e ast.Expr, id *ast.Ident, fn *types.Func) bool {
 		s.quietUntil = max(s.quietUntil, e.End()) // the declaration is the place to mend
 		return true
 	case e.Pos() >= s.quietUntil:
-		s.refuse(e, fmt.Sprintf("calls %s of type %s", name, typeName(sig, s.pkg.Types)), broken)
+		s.refuse(e, fmt.Sprintf("calls %s of type %s", name, typeName(sig, s.pkg.Types)), broken.because(sig, s.pkg.Types))
 	}
 	return false
 }
 
-// takesName reports whether a function's first parameter is a string, as that of arr.Tunable is.
-func takesName(sig *types.Signature) bool {
-	return sig.Params().Len() > 0 && isBasic(sig.Params().At(0).Type(), types.String)
-}
-
 // checkPackageVariable reports whether v counts as a constant.
 func (s *subset) checkPackageVariable(e ast.Expr, v *types.Var) bool {
+	if isEmpty(v.Type()) {
+		return true
+	}
 	why, pos := whyNeverConstant(v), v.Pos()
 	if v.Pkg() == s.pkg.Types {
 		why, pos = s.pkg.whyVariable(v)
@@ -87,7 +66,7 @@ func (s *subset) checkPackageVariable(e ast.Expr, v *types.Var) bool {
 	if why == "" {
 		return true
 	}
-	d := s.report(e, codePackageVariable,
+	d := s.report(e, CodePackageVariable,
 		fmt.Sprintf("uses the package variable %s, but a device cannot see the host's variables", objectName(v, s.pkg.Types)),
 		"pass it to the kernel as a parameter, or make it a constant or a function")
 	d.Notes = []Note{{pos, fmt.Sprintf("%s does not count as a constant: %s", v.Name(), why)}}

@@ -25,7 +25,7 @@ type Package struct {
 	indexOnce    sync.Once
 	declarations map[types.Object]ast.Node
 	changedOnce  sync.Once
-	changed      map[token.Pos]token.Pos
+	changed      map[token.Pos][]token.Pos
 	leftOut      leftOut
 }
 

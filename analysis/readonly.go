@@ -11,27 +11,27 @@ import (
 
 // readers are functions of other packages that never write to a slice that they are given.
 var readers = map[string][]string{
-	"bytes":   {"Compare", "Equal"},
+	"bytes":   {"Compare", "Equal", "HasPrefix", "HasSuffix"},
 	"fmt":     {"Errorf", "Print", "Printf", "Println", "Sprint", "Sprintf", "Sprintln"},
 	"reflect": {"DeepEqual"},
 	"slices":  {"BinarySearch", "Clone", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min", "Repeat"},
 	ArrPath:   {"FromSlice"},
 }
 
-// tableChanges returns the first place in files that may change each package variable, by where that is declared.
+// tableChanges returns the places in files that may change each package variable, by where that is declared.
 // A test often slices a table to compare with it, so a slice that is plainly only read does not count.
-func tableChanges(info *types.Info, files []*ast.File, counts func(*ast.File, *types.Var) bool) map[token.Pos]token.Pos {
+func tableChanges(info *types.Info, files []*ast.File, counts func(*ast.File, *types.Var) bool) map[token.Pos][]token.Pos {
 	r := sliceUses{info, inspector.New(files).Root(), map[*types.Var]bool{}}
-	changes := map[token.Pos]token.Pos{}
+	changes := map[token.Pos][]token.Pos{}
 	for file := range r.root.Children() {
 		for at := range file.Preorder() {
 			for _, place := range placesExposedBy(info, at.Node()) {
 				v := variableAt(info, place)
-				if v == nil || !isPackageLevel(v) || changes[v.Pos()].IsValid() || !counts(file.Node().(*ast.File), v) {
+				if v == nil || !isPackageLevel(v) || !counts(file.Node().(*ast.File), v) {
 					continue
 				}
 				if _, sliced := at.Node().(*ast.SliceExpr); !sliced || !r.onlyRead(at) {
-					changes[v.Pos()] = place.Pos()
+					changes[v.Pos()] = append(changes[v.Pos()], place.Pos())
 				}
 			}
 		}

@@ -21,7 +21,18 @@ type review struct {
 type use struct {
 	pos token.Pos
 	obj types.Object
+	how useKind
 }
+
+type useKind uint8
+
+const (
+	mentioned useKind = iota
+	// A method that a constraint asks for is offered if it has strings or slices. Many are for the
+	// host alone, as String is, so it counts only once a method of its name is called through a constraint.
+	offered
+	calledThroughConstraint
+)
 
 func (u use) verb() string {
 	if _, ok := u.obj.(*types.Func); ok {
@@ -39,7 +50,7 @@ func (c *checker) review(obj types.Object) *review {
 	c.reviews[obj] = r
 
 	fn, isFunc := obj.(*types.Func)
-	if inIntrinsicPackage(obj) || isFunc && IsPrimitive(fn) {
+	if inIntrinsicPackage(obj) && !isWideDivision(obj) || isFunc && IsPrimitive(fn) {
 		return r
 	}
 	source := c.sourceOf(obj)
@@ -48,6 +59,9 @@ func (c *checker) review(obj types.Object) *review {
 		c.reviewFunc(r, source, source.Func(fn))
 	case source != nil && source.syntaxOf(obj) != nil:
 		r.uses, r.findings = usesIn(source.Info, source.syntaxOf(obj)), source.typeErrorsIn(source.syntaxOf(obj))
+		if v, isVar := obj.(*types.Var); isVar && r.findings == nil {
+			c.reviewTable(r, source, v)
+		}
 	case isFunc:
 		if fact := c.imported(fn); fact != nil {
 			r.effects, r.inherited = fact.Effects, fact.Refusal
@@ -58,8 +72,8 @@ func (c *checker) review(obj types.Object) *review {
 
 func (c *checker) reviewFunc(r *review, p *Package, decl *ast.FuncDecl) {
 	fn := p.Info.Defs[decl.Name].(*types.Func)
-	if inArr(fn) {
-		// Package arr is written for the compiler, and may use more of Go than its callers.
+	if inArr(fn) || isWideDivision(fn) {
+		// The compiler knows these, so they may use more of Go than their callers.
 		r.uses = usesIn(p.Info, decl)
 		return
 	}
@@ -77,9 +91,29 @@ func (c *checker) reviewFunc(r *review, p *Package, decl *ast.FuncDecl) {
 		return
 	}
 	var found []Diagnostic
-	r.effects, found = checkCaptures(p, decl, c.effectsOf)
+	r.effects, found = checkCaptures(p, fn.Signature(), decl.Body, c.effectsOf)
 	r.findings = append(r.findings, found...)
 	r.doublePrecision = findDoublePrecision(p, decl)
+}
+
+// reviewTable holds the code that computes a table to the rules of a kernel, which make it pure.
+func (c *checker) reviewTable(r *review, p *Package, v *types.Var) {
+	if isEmpty(v.Type()) {
+		r.uses = nil
+		return
+	}
+	table, _ := p.Table(v)
+	if table.Initialiser != nil {
+		r.findings, r.uses = checkInitialiser(p, table.Initialiser)
+		_, found := checkCaptures(p, types.NewSignatureType(nil, nil, nil, nil, nil, false), table.Initialiser.Body, c.effectsOf)
+		r.findings = append(r.findings, found...)
+		if written := p.syntaxOf(v).(*ast.ValueSpec).Type; written != nil {
+			r.uses = append(r.uses, usesIn(p.Info, written)...)
+		}
+	}
+	if table.Filler != nil {
+		r.uses = append(r.uses, use{pos: v.Pos(), obj: table.Filler})
+	}
 }
 
 // effectsOf returns nil for a function that is recursive, refused or unknown.
@@ -105,12 +139,12 @@ func usesOf(info *types.Info, id *ast.Ident) []use {
 	switch obj := info.Uses[id].(type) {
 	case *types.Func:
 		list := useList{pos: id.Pos(), seen: map[*types.Func]bool{}}
-		list.addFunc(obj)
+		list.addFunc(obj, mentioned)
 		list.addTypeArguments(obj.Signature().TypeParams(), info.Instances[id].TypeArgs)
 		return list.uses
 	case *types.Const, *types.TypeName, *types.Var:
 		if isPackageLevel(obj) {
-			return []use{{id.Pos(), obj}}
+			return []use{{pos: id.Pos(), obj: obj}}
 		}
 	}
 	return nil
@@ -123,13 +157,18 @@ type useList struct {
 	uses []use
 }
 
-func (l *useList) addFunc(fn *types.Func) {
+func (l *useList) addFunc(fn *types.Func, how useKind) {
 	receiver := fn.Signature().Recv()
-	if l.seen[fn] || receiver != nil && types.IsInterface(receiver.Type()) {
+	if l.seen[fn] {
 		return
 	}
-	l.seen[fn] = true
-	l.uses = append(l.uses, use{l.pos, fn.Origin()})
+	if l.seen[fn] = true; receiver != nil && types.IsInterface(receiver.Type()) {
+		if how == mentioned {
+			l.uses = append(l.uses, use{l.pos, fn.Origin(), calledThroughConstraint})
+		}
+		return
+	}
+	l.uses = append(l.uses, use{l.pos, fn.Origin(), how})
 	if receiver == nil {
 		return
 	}
@@ -149,11 +188,22 @@ func (l *useList) addTypeArguments(params *types.TypeParamList, arguments *types
 			continue
 		}
 		for wanted := range constraint.Methods() {
-			// A call of a method such as String is refused where it is made, so its body does not matter.
+			// A call of a method whose signature breaks a rule is refused where it is made, so its body does not matter.
 			method, _, _ := types.LookupFieldOrMethod(arguments.At(i), false, wanted.Pkg(), wanted.Name())
 			if method, ok := method.(*types.Func); ok && ruleAgainst(method.Signature()) == nil {
-				l.addFunc(method)
+				l.addFunc(method, howRequired(method.Signature()))
 			}
 		}
 	}
+}
+
+func howRequired(sig *types.Signature) useKind {
+	isSliceOrString := func(t types.Type) bool {
+		_, isSlice := t.Underlying().(*types.Slice)
+		return isSlice || isString(t)
+	}
+	if anyPart(sig.Params(), isSliceOrString) || anyPart(sig.Results(), isSliceOrString) {
+		return offered
+	}
+	return mentioned
 }

@@ -68,7 +68,7 @@ func checkSignature(k Kernel) []Diagnostic {
 	case countPorts(sig.Params())+countPorts(sig.Results()) > mostPorts:
 		refuse(pos, fmt.Sprintf("takes and returns more than %d arrays and scalars", mostPorts), "make arrays of one shape an axis of one array")
 	default:
-		check(sig.Params(), "takes", "go to", parameterFix)
+		check(sig.Params(), "takes", "go to", sliceOrParameterFix)
 		check(sig.Results(), "returns", "come from", resultFix)
 	}
 	return found
@@ -134,6 +134,13 @@ func findObstacle(t types.Type, from *types.Package, portFix func(types.Type) st
 
 var structMethods = []string{"Upload", "Download", "Free"}
 
+func sliceOrParameterFix(t types.Type) string {
+	if slice, ok := t.Underlying().(*types.Slice); ok {
+		return elementsFix(slice.Elem())
+	}
+	return parameterFix(t)
+}
+
 // parameterFix returns "" for an array or a scalar that a kernel may take.
 func parameterFix(t types.Type) string {
 	if _, ok := asArr(t, "Push"); ok {
@@ -144,7 +151,7 @@ func parameterFix(t types.Type) string {
 	}
 	switch t.Underlying().(type) {
 	case *types.Slice:
-		return "use arr.Vec; the wrapper has a slice in its place"
+		return "use arr.Vec, which arr.FromSlice makes of a slice; the wrapper has a slice in its place"
 	case *types.Pointer:
 		return "pass the value itself"
 	case *types.Signature:

@@ -17,14 +17,13 @@ type subset struct {
 	pkg  *Package
 	info *types.Info
 
-	variadic   map[types.Object]bool // the parameters that are slices only in name
-	quietUntil token.Pos             // the end of the last refused expression
+	quietUntil token.Pos // the end of the last refused expression
 	findings   []Diagnostic
 	uses       []use
 }
 
 func checkSubset(p *Package, decl *ast.FuncDecl) ([]Diagnostic, []use) {
-	s := &subset{pkg: p, info: p.Info, variadic: map[types.Object]bool{}}
+	s := &subset{pkg: p, info: p.Info}
 	if decl.Body == nil {
 		s.report(decl.Name, codeNoBody, "has no Go body, so it cannot be compiled for a device", "write the function in Go")
 		return s.findings, nil
@@ -36,6 +35,13 @@ func checkSubset(p *Package, decl *ast.FuncDecl) ([]Diagnostic, []use) {
 		s.check(decl.Recv)
 	}
 	s.check(decl.Type)
+	s.check(decl.Body)
+	return s.findings, s.uses
+}
+
+// checkInitialiser checks the function that stands for a table's initialiser.
+func checkInitialiser(p *Package, decl *ast.FuncDecl) ([]Diagnostic, []use) {
+	s := &subset{pkg: p, info: p.Info}
 	s.check(decl.Body)
 	return s.findings, s.uses
 }
@@ -80,9 +86,6 @@ func (s *subset) check(root ast.Node) {
 func (s *subset) checkFuncType(f *ast.FuncType) {
 	for _, field := range f.Params.List {
 		if dots, ok := field.Type.(*ast.Ellipsis); ok {
-			for _, name := range field.Names {
-				s.variadic[s.info.Defs[name]] = true
-			}
 			s.check(dots.Elt)
 		} else {
 			s.check(field.Type)
@@ -93,7 +96,7 @@ func (s *subset) checkFuncType(f *ast.FuncType) {
 	}
 	for _, field := range f.Results.List {
 		if t := s.info.TypeOf(field.Type); field.Pos() >= s.quietUntil && contentsOf(t)&hasPointer != 0 {
-			s.refuse(field.Type, "returns "+typeName(t, s.pkg.Types), ruleEscape)
+			s.refuse(field.Type, "returns "+typeName(t, s.pkg.Types), ruleEscape.because(t, s.pkg.Types))
 		}
 		s.check(field.Type)
 	}
@@ -116,15 +119,9 @@ func (s *subset) checkStatement(stmt ast.Stmt) {
 		if stmt.Tok == token.GOTO {
 			refuse("a goto statement", "use a loop, with a labelled break or continue if need be")
 		}
-	case *ast.RangeStmt:
-		if t := s.info.TypeOf(stmt.X); t != nil && ownContents(types.Unalias(t)) == hasFunction {
-			refuse("a range over a function", "range over an integer or a fixed array")
-		}
-	}
-	for _, place := range placesExposedBy(s.info, stmt) {
-		if v := variableAt(s.info, place); v != nil && s.variadic[v] {
-			s.report(place, codeSlice, fmt.Sprintf("assigns to the variadic parameter %s, which is read-only in a kernel", v.Name()),
-				"copy the element to a variable")
+	case *ast.AssignStmt:
+		if stmt.Tok == token.ADD_ASSIGN && isString(s.info.TypeOf(stmt.Lhs[0])) {
+			s.refuse(stmt.Lhs[0], "joins strings", ruleString)
 		}
 	}
 }
@@ -144,12 +141,19 @@ func (s *subset) checkExpr(e ast.Expr, stack []ast.Node) bool {
 	case *ast.SelectorExpr:
 		return s.checkSelector(e, stack)
 	case *ast.CallExpr:
-		if s.checkCall(e); typeutil.StaticCallee(s.info, e) != nil {
+		if !s.checkCall(e) {
+			return false
+		}
+		if typeutil.StaticCallee(s.info, e) != nil {
 			return true // checkFunc sees the type of the result
 		}
 	case *ast.UnaryExpr:
 		if _, literal := ast.Unparen(e.X).(*ast.CompositeLit); literal && e.Op == token.AND {
 			s.refuse(e, "takes the address of a literal", ruleNew)
+		}
+	case *ast.BinaryExpr:
+		if e.Op == token.ADD && isString(value.Type) && e.Pos() >= s.quietUntil {
+			s.refuse(e, "joins strings", ruleString)
 		}
 	case *ast.FuncLit, *ast.ParenExpr:
 		return true
@@ -166,7 +170,7 @@ func (s *subset) checkExpr(e ast.Expr, stack []ast.Node) bool {
 func (s *subset) checkType(e ast.Expr, deed string) {
 	if t := s.info.TypeOf(e); t != nil && e.Pos() >= s.quietUntil {
 		if broken := ruleAgainst(t); broken != nil {
-			s.refuse(e, deed+typeName(types.Default(t), s.pkg.Types), broken)
+			s.refuse(e, deed+typeName(types.Default(t), s.pkg.Types), broken.because(t, s.pkg.Types))
 		}
 	}
 }

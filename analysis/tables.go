@@ -7,14 +7,34 @@ import (
 	"slices"
 )
 
-// Constant reports whether a variable of the package counts as a constant, and returns its initialiser.
-// Go has no constant arrays or structs, so an unexported one counts if its initialiser is constant
-// and nothing can change it. A nil initialiser means the zero value.
-func (p *Package) Constant(v *types.Var) (init ast.Expr, ok bool) {
+// A Table is a package variable that counts as a constant. Go has no constant arrays or structs, so
+// an unexported one counts if nothing can change it once the program has started.
+type Table struct {
+	// Initialiser is a function made of the variable's declaration: its one statement returns the
+	// values, of which Result is this variable's. It is nil for the zero value.
+	Initialiser *ast.FuncDecl
+	Result      int
+	Info        *types.Info
+	// Filler is the function init that then changes the variable, if there is one.
+	Filler *types.Func
+}
+
+// Table says how a variable of the package gets its value, if it counts as a constant.
+func (p *Package) Table(v *types.Var) (table Table, ok bool) {
 	if why, _ := p.whyVariable(v); why != "" {
-		return nil, false
+		return table, false
 	}
-	return p.initialiser(v)
+	table = Table{Info: p.Info, Filler: p.fillerOf(v)}
+	if spec := p.syntaxOf(v).(*ast.ValueSpec); spec.Values != nil {
+		body := &ast.BlockStmt{Lbrace: spec.Pos(), List: []ast.Stmt{&ast.ReturnStmt{Return: spec.Pos(), Results: spec.Values}}, Rbrace: spec.End()}
+		table.Initialiser = &ast.FuncDecl{Name: ast.NewIdent(v.Name()), Type: &ast.FuncType{Func: spec.Pos()}, Body: body}
+		if init, alone := p.initialiser(v); alone {
+			body.List[0].(*ast.ReturnStmt).Results = []ast.Expr{init}
+		} else {
+			table.Result = slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return p.Info.Defs[name] == v })
+		}
+	}
+	return table, true
 }
 
 // whyVariable says why v does not count as a constant, and where that shows. It returns "" if v counts.
@@ -22,8 +42,8 @@ func (p *Package) whyVariable(v *types.Var) (string, token.Pos) {
 	if why := whyNeverConstant(v); why != "" {
 		return why, v.Pos()
 	}
-	if init, ok := p.initialiser(v); !ok || init != nil && !p.isConstant(init) {
-		return "its initialiser is not constant", v.Pos()
+	if _, declared := p.syntaxOf(v).(*ast.ValueSpec); !declared {
+		return "its declaration has an error", v.Pos()
 	}
 	if pos, changed := p.firstChange(v); changed {
 		return "it is assigned, sliced or has its address taken", pos
@@ -35,7 +55,7 @@ func (p *Package) whyVariable(v *types.Var) (string, token.Pos) {
 func whyNeverConstant(v *types.Var) string {
 	_, scalar := v.Type().Underlying().(*types.Basic)
 	switch {
-	case scalar || !isElement(v.Type()):
+	case scalar || !isMadeOf(v.Type(), types.IsBoolean|types.IsNumeric|types.IsString):
 		return "it is not an array or struct of numbers"
 	case v.Exported():
 		return "it is exported, so other packages can change it"
@@ -43,6 +63,13 @@ func whyNeverConstant(v *types.Var) string {
 	return ""
 }
 
+// isEmpty reports whether t has only one value, as the type of binary.LittleEndian has.
+func isEmpty(t types.Type) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && fields.NumFields() == 0
+}
+
+// initialiser returns the expression that gives v alone its first value. Nil means the zero value.
 func (p *Package) initialiser(v *types.Var) (ast.Expr, bool) {
 	spec, ok := p.syntaxOf(v).(*ast.ValueSpec)
 	if !ok || len(spec.Values) != len(spec.Names) {
@@ -51,23 +78,36 @@ func (p *Package) initialiser(v *types.Var) (ast.Expr, bool) {
 	return spec.Values[slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return p.Info.Defs[name] == v })], true
 }
 
-func (p *Package) isConstant(e ast.Expr) bool {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.CompositeLit:
-		return !slices.ContainsFunc(e.Elts, func(element ast.Expr) bool { return !p.isConstant(element) })
-	case *ast.KeyValueExpr:
-		return p.isConstant(e.Value)
-	default:
-		return p.Info.Types[e].Value != nil
-	}
-}
-
-func (p *Package) firstChange(v *types.Var) (token.Pos, bool) {
+func (p *Package) changesOf(v *types.Var) []token.Pos {
 	p.changedOnce.Do(func() {
 		p.changed = tableChanges(p.Info, p.Files, func(*ast.File, *types.Var) bool { return true })
 	})
-	if pos, changed := p.changed[v.Pos()]; changed {
-		return pos, true
+	return p.changed[v.Pos()]
+}
+
+// fillerOf returns the first function init that changes the table v, or nil.
+// It must be in the same file, so that no build has one without the other.
+func (p *Package) fillerOf(v *types.Var) *types.Func {
+	if whyNeverConstant(v) != "" {
+		return nil
+	}
+	for _, decl := range p.fileAt(v.Pos()).Decls {
+		decl, ok := decl.(*ast.FuncDecl)
+		if ok && decl.Recv == nil && decl.Name.Name == "init" && slices.ContainsFunc(p.changesOf(v), func(pos token.Pos) bool { return encloses(decl, pos) }) {
+			filler, _ := p.Info.Defs[decl.Name].(*types.Func)
+			return filler
+		}
+	}
+	return nil
+}
+
+// firstChange returns a place outside its filler that may change v.
+func (p *Package) firstChange(v *types.Var) (token.Pos, bool) {
+	filler := p.fillerOf(v)
+	for _, pos := range p.changesOf(v) {
+		if filler == nil || !encloses(p.Func(filler), pos) {
+			return pos, true
+		}
 	}
 	return p.changeElsewhere(v)
 }

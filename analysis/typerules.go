@@ -1,6 +1,9 @@
 package analysis
 
-import "go/types"
+import (
+	"fmt"
+	"go/types"
+)
 
 // A rule is one thing that the kernel language lacks.
 type rule struct {
@@ -14,8 +17,8 @@ var (
 	ruleChannel    = &rule{codeChannel, "a kernel cannot use channels", "pass arrays in and out, and use the channel around the wrapper"}
 	ruleInterface  = &rule{codeInterface, "a kernel cannot use interfaces", "use a type parameter with the interface as its constraint, or a function value"}
 	ruleMap        = &rule{codeMap, "a kernel cannot use maps", "use a switch, a fixed array, or an arr.Vec as the table"}
-	ruleSlice      = &rule{codeSlice, "a kernel cannot use slices", "use a fixed array, a pointer to one, or an arr.Vec"}
-	ruleString     = &rule{codeString, "a kernel cannot use strings", "use an integer constant or a fixed array of bytes"}
+	ruleDense      = &rule{CodeSlice, "arr.Dense is for code outside kernels", "store an array with arr.Compute, and view a slice with arr.FromSlice"}
+	ruleString     = &rule{CodeString, "a kernel cannot build strings", "copy the bytes to a fixed array; package unicode/utf8 encodes and decodes runes"}
 	ruleUnsafe     = &rule{codeUnsafe, "a kernel cannot use unsafe pointers or C", "write it in Go; math.Float32bits and its kin reinterpret numbers"}
 	ruleEscape     = &rule{codeEscapingPointer, "a pointer cannot leave a function or be an element of an array", "use the value itself, or an index"}
 	ruleInvalid    = &rule{codeTypeError, "that type has an error", "correct the type's declaration; C types are not available"}
@@ -44,6 +47,9 @@ func (r typeRules) againstPart(t types.Type) *rule {
 	if lazy, ok := asLazy(t); ok && contentsOf(elementOf(lazy))&hasPointer != 0 {
 		return ruleEscape
 	}
+	if _, ok := asArr(t, "Dense"); ok {
+		return ruleDense
+	}
 	switch t := t.Underlying().(type) {
 	case *types.Basic:
 		return ruleAgainstBasic(t)
@@ -53,8 +59,6 @@ func (r typeRules) againstPart(t types.Type) *rule {
 		return ruleInterface
 	case *types.Map:
 		return ruleMap
-	case *types.Slice:
-		return ruleSlice
 	case *types.Signature:
 		return r.againstSignature(t)
 	}
@@ -62,12 +66,10 @@ func (r typeRules) againstPart(t types.Type) *rule {
 }
 
 func ruleAgainstBasic(t *types.Basic) *rule {
-	switch {
-	case t.Info()&types.IsString != 0:
-		return ruleString
-	case t.Kind() == types.UnsafePointer:
+	switch t.Kind() {
+	case types.UnsafePointer:
 		return ruleUnsafe
-	case t.Kind() == types.Invalid:
+	case types.Invalid:
 		return ruleInvalid
 	}
 	return nil
@@ -78,10 +80,8 @@ func (r typeRules) againstSignature(sig *types.Signature) *rule {
 		return nil
 	}
 	r.seen[sig] = true
-	for i := range sig.Params().Len() {
-		if broken := r.against(parameterType(sig, i)); broken != nil {
-			return broken
-		}
+	if broken := r.against(sig.Params()); broken != nil {
+		return broken
 	}
 	if broken := r.against(sig.Results()); broken != nil {
 		return broken
@@ -92,11 +92,28 @@ func (r typeRules) againstSignature(sig *types.Signature) *rule {
 	return nil
 }
 
-// parameterType returns the type of one argument for parameter i, which differs if that is variadic.
-func parameterType(sig *types.Signature, i int) types.Type {
-	t := sig.Params().At(i).Type()
-	if slice, ok := t.(*types.Slice); ok && sig.Variadic() && i == sig.Params().Len()-1 {
-		return slice.Elem()
+// because returns the rule with the field that makes t break it, if that is not in plain sight.
+func (broken *rule) because(t types.Type, from *types.Package) *rule {
+	if sig, ok := t.(*types.Signature); ok {
+		if t = sig.Results(); ruleAgainst(sig.Params()) != nil {
+			t = sig.Params()
+		}
 	}
-	return t
+	explained := *broken
+	anyPart(t, func(part types.Type) bool {
+		named, _ := part.(*types.Named)
+		fields, ok := part.Underlying().(*types.Struct)
+		if named == nil || !ok || inArr(named.Obj()) {
+			return false
+		}
+		for field := range fields.Fields() {
+			own := typeRules{seen: map[*types.Signature]bool{}}.againstPart(field.Type())
+			if own == broken || broken == ruleEscape && isPointer(field.Type()) {
+				explained.reason += fmt.Sprintf(", and %s has the field %s %s", typeName(named, from), field.Name(), typeName(field.Type(), from))
+				return true
+			}
+		}
+		return false
+	})
+	return &explained
 }

@@ -31,11 +31,14 @@ func elementOf(lazy *types.Named) types.Type { return lazy.TypeArgs().At(1) }
 func inArr(obj types.Object) bool { return obj.Pkg() != nil && obj.Pkg().Path() == ArrPath }
 
 // isElement reports whether values of type t can be stored on a device.
-func isElement(t types.Type) bool {
+func isElement(t types.Type) bool { return isMadeOf(t, types.IsBoolean|types.IsNumeric) }
+
+// isMadeOf reports whether t holds only these basic types, in structs and arrays.
+func isMadeOf(t types.Type, basics types.BasicInfo) bool {
 	return !anyPart(t, func(part types.Type) bool {
 		switch part := part.Underlying().(type) {
 		case *types.Basic:
-			return part.Info()&(types.IsBoolean|types.IsNumeric) == 0
+			return part.Info()&basics == 0
 		case *types.Struct:
 			return isDefinedAsLazy(part)
 		case *types.Array:
@@ -135,6 +138,14 @@ func onlyElements(constraint types.Type) bool {
 
 func isPointer(t types.Type) bool {
 	return t != nil && ownContents(types.Unalias(t)) == hasPointer
+}
+
+func isString(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsString != 0
 }
 
 func isBasic(t types.Type, kind types.BasicKind) bool {

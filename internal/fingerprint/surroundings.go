@@ -124,7 +124,7 @@ func (g digester) competingMethods(d *declaration) (methods []string) {
 	return methods
 }
 
-// writers gives the declarations that may change a variable, which is a table only while none does.
+// writers gives the declarations that may change a variable, which is a table only while none but an init does.
 func (f *Folder) writers(table *declaration) (names []string) {
 	if table.token != token.VAR {
 		return nil
@@ -133,6 +133,10 @@ func (f *Folder) writers(table *declaration) (names []string) {
 		for _, d := range s.declarations {
 			if s.Name.Name == table.source.Name.Name && f.mayChange(d, table.ident.Name) {
 				names = append(names, d.name)
+				if d.name == s.Name.Name+".init" {
+					// It fills the table, and its name does not tell it from others.
+					names = append(names, strings.Join(tokens(f.fset, d.node), " "))
+				}
 			}
 		}
 	}

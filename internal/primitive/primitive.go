@@ -15,7 +15,7 @@ var Table = map[string]Func{
 	// Indices.
 	"Rank": {}, "Axis": {}, "IndexOf": {}, "unflatten": {}, "sameShape": {},
 	// Pull arrays.
-	"delay": {}, "memoise": {}, "Shape": {}, "get": {}, "view": {}, "Compute": {}, "readWhole": {}, "eagerFaults": {},
+	"delay": {}, "memoise": {}, "Shape": {}, "get": {}, "view": {}, "FromSlice": {}, "Compute": {}, "readWhole": {}, "eagerFaults": {},
 	// Operations on arrays.
 	"foldRows": {}, "foldSegments": {}, "scanRows": {}, "scanSegments": {}, "overwrite": {}, "expand": {}, "storeRows": {},
 	"combineInto": {WholeArrayOf: "arr.Permute"},

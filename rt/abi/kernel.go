@@ -95,7 +95,8 @@ type Entry struct {
 	Threads, Items, Shared int    // for planners
 }
 
-// A FaultSite is a place that can fault. Format has up to four %d or, if unsigned, %u; %% is a percent sign.
+// A FaultSite is a place that can fault. Format has up to eight %d or, if unsigned, %u; %% is a percent sign.
+// Any other verb of package fmt stands in braces, as in %{02x} or, if unsigned, %{u02x}.
 type FaultSite struct{ Pos, Format string }
 
 // A Size is a tunable size: Name, Default, and either Min and Max or Choices.
@@ -181,6 +182,12 @@ func fillIn(format string, values []int) string {
 		return format
 	case after[0] == '%' || len(values) == 0:
 		return before + "%" + fillIn(strings.TrimPrefix(after, "%"), values)
+	case after[0] == '{':
+		verb, rest, _ := strings.Cut(after[1:], "}")
+		if verb, unsigned := strings.CutPrefix(verb, "u"); unsigned {
+			return before + fmt.Sprintf("%"+verb, uint64(values[0])) + fillIn(rest, values[1:])
+		}
+		return before + fmt.Sprintf("%"+verb, values[0]) + fillIn(rest, values[1:])
 	case after[0] == 'u':
 		return before + strconv.FormatUint(uint64(values[0]), 10) + fillIn(after[1:], values[1:])
 	}

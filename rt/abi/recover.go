@@ -99,7 +99,7 @@ func userPosition(callers []uintptr) string {
 }
 
 func isStandard(function string) bool {
-	for _, prefix := range []string{"runtime.", "math.", "math/bits.", "slices.", "cmp."} {
+	for _, prefix := range []string{"runtime.", "math.", "math/bits.", "slices.", "cmp.", "sort.", "bytes.", "strings.", "encoding/binary.", "unicode/"} {
 		if strings.HasPrefix(function, prefix) {
 			return true
 		}

@@ -26,7 +26,7 @@ func (p Pull[I, T]) Dense() Dense[I, T] {
 	return Dense[I, T]{p.shape, data}
 }
 
-// FromSlice views data without copying it. It is for tests and debugging, outside kernels.
+// FromSlice views data without copying it. In a kernel, data must not change while the view is in use.
 func FromSlice[T any](data []T) Vec[T] {
 	return delay(len(data), func(i int) T { return data[i] })
 }

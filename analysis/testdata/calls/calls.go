@@ -17,7 +17,7 @@ func direct(xs arr.Vec[int], x int) int {
 	x += lib.Lookup(x)        // want `kernel direct calls lib.Lookup, which is outside the kernel language: deep.Table uses a value of type map.*\[map\]`
 	x += lib.Scale[0]         // want `lib.Scale.*\[package-variable\]`
 	x += rand.Intn(x)         // want `calls rand.Intn.*\[escaping-pointer\]`
-	x += len(strconv.Itoa(x)) // want `calls strconv.Itoa.*\[string\]`
+	x += len(strconv.Itoa(x)) // want `calls strconv.Itoa.*\[allocation\]`
 	x += int(math.Jn(x, 1))   // want `calls math.Jn.*\[no-intrinsic\]`
 	x += len(xs.Dense().Data) // want `calls arr.Pull.Dense.*\[slice\]`
 	fmt.Println("x is", x)    // want `calls fmt.Println.*\[interface\]`
@@ -53,3 +53,24 @@ func (l loud) Next() loud { // want Next:"refused: builtin"
 func throughConstraints(n lib.Noisy, b box[loud]) (lib.Noisy, loud) {
 	return next(n), b.next() // want `calls lib.Noisy.Next.*\[builtin\]`
 }
+
+type hasher interface {
+	hash([]byte) int
+	text() string
+}
+
+type noisy struct{}
+
+func (noisy) hash(b []byte) int {
+	print(b[0]) // want `noisy.hash calls print`
+	return 0
+}
+
+func (noisy) text() string { return fmt.Sprint(0) }
+
+func passOn[H hasher](h H, b []byte) int { return hashOf(h, b) }
+
+func hashOf[H hasher](h H, b []byte) int { return h.hash(b) }
+
+//gpugen:kernel
+func onlyWhatIsCalled(b []byte) int { return passOn(noisy{}, b) }

@@ -146,3 +146,18 @@ func wrapsItself(n int) int {
 	f = func(n int) int { return f(n - 1) } // want `changes f.*\[changed-capture\]`
 	return f(n)
 }
+
+//gpugen:kernel
+func underAnIterator(n int) (sum int) {
+	below := func(yield func(int) bool) {
+		for i := 0; i < n && yield(i); i++ {
+		}
+	}
+	for i := range below {
+		if sum += i; sum > 9 {
+			n = 0 // want `changes n while.*\[changed-capture\]`
+			return sum
+		}
+	}
+	return sum
+}

@@ -2,4 +2,4 @@
 
 package signature
 
-func Generated() []int { return nil }
+func Generated() []int { return nil } // want Generated:"allowed"

@@ -22,7 +22,7 @@ func _() int { return 0 } // want `cannot be called.*\[signature\]`
 
 //gpugen:kernel
 func parameters(
-	xs []int, // want `takes \[\]int.*\[signature\]`
+	xs [][]int, // want `takes \[\]\[\]int.*\[signature\]`
 	p *int, // want `\[signature\]`
 	f func() int, // want `\[signature\]`
 	names arr.Vec[string], // want `\[signature\]`
@@ -30,7 +30,7 @@ func parameters(
 	both arr.Pair[arr.Vec[int], *int], // want `whose part Second of type \*int.*\[signature\]`
 	push arr.Push[arr.Grid, int], // want `\[signature\]`
 ) int {
-	return xs[0]
+	return xs[0][0]
 }
 
 //gpugen:kernel

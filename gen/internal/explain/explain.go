@@ -6,6 +6,7 @@ package explain
 import (
 	"fmt"
 	"go/token"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -101,7 +102,7 @@ func (e *explainer) listChecks() {
 		if in.Op != ir.Fault {
 			continue
 		}
-		check := e.place(in.Pos) + ": " + strings.NewReplacer("%%", "%", "%d", "_", "%u", "_").Replace(in.Text)
+		check := e.place(in.Pos) + ": " + faultVerb.ReplaceAllStringFunc(in.Text, blank)
 		if where[check] == nil {
 			checks = append(checks, check)
 		}
@@ -157,4 +158,13 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+var faultVerb = regexp.MustCompile(`%([%du]|\{.*?\})`)
+
+func blank(verb string) string {
+	if verb == "%%" {
+		return "%"
+	}
+	return "_"
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"go/ast"
 	"go/types"
 	"maps"
 	"os"
@@ -115,7 +116,8 @@ func TestOnlyReachedPackagesComeFromSource(t *testing.T) {
 	if !types.Identical(exported.Type(), square.Signature().Recv().Type()) {
 		t.Error("export data and source disagree about shape.Length")
 	}
-	if init, _, ok := p.Constant(reached(t, p, "table").(*types.Var)); !ok || types.ExprString(init) != "[2]int{…}" {
+	table, ok := p.Table(reached(t, p, "table").(*types.Var))
+	if init := table.Initialiser.Body.List[0].(*ast.ReturnStmt).Results[0]; !ok || types.ExprString(init) != "[2]int{…}" {
 		t.Errorf("Constant = %v, %v", init, ok)
 	}
 }

@@ -27,6 +27,11 @@ func (p *Program) IsStable(obj types.Object) bool {
 	return obj.Pkg() == nil || obj.Pkg() != p.Package && (isStandard(p.universe.graph[obj.Pkg().Path()]) || isRuntime(obj.Pkg().Path()))
 }
 
+// IsStandard reports whether an object is of the standard library.
+func (p *Program) IsStandard(obj types.Object) bool {
+	return obj.Pkg() != p.Package && isStandard(p.universe.graph[obj.Pkg().Path()])
+}
+
 // Portability judges a constant or a type by its declaration and all that it mentions, and errs towards fewer platforms.
 // Files with build constraints are not its concern: see [Program.Constraint].
 func (p *Program) Portability(obj types.Object) Portability {

@@ -113,14 +113,12 @@ func (p *Program) Func(origin *types.Func) (*ast.FuncDecl, *types.Info, bool) {
 	return nil, nil, false
 }
 
-// Constant returns the initialiser of a package variable that counts as a constant. Nil means the zero value.
-func (p *Program) Constant(v *types.Var) (init ast.Expr, info *types.Info, ok bool) {
-	source := p.sourceOf(v)
-	if source == nil {
-		return nil, nil, false
+// Table says how a package variable gets its value, if it counts as a constant.
+func (p *Program) Table(v *types.Var) (analysis.Table, bool) {
+	if source := p.sourceOf(v); source != nil {
+		return source.Table(v)
 	}
-	init, ok = source.Constant(v)
-	return init, source.Info, ok
+	return analysis.Table{}, false
 }
 
 // Info returns the types of the package's own syntax.

@@ -8,7 +8,10 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-const nilDereference = "invalid memory address or nil pointer dereference"
+const (
+	nilDereference = "invalid memory address or nil pointer dereference"
+	outOfRange     = "index out of range [%d] with length %d"
+)
 
 func (l *lowerer) pointerTo(c *cell) *value { return l.node(pointerForm{cell: c}, nil) }
 
@@ -18,8 +21,13 @@ func (l *lowerer) address(e ast.Expr) *value {
 	case *ast.ParenExpr:
 		return l.address(e.X)
 	case *ast.Ident:
-		if v, ok := l.frame.info.Uses[e].(*types.Var); ok && isLocal(v) {
+		switch v, ok := l.frame.info.Uses[e].(*types.Var); {
+		case ok && isLocal(v):
 			return l.pointerTo(l.frame.cells[v])
+		case ok && l.filling(v) != nil:
+			return l.pointerTo(l.filling(v))
+		case ok:
+			return l.readOnlyCopy(l.table(v))
 		}
 	case *ast.StarExpr:
 		return l.expr(e.X)
@@ -53,35 +61,37 @@ func (l *lowerer) selectFields(address *value, t types.Type, path []int) (*value
 }
 
 func (l *lowerer) elementAddress(e *ast.IndexExpr) *value {
+	if isSliceOrString(l.typeOf(e.X)) {
+		s := l.unpack(l.expr(e.X))
+		return l.sliceAddress(s, l.checkedIndex(e, s.length))
+	}
 	address, t := l.follow(l.address(e.X), l.typeOf(e.X))
+	return l.descend(address, l.checkedIndex(e, l.Int(arrayLength(t))), inArray)
+}
+
+// checkedIndex evaluates the index of e, and faults unless it is below length.
+func (l *lowerer) checkedIndex(e *ast.IndexExpr, length *ir.Value) *ir.Value {
 	written := l.expr(e.Index).leaf
-	index, format := l.Convert(ir.I64, written), "index out of range [%d] with length %d"
+	index, format := l.Convert(ir.I64, written), outOfRange
 	if written.Kind == ir.U64 {
 		format = "index out of range [%u] with length %d"
 	}
 	l.at(e.Lbrack)
-	length := l.lengthOf(t, func() *value { return l.load(address) })
-	inside := l.Binary(ir.Lt, l.Convert(ir.U64, index), l.Convert(ir.U64, l.Int(length)))
-	if inside.IsConst() && !inside.True() {
+	inside := l.Binary(ir.Lt, l.Convert(ir.U64, index), l.Convert(ir.U64, length))
+	// A function over slices often has cases that a short one never reaches.
+	if inside.IsConst() && !inside.True() && !isSliceOrString(l.typeOf(e.X)) {
 		l.warnOutOfRange()
 	}
-	l.require(inside, format, index, l.Int(length))
-	return l.descend(address, index, inArray)
+	l.require(inside, format, index, length)
+	return index
 }
 
-// lengthOf returns the length of an array, a pointer to one, or a variadic parameter.
-func (l *lowerer) lengthOf(t types.Type, operand func() *value) int {
+// arrayLength returns the length of an array, or of the one that a pointer points to.
+func arrayLength(t types.Type) int {
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	if array, ok := t.Underlying().(*types.Array); ok {
-		return int(array.Len())
-	}
-	v := operand()
-	if !is[tupleForm](v) && !is[nilForm](v) {
-		l.refuse(unsupported("a variadic parameter whose length is known only at run time"))
-	}
-	return len(v.parts)
+	return int(t.Underlying().(*types.Array).Len())
 }
 
 // throughPointer applies use to each place that address may point to.
@@ -117,7 +127,8 @@ func (l *lowerer) loadAfter(writes int, address *value) *value {
 		if l.noteVariableRead(p, path, writes); p.cell.memory != nil {
 			return l.loadFromMemory(p, path)
 		}
-		candidates, chosen := []*value{l.read(p.cell)}, l.Int(0)
+		l.touch(p.cell)
+		candidates, chosen := []*value{p.cell.value}, l.Int(0)
 		for _, step := range path {
 			var next []*value
 			for _, candidate := range candidates {
@@ -132,18 +143,26 @@ func (l *lowerer) loadAfter(writes int, address *value) *value {
 			}
 			candidates = next
 		}
-		return l.pick(chosen, candidates)
+		return l.startUp.share(l.pick(chosen, candidates))
 	})
 }
 
 func (l *lowerer) store(address, v *value) {
 	l.throughPointer(address, func(p pointerForm, path []*value) *value {
+		if p.cell.readOnly {
+			l.refuse(readOnlyWrite())
+		}
+		if p.cell.sliced {
+			l.requireNotLent(p.cell)
+		}
 		if l.noteVariableWrite(p, path); p.cell.memory != nil {
 			l.storeInMemory(p, path, v)
 			return nil
 		}
-		l.noteIndexedWrite(p.cell, path)
-		l.write(p.cell, l.replacing(l.read(p.cell), path, l.Boolean(true), v))
+		if !l.storeInPlace(p.cell, path, v) {
+			l.noteIndexedWrite(p.cell, path)
+			l.write(p.cell, l.replacing(l.read(p.cell), path, l.Boolean(true), v))
+		}
 		return nil
 	})
 }

@@ -45,7 +45,11 @@ func (l *lowerer) arrayParameter(i int, port *analysis.Part) *value {
 	for axis := range dims {
 		dims[axis] = l.Dim(i, axis)
 	}
-	return l.storedPull(l.Input(i, l.fields(port.Element)), dims, port.Element)
+	xs := l.storedPull(l.Input(i, l.fields(port.Element)), dims, port.Element)
+	if port.Slice {
+		return l.sliceOver(xs.parts[elementPart], dims[0])
+	}
+	return xs
 }
 
 func (l *lowerer) scalarParameter(port *analysis.Part) *value {

@@ -19,6 +19,9 @@ type frame struct {
 	caller    *frame
 	calledAt  token.Pos
 	depth     int
+	// cellsBefore counts the cells that are older than the call.
+	cellsBefore int
+	signature   *types.Signature
 
 	cells   map[*types.Var]*cell
 	shared  map[*types.Var]bool
@@ -31,9 +34,9 @@ func (in *instance) isUsers() bool {
 	return in.function == nil || in.function.Pkg().Path() != analysis.ArrPath
 }
 
-func (f *frame) fieldLimit() int {
+func (l *lowerer) fieldLimit() int {
 	const mostTableFields = 1 << 16
-	if f != nil && f.function == nil {
+	if l.startUp != nil {
 		return mostTableFields
 	}
 	return mostLocalFields
@@ -41,7 +44,7 @@ func (f *frame) fieldLimit() int {
 
 // at notes where lowering is, so that faults and refusals name the nearest line of the user's.
 func (l *lowerer) at(pos token.Pos) {
-	if l.frame.isUsers() {
+	if l.frame.isUsers() && !l.frame.standard {
 		l.Pos = pos
 	}
 }
@@ -88,7 +91,7 @@ func (l *lowerer) callExpr(call *ast.CallExpr) *value {
 	l.unordered(func() { f, args = l.expr(call.Fun), l.exprs(call.Args) })
 	if signature := l.signatureOf(call.Fun); signature.Variadic() && !call.Ellipsis.IsValid() {
 		fixed := signature.Params().Len() - 1
-		args = append(args[:fixed:fixed], l.tuple(args[fixed:]...))
+		args = append(args[:fixed:fixed], l.variadic(args[fixed:]))
 	}
 	l.at(call.Lparen)
 	return l.call(f, args...)
@@ -106,7 +109,7 @@ func (l *lowerer) call(f *value, args ...*value) *value {
 		case functionForm:
 			return l.callFunction(form, f, args)
 		case methodForm:
-			return l.call(l.method(l.pointerTo(l.newCell("", args[0], false)), form.receiver, form.method), args[1:]...)
+			return l.call(l.method(l.pointerTo(l.newCell("", args[0], false)), form.receiver, form.method, form.generic.arguments), args[1:]...)
 		case *builtinForm:
 			return form.call(f, args)
 		case *producer:
@@ -146,6 +149,13 @@ func (l *lowerer) callNamed(form functionForm, args []*value) *value {
 	function := form.instance.function
 	switch {
 	case analysis.IsPrimitive(function):
+		if last := len(args) - 1; function.Signature().Variadic() {
+			values, known := staticElements(args[last])
+			if !known {
+				l.refuse(notStatic("the arguments of arr."+function.Name(), "write them in the call"))
+			}
+			args[last] = l.tuple(values...)
+		}
 		return l.primitive(function.Name(), form.instance.arguments, args)
 	case analysis.IsIntrinsic(function):
 		return l.intrinsic(function, args)
@@ -153,7 +163,7 @@ func (l *lowerer) callNamed(form functionForm, args []*value) *value {
 		return l.foreign(function, args)
 	case form.instance.decl == nil || form.instance.decl.Body == nil:
 		l.refuse(unsupported(function.FullName()))
-	case function.Name() == "requireInside" && function.Pkg().Path() == analysis.ArrPath:
+	case function.Name() == "requireOnAxis" && function.Pkg().Path() == analysis.ArrPath:
 		if catch[diverged](l, func() { l.inline(form, nil, args) }) != nil {
 			l.warnOutOfRange()
 			l.raise(diverged{})
@@ -169,7 +179,12 @@ func (l *lowerer) intrinsic(function *types.Func, args []*value) *value {
 		kind, _ := KindOf(result.Type())
 		kinds = append(kinds, kind)
 	}
-	return l.results(l.leafEach(l.Call(function.FullName(), kinds, l.tuple(args...).leaves()...)))
+	name, operands := function.FullName(), l.tuple(args...).leaves()
+	results := l.evaluate(name, kinds, operands)
+	if results == nil {
+		results = l.Call(name, kinds, operands...)
+	}
+	return l.results(l.leafEach(results))
 }
 
 func (l *lowerer) results(values []*value) *value {
@@ -181,7 +196,7 @@ func (l *lowerer) results(values []*value) *value {
 
 func (l *lowerer) inline(form functionForm, captured, args []*value) *value {
 	in := form.instance
-	f := &frame{instance: in, named: form.literal == nil, caller: l.frame, calledAt: l.Pos, cells: map[*types.Var]*cell{}}
+	f := &frame{instance: in, named: form.literal == nil, caller: l.frame, calledAt: l.Pos, cellsBefore: l.cells, cells: map[*types.Var]*cell{}}
 	if in.decl != nil {
 		f.shared = l.sharedIn(in.decl, in.info)
 	}
@@ -190,7 +205,7 @@ func (l *lowerer) inline(form functionForm, captured, args []*value) *value {
 	}
 	l.checkDepth(f)
 	defer func(site *ir.CallSite) { l.frame, l.Pos, l.Caller = f.caller, f.calledAt, site }(l.Caller)
-	if l.frame = f; f.caller != nil && f.isUsers() {
+	if l.frame = f; f.caller != nil && f.isUsers() && !f.standard {
 		l.Caller = &ir.CallSite{Pos: l.Pos, Caller: l.Caller}
 	}
 	if form.blame.IsValid() {
@@ -203,7 +218,7 @@ func (l *lowerer) inline(form functionForm, captured, args []*value) *value {
 		signature, body = in.info.TypeOf(form.literal).(*types.Signature), form.literal.Body
 	}
 	return l.scope(func(exit *target) {
-		f.exit = exit
+		f.exit, f.signature = exit, signature
 		l.bindCaptures(form.literal, captured)
 		l.bindParameters(signature, args)
 		if l.stmts(body.List); !l.Ended() {
@@ -268,7 +283,7 @@ func (l *lowerer) bindParameters(signature *types.Signature, args []*value) {
 
 func (l *lowerer) declare(v *types.Var, initial *value) *cell {
 	c := l.newCell(v.Name(), initial, l.frame.shared[v])
-	if c.variable, l.frame.cells[v] = v, c; l.inMemory[v] {
+	if c.variable, l.frame.cells[v] = v, c; l.inMemory[v] && l.startUp == nil {
 		l.moveToMemory(c)
 	}
 	return c
@@ -284,7 +299,7 @@ func (l *lowerer) namedResults() *value {
 
 // method returns the method of the variable of type t at address, bound to its receiver.
 // It looks the method up afresh, since t may have been a type parameter.
-func (l *lowerer) method(address *value, t types.Type, declared *types.Func) *value {
+func (l *lowerer) method(address *value, t types.Type, declared *types.Func, arguments []types.Type) *value {
 	object, path, _ := types.LookupFieldOrMethod(t, true, declared.Pkg(), declared.Name())
 	method, ok := object.(*types.Func)
 	if !ok || types.IsInterface(method.Signature().Recv().Type()) {
@@ -295,5 +310,5 @@ func (l *lowerer) method(address *value, t types.Type, declared *types.Func) *va
 	if _, byPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer); !byPointer {
 		receiver = l.load(address)
 	}
-	return l.named(method, typeArguments(t), receiver)
+	return l.named(method, append(typeArguments(t), arguments...), receiver)
 }

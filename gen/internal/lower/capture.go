@@ -57,11 +57,15 @@ func (lw *Lowerer) sharedIn(decl *ast.FuncDecl, info *types.Info) map[*types.Var
 	return shared
 }
 
-// addressed returns the operand whose address node takes, or nil.
+// addressed returns the operand whose address node may take, or nil.
 func addressed(node ast.Node, info *types.Info) ast.Expr {
 	switch node := node.(type) {
 	case *ast.UnaryExpr:
 		if node.Op == token.AND {
+			return node.X
+		}
+	case *ast.SliceExpr:
+		if t := info.TypeOf(node.X); !isSliceOrString(t) {
 			return node.X
 		}
 	case *ast.SelectorExpr:

@@ -16,6 +16,8 @@ type pattern struct {
 	// patches, if patched is set, are all that this turn does to a stored array on chip.
 	patched bool
 	patches []patch
+	// backing is set on a slice that has none before the loop, and gets this one in it.
+	backing *value
 	parts   []*pattern
 }
 
@@ -45,12 +47,14 @@ type carrier struct {
 	carried  []*cell
 	patterns map[*cell]*pattern
 	widened  bool
+	// stamp is above the ID of each leaf from before the loop.
+	stamp int
 
 	params, inits []*ir.Value
 }
 
 func (l *lowerer) carry(lp *loop) {
-	c := &carrier{lowerer: l, loop: lp, patterns: map[*cell]*pattern{}}
+	c := &carrier{lowerer: l, loop: lp, patterns: map[*cell]*pattern{}, stamp: l.Stamp()}
 	for _, changing := range lp.changing {
 		if changing.value != nil && changing.memory == nil && changing.value.isData() && changing.function == l.place.function {
 			c.carried, c.patterns[changing] = append(c.carried, changing), everyLeaf(changing.value)
@@ -88,12 +92,13 @@ func (c *carrier) build() {
 }
 
 func (c *carrier) buildTurn(instr *ir.Instr, done *target) {
-	trail, cells := len(c.trail), c.cells
+	trail, cells, values, reads := len(c.trail), c.cells, c.values, len(c.lazyReads)
 	atTop := map[*cell]*value{}
 	for _, variable := range c.carried {
 		atTop[variable] = variable.value
 	}
 	c.turn(c.loop, c.cond(), done)
+	c.recheckLazyReads(c.lazyReads[reads:], values)
 	for _, change := range c.trail[trail:] {
 		if variable := change.cell; variable.born <= cells && atTop[variable] == nil {
 			atTop[variable] = change.old
@@ -128,6 +133,8 @@ func (c *carrier) widen(name string, p *pattern, top, now *value) (widened bool)
 	case top.leaf != nil:
 		p.varies = top.leaf != now.leaf
 		return p.varies
+	case is[sliceForm](top) || is[sliceForm](now):
+		return c.widenSlice(name, p, top, now)
 	case !sameForm(top, now):
 		c.refuse(notCarried(name, "it holds a function, a pointer or a push array that differs from turn to turn"))
 	case is[pullForm](top) && (p.stored || top.parts[elementPart] != now.parts[elementPart]):
@@ -144,6 +151,46 @@ func (c *carrier) widen(name string, p *pattern, top, now *value) (widened bool)
 		}
 	}
 	return widened
+}
+
+// widenSlice lets a slice move within one backing.
+func (c *carrier) widenSlice(name string, p *pattern, top, now *value) (widened bool) {
+	backing := backingOf(now)
+	switch old := backingOf(top); {
+	case old == nil && backing == nil:
+		return false
+	case old == nil && c.isFromBefore(backing):
+		p.backing = backing
+		return true
+	case old == nil, backing != nil && !sameBacking(old, backing):
+		c.refuse(notCarried(name, "it holds a slice or a string that is not of the same array in every turn"))
+	}
+	now = c.withBacking(now, backingOf(top))
+	for i := range top.parts {
+		widened = c.widen(name, p.part(top, i), top.parts[i], now.parts[i]) || widened
+	}
+	return widened
+}
+
+func (c *carrier) isFromBefore(backing *value) bool {
+	p, isVariable := backing.form.(pointerForm)
+	return backing.newest < c.stamp && (!backing.points || isVariable && p.cell.born <= c.cellsBeforeLoop)
+}
+
+// sameBacking reports whether two backings differ at most in indices and values, which a loop can carry.
+func sameBacking(a, b *value) bool {
+	if a.leaf != nil && b.leaf != nil {
+		return a.leaf.Kind != ir.Array || a.leaf == b.leaf
+	}
+	return a == b || sameForm(a, b) && slices.EqualFunc(a.parts, b.parts, sameBacking)
+}
+
+// withBacking returns the slice v, which gets this backing if it has none.
+func (c *carrier) withBacking(v, backing *value) *value {
+	if backingOf(v) != nil {
+		return v
+	}
+	return c.pack(slice{backing, c.Int(0), c.Int(0), c.Int(0)})
 }
 
 // rebuild applies f to each part of v that p has a pattern for.
@@ -163,6 +210,11 @@ func (c *carrier) rebuild(p *pattern, v *value, f func(i int) *value) *value {
 // prepare stores the arrays in v that the loop carries in memory. Top is v's variable at the start
 // of the turn, or nil before the loop.
 func (c *carrier) prepare(p *pattern, top, v *value) *value {
+	if top != nil && backingOf(top) != nil {
+		v = c.withBacking(v, backingOf(top))
+	} else if p.backing != nil {
+		v = c.withBacking(v, p.backing)
+	}
 	switch {
 	case !p.stored:
 		return c.rebuild(p, v, func(i int) *value {
@@ -212,7 +264,11 @@ func (c *carrier) generalise(p *pattern, v *value, isLength bool) *value {
 		return c.storedPull(param(v.wholeArray()), shape.leaves(), v.element)
 	}
 	return c.rebuild(p, v, func(i int) *value {
-		return c.generalise(p.parts[i], v.parts[i], isLength || is[pullForm](v) && i == shapePart)
+		part := c.generalise(p.parts[i], v.parts[i], isLength || is[pullForm](v) && i == shapePart)
+		if is[sliceForm](v) && p.parts[i].varies {
+			part.leaf.Range = ir.StoredLengths
+		}
+		return part
 	})
 }
 

@@ -3,10 +3,8 @@ package lower
 import (
 	"go/ast"
 	"go/constant"
-	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
@@ -56,6 +54,8 @@ func (l *lowerer) computed(e ast.Expr) *value {
 			return l.expr(e.X)
 		}
 		return l.loadPlace(e)
+	case *ast.SliceExpr:
+		return l.sliceExpr(e)
 	case *ast.IndexListExpr:
 		return l.expr(e.X)
 	case *ast.StarExpr:
@@ -93,7 +93,7 @@ func (l *lowerer) isInstantiation(operand ast.Expr) bool {
 func (l *lowerer) ident(name *ast.Ident) *value {
 	switch object := l.frame.info.Uses[name].(type) {
 	case *types.Func:
-		return l.named(object, l.frame.concreteEach(l.frame.info.Instances[name].TypeArgs))
+		return l.named(object, l.frame.argumentsOf(name))
 	case *types.Var:
 		if isLocal(object) {
 			c := l.frame.cells[object]
@@ -105,25 +105,6 @@ func (l *lowerer) ident(name *ast.Ident) *value {
 	return l.zero(l.typeOf(name))
 }
 
-// table returns the value of a package variable that counts as a constant.
-func (l *lowerer) table(v *types.Var) *value {
-	if l.tables[v] != nil {
-		return l.tables[v]
-	}
-	initial, info, ok := l.program.Constant(v)
-	if !ok {
-		l.refuse(unsupported("the package variable " + v.Name()))
-	}
-	defer func(outer *frame, pos token.Pos) { l.frame, l.Pos = outer, pos }(l.frame, l.Pos)
-	l.frame = &frame{instance: &instance{info: info}, caller: l.frame}
-	if initial == nil {
-		l.tables[v] = l.zero(v.Type())
-	} else {
-		l.tables[v] = l.expr(initial)
-	}
-	return l.tables[v]
-}
-
 func (l *lowerer) selector(e *ast.SelectorExpr) *value {
 	selection := l.frame.info.Selections[e]
 	switch {
@@ -132,9 +113,10 @@ func (l *lowerer) selector(e *ast.SelectorExpr) *value {
 	case selection.Kind() == types.FieldVal:
 		return l.loadPlace(e)
 	case selection.Kind() == types.MethodExpr:
-		return l.node(methodForm{receiver: l.typeOf(e.X), method: selection.Obj().(*types.Func)}, nil)
+		method := selection.Obj().(*types.Func)
+		return l.node(methodForm{receiver: l.typeOf(e.X), method: method, generic: l.instantiate(method, l.frame.argumentsOf(e.Sel))}, nil)
 	}
-	return l.method(l.address(e.X), l.typeOf(e.X), selection.Obj().(*types.Func))
+	return l.method(l.address(e.X), l.typeOf(e.X), selection.Obj().(*types.Func), l.frame.argumentsOf(e.Sel))
 }
 
 func (l *lowerer) composite(e *ast.CompositeLit) *value {
@@ -144,30 +126,53 @@ func (l *lowerer) composite(e *ast.CompositeLit) *value {
 		t = pointer.Elem()
 	}
 	l.at(e.Pos())
-	v := l.zero(t)
-	parts, next := slices.Clone(v.parts), 0
-	for _, element := range e.Elts {
-		if keyed, ok := element.(*ast.KeyValueExpr); ok {
-			next, element = l.keyIndex(t, keyed.Key), keyed.Value
-		}
-		if next >= len(parts) {
-			l.refuse(unsupported("a literal of type " + typeName(t)))
-		}
-		parts[next] = l.expr(element)
-		next++
+	paths, length := l.literalPaths(e, t)
+	var v *value
+	if s, ok := t.Underlying().(*types.Slice); ok {
+		v = l.sliceLiteral(l.withElements(l.zero(types.NewArray(s.Elem(), int64(length))), paths, e.Elts), s.Elem())
+	} else {
+		v = l.withElements(l.zero(t), paths, e.Elts)
 	}
-	if v = l.withParts(v, parts); elided {
+	if elided {
 		return l.pointerTo(l.newCell("", v, true))
 	}
 	return v
 }
 
-func (l *lowerer) keyIndex(t types.Type, key ast.Expr) int {
-	if s, ok := t.Underlying().(*types.Struct); ok {
-		return slices.IndexFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return f.Name() == key.(*ast.Ident).Name })
+// literalPaths returns where each element of a literal goes, and how many parts that takes.
+// A path has several steps if its key is a promoted field.
+func (l *lowerer) literalPaths(e *ast.CompositeLit, t types.Type) (paths [][]int, length int) {
+	_, isStruct := t.Underlying().(*types.Struct)
+	next := 0
+	for _, element := range e.Elts {
+		path := []int{next}
+		if keyed, ok := element.(*ast.KeyValueExpr); ok && isStruct {
+			field := l.frame.info.Uses[keyed.Key.(*ast.Ident)]
+			_, path, _ = types.LookupFieldOrMethod(t, true, field.Pkg(), field.Name())
+		} else if ok {
+			index, _ := constant.Int64Val(constant.ToInt(l.frame.info.Types[keyed.Key].Value))
+			path[0] = int(index)
+		}
+		paths, next = append(paths, path), path[0]+1
+		length = max(length, next)
 	}
-	index, _ := constant.Int64Val(constant.ToInt(l.frame.info.Types[key].Value))
-	return int(index)
+	return paths, length
+}
+
+// withElements returns zero with the value of each element of a literal at its path.
+func (l *lowerer) withElements(zero *value, paths [][]int, elements []ast.Expr) *value {
+	parts := slices.Clone(zero.parts)
+	for i, element := range elements {
+		if keyed, ok := element.(*ast.KeyValueExpr); ok {
+			element = keyed.Value
+		}
+		var inner []*value
+		for _, step := range paths[i][1:] {
+			inner = append(inner, l.leaf(l.Int(step)))
+		}
+		parts[paths[i][0]] = l.replacing(parts[paths[i][0]], inner, l.Boolean(true), l.expr(element))
+	}
+	return l.withParts(zero, parts)
 }
 
 func (l *lowerer) conversion(operand ast.Expr, to types.Type) *value {
@@ -176,7 +181,13 @@ func (l *lowerer) conversion(operand ast.Expr, to types.Type) *value {
 		return l.constant(c, to)
 	}
 	v := l.expr(operand)
-	switch {
+	switch from := l.typeOf(operand); {
+	case isSliceOrString(from):
+		l.at(operand.Pos())
+		return l.convertSlice(v, from, to)
+	case isString(to):
+		l.at(operand.Pos())
+		l.refuse(unconvertible(from, to))
 	case !isScalar:
 		return v
 	case v.leaf.Kind == kind && (kind.IsFloat() || kind.IsComplex()):
@@ -187,14 +198,29 @@ func (l *lowerer) conversion(operand ast.Expr, to types.Type) *value {
 
 func (l *lowerer) builtinCall(call *ast.CallExpr) *value {
 	name := types.ExprString(ast.Unparen(call.Fun))
-	if (name == "len" || name == "cap") && len(call.Args) == 1 {
-		operand := l.fullExpr(call.Args[0])
-		return l.leaf(l.Int(l.lengthOf(l.typeOf(call.Args[0]), func() *value { return operand })))
+	if name == "panic" {
+		l.panicCall(call)
 	}
 	args := l.arguments(call.Args)
 	l.at(call.Lparen)
 	switch name {
+	case "len", "cap":
+		switch t := l.typeOf(call.Args[0]); {
+		case !isSliceOrString(t):
+			return l.leaf(l.Int(arrayLength(t)))
+		case name == "cap":
+			return l.leaf(l.capacity(l.unpack(args[0])))
+		}
+		return l.leaf(l.unpack(args[0]).length)
+	case "copy":
+		return l.leaf(l.copySlice(l.unpack(args[0]), l.unpack(args[1])))
+	case "clear":
+		l.clearSlice(l.unpack(args[0]), l.typeOf(call.Args[0]).Underlying().(*types.Slice).Elem())
+		return l.tuple()
 	case "min", "max":
+		if isString(l.typeOf(call)) {
+			l.refuse(unsupported(name + " of strings"))
+		}
 		extreme := args[0].leaf
 		for _, arg := range args[1:] {
 			extreme = l.Binary(map[string]ir.Op{"min": ir.Min, "max": ir.Max}[name], extreme, arg.leaf)
@@ -206,20 +232,7 @@ func (l *lowerer) builtinCall(call *ast.CallExpr) *value {
 		return l.leaf(l.Unary(ir.Imag, args[0].leaf))
 	case "complex":
 		return l.leaf(l.Binary(ir.Complex, args[0].leaf, args[1].leaf))
-	case "panic":
-		return l.resolve(args[0], func(text *value) *value {
-			l.fault("panic: " + strings.ReplaceAll(l.text(text), "%", "%%"))
-			return nil
-		})
 	}
 	l.refuse(unsupported(name))
 	return nil
-}
-
-func (l *lowerer) text(v *value) string {
-	form, ok := v.form.(textForm)
-	if !ok {
-		l.refuse(notStatic("a string", "use a constant string"))
-	}
-	return form.text
 }

@@ -114,14 +114,11 @@ func (l *lowerer) copyEachTurn(s *ast.ForStmt, lp *loop) {
 
 func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	t := l.typeOf(s.X)
-	var count *ir.Value
-	var elements *value
-	if _, isInteger := KindOf(t); isInteger {
-		count = l.expr(s.X).leaf
-	} else {
-		elements, _ = l.follow(l.pointerTo(l.newCell("", l.expr(s.X), false)), t)
-		count = l.Int(l.lengthOf(t, func() *value { return l.load(elements) }))
+	if _, isFunction := t.Underlying().(*types.Signature); isFunction {
+		l.rangeOverFunction(s, label)
+		return
 	}
+	count, key, element := l.rangeOperand(s.X, t)
 	counter := l.newCell("", l.leaf(l.Zero(count.Kind)), false)
 	lp := &loop{stmt: s, label: label, changing: append(l.assignedCells(s), counter),
 		cond: func() *ir.Value { return l.Binary(ir.Lt, counter.value.leaf, count) },
@@ -130,9 +127,9 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	lp.body = func() {
 		l.assign([]ast.Expr{s.Key, s.Value}, func() []*value {
 			if s.Value == nil {
-				return []*value{counter.value}
+				return []*value{key(counter.value.leaf)}
 			}
-			return []*value{counter.value, l.load(l.descend(elements, counter.value.leaf, inArray))}
+			return []*value{key(counter.value.leaf), element(counter.value.leaf)}
 		})
 		l.stmts(s.Body.List)
 	}
@@ -142,10 +139,31 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	l.loop(lp)
 }
 
+// rangeOperand evaluates what a statement ranges over. It returns the number of turns, and the two values of each.
+func (l *lowerer) rangeOperand(x ast.Expr, t types.Type) (count *ir.Value, key, element func(i *ir.Value) *value) {
+	elementsOf := func(s slice) func(*ir.Value) *value { return func(i *ir.Value) *value { return l.sliceElement(s, i) } }
+	switch _, isInteger := KindOf(t); {
+	case isInteger:
+		return l.expr(x).leaf, l.leaf, nil
+	case isString(t):
+		offsets, runes := l.runesOf(x)
+		return runes.length, elementsOf(offsets), elementsOf(runes)
+	case isSlice(t):
+		s := l.unpack(l.expr(x))
+		return s.length, l.leaf, elementsOf(s)
+	}
+	array, _ := l.follow(l.pointerTo(l.newCell("", l.expr(x), false)), t)
+	return l.Int(arrayLength(t)), l.leaf, func(i *ir.Value) *value { return l.load(l.descend(array, i, inArray)) }
+}
+
 // loop unrolls a short loop, keeps any other as a loop, and unrolls after all if its body needs a
 // value at generation time.
 func (l *lowerer) loop(lp *loop) {
 	const mostFailedUnrolls = 3
+	if l.startUp != nil {
+		l.runLoop(lp)
+		return
+	}
 	history := l.loops[lp.stmt]
 	if history == nil {
 		history = new(loopHistory)
@@ -246,7 +264,7 @@ func (l *lowerer) unroll(lp *loop, goOn func(turns, unsure int) bool) bool {
 func (l *lowerer) turn(lp *loop, cond *ir.Value, done *target) {
 	l.step()
 	l.when(l.Unary(ir.Not, cond), func() { l.leave(done, nil) })
-	l.scope(func(next *target) { l.inside(breakable{lp.label, done, next}, lp.body) })
+	l.scope(func(next *target) { l.inside(breakable{label: lp.label, done: done, next: next}, lp.body) })
 	lp.post()
 	l.at(lp.stmt.Pos())
 }

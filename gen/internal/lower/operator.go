@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -49,8 +50,8 @@ func (l *lowerer) binaryExpr(e *ast.BinaryExpr) *value {
 
 func (l *lowerer) binary(op token.Token, left, right *value) *value {
 	x, y := left.leaf, right.leaf
-	if x == nil {
-		l.refuse(unsupported("the operator " + op.String() + " on strings"))
+	if x == nil && op != token.GTR && op != token.GEQ {
+		return l.stringOperator(op, left, right)
 	}
 	switch op {
 	case token.GTR:
@@ -76,13 +77,18 @@ func (l *lowerer) equal(x, y *value, t types.Type) *ir.Value {
 	switch {
 	case x.leaf != nil:
 		return l.Binary(ir.Eq, x.leaf, y.leaf)
+	case isString(t):
+		return l.compareStrings(ir.Eq, l.unpack(x), l.unpack(y))
+	case is[sliceForm](x) || is[sliceForm](y) || isSlice(t):
+		l.refuse(refused(analysis.CodeSlice, "compares a slice with nil, but a device does not tell nil from empty", "compare its length with 0"))
 	case is[choiceForm](x):
 		return l.resolve(x, func(x *value) *value { return l.leaf(l.equal(x, y, t)) }).leaf
 	case is[choiceForm](y):
 		return l.equal(y, x, t)
 	case is[nilForm](x) || is[nilForm](y):
-		isNil := func(v *value) bool { return is[nilForm](v) || is[tupleForm](v) && len(v.parts) == 0 }
-		return l.Boolean(isNil(x) && isNil(y))
+		return l.Boolean(is[nilForm](x) && is[nilForm](y))
+	case pointsToCopy(x) || pointsToCopy(y):
+		l.refuse(unsupported("the address of an element of a read-only slice"))
 	case !sameForm(x, y):
 		return l.Boolean(false)
 	}
@@ -99,4 +105,9 @@ func (l *lowerer) equal(x, y *value, t types.Type) *ir.Value {
 		}
 	}
 	return all
+}
+
+func pointsToCopy(v *value) bool {
+	p, ok := v.form.(pointerForm)
+	return ok && p.cell.readOnly
 }

@@ -38,6 +38,8 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return l.get(args[0], args[1])
 	case "view":
 		return l.view(args[0], args[1].leaf, args[2].leaf, args[3].leaf)
+	case "FromSlice":
+		return l.fromSlice(args[0], t[0])
 	case "Compute":
 		return l.eagerFaults(l.compute(args[0]))
 	case "readWhole", "eagerFaults":

@@ -21,6 +21,7 @@ type producer struct {
 	delay *ir.Instr
 	// static is set if an element at a constant index is a constant.
 	static bool
+	watch  *watch
 }
 
 // producers is what lowering knows of the lazy arrays so far.
@@ -35,10 +36,11 @@ type producers struct {
 }
 
 func (l *lowerer) delay(shape, function *value, element types.Type) *value {
+	p := producer{made: l.here(), element: element, watch: l.watchOver(function)}
 	if l.made++; l.place.level != ir.Grid {
 		function = l.freeze(function)
 	}
-	return l.pull(shape, l.lazy(producer{made: l.here(), element: element}, function, shape, shape.leaves()), element)
+	return l.pull(shape, l.lazy(p, function, shape, shape.leaves()), element)
 }
 
 // lazy returns the element function of an array that has elements at the indices below extents.
@@ -94,6 +96,7 @@ func (l *lowerer) elementFunction(function *value, element types.Type, dims []*i
 
 // produce returns an element of a lazy array, computing it only if it is not in scope already.
 func (l *lowerer) produce(p *producer, function, index *value) *value {
+	l.noteLazyRead(p.watch)
 	// The host, a warp or a block may share the work of one element among many threads.
 	shared := l.place.level != ir.Thread
 	static := p.static && !slices.ContainsFunc(index.leaves(), func(i *ir.Value) bool { return !i.IsConst() })
@@ -110,7 +113,7 @@ func (m *merger) redelay(p *producer, alternatives, parts []*value) *value {
 	function, shape := parts[0], parts[1]
 	if function.points {
 		// Its variables have yet to be merged.
-		return m.node(&producer{made: p.made, element: p.element}, nil, parts...)
+		return m.node(&producer{made: p.made, element: p.element, watch: p.watch}, nil, parts...)
 	}
 	return m.lazy(*p, function, shape, m.extents(shape, column(alternatives, func(v *value) *value { return v.parts[1] })))
 }

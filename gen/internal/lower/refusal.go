@@ -55,7 +55,7 @@ func (l *lowerer) locate(d analysis.Diagnostic) analysis.Diagnostic {
 	}
 	var calls []analysis.Note
 	for ; f != nil && f.caller != nil; f = f.caller {
-		if f.isUsers() && f.named {
+		if f.isUsers() && f.named && !f.standard {
 			calls = append(calls, analysis.Note{Pos: f.calledAt, Text: f.function.Name() + " is called here"})
 		}
 	}

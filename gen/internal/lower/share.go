@@ -43,8 +43,19 @@ func (l *lowerer) keyOf(f *value, args ...*value) (key callKey, ok bool) {
 		}
 		return true
 	}
+	if last := len(args) - 1; last >= 0 && is[sliceForm](args[last]) && isVariadic(f) {
+		// Only that one can vary in length, or keys would be ambiguous.
+		if values, known := staticElements(args[last]); known {
+			args = slices.Concat(args[:last], values)
+		}
+	}
 	ok = add(args)
 	return key, ok
+}
+
+func isVariadic(f *value) bool {
+	form, ok := f.form.(functionForm)
+	return ok && form.literal == nil && form.instance.function.Signature().Variadic()
 }
 
 // once returns the result of an earlier call with this key that is in scope, or else makes the call.

@@ -21,6 +21,10 @@ type cell struct {
 	frozen bool
 	// shared marks a variable that a pointer or a closure can reach.
 	shared bool
+	// sliced marks a variable that a slice can reach.
+	sliced bool
+	// readOnly marks a copy of something that the kernel may not write, such as an element of a slice parameter.
+	readOnly bool
 }
 
 // state lets lowering go back to the variables' earlier values, to lower another branch.
@@ -32,6 +36,12 @@ type state struct {
 	// cellsBeforeLoop counts the cells that are older than the innermost run-time loop.
 	cellsBeforeLoop int
 	order
+	// lazyReads logs the reads of lazy arrays that can reach a variable.
+	lazyReads []*watch
+	// iterations are the ranges over functions that are under way.
+	iterations []*iteration
+	// startUp is nil unless a table is being computed.
+	startUp *startUp
 }
 
 type change struct {
@@ -56,7 +66,7 @@ func (l *lowerer) read(c *cell) *value {
 	if l.touch(c); c.memory != nil {
 		return l.loadFromMemory(pointerForm{cell: c}, nil)
 	}
-	return c.value
+	return l.startUp.share(c.value)
 }
 
 func (l *lowerer) requireOwn(c *cell) {
@@ -118,6 +128,7 @@ func (l *lowerer) scope(body func(end *target)) *value {
 
 // leave ends the current block by going to t.
 func (l *lowerer) leave(t *target, result *value) {
+	l.settleIterations()
 	a := arrival{result: result}
 	for _, change := range l.trail[t.trail:] {
 		if a.cells[change.cell] == nil {

@@ -13,6 +13,8 @@ import (
 type breakable struct {
 	label      string
 	done, next *target
+	// iteration is set for a range over a function.
+	iteration *iteration
 }
 
 func (l *lowerer) stmts(list []ast.Stmt) {
@@ -129,7 +131,7 @@ func (l *lowerer) update(target ast.Expr, op token.Token, pos token.Pos, operand
 
 func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 	if len(s.Results) == 0 {
-		l.leave(l.frame.exit, l.namedResults())
+		l.leaveFunction(s, nil)
 		return
 	}
 	values := l.arguments(s.Results)
@@ -137,7 +139,25 @@ func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 	for i, c := range l.frame.results {
 		l.write(c, values[i])
 	}
-	l.leave(l.frame.exit, l.results(values))
+	l.leaveFunction(s, l.results(values))
+}
+
+// leaveFunction returns results, or the named results if there are any.
+func (l *lowerer) leaveFunction(s ast.Stmt, results *value) {
+	named := len(l.frame.results) > 0 || results == nil
+	for _, outer := range slices.Backward(l.frame.loops) {
+		if outer.iteration != nil {
+			if !named {
+				l.write(outer.iteration.results, results)
+			}
+			l.jumpLater(outer, s)
+			return
+		}
+	}
+	if named {
+		results = l.namedResults()
+	}
+	l.leave(l.frame.exit, results)
 }
 
 func (l *lowerer) jump(s *ast.BranchStmt) {
@@ -148,6 +168,10 @@ func (l *lowerer) jump(s *ast.BranchStmt) {
 		destination := map[token.Token]*target{token.BREAK: outer.done, token.CONTINUE: outer.next}[s.Tok]
 		if destination != nil && (s.Label == nil || s.Label.Name == outer.label) {
 			l.leave(destination, nil)
+			return
+		}
+		if outer.iteration != nil {
+			l.jumpLater(outer, s)
 			return
 		}
 	}

@@ -13,11 +13,13 @@ import (
 // An instance is a function with its type arguments. Equal instances are one pointer.
 type instance struct {
 	function *types.Func
-	// arguments are those of the receiver's type for a method.
+	// For a method, arguments are those of the receiver's type and then its own.
 	arguments []types.Type
 	// decl is nil for a function whose body is not read.
 	decl *ast.FuncDecl
 	info *types.Info
+	// standard is set for a function of the standard library.
+	standard bool
 
 	substituted map[types.Type]types.Type
 }
@@ -29,7 +31,7 @@ func (lw *Lowerer) instantiate(function *types.Func, arguments []types.Type) *in
 			return known
 		}
 	}
-	in := &instance{function: function, arguments: arguments, substituted: map[types.Type]types.Type{}}
+	in := &instance{function: function, arguments: arguments, standard: lw.program.IsStandard(function), substituted: map[types.Type]types.Type{}}
 	if !analysis.IsPrimitive(function) && !analysis.IsIntrinsic(function) {
 		in.decl, in.info, _ = lw.program.Func(function)
 	}
@@ -52,6 +54,10 @@ func (in *instance) concrete(t types.Type) types.Type {
 func (in *instance) substitute(t types.Type) types.Type {
 	switch t := t.(type) {
 	case *types.TypeParam:
+		signature := in.function.Signature()
+		if own := signature.TypeParams(); t.Index() < own.Len() && own.At(t.Index()) == t {
+			return in.arguments[signature.RecvTypeParams().Len()+t.Index()]
+		}
 		return in.arguments[t.Index()]
 	case *types.Array:
 		return types.NewArray(in.concrete(t.Elem()), t.Len())
@@ -86,6 +92,11 @@ func (in *instance) concreteEach(list *types.TypeList) []types.Type {
 		concrete = append(concrete, in.concrete(t))
 	}
 	return concrete
+}
+
+// argumentsOf returns the type arguments that a name of a generic function or method is given.
+func (in *instance) argumentsOf(name *ast.Ident) []types.Type {
+	return in.concreteEach(in.info.Instances[name].TypeArgs)
 }
 
 func (l *lowerer) typeOf(e ast.Expr) types.Type { return l.frame.concrete(l.frame.info.TypeOf(e)) }
@@ -214,7 +225,7 @@ func (l *lowerer) zero(t types.Type) *value {
 	if index, element, ok := pullArguments(t); ok {
 		return l.pull(l.zero(index), l.builtin(func([]*value) *value { return l.zero(element) }), element)
 	}
-	if limit := l.frame.fieldLimit(); leafCount(t) > limit {
+	if limit := l.fieldLimit(); leafCount(t) > limit {
 		l.refuse(tooWide(t, limit))
 	}
 	switch u := t.Underlying().(type) {
@@ -226,19 +237,16 @@ func (l *lowerer) zero(t types.Type) *value {
 			parts = append(parts, l.zero(f.Type()))
 		}
 		return l.tuple(parts...)
-	case *types.Slice:
-		return l.tuple()
-	case *types.Basic:
-		if u.Info()&types.IsString != 0 {
-			return l.node(textForm{}, nil)
-		}
+	}
+	if isSliceOrString(t) {
+		return l.emptySlice()
 	}
 	return l.node(nilForm{}, nil)
 }
 
 func (l *lowerer) constant(c constant.Value, t types.Type) *value {
 	if c.Kind() == constant.String {
-		return l.node(textForm{text: constant.StringVal(c)}, nil)
+		return l.constantString(constant.StringVal(c))
 	}
 	kind, ok := KindOf(t)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
@@ -32,10 +33,13 @@ func (anyForm) isForm() {}
 
 type (
 	leafForm struct{ anyForm }
-	// tupleForm is a struct, an array, a variadic parameter or several results.
+	// tupleForm is a struct, an array or several results.
 	tupleForm struct{ anyForm }
 	nilForm   struct{ anyForm }
-	textForm  struct {
+	// sliceForm is a slice or a string. Its parts are the fields of a [slice].
+	sliceForm struct{ anyForm }
+	// textForm is the backing of a constant string.
+	textForm struct {
 		anyForm
 		text string
 	}
@@ -65,6 +69,8 @@ type (
 		anyForm
 		receiver types.Type
 		method   *types.Func
+		// generic has only the type arguments of the method itself.
+		generic *instance
 	}
 	// builtinForm is a function that lowering implements.
 	builtinForm struct {
@@ -182,9 +188,12 @@ func (m *merger) merge(values []*value) *value {
 		if m.merged == nil {
 			m.merged = map[string]*value{}
 		}
-		if alike {
+		switch {
+		case slices.ContainsFunc(values, func(v *value) bool { return v != nil && is[sliceForm](v) }):
+			m.merged[key] = m.mergeSlices(values)
+		case alike:
 			m.merged[key] = m.mergeParts(some, values)
-		} else {
+		default:
 			m.merged[key] = m.choice(values)
 		}
 	}
