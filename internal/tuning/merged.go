@@ -23,7 +23,7 @@ var mergeables = map[string]mergeable{
 	"rows":      {[]string{"short_row"}, []string{"rows", "nest"}},
 	"nest": {
 		[]string{"thread_length", "thread_rows", "warp_length", "block_length", "tile_rows", "tile_length", "spare_elements"},
-		[]string{"nest", "fold", "scan"},
+		[]string{"nest", "fold", "foldaxes", "scan", "scanaxis"},
 	},
 }
 

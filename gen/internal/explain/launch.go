@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -24,6 +25,7 @@ func (e *explainer) launch(in *ir.Instr, depth int) {
 		{"via", e.helpers(route)},
 		{"fuses", e.fusedInto(in, route[0].pos)},
 		{"reads", e.arrayNames(reads...)},
+		{"strided", e.stridedReads(in)},
 		{"writes", e.arrayNames(writes...)},
 		{"locks", e.locks(in)},
 		{"code", operationCounts(in)},
@@ -33,6 +35,18 @@ func (e *explainer) launch(in *ir.Instr, depth int) {
 			e.say(depth+1, "%-8s%s", detail.label, strings.Join(detail.items, ", "))
 		}
 	}
+}
+
+// stridedReads lists the reads whose neighbouring threads are far apart in memory.
+func (e *explainer) stridedReads(launch *ir.Instr) (reads []string) {
+	for in := range launch.All() {
+		if in.Op == ir.Load && array.IsStrided(e.Unit.Scratch(), in) {
+			for _, name := range e.arrayNames(hostArrays(launch, in.Args[0])...) {
+				reads = appendNew(reads, name+" at "+e.place(in.Pos))
+			}
+		}
+	}
+	return reads
 }
 
 func (e *explainer) locks(in *ir.Instr) []string {

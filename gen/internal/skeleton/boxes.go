@@ -87,7 +87,7 @@ func Transpose(s Spec, l Layout) (Plan, error) {
 		Version: "tiles",
 		Func:    fmt.Sprintf("gg::transpose_tiles<%d, %d, %d, %s, %s>", b.threads, b.batch, b.pack, l.axesBut(), axisList(l.Sink)),
 		Words:   2,
-	}, 32), nil
+	}, b.items), nil
 }
 
 // FoldAxes plans a fold along the axes that its sink does not take. Its operator commutes.
@@ -99,7 +99,7 @@ func FoldAxes(s Spec, l Layout) (Plan, error) {
 		Func: fmt.Sprintf("gg::fold_axes<%d, %d, %d, %d, %s, %s, %s>",
 			b.threads, b.batch, slots, b.pack, l.axesBut(), axisList(l.Sink), l.axesBut(l.Sink...)),
 		Words: 9,
-	}, 32, runSize(s, 512), Size{Name: "depth", Default: 32, Min: 1, Max: 128}), nil
+	}, 32, runSize(s, 256), Size{Name: "depth", Default: 64, Min: 1, Max: 128}), nil
 }
 
 // ScanAxis plans a scan along one axis.

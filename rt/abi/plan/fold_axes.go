@@ -28,7 +28,8 @@ func (p FoldAxes) Launch(c *abi.Call, lengths ...int) {
 	capacity := max(p.capacity(c, rows*n), threads*p.Slots)
 	b.lengthen(b.source(), nil, c.Size(p.RunIndex), threads)
 	var deep, slabSpan, slabStep int
-	if n <= capacity/b.volume(kept) {
+	// Registers fold faster than shared memory, once a box has a few slabs.
+	if n <= max(capacity/2, threads*p.Slots)/b.volume(kept) {
 		for _, axis := range folded {
 			b.spans[axis] = b.lengths[axis]
 		}

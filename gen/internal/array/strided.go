@@ -1,0 +1,33 @@
+package array
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// IsStrided reports whether neighbouring threads make a load at a fixed distance from each other, so far that they may share no sector of memory.
+func IsStrided(b *ir.Builder, load *ir.Instr) bool {
+	const sectorBytes = 32
+	var repeated []*ir.Block
+	for block := load.Parent; block.Parent != nil; block = block.Parent.Parent {
+		owner := block.Parent
+		if owner.Op == ir.Loop || owner.Op.IsParallel() {
+			repeated = slices.Insert(repeated, 0, block)
+		}
+		if !owner.Op.IsParallel() || owner.Level == ir.Thread {
+			continue
+		}
+		if owner.Inner != ir.Thread || !slices.Contains([]ir.Role{ir.Source, ir.Body, ir.Sink}, block.Role) || len(block.Params) == 0 || block.Params[0].Kind != ir.I64 {
+			return false
+		}
+		s := SpaceOf(b, block, repeated[1:]...)
+		lanes := len(s.roots[0].appendLeaves(nil)) - 1
+		if folded, ok := s.Suffix(owner.Extents()[len(owner.Extents())-1]); owner.Columns && ok {
+			lanes = max(lanes-folded, 0)
+		}
+		stride := s.MapOf(load.Args[1]).Strides[lanes]
+		return stride != nil && (!stride.IsConst() || max(stride.Int(), -stride.Int())*int64(load.Args[0].Fields[0].Size()) >= sectorBytes)
+	}
+	return false
+}
