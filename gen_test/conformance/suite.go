@@ -25,7 +25,7 @@ type check struct {
 func Run(t *testing.T, device string) {
 	// While one opening lasts, a GPU's context is not made anew for each check.
 	keeper := newRig(t, device)
-	checks := slices.Concat(wrapperChecks, faultChecks, transferChecks, lifetimeChecks, secretChecks, graphChecks, traceChecks, serviceChecks)
+	checks := slices.Concat(wrapperChecks, faultChecks, transferChecks, lifetimeChecks, secretChecks, graphChecks, columnChecks, traceChecks, serviceChecks)
 	if keeper.device.IsGPU() {
 		checks = append(checks, gpuChecks...)
 	}

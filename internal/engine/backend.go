@@ -29,6 +29,8 @@ type backend interface {
 	alloc(w *Work, layout *Layout, count int) (Region, error)
 	allocZeros(w *Work, layout *Layout, count int) (Region, error)
 	copy(w *Work, dst, src Region) error
+	// copyField copies one field of structs to column or, if fill is set, the other way.
+	copyField(w *Work, structs Region, f field, column Region, fill bool) error
 	upload(w *Work, dst Region, src unsafe.Pointer, fresh bool) error
 	download(w *Work, dst unsafe.Pointer, src Region) error
 
