@@ -13,14 +13,27 @@ type Graph engine.Graph
 //
 // f may call Into wrappers, [Array.CopyFrom] within the device and [Stream.Do]. Whatever waits for
 // the device or uses host memory is an error, and so is an On wrapper. A replay uses the same arrays,
-// with the contents they have then, and the scalar parameters and sizes of the recording.
+// with the contents they have then, and the scalar parameters and sizes of the recording. [Graph.Update] changes those.
 func (d *Device) Record(ctx context.Context, f func(s *Stream) error) (*Graph, error) {
-	var record func(*engine.Stream) error
-	if f != nil {
-		record = func(s *engine.Stream) error { return f((*Stream)(s)) }
-	}
-	g, err := d.core().Record(ctx, record)
+	g, err := d.core().Record(ctx, onCore(f))
 	return (*Graph)(g), engine.Describe("record a graph", err)
+}
+
+// Update replaces the graph's calls by those that f makes, as in [Device.Record]. Use it to replay with new scalar
+// parameters: where the launches differ only in their arguments and sizes, it patches the driver's graph and keeps
+// the temporaries. Any other change works too, at the cost of a new recording. Replays that are queued stay as they are.
+//
+// Arrays that the last recording allocated are freed. After an error, Launch fails until an Update succeeds.
+// f must not use the graph itself.
+func (g *Graph) Update(ctx context.Context, f func(s *Stream) error) error {
+	return engine.Describe("update a graph", (*engine.Graph)(g).Update(ctx, onCore(f)))
+}
+
+func onCore(f func(*Stream) error) func(*engine.Stream) error {
+	if f == nil {
+		return nil
+	}
+	return func(s *engine.Stream) error { return f((*Stream)(s)) }
 }
 
 // Launch queues one replay on s. A fault in any of its calls marks all that the graph writes.

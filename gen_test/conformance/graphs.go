@@ -7,6 +7,8 @@ import (
 
 var graphChecks = []check{
 	{"GraphReplays", graphReplays},
+	{"GraphUpdates", graphUpdates},
+	{"GraphUpdatesThatFail", graphUpdatesThatFail},
 	{"GraphFaults", graphFaults},
 	{"GraphCopiesStructs", graphCopiesStructs},
 	{"RecordingToleratesOtherWork", recordingToleratesOtherWork},
@@ -40,6 +42,51 @@ func graphReplays(r *rig) {
 	r.ok(g.Free())
 	holds(r, ys, 24, 20)
 	r.is(g.Launch(r.ctx, r.s), rt.ErrFreed)
+}
+
+// Nothing waits between the replays, so an update must leave the queued ones and their temporaries alone.
+func graphUpdates(r *rig) {
+	xs, at := up[float32](r, 1, 2), up(r, 1, 0)
+	g := get(r.device.Record(r.ctx, func(*rt.Stream) error { return nil }))(r)
+	steps := []struct {
+		a     float32
+		turns int
+		want  float32
+	}{{2, 2, 4}, {3, 2, 9}, {5, 2, 25}, {2, 3, 8}, {7, 0, 1}, {3, 3, 27}}
+	var results []*rt.Vec[float32]
+	for _, step := range steps {
+		ys := up[float32](r, 0, 0)
+		r.ok(g.Update(r.ctx, func(s *rt.Stream) error {
+			r.ok(PowerInto(r.ctx, s, ys, xs, step.a, step.turns))
+			return GatherInto(r.ctx, s, ys, ys, at) // through a temporary
+		}))
+		s := r.newStream()
+		r.delay(s)
+		r.ok(g.Launch(r.ctx, s))
+		results = append(results, ys)
+	}
+	for i, step := range steps {
+		holds(r, results[i], 2*step.want, step.want)
+	}
+	r.ok(g.Free())
+	r.is(g.Update(r.ctx, func(*rt.Stream) error { return nil }), rt.ErrFreed)
+}
+
+func graphUpdatesThatFail(r *rig) {
+	xs := up[float32](r, 1, 2)
+	var made *rt.Vec[float32]
+	g := get(r.device.Record(r.ctx, func(s *rt.Stream) error {
+		made = get(rt.Alloc[float32](s, 2))(r)
+		return ScaleInto(r.ctx, s, made, 2, xs)
+	}))(r)
+	r.fails(g.Update(r.ctx, func(s *rt.Stream) error { return PositivesInto(r.ctx, s, xs, xs) }), "cannot be recorded")
+	r.fails(g.Launch(r.ctx, r.s), "last update failed")
+	r.is(errorOf(made.Download(r.ctx)), rt.ErrFreed)
+	r.fails(g.Update(r.ctx, func(s *rt.Stream) error { return g.Launch(r.ctx, s) }), "recorded in a graph")
+	r.fails(g.Update(r.ctx, nil), "nil")
+	r.ok(g.Update(r.ctx, func(s *rt.Stream) error { return ScaleInto(r.ctx, s, xs, 3, xs) }))
+	r.ok(g.Launch(r.ctx, r.s))
+	holds(r, xs, 3, 6)
 }
 
 func graphFaults(r *rig) {

@@ -161,10 +161,13 @@ func (p *probe) BeginCapture(s driver.Stream) error {
 }
 
 // EndCapture ends the capture even when it is to fail, as the interface says.
-func (p *probe) EndCapture(s driver.Stream) (driver.Graph, error) {
-	g, err := p.Device.EndCapture(s)
+func (p *probe) EndCapture(s driver.Stream, old driver.Graph) (driver.Graph, error) {
+	g, err := p.Device.EndCapture(s, old)
 	if err != nil {
 		return 0, err
+	}
+	if g == old {
+		return g, p.do("EndCapture", func() error { return nil })
 	}
 	if err := p.pass("EndCapture", "graph", 1, func() error { return nil }); err != nil {
 		return 0, errors.Join(err, p.Device.DestroyGraph(g))

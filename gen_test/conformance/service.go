@@ -216,7 +216,12 @@ func (c *client) replay(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		g, err := c.device.Record(ctx, func(s *rt.Stream) error { return PowerInto(ctx, s, ys, c.shared, 2, 2) })
+		g, err := c.device.Record(ctx, func(s *rt.Stream) error { return PowerInto(ctx, s, ys, c.shared, 3, 1) })
+		for _, a := range []float32{5, 2} { // a new structure, and then the same one
+			if err == nil {
+				err = g.Update(ctx, func(s *rt.Stream) error { return PowerInto(ctx, s, ys, c.shared, a, 2) })
+			}
+		}
 		if err == nil {
 			err = g.Launch(ctx, s)
 		}

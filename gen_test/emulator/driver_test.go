@@ -79,7 +79,7 @@ func TestGraphRunsOnlyWhenLaunched(t *testing.T) {
 	r.launch("increment", 1, 1, x)
 	_, err := r.Alloc(r.stream, 4)
 	wantError(t, err, "capturing")
-	g, err := r.EndCapture(r.stream)
+	g, err := r.EndCapture(r.stream, 0)
 	r.must(err)
 	r.expect(x, 0)
 	r.must(errors.Join(r.LaunchGraph(r.stream, g), r.LaunchGraph(r.stream, g), r.DestroyGraph(g)))

@@ -20,7 +20,7 @@ func (d *device) BeginCapture(handle driver.Stream) error {
 	return nil
 }
 
-func (d *device) EndCapture(handle driver.Stream) (driver.Graph, error) {
+func (d *device) EndCapture(handle driver.Stream, old driver.Graph) (driver.Graph, error) {
 	world.Lock()
 	defer world.Unlock()
 	s, err := d.streams.get(handle)
@@ -32,6 +32,10 @@ func (d *device) EndCapture(handle driver.Stream) (driver.Graph, error) {
 	}
 	tasks := s.captured
 	s.capturing, s.captured = false, nil
+	if earlier, err := d.graphs.get(old); err == nil && len(earlier) == len(tasks) {
+		d.graphs.values[old] = tasks
+		return old, nil
+	}
 	return d.graphs.add(tasks), nil
 }
 

@@ -57,6 +57,7 @@ var (
 	cuGraphInstantiate   = &proc{symbol: "cuGraphInstantiateWithFlags"}
 	cuGraphDestroy       = &proc{symbol: "cuGraphDestroy"}
 	cuGraphLaunch        = &proc{symbol: "cuGraphLaunch"}
+	cuGraphExecUpdate    = &proc{symbol: "cuGraphExecUpdate_v2"}
 	cuGraphExecDestroy   = &proc{symbol: "cuGraphExecDestroy"}
 
 	cuMemGetInfo            = &proc{symbol: "cuMemGetInfo_v2"}
@@ -92,7 +93,7 @@ var procs = []*proc{
 	cuDeviceGetAttribute, cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRelease, cuCtxGetCurrent, cuCtxSetCurrent,
 	cuStreamCreate, cuStreamDestroy, cuStreamWaitEvent, cuStreamSynchronize, cuStreamBeginCapture, cuStreamEndCapture,
 	cuEventCreate, cuEventDestroy, cuEventRecord, cuEventQuery, cuEventSynchronize, cuEventElapsedTime,
-	cuGraphInstantiate, cuGraphDestroy, cuGraphLaunch, cuGraphExecDestroy,
+	cuGraphInstantiate, cuGraphDestroy, cuGraphLaunch, cuGraphExecUpdate, cuGraphExecDestroy,
 	cuMemGetInfo, cuMemAlloc, cuMemFree, cuMemPoolCreate, cuMemPoolDestroy, cuMemPoolSetAttribute, cuMemPoolGetAttribute, cuMemPoolTrimTo,
 	cuMemAllocFromPoolAsync, cuMemFreeAsync, cuMemHostAlloc, cuMemFreeHost, cuMemcpyHtoDAsync, cuMemcpyDtoHAsync,
 	cuMemcpyDtoDAsync, cuMemcpy2DAsync, cuMemcpyPeerAsync, cuMemsetD8Async,

@@ -69,6 +69,7 @@ func TestBindingsMatchTheHeader(t *testing.T) {
 		"sizeof(CUDA_MEMCPY2D)":                   unsafe.Sizeof(rows),
 		"offsetof(CUDA_MEMCPY2D, WidthInBytes)":   unsafe.Offsetof(rows.width),
 		"offsetof(CUDA_MEMCPY2D, Height)":         unsafe.Offsetof(rows.height),
+		"sizeof(CUgraphExecUpdateResultInfo)":     unsafe.Sizeof(updateResult{}),
 		"sizeof(CUjit_option)":                    unsafe.Sizeof(jitOptions{}.keys[0]),
 	} {
 		assert("%s == %d", expression, value)

@@ -62,12 +62,18 @@ func (d *device) BeginCapture(s driver.Stream) error {
 	return d.call(cuStreamBeginCapture, uintptr(s), streamCaptureModeRelaxed)
 }
 
-func (d *device) EndCapture(s driver.Stream) (g driver.Graph, err error) {
+// updateResult is room for a CUgraphExecUpdateResultInfo, which says why a graph could not be updated.
+type updateResult [3]uint64
+
+func (d *device) EndCapture(s driver.Stream, old driver.Graph) (g driver.Graph, err error) {
 	var template uintptr
 	if err := d.call(cuStreamEndCapture, uintptr(s), uintptr(unsafe.Pointer(&template))); err != nil {
 		return 0, err
 	}
-	err = d.call(cuGraphInstantiate, uintptr(unsafe.Pointer(&g)), template, 0)
+	var why updateResult
+	if g = old; old == 0 || d.call(cuGraphExecUpdate, uintptr(old), template, uintptr(unsafe.Pointer(&why))) != nil {
+		err = d.call(cuGraphInstantiate, uintptr(unsafe.Pointer(&g)), template, 0)
+	}
 	return g, errors.Join(err, d.call(cuGraphDestroy, template))
 }
 

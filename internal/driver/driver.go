@@ -66,7 +66,9 @@ type Streams interface {
 	// Other streams work as usual meanwhile.
 	BeginCapture(s Stream) error
 	// EndCapture returns what s collected, ready to launch. It ends the capture even if it fails.
-	EndCapture(s Stream) (Graph, error)
+	// If old is not zero and differs only in its arguments and sizes, EndCapture may change old and return it, which
+	// is quicker. Launches of old that are queued already stay as they are.
+	EndCapture(s Stream, old Graph) (Graph, error)
 	LaunchGraph(s Stream, g Graph) error
 	DestroyGraph(g Graph) error
 }

@@ -37,8 +37,8 @@ func (l *ledger) DestroyEvent(e driver.Event) error {
 	return l.events.release(e, l.Device.DestroyEvent)
 }
 
-func (l *ledger) EndCapture(s driver.Stream) (driver.Graph, error) {
-	return l.graphs.note(l.Device.EndCapture(s))
+func (l *ledger) EndCapture(s driver.Stream, old driver.Graph) (driver.Graph, error) {
+	return l.graphs.note(l.Device.EndCapture(s, old))
 }
 
 func (l *ledger) DestroyGraph(g driver.Graph) error {

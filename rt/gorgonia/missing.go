@@ -139,14 +139,18 @@ func (d *device) BeginCapture(s driver.Stream) error {
 	})
 }
 
-func (d *device) EndCapture(s driver.Stream) (driver.Graph, error) {
+func (d *device) EndCapture(s driver.Stream, old driver.Graph) (driver.Graph, error) {
 	var template C.CUgraph
-	var graph C.CUgraphExec
+	graph := cGraph(old)
 	err := d.Bind(func() error {
 		if err := check("cuStreamEndCapture", C.cuStreamEndCapture(cStream(s), &template)); err != nil {
 			return err
 		}
-		err := check("cuGraphInstantiate", C.cuGraphInstantiateWithFlags(&graph, template, 0))
+		var err error
+		var why C.CUgraphExecUpdateResultInfo
+		if old == 0 || C.cuGraphExecUpdate_v2(graph, template, &why) != C.CUDA_SUCCESS {
+			err = check("cuGraphInstantiate", C.cuGraphInstantiateWithFlags(&graph, template, 0))
+		}
 		return errors.Join(err, check("cuGraphDestroy", C.cuGraphDestroy(template)))
 	})
 	return driver.Graph(unsafe.Pointer(graph)), err
