@@ -191,6 +191,9 @@ func (b *batch) writeMain() (err error) {
 		p := b.programs[name]
 		fmt.Fprintf(&list, "\t\t{Name: %q, Seed: %d, Params: %#v, ", name, p.Seed, p.Params())
 		fmt.Fprintf(&list, "Wrapper: of(%s), On: of(%[1]sOn), Into: of(%[1]sInto), ", strings.ToUpper(name))
+		if params, results := p.Paths(); params != nil || results != nil {
+			fmt.Fprintf(&list, "ParamPaths: %#v, ResultPaths: %#v, ", params, results)
+		}
 		if p.MayFault() {
 			fmt.Fprintf(&list, "Twin: of(%sTwin), ", name)
 			err = errors.Join(err, b.write(name+"_twin.go", p.Twin(name)))

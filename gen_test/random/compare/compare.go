@@ -21,6 +21,8 @@ type Kernel struct {
 	Name   string
 	Seed   uint64
 	Params []string
+	// The paths lead to the parameters and results of a kernel that has them in structs.
+	ParamPaths, ResultPaths Paths
 
 	Wrapper, On, Into reflect.Value
 	Uploads           []reflect.Value // rt.UploadDense for each array parameter
@@ -63,9 +65,19 @@ type trial struct {
 }
 
 func (k Kernel) call(ctx context.Context, args []reflect.Value) ([]reflect.Value, error) {
-	out := k.Wrapper.Call(append([]reflect.Value{reflect.ValueOf(ctx)}, args...))
+	packed := k.ParamPaths.pack(args, k.hostTypes())
+	for i := range packed {
+		if k.Wrapper.Type().In(1+i).Kind() == reflect.Pointer {
+			return k.callResident(ctx, packed, i)
+		}
+	}
+	return k.callPacked(ctx, packed)
+}
+
+func (k Kernel) callPacked(ctx context.Context, packed []reflect.Value) ([]reflect.Value, error) {
+	out := k.Wrapper.Call(append([]reflect.Value{reflect.ValueOf(ctx)}, packed...))
 	err, _ := out[len(out)-1].Interface().(error)
-	return out[:len(out)-1], err
+	return k.ResultPaths.unpack(out[:len(out)-1]), err
 }
 
 func (k Kernel) trial(reference *rt.Device, number int) (*trial, error) {

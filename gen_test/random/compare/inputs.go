@@ -38,7 +38,7 @@ func (k Kernel) inputs(trial int) (args []reflect.Value) {
 		if r.IntN(3) == 0 {
 			n = low + r.IntN(high-low+1)
 		}
-		arg := reflect.New(k.Wrapper.Type().In(1 + i)).Elem()
+		arg := reflect.New(k.ParamPaths.typeOf(i, k.hostTypes())).Elem()
 		if strings.HasPrefix(arg.Type().Name(), "Dense[") {
 			n = randomShape(r, arg.Field(0), n)
 			newValues(r).fill(arg.Field(1), n)

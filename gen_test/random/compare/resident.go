@@ -1,10 +1,14 @@
 package compare
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/gpugen/gpugen/rt"
 )
@@ -29,31 +33,80 @@ func (k Kernel) onDevice(ctx context.Context, s *rt.Stream, t *trial) (string, e
 		}
 	}()
 	head, args, uploads := []reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(s)}, k.inputs(t.number), k.Uploads
+	params := slices.Collect(k.On.Type().Ins())[len(head):]
 	for i, arg := range args {
-		if k.On.Type().In(len(head)+i).Kind() == reflect.Pointer {
+		if k.ParamPaths.typeOf(i, params).Kind() == reflect.Pointer {
 			args[i], uploads = r.upload(uploads[0], arg), uploads[1:]
 		}
 	}
-	results := r.call(k.On, append(head, args...)...)
-	if r.err == nil {
-		r.owned = append(r.owned, results...)
+	packed := r.call(k.On, slices.Concat(head, k.ParamPaths.pack(args, params))...)
+	if r.err != nil {
+		return "", r.err
 	}
+	r.owned = append(r.owned, packed...)
+	results := k.ResultPaths.unpack(packed)
 	if d := r.firstDifference("result of On", results, t.results); d != "" || r.err != nil {
 		return d, r.err
 	}
 
+	// into returns the results too, since scalar fields are stored in the structs.
+	into := func(s *rt.Stream, args []reflect.Value) ([]reflect.Value, error) {
+		destinations := k.ResultPaths.pack(results, slices.Collect(k.On.Type().Outs())[:len(packed)])
+		out := k.Into.Call(slices.Concat([]reflect.Value{head[0], reflect.ValueOf(s)}, destinations, k.ParamPaths.pack(args, params)))
+		err, _ := out[0].Interface().(error)
+		return k.ResultPaths.unpack(destinations), err
+	}
+	r.spoilAll(results)
+	if r.replay(into, args, k.inputs(t.number/2)) {
+		if d := r.firstDifference("result of a replay", results, t.results); d != "" {
+			return d, r.err
+		}
+		r.spoilAll(results)
+	}
 	taken, aliases := map[int]bool{}, ""
 	for i := range results {
-		r.spoil(results[i])
 		for j, arg := range args {
-			if arg.Type() == results[i].Type() && !taken[j] && shapeOf(arg).Equal(shapeOf(results[i])) {
+			if isOnDevice(arg) && arg.Type() == results[i].Type() && !taken[j] && shapeOf(arg).Equal(shapeOf(results[i])) {
 				results[i], taken[j], aliases = arg, true, aliases+fmt.Sprintf(" (%d over %s)", i, k.Params[j])
 				break
 			}
 		}
 	}
-	r.call(k.Into, append(append(head, results...), args...)...)
+	if r.err == nil {
+		results, r.err = into(s, args)
+	}
 	return r.firstDifference("result of Into"+aliases, results, t.results), r.err
+}
+
+func isOnDevice(v reflect.Value) bool { return v.Kind() == reflect.Pointer }
+
+// replay records a call with the scalars of others, updates the graph to those of args, and launches it.
+// It reports false if the kernel is one that no graph can hold.
+func (r *resident) replay(into func(*rt.Stream, []reflect.Value) ([]reflect.Value, error), args, others []reflect.Value) bool {
+	for i, arg := range args {
+		if isOnDevice(arg) {
+			others[i] = arg
+		}
+	}
+	calling := func(args []reflect.Value) func(*rt.Stream) error {
+		return func(s *rt.Stream) error {
+			_, err := into(s, args)
+			return err
+		}
+	}
+	graph, err := r.stream.Device().Record(r.ctx, calling(others))
+	if err != nil {
+		// Those scalars may give a fault, or other shapes.
+		graph, err = r.stream.Device().Record(r.ctx, calling(args))
+	}
+	if err != nil && strings.Contains(err.Error(), "a graph") {
+		return false
+	}
+	if err == nil {
+		err = errors.Join(graph.Update(r.ctx, calling(args)), graph.Launch(r.ctx, r.stream), graph.Free())
+	}
+	r.err = cmp.Or(r.err, err)
+	return true
 }
 
 // call returns f's results but for the last, which is an error. After an error it returns zero values.
@@ -94,7 +147,17 @@ func (r *resident) upload(uploadDense, host reflect.Value) reflect.Value {
 	return whole.MethodByName("Slice").Call([]reflect.Value{reflect.ValueOf(skipped), reflect.ValueOf(int(rows.Int()))})[0]
 }
 
-// spoil overwrites a result, so that a wrapper that leaves it alone cannot pass.
+// spoilAll overwrites results, so that a wrapper that leaves one alone cannot pass.
+func (r *resident) spoilAll(results []reflect.Value) {
+	for _, result := range results {
+		if isOnDevice(result) {
+			r.spoil(result)
+		} else {
+			newValues(r.Rand).fill(result, 0)
+		}
+	}
+}
+
 func (r *resident) spoil(array reflect.Value) {
 	if vec := array.MethodByName("Vec"); vec.IsValid() {
 		array = vec.Call(nil)[0]
@@ -108,6 +171,10 @@ func (r *resident) spoil(array reflect.Value) {
 func (r *resident) firstDifference(what string, arrays, want []reflect.Value) string {
 	var got []reflect.Value
 	for i, array := range arrays {
+		if !isOnDevice(array) {
+			got = append(got, array)
+			continue
+		}
 		if get := array.MethodByName("Get"); get.IsValid() {
 			got = append(got, r.call(get, reflect.ValueOf(r.ctx))[0])
 			continue

@@ -7,7 +7,7 @@ import (
 
 // New returns the program of a seed.
 func New(seed uint64) *Program {
-	p := &Program{Seed: seed, body: code(""), directive: code("")}
+	p := &Program{Seed: seed, body: code(""), directive: code(""), packing: newPacking(seed)}
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), program: p, nodes: 90, elementDepth: 1}
 	g.level, g.launches, g.risky = grid, 1+g.IntN(3), g.chance(30)
 	g.palette = []*typ{g.newType(), g.newType(), pick(g, intType, g.newType())}

@@ -23,6 +23,7 @@ type Program struct {
 	Seed uint64
 
 	directive    *node
+	packing      *node // any text says that the kernel's signature is packed
 	declarations []*node
 	params       []*variable
 	spares       []*variable // parameters that only a smaller version may use
@@ -94,10 +95,14 @@ func (p *Program) function(name string) string {
 
 // Source returns a file of package main in which the kernel has the given name.
 func (p *Program) Source(name string) string {
-	return file(name, p.edits.print(code("$//gpugen:kernel$\n$", join(p.declarations, ""), p.directive, p.function(name))))
+	kernel := code("//gpugen:kernel$\n$", p.directive, p.function(name))
+	if p.isPacked() {
+		kernel = code("$\n$", p.packed(name), p.function(p.flatName(name)))
+	}
+	return file(name, p.edits.print(code("$$", join(p.declarations, ""), kernel)))
 }
 
-// Twin returns a file with a function, name+"Twin", that takes what the kernel's host wrapper does and
+// Twin returns a file with a function, name+"Twin", that takes the kernel's ports as host data and
 // runs the kernel as plain Go. Unlike the reference device, it lets a panic through, with its stack.
 func (p *Program) Twin(name string) string {
 	var params, args, results, stored []string
@@ -119,7 +124,7 @@ func (p *Program) Twin(name string) string {
 		stored = append(stored, plain(store, results[i]))
 	}
 	return file(name, plain("func $Twin($) []any {\n$ := $($)\nreturn []any{$}\n}\n", name, strings.Join(params, ", "),
-		strings.Join(results, ", "), name, strings.Join(args, ", "), strings.Join(stored, ", ")))
+		strings.Join(results, ", "), p.flatName(name), strings.Join(args, ", "), strings.Join(stored, ", ")))
 }
 
 // Imports lists the packages that a program or its twin may use.

@@ -23,7 +23,7 @@ func (p *Program) With(cuts ...Cut) *Program {
 }
 
 func (p *Program) root() *node {
-	return join(slices.Concat(p.declarations, []*node{p.directive, p.body}, p.results), "")
+	return join(slices.Concat(p.declarations, []*node{p.directive, p.packing, p.body}, p.results), "")
 }
 
 // Cuts lists the ways to make the program smaller, the largest first.
