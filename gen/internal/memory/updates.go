@@ -60,6 +60,7 @@ func (u updater) makeExclusive(update *ir.Instr) (why string) {
 	mayBeOld := u.mayBe(old)
 	rivals := slices.DeleteFunc(WithArrays(slices.Clone(later), reads), func(v *ir.Value) bool { return v == old || !mayBeOld(v) })
 	readsOld := slices.Contains(reads, old)
+	future := futureOf(u.Kernel, update)
 
 	var both []*ir.Value
 	u.InsertBefore(update, func(b *ir.Builder) {
@@ -75,6 +76,11 @@ func (u updater) makeExclusive(update *ir.Instr) (why string) {
 			why = "once, if it is a parameter that is not also a destination"
 		}
 		if why != "" && exclusive.True() {
+			for i, rival := range rivals {
+				if !slices.Contains(reads, rival) {
+					rivals[i] = future.ifKept(b, rival)
+				}
+			}
 			exclusive = b.Produce(ir.Exclusive, ir.Attrs{}, b.NewValue(ir.Bool), append([]*ir.Value{old}, rivals...)...)
 		}
 		inPlace, copied := func() []*ir.Value { return []*ir.Value{old} }, func() []*ir.Value { return []*ir.Value{b.CopyOf(old, slots)} }
