@@ -39,7 +39,8 @@ func (p *Package) Table(v *types.Var) (table Table, ok bool) {
 
 // whyVariable says why v does not count as a constant, and where that shows. It returns "" if v counts.
 func (p *Package) whyVariable(v *types.Var) (string, token.Pos) {
-	if why := whyNeverConstant(v); why != "" {
+	// One kernel may call another. If that is a variable, its own check makes sure that it names a function.
+	if why := whyNeverConstant(v); why != "" && (v.Exported() || !p.isKernel(v)) {
 		return why, v.Pos()
 	}
 	if _, declared := p.syntaxOf(v).(*ast.ValueSpec); !declared {

@@ -67,13 +67,17 @@ func SetField[T any](c *Call, result int, field *T) {
 	}
 }
 
-// awaitFields brings the scalar fields that a GPU has computed to the host. It reports whether the call can go on.
+// awaitFields gives each scalar field host memory of its own. It reports whether the call can go on.
 func (c *Call) awaitFields() bool {
 	onDevice := false
 	for i := range c.results {
-		if r := &c.results[i]; r.field && r.value.Host == nil && c.GPU() {
+		switch r := &c.results[i]; {
+		case !r.field:
+		case c.GPU():
+			onDevice = onDevice || r.value.Host == nil
 			c.download(r)
-			onDevice = true
+		case c.sharesHostMemory(i):
+			c.clone(r) // it is an element of an input, which a destination may be about to replace
 		}
 	}
 	return c.err == nil && !(onDevice && c.fail(c.work.Settle()))

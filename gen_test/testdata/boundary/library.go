@@ -15,3 +15,6 @@ var (
 	//gpugen:kernel name=Sorted
 	sortInt32 func(vec) vec = arr.Sort
 )
+
+//gpugen:kernel
+func mean(xs arr.Vec[float32]) float32 { return sum32(xs) / float32(xs.Len()) }

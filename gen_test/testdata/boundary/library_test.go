@@ -13,6 +13,10 @@ func TestVariables(t *testing.T) {
 	check.OK(t, err)
 	check.Same(t, total, 3.5)
 
+	average, err := Mean(ctx, []float32{1, 2})
+	check.OK(t, err)
+	check.Same(t, average, 1.5)
+
 	sorted, err := Sorted(ctx, noise(300, 0))
 	check.OK(t, err)
 	check.Equal(t, sorted, slices.Sorted(slices.Values(noise(300, 0))))

@@ -57,17 +57,19 @@ func write(j journal, entries vec) journal {
 
 type summary struct {
 	Total    int32
+	First    int32
 	Positive vec
 	Doubled  arr.Push[arr.Grid, int32]
 }
 
-// summarise has a field from the device, one whose size depends on the data, and parameters that it returns.
+// summarise has fields from the device, one whose size depends on the data, and parameters that it returns.
 //
 //gpugen:kernel
 func summarise(both [2]vec) (summary, int32, [2]vec) {
 	xs := both[0]
 	return summary{
 		Total:    arr.Sum(xs),
+		First:    xs.At(0),
 		Positive: arr.Filter(xs, func(x int32) bool { return x > 0 }),
 		Doubled:  arr.ToPush[arr.Grid](arr.Map(xs, func(x int32) int32 { return 2 * x })),
 	}, xs.At(0), [2]vec{both[1], both[0]}
@@ -78,4 +80,18 @@ func summarise(both [2]vec) (summary, int32, [2]vec) {
 //gpugen:kernel resident=j,other
 func patch(j journal, entries, other vec) (vec, vec) {
 	return arr.Update(j.Entries, j.Len, entries), other
+}
+
+type page struct{ Entries vec }
+
+// writeAll updates each page in turn, in a loop that is not unrolled. From skip on, it drops the result.
+//
+//gpugen:kernel
+func writeAll(pages [3]page, entry vec, skip int) [3]page {
+	for i := range pages {
+		if written := arr.Update(pages[i].Entries, i, entry); i < skip {
+			pages[i].Entries = written
+		}
+	}
+	return pages
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gpugen/gpugen/internal/engine"
@@ -123,7 +124,7 @@ func TestScalarFieldsFromTheHost(t *testing.T) {
 func TestResultsOfEveryKind(t *testing.T) {
 	ctx, s := t.Context(), check.Stream(t)
 	both := [2][]int32{{3, -1, 4}, {5, 9, 2}}
-	want := SummaryHost{Total: 6, Positive: []int32{3, 4}, Doubled: []int32{6, -2, 8}}
+	want := SummaryHost{Total: 6, First: 3, Positive: []int32{3, 4}, Doubled: []int32{6, -2, 8}}
 	got, first, swapped, err := Summarise(ctx, both)
 	check.OK(t, err)
 	check.Same(t, got, want)
@@ -203,4 +204,38 @@ func TestAFailedUploadLeaksNothing(t *testing.T) {
 		t.Errorf("the upload returned %v, and left %d arrays", d, after-before)
 	}
 	fails(t, errorOf(m.Upload(nil)), "the stream is nil")
+}
+
+func TestEntriesOfAFixedArrayAreUpdatedInPlace(t *testing.T) {
+	ctx, s := t.Context(), check.Stream(t)
+	entry := check.Upload(t, s, []int32{9})
+	for skip := range 4 {
+		var pages [3]*PageDevice
+		for i := range pages {
+			pages[i] = upload(t, s, PageHost{Entries: noise(5, i)})
+		}
+		var launches atomic.Int64
+		stop := rt.Trace(func(e rt.Event) { launches.Add(1) })
+		check.OK(t, errors.Join(WriteAllInto(ctx, s, pages, pages, entry, skip), s.Sync(ctx)))
+		if stop(); skip == len(pages) && launches.Load() > 3 {
+			t.Errorf("three updates take %d steps", launches.Load())
+		}
+		for i, page := range pages {
+			want := noise(5, i)
+			if i < skip {
+				want[i] = 9
+			}
+			check.Equal(t, check.Download(t, page.Entries), want)
+		}
+	}
+	// One array in every entry is still three values.
+	shared := upload(t, s, PageHost{Entries: make([]int32, 3)})
+	got, err := WriteAllOn(ctx, s, [3]*PageDevice{shared, shared, shared}, entry, 3)
+	check.OK(t, err)
+	for i, page := range got {
+		want := make([]int32, 3)
+		want[i] = 9
+		check.Equal(t, check.Download(t, page.Entries), want)
+		check.OK(t, page.Free())
+	}
 }
