@@ -69,7 +69,14 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 	if e.walksUnbounded(in) {
 		p.pace()
 	}
-	plan, err := p.operation()
+	operation := p.operation
+	switch in.Op {
+	case ir.Contract:
+		operation = p.contract
+	case ir.Correlate:
+		operation = p.correlate
+	}
+	plan, err := operation()
 	if err != nil {
 		return &analysis.Diagnostic{
 			Pos: in.Pos, Code: analysis.CodeSharedMemory,

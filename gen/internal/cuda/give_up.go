@@ -18,7 +18,7 @@ func polls(launch, in *ir.Instr) bool {
 }
 
 func (e *emitter) launchPolls(launch *ir.Instr) bool {
-	return e.walksUnbounded(launch) || ir.Any(launch.All(), func(in *ir.Instr) bool { return polls(launch, in) })
+	return e.walksUnbounded(launch) || isDeep(launch) || ir.Any(launch.All(), func(in *ir.Instr) bool { return polls(launch, in) })
 }
 
 // walksUnbounded reports whether a launch combines more elements than any memory need hold, such as samples or all pairs.

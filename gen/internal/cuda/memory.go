@@ -12,6 +12,9 @@ func (f *function) memory(in *ir.Instr) {
 	switch in.Op {
 	case ir.Load, ir.Peek:
 		f.load(in)
+	case ir.Capacity:
+		f.lengths.add(in.Args[0])
+		f.define(in, in.Results[0], lengthName(in.Args[0]))
 	case ir.Store:
 		f.store(in)
 	case ir.Alloc:

@@ -11,7 +11,7 @@ import (
 var launchNouns = map[ir.Op]string{
 	ir.Map: "map", ir.Transpose: "transpose", ir.Fold: "fold", ir.FoldSegments: "segmented fold", ir.Scan: "scan",
 	ir.ScanSegments: "segmented scan", ir.Expand: "expansion", ir.Filter: "filter", ir.Sort: "sort", ir.Permute: "permute",
-	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest", ir.FoldAxes: "fold", ir.ScanAxis: "scan",
+	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest", ir.Contract: "product", ir.Correlate: "window", ir.FoldAxes: "fold", ir.ScanAxis: "scan",
 }
 
 func (e *explainer) launch(in *ir.Instr, depth int) {
@@ -90,6 +90,10 @@ func (e *explainer) extent(in *ir.Instr) string {
 		return fmt.Sprintf("%s elements into %s", e.shape(n), e.shape(kept))
 	case ir.ScanAxis:
 		return fmt.Sprintf("%s elements, along axis %d", e.shape(n), in.Axis)
+	case ir.Contract:
+		return fmt.Sprintf("%s of %s by %s, each of %s", e.amount(n[0], "result"), e.amount(n[1], "row"), e.amount(n[2], "column"), e.amount(n[3], "step"))
+	case ir.Correlate:
+		return fmt.Sprintf("%s of %s, in windows of %s", e.amount(n[1], "line"), e.amount(n[2], "element"), e.expr(n[4]))
 	case ir.ForAll:
 		return fmt.Sprintf("%s, a %s for each", e.amount(n[0], "piece"), strings.ToLower(in.Inner.String()))
 	case ir.Nest:

@@ -12,6 +12,10 @@ const (
 	attrTaps
 	attrOrder
 	attrBackward
+	attrLeftAlong
+	attrRightAlong
+	attrTerms
+	attrGroup
 	attrSized
 	attrSeeded
 	attrOptional
@@ -43,6 +47,10 @@ var attributes = []attribute{
 	{attrTaps, "taps", func(a *Attrs) field { return (*tapsField)(&a.Taps) }},
 	{attrOrder, "order", func(a *Attrs) field { return (*axesField)(&a.Order) }},
 	{attrBackward, "backward", func(a *Attrs) field { return (*flagField)(&a.Backward) }},
+	{attrLeftAlong, "leftalong", func(a *Attrs) field { return (*alongField)(&a.LeftAlong) }},
+	{attrRightAlong, "rightalong", func(a *Attrs) field { return (*alongField)(&a.RightAlong) }},
+	{attrTerms, "terms", func(a *Attrs) field { return (*intField)(&a.Terms) }},
+	{attrGroup, "group", func(a *Attrs) field { return (*intField)(&a.Group) }},
 	{attrSized, "sized", func(a *Attrs) field { return (*flagField)(&a.Sized) }},
 	{attrSeeded, "seeded", func(a *Attrs) field { return (*flagField)(&a.Seeded) }},
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},

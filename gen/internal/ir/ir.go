@@ -97,6 +97,10 @@ type Attrs struct {
 	Order []int
 	// Backward marks a scan that starts at the end of its Axis.
 	Backward bool
+	// LeftAlong and RightAlong say how the operands of a contraction lie in memory.
+	LeftAlong, RightAlong Along
+	// Terms is how many steps each index of a contraction's depth stands for, and Group how many columns it folds.
+	Terms, Group int
 	// Sized marks a result whose size depends on the data.
 	Sized bool
 	// Seeded marks a fold that may step on from its Empty block's result.

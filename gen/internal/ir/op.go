@@ -46,13 +46,14 @@ const (
 
 	// Memory.
 
-	Alloc   // alloc count; an array shared at Level, to be stored to and then sealed
-	Result  // result #Index count, mask; an Alloc that is returned, and may be the inputs in mask
-	Store   // store array, i, x, ...
-	Peek    // peek array, i; a Load from a thread's own incomplete array
-	Seal    // seal array; the array, complete and readable
-	Reopen  // reopen array; a complete array that nothing reads any more, to be stored to again
-	Barrier // barrier; the threads of Level wait for each other
+	Alloc    // alloc count; an array shared at Level, to be stored to and then sealed
+	Result   // result #Index count, mask; an Alloc that is returned, and may be the inputs in mask
+	Store    // store array, i, x, ...
+	Capacity // capacity array; how many elements of a launch's array it is harmless to load
+	Peek     // peek array, i; a Load from a thread's own incomplete array
+	Seal     // seal array; the array, complete and readable
+	Reopen   // reopen array; a complete array that nothing reads any more, to be stored to again
+	Barrier  // barrier; the threads of Level wait for each other
 
 	// Host instructions.
 
@@ -92,6 +93,8 @@ const (
 	Sort         // sort n {Source, Sink}; by the first field
 	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value; {Offset} repeats slots that all differ
 	Stencil      // stencil dim, ... {Source, Interior(k, taps...), Border, Sink}
+	Contract     // contract batch, rows, cols, depth {Left, Right, Seed, Step, Sink}; a product with any step, as contract.go describes
+	Correlate    // correlate batch, lines, length, passes, width {as Contract}; a window that slides along each line
 	ForAll       // forall n {Body(i)}; each turn runs at level Inner
 	Nest         // nest rows, longest {Body(row)}; a ForAll whose turns run at level Inner on rows kept in registers
 
@@ -139,6 +142,7 @@ func (op Op) IsDivision() bool { return op.has(divides) }
 // OccursAt reports whether a kernel at the given stage may hold op.
 func (op Op) OccursAt(stage Stage) bool { return ops[op].stages&(1<<stage) != 0 }
 
-func (op Op) commutes() bool { return op.has(commutes) }
+// Commutes reports whether the two arguments of op may change places.
+func (op Op) Commutes() bool { return op.has(commutes) }
 
 func (op Op) has(e effects) bool { return ops[op].effects&e != 0 }

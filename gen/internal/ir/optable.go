@@ -104,14 +104,15 @@ var ops = [opCount]opRow{
 	Delay: {name: "delay", class: arrayOp, args: many, results: one, regions: delayRegions, effects: hostOnly, cost: 1, stages: atArrays, types: delayTypes},
 	Read:  {name: "read", class: arrayOp, args: atLeast(1), results: many, attrs: attrGuards, cost: 1, stages: atArrays, types: readTypes},
 
-	Load:    {name: "load", class: arrayOp, args: two, results: many, effects: pure | indexes, cost: 1, stages: always, types: loadTypes},
-	Alloc:   {name: "alloc", class: arrayOp, args: one, results: one, attrs: attrLevel | attrSlots | attrOffset, cost: 1, stages: always, types: allocTypes},
-	Result:  {name: "result", class: arrayOp, args: two, results: one, attrs: attrIndex | attrLevel, effects: hostOnly, cost: 1, stages: placed, types: allocTypes},
-	Store:   {name: "store", class: arrayOp, args: atLeast(2), effects: observable, cost: 1, stages: always, types: storeTypes},
-	Peek:    {name: "peek", class: arrayOp, args: two, results: many, cost: 1, stages: always, types: loadTypes},
-	Seal:    {name: "seal", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
-	Reopen:  {name: "reopen", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
-	Barrier: {name: "barrier", class: arrayOp, attrs: attrLevel, effects: observable, cost: 1, stages: atMemory},
+	Load:     {name: "load", class: arrayOp, args: two, results: many, effects: pure | indexes, cost: 1, stages: always, types: loadTypes},
+	Alloc:    {name: "alloc", class: arrayOp, args: one, results: one, attrs: attrLevel | attrSlots | attrOffset, cost: 1, stages: always, types: allocTypes},
+	Result:   {name: "result", class: arrayOp, args: two, results: one, attrs: attrIndex | attrLevel, effects: hostOnly, cost: 1, stages: placed, types: allocTypes},
+	Store:    {name: "store", class: arrayOp, args: atLeast(2), effects: observable, cost: 1, stages: always, types: storeTypes},
+	Capacity: {name: "capacity", class: arrayOp, args: one, results: one, cost: 1, stages: scheduled},
+	Peek:     {name: "peek", class: arrayOp, args: two, results: many, cost: 1, stages: always, types: loadTypes},
+	Seal:     {name: "seal", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
+	Reopen:   {name: "reopen", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
+	Barrier:  {name: "barrier", class: arrayOp, attrs: attrLevel, effects: observable, cost: 1, stages: atMemory},
 
 	OnHost:    {name: "onhost", class: arrayOp, args: one, results: one, effects: hostOnly, cost: 1, stages: always, types: allAlike},
 	Fetch:     {name: "fetch", class: arrayOp, args: one, results: atLeast(1), effects: hostOnly, cost: 1, stages: scheduled},
@@ -149,6 +150,14 @@ var ops = [opCount]opRow{
 	Scan: {
 		name: "scan", class: parallelOp, args: two, results: many, attrs: launchAttrs | attrShelved | attrSlots | attrOffset,
 		regions: scanRegions, inner: innerScanRegions, cost: LoopCost, stages: parallel,
+	},
+	Contract: {
+		name: "contract", class: parallelOp, args: arity{count: 4}, results: many, attrs: launchAttrs | attrLeftAlong | attrRightAlong | attrTerms | attrGroup,
+		regions: contractRegions, cost: LoopCost, stages: scheduled,
+	},
+	Correlate: {
+		name: "correlate", class: parallelOp, args: arity{count: 5}, results: many, attrs: launchAttrs | attrLeftAlong,
+		regions: correlateRegions, cost: LoopCost, stages: scheduled,
 	},
 	ForAll: {
 		name: "forall", class: parallelOp, args: one, results: many, attrs: launchAttrs | attrInner | attrOnlyFaults | attrThreads | attrSlots | attrOffset | attrShared,

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -26,10 +27,15 @@ const (
 	Reject
 	Empty
 	Total
+	Left
+	Right
+	Fixed
+	Finish
+	Reduce
 )
 
 var roleNames = []string{"body", "setup", "source", "offset", "lift", "step", "combine", "seed", "test",
-	"interior", "border", "sink", "reject", "empty", "total"}
+	"interior", "border", "sink", "reject", "empty", "total", "left", "right", "fixed", "finish", "reduce"}
 
 func (r Role) String() string { return roleNames[r] }
 
@@ -55,10 +61,17 @@ const (
 	theFields
 	// elementPerTap is theElement, once for each of a stencil's taps.
 	elementPerTap
+	// oneLeft and oneRight are one term's part of theLefts and theRights. theOutcome is theValue, or else theTotal.
+	oneLeft
+	oneRight
+	theOutcome
 	// These are any kinds, but the same in all of an instruction's blocks. The first region that gives one sets it.
 	theElement
 	theTotal
 	theValue
+	theLefts
+	theRights
+	theFixed
 
 	operandCount
 )
@@ -198,6 +211,12 @@ func (s *signatures) kinds(list ...operand) (kinds []Kind) {
 			}
 		case elementPerTap:
 			kinds = append(kinds, slices.Repeat(s.chosen[theElement], len(s.Taps))...)
+		case oneLeft:
+			kinds = append(kinds, s.Operand(Left)...)
+		case oneRight:
+			kinds = append(kinds, s.Operand(Right)...)
+		case theOutcome:
+			kinds = append(kinds, cmp.Or(s.Block(Finish), s.Block(Step)).Gives...)
 		default:
 			kinds = append(kinds, s.chosen[o]...)
 		}

@@ -14,7 +14,7 @@ func (b *Builder) Binary(op Op, x, y *Value) *Value {
 	if x.IsConst() && y.IsConst() {
 		return b.evaluate(op, kind, []*Value{x, y})
 	}
-	if op.commutes() && (x.IsConst() || !y.IsConst() && x.ID > y.ID) {
+	if op.Commutes() && (x.IsConst() || !y.IsConst() && x.ID > y.ID) {
 		x, y = y, x
 	}
 	var simpler *Value

@@ -30,7 +30,7 @@ type nest struct {
 }
 
 // versionNests emits several versions of each nest, and the host code that picks one by its sizes:
-// a thread for each row, a team or a block with the row in registers, a warp for a tile of rows, or whole-array passes.
+// a thread for each row, a team or a block with the row in registers, or whole-array passes.
 func versionNests(u *Unit) {
 	count := 0
 	for _, launch := range u.Launches() {
@@ -40,9 +40,7 @@ func versionNests(u *Unit) {
 		}
 		n.name = fmt.Sprint("nest", count)
 		count++
-		for at := launch; at != nil; at = at.Parent.Parent {
-			n.earlier = append(n.earlier, at.Parent.Instrs[:slices.Index(at.Parent.Instrs, at)]...)
-		}
+		n.earlier = hostCodeBefore(launch)
 		var results []*ir.Value
 		u.InsertBefore(launch, func(b *ir.Builder) {
 			n.Builder = b
@@ -58,6 +56,14 @@ func versionNests(u *Unit) {
 	}
 }
 
+// hostCodeBefore returns the instructions whose values a launch can use.
+func hostCodeBefore(launch *ir.Instr) (earlier []*ir.Instr) {
+	for at := launch; at != nil; at = at.Parent.Parent {
+		earlier = append(earlier, at.Parent.Instrs[:slices.Index(at.Parent.Instrs, at)]...)
+	}
+	return earlier
+}
+
 func findNest(u *Unit, launch *ir.Instr) *nest {
 	n := &nest{Builder: u.Scratch(), sharedBytes: u.MaxSharedBytes, launch: launch, row: launch.Block(ir.Source), lengths: map[*ir.Instr]*ir.Value{}}
 	switch launch.Op {
@@ -65,7 +71,7 @@ func findNest(u *Unit, launch *ir.Instr) *nest {
 		if n.row = launch.Block(ir.Body); launch.Inner != ir.Thread {
 			return nil
 		}
-	case ir.FoldSegments, ir.Expand, ir.Stencil:
+	case ir.FoldSegments, ir.Expand, ir.Stencil, ir.Contract, ir.Correlate:
 		return nil
 	}
 	for _, in := range n.row.Instrs {

@@ -74,6 +74,7 @@ var GPU = []Pass{
 	{"count", countBeforeFilter, ir.Schedule},
 	{"indices", filterIndices, ir.Schedule},          // after count, which is shorter for the filter as it was
 	{"permuted", fusePermutedConsumers, ir.Schedule}, // before nests: a version is a branch, which fusion does not enter
+	{"contractions", findContractions, ir.Schedule},  // before nests, which takes the shapes that do not suit tiles
 	{"nests", versionNests, ir.Schedule},             // after siblings: a version is a branch, which fusion does not enter
 	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
 	Sequential,                                       // after nests: it hides the inner operations that nests looks for

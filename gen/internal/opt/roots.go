@@ -53,6 +53,9 @@ func shortenRootsOf(u *Unit, launch *ir.Instr, roots []*ir.Instr) {
 // inInnerLoop reports whether a loop or a fold inside launch computes in anew at each step.
 // Elsewhere a root waits for memory anyway.
 func inInnerLoop(in, launch *ir.Instr) bool {
+	if launch.Op == ir.Contract || launch.Op == ir.Correlate {
+		return launch.Block(ir.Step).Contains(in.Parent)
+	}
 	for block := in.Parent; block.Parent != launch; block = block.Parent.Parent {
 		repeats := block.Parent.Op == ir.Loop || block.Parent.Op == ir.Fold && (block.Role == ir.Source || block.Role == ir.Step)
 		if repeats && slices.ContainsFunc(block.Params, func(param *ir.Value) bool { return ir.DependsOn(in.Args, param) }) {

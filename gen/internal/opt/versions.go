@@ -24,10 +24,6 @@ func (n *nest) versions() []*ir.Value {
 	if len(n.inner) == 1 && n.inner[0].Op == ir.ForAll && ir.Cost(n.row.All())-ir.Cost(n.inner[0].All()) < ir.LoopCost {
 		return n.split()
 	}
-	if height := n.tileHeight(); height > 0 {
-		suits := n.Binary(ir.And, n.suitsTiles(), n.Unary(ir.Not, n.tooManyRows()))
-		return n.Choose(suits, func() []*ir.Value { return n.inTiles(height) }, func() []*ir.Value { return n.rowByRow(longest) })
-	}
 	return n.rowByRow(longest)
 }
 
@@ -56,7 +52,7 @@ func (n *nest) byRows(run func(outputs []*ir.Value, sink *ir.Block) []*ir.Value)
 	return results
 }
 
-// rowByRow builds the versions that do not group rows.
+// rowByRow builds the versions in which a thread, a group or the whole device takes each row.
 func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
 	var chip *chip
 	// A group that kept a column would read it with a stride.

@@ -20,7 +20,12 @@ type Counter struct {
 }
 
 // CounterOf finds the counter of a loop.
-func CounterOf(loop *ir.Instr) (Counter, bool) {
+func CounterOf(loop *ir.Instr) (Counter, bool) { return counterOf(loop, false) }
+
+// WrappingCounterOf is [CounterOf] for a caller that will make sure that the counter does not wrap.
+func WrappingCounterOf(loop *ir.Instr) (Counter, bool) { return counterOf(loop, true) }
+
+func counterOf(loop *ir.Instr, mayWrap bool) (Counter, bool) {
 	body := loop.Blocks[0]
 	at := slices.IndexFunc(body.Instrs, func(in *ir.Instr) bool { return !in.Op.IsPure() })
 	test := body.Instrs[at]
@@ -51,7 +56,7 @@ func CounterOf(loop *ir.Instr) (Counter, bool) {
 		case (in.Op == ir.Lt || in.Op == ir.Le) && in.Args[0].Kind.IsInteger():
 			for side, variable := range in.Args {
 				c := Counter{Variable: variable, Bound: in.Args[1-side], Step: stepOf(loop, variable), Compare: in, Test: test, Continues: continues, Alone: true}
-				if rises := (side == 0) == continues; c.Step != 0 && c.Step > 0 == rises && isInvariant(loop, c.Bound) && !c.mayWrap() {
+				if rises := (side == 0) == continues; c.Step != 0 && c.Step > 0 == rises && isInvariant(loop, c.Bound) && (mayWrap || !c.MayWrap()) {
 					return c, true
 				}
 			}
@@ -93,8 +98,8 @@ func isInvariant(loop *ir.Instr, v *ir.Value) bool {
 	return ok
 }
 
-// mayWrap reports whether a step from the last value that passes the test can overflow.
-func (c Counter) mayWrap() bool {
+// MayWrap reports whether a step from the last value that passes the test can overflow.
+func (c Counter) MayWrap() bool {
 	overshoot := max(c.Step, -c.Step)
 	if strict := (c.Compare.Op == ir.Lt) == c.Continues; strict {
 		overshoot--

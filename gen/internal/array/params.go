@@ -1,0 +1,69 @@
+package array
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// DenseSpaceOf returns the space of function blocks that each lie inside the one before. Only a
+// division that leaves no remainder splits an axis. Any other stays an irregular function of it.
+func DenseSpaceOf(b *ir.Builder, functions ...*ir.Block) *Space {
+	s := SpaceOf(b, functions[0], functions[1:]...)
+	var join func(a *Axis)
+	join = func(a *Axis) {
+		switch {
+		case a.divisor == nil:
+		case a.high.Extent == nil:
+			a.divisor = nil
+		default:
+			join(a.high)
+			join(a.low)
+		}
+	}
+	kept := map[*Axis]bool{}
+	var keep func(a *Axis)
+	keep = func(a *Axis) {
+		if kept[a] = true; a.divisor != nil {
+			keep(a.high)
+			keep(a.low)
+		}
+	}
+	s.Axes, s.Dense = nil, true
+	for _, root := range s.roots {
+		join(root)
+		keep(root)
+		s.Axes, s.Dense = root.appendLeaves(s.Axes), s.Dense && root.Extent != nil
+	}
+	for v, axis := range s.indices {
+		if !kept[axis] {
+			delete(s.indices, v)
+		}
+	}
+	return s
+}
+
+// SpaceOfParams returns a space with an axis for each parameter of a block, split by the divisions that the values need.
+func SpaceOfParams(b *ir.Builder, block *ir.Block, values ...*ir.Value) *Space {
+	s := &Space{Builder: b, outer: block, indices: map[*ir.Value]*Axis{}, maps: map[*ir.Value]Map{}}
+	for _, param := range block.Params {
+		s.addAxis(block.Parent, param, nil)
+	}
+	return s.splitBy(values)
+}
+
+// ParamStrideOf is [RowStrideOf] for a block with several indices, along one of them. Steps is not set.
+func ParamStrideOf(b *ir.Builder, block *ir.Block, param int, index *ir.Value) (access RowStride, ok bool) {
+	s := SpaceOfParams(b, block, index)
+	axis := s.roots[param]
+	for ; axis.divisor != nil; axis = axis.low {
+		access.Periods = append(access.Periods, axis.divisor)
+	}
+	m, along := s.MapOf(index), slices.Index(s.Axes, axis)
+	if m.Ignores(along) {
+		return access, true
+	}
+	access.Step, access.Offset = 1, m.Offset
+	access.Periods = append(access.Periods, slices.Delete(slices.Clone(m.Strides), along, along+1)...)
+	return access, m.Offset != nil && m.IsUnit(along)
+}

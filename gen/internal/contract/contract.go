@@ -1,0 +1,126 @@
+// Package contract finds the folds and the accumulating loops whose results share operands, and builds the
+// operations that let a target reuse them: [ir.Contract] for products, and [ir.Correlate] for windows.
+//
+// It goes by what each value depends on, not by spelling. A [site] is one accumulation, with the axes around it.
+// Its [trace] is one iteration as code with no branches. A [split] deals the values of the trace out to the two
+// operands and the step. Start reading at [Find].
+package contract
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// A Launch is an operation whose elements hold contractions.
+type Launch struct {
+	// original is as the kernel has it. In launch, each contraction is inside an element function.
+	original, launch *ir.Instr
+	products         []*product
+	// host holds the arithmetic on extents, until [Launch.Enter] copies it into the kernel.
+	host *ir.Builder
+	c    *ir.Copier
+}
+
+// Shape describes one contraction to the pass that decides for which sizes it pays. Its values belong to the kernel.
+type Shape struct {
+	Batch, Rows, Cols, Depth *ir.Value
+	// Width is that of a window, and nil for a product. Neighbours is then the extent along which results are adjacent.
+	Width, Neighbours *ir.Value
+	// Stored is the size of the temporary array for each of Batch times Rows, or nil if there is none.
+	Stored *ir.Value
+	// OneSided is set if all results have the same operands, as in an N-body step.
+	OneSided bool
+}
+
+// Find returns the contractions of a launch, or nil.
+func Find(k *ir.Kernel, launch *ir.Instr) *Launch {
+	l := &Launch{original: launch, launch: launch, host: k.Scratch()}
+	l.host.LocateAt(launch)
+	if launch.Op == ir.Fold && !launch.Extents()[0].IsInt(1) {
+		if l.launch = asMap(l.host, launch); l.launch != nil && l.search() {
+			return l
+		}
+		l.launch = launch
+	}
+	if !l.search() {
+		return nil
+	}
+	return l
+}
+
+func (l *Launch) search() bool {
+	element := l.launch.Block(ir.Source)
+	switch l.launch.Op {
+	case ir.Map, ir.Fold, ir.Scan, ir.Filter, ir.Sort, ir.Permute:
+	case ir.ForAll:
+		if element = l.launch.Block(ir.Body); l.launch.Inner != ir.Thread {
+			return false
+		}
+	default:
+		return false
+	}
+	if l.launch.IsSingle() {
+		return false
+	}
+	l.searchIn([]*ir.Block{element})
+	if len(l.products) == 0 {
+		return false
+	}
+	last := l.products[len(l.products)-1]
+	last.fused = l.canFuse(last)
+	for _, p := range l.products {
+		p.grouped = !p.fused && l.canGroup(p)
+	}
+	return true
+}
+
+// searchIn looks in the last of some function blocks, each of which holds the operation of the next.
+func (l *Launch) searchIn(functions []*ir.Block) {
+	for _, in := range functions[len(functions)-1].Instrs {
+		if in.Op == ir.Fold || loopOf(in) != nil {
+			if p := l.productAt(functions, in); p != nil {
+				l.products = append(l.products, p)
+				continue
+			}
+		}
+		if in.Op == ir.Fold || in.Op == ir.Scan || in.Op == ir.ForAll {
+			l.searchIn(append(slices.Clip(functions), in.Blocks[0]))
+		}
+	}
+}
+
+// Enter computes the shapes with b, just before the launch. Valid says that the operations can take them.
+func (l *Launch) Enter(b *ir.Builder) (shapes []Shape, valid *ir.Value) {
+	l.c = ir.NewCopier(b)
+	l.c.Instrs(slices.DeleteFunc(slices.Clone(l.host.Current().Instrs), (*ir.Instr).IsLaunch))
+	b.LocateAt(l.original)
+	valid = b.Boolean(true)
+	for _, p := range l.products {
+		valid = b.Binary(ir.And, valid, l.c.Value(p.valid))
+		extents := l.c.Values(p.extents)
+		shape := Shape{Batch: extents[0], Rows: extents[1], Cols: extents[2], OneSided: p.oneSided}
+		if shape.Depth = b.Binary(ir.Mul, extents[3], b.Int(p.terms)); p.slides {
+			if shape.Width, shape.Neighbours = extents[4], shape.Rows; p.cols.has(len(p.point) - 1) {
+				shape.Neighbours = shape.Cols
+			}
+		}
+		if !p.fused {
+			shape.Stored = p.storedCols(l.c)
+		}
+		shapes = append(shapes, shape)
+	}
+	return shapes, valid
+}
+
+// Build appends what replaces the launch, and returns its results.
+func (l *Launch) Build() []*ir.Value {
+	for _, p := range l.products {
+		if results := l.build(p); p.fused {
+			return results
+		}
+	}
+	c := l.copier(nil)
+	c.Instrs([]*ir.Instr{l.launch})
+	return c.Values(l.launch.Results)
+}

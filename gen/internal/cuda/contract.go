@@ -1,0 +1,226 @@
+package cuda
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/array"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/skeleton"
+	"github.com/gpugen/gpugen/gen/internal/trips"
+)
+
+// isDeep reports whether a launch is a contraction whose blocks may run for long.
+func isDeep(launch *ir.Instr) bool {
+	const shallow = 1 << 10
+	depth := launch.Extents()
+	return launch.Op == ir.Contract && depth[3].Range.High > shallow ||
+		launch.Op == ir.Correlate && (depth[3].Range.High > shallow || depth[4].Range.High > shallow)
+}
+
+func (p *program) contract() (skeleton.Plan, error) {
+	in, spec := p.launch, p.contraction()
+	p.types.line("static constexpr int terms = %d, group = %d;", spec.Terms, spec.Group)
+	spec.Left.Pack = p.operand(ir.Left, "Left", in.LeftAlong)
+	spec.Right.Pack = p.operand(ir.Right, "Right", in.RightAlong)
+	spec.Left.Most, spec.Right.Most = in.Extents()[1].Range.High, in.Extents()[2].Range.High
+	if finish := in.Block(ir.Finish); finish != nil {
+		p.method("GG_INLINE Result finish(i64 b, i64 i, i64 j, const Value& x)", func(f *function) { f.give(finish, resultArgs(finish)...) })
+		reduce := in.Block(ir.Reduce)
+		p.method("GG_INLINE Result reduce(const Result& x, const Result& y)", func(f *function) { f.give(reduce, operands(reduce)...) })
+	}
+	return skeleton.Contract(spec), nil
+}
+
+func (p *program) correlate() (skeleton.Plan, error) {
+	in, spec := p.launch, p.contraction()
+	p.method("GG_INLINE Left signal(i64 b, i64 line, i64 pass, i64 position)", func(f *function) {
+		f.give(in.Block(ir.Left), "b", "line", "pass", "position")
+	})
+	p.method("GG_INLINE Right weight(i64 b, i64 pass, i64 k)", func(f *function) { f.give(in.Block(ir.Right), "b", "pass", "k") })
+	return skeleton.Correlate(spec, in.LeftAlong == ir.AlongSide), nil
+}
+
+func resultArgs(block *ir.Block) []string {
+	return append([]string{"b", "i", "j"}, numbered("x.m", len(block.Params)-3)...)
+}
+
+// sizeOf is 0 for a struct with no fields, which nothing needs to store.
+func sizeOf(fields []ir.Kind) int { return min(len(fields), 1) * ir.StructSize(fields) }
+
+// contraction emits what products and windows have in common.
+func (p *program) contraction() skeleton.Contraction {
+	in := p.launch
+	step, fixed, lift, combine, sink := in.Block(ir.Step), in.Block(ir.Fixed), in.Block(ir.Lift), in.Block(ir.Combine), in.Block(ir.Sink)
+	var held []ir.Kind
+	if fixed != nil {
+		held = fixed.Gives
+	}
+	left, right := in.Operand(ir.Left), in.Operand(ir.Right)
+	p.alias("Value", step.Gives)
+	p.alias("Fixed", held)
+	p.alias("Left", left)
+	p.alias("Right", right)
+	p.alias("Result", ir.Kinds(sink.Params[3:]))
+	spec := skeleton.Contraction{
+		Left: skeleton.Operand{Bytes: sizeOf(left)}, Right: skeleton.Operand{Bytes: sizeOf(right)},
+		Value: ir.StructSize(step.Gives), Fixed: sizeOf(held), Cost: ir.Cost(step.All()),
+		Terms: max(in.Terms, 1), Group: max(in.Group, 1), Combines: combine != nil,
+	}
+
+	const cheapSink = 48
+	stores := 1
+	if ir.Cost(sink.All()) <= cheapSink {
+		stores = 4
+	}
+	p.types.line("static constexpr int stores_at_once = %d;", stores)
+	p.types.line("static constexpr bool combines = %t, lifts = %t;", combine != nil, lift != nil)
+	if isDeep(in) {
+		// A skeleton asks after each run, of some thousands of steps in each thread.
+		const stepsInRun = 4096
+		p.types.line("static constexpr u32 tiles_between_polls = %d;", skeleton.FloorPow2(2*trips.Interval/(stepsInRun*max(spec.Cost, 1))))
+	}
+
+	p.method("GG_INLINE Value seed(i64 b, i64 i, i64 j)", func(f *function) { f.give(in.Block(ir.Seed), "b", "i", "j") })
+	if fixed != nil {
+		p.method("GG_INLINE Fixed fixed(i64 b, i64 i, i64 j)", func(f *function) { f.give(fixed, "b", "i", "j") })
+	} else {
+		p.methods.line("GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }")
+	}
+	const takes = "const Fixed& held, const Left& left, const Right& right"
+	args := slices.Concat(fieldsOf("held", held), fieldsOf("left", left), fieldsOf("right", right))
+	p.method("GG_INLINE Value step(const Value& x, "+takes+")", func(f *function) { f.give(step, append(fieldsOf("x", step.Gives), args...)...) })
+	if lift != nil {
+		p.method("GG_INLINE Value lift("+takes+")", func(f *function) { f.give(lift, args...) })
+	}
+	if combine != nil {
+		p.combine()
+	} else {
+		p.types.line("static constexpr bool rounds = false;")
+	}
+	p.method("GG_INLINE void store(i64 b, i64 i, i64 j, const Result& x)", func(f *function) { f.run(sink, resultArgs(sink)...) })
+	return spec
+}
+
+// operand emits the Left or the Right block in two parts: fetch runs what waits for memory or may fault, and operand the rest.
+// It returns how many neighbours can be loaded at once.
+func (p *program) operand(role ir.Role, name string, along ir.Along) (pack int) {
+	block, side := p.launch.Block(role), name+"Side"
+	body := block.Instrs[:len(block.Instrs)-1]
+	waits := func(in *ir.Instr) bool {
+		return !in.Speculable() && in.Op != ir.Quot && in.Op != ir.Mod && in.Op != ir.Capacity
+	}
+	accesses := slices.DeleteFunc(slices.Clone(body), func(in *ir.Instr) bool { return !waits(in) })
+	isFetched := func(v *ir.Value) bool { return v.Home() == block && v.Def != nil && waits(v.Def) }
+	late := sliceOf(block, block.Yields(), isFetched)
+	var fetched, read []*ir.Value
+	for _, in := range append(slices.Clip(late), block.Last()) {
+		for _, v := range in.Args {
+			if isFetched(v) && !slices.Contains(fetched, v) {
+				fetched = append(fetched, v)
+			}
+		}
+	}
+	for _, in := range accesses {
+		read = append(read, in.Uses()...)
+	}
+	needed := append(sliceOf(block, read, isFetched), accesses...)
+	early := slices.DeleteFunc(slices.Clone(body), func(in *ir.Instr) bool { return !slices.Contains(needed, in) })
+
+	p.alias(name+"In", ir.Kinds(fetched))
+	p.methods.line("static __device__ constexpr Along along(%s) { return Along::%v; }", side, along)
+	indices := side + ", i64 b, i64 i, i64 k"
+	enter := func(f *function) {
+		for i, index := range []string{"b", "i", "k"} {
+			f.bound[block.Params[i]] = []string{index}
+		}
+	}
+	p.method(fmt.Sprintf("GG_INLINE %sIn fetch(%s)", name, indices), func(f *function) {
+		enter(f)
+		f.abandoned = "{}"
+		if f.instrs(early); block.Last().Op != ir.Yield {
+			f.instrs(slices.DeleteFunc(slices.Clone(block.Instrs), func(in *ir.Instr) bool { return slices.Contains(early, in) }))
+			return
+		}
+		f.out.line("return {%s};", list(f.values(fetched)))
+	})
+	p.method(fmt.Sprintf("GG_INLINE Terms<%s, terms> operand(%s, const %[1]sIn& in)", name, indices), func(f *function) {
+		enter(f)
+		for i, v := range fetched {
+			f.bound[v] = []string{fmt.Sprint("in.m", i)}
+		}
+		f.speculates = true
+		f.instrs(late)
+		var terms []string
+		for term := range slices.Chunk(f.values(block.Yields()), max(len(p.launch.Operand(role)), 1)) {
+			terms = append(terms, "{"+list(term)+"}")
+		}
+		f.out.line("return {{%s}};", list(terms))
+	})
+
+	strides := p.packStrides(block, accesses, along)
+	pack = 1
+	if strides != nil && fetched != nil {
+		const packBytes, longest = 16, 4
+		pack = min(packBytes/slices.MaxFunc(fetched, func(v, w *ir.Value) int { return v.Kind.Size() - w.Kind.Size() }).Kind.Size(), longest)
+	}
+	if p.methods.line("static __device__ constexpr int longest_pack(%s) { return %d; }", side, pack); pack == 1 {
+		return pack
+	}
+	p.method("template <int V> GG_INLINE bool packs("+side+")", func(f *function) { f.out.line("return %s;", all(f.operandPacks(accesses, strides))) })
+	p.method(fmt.Sprintf("template <int V> GG_INLINE void fetch_pack(%s, %sIn* in)", indices, name), func(f *function) {
+		enter(f)
+		f.instrs(slices.DeleteFunc(slices.Clone(early), waits))
+		for i, v := range fetched {
+			load := v.Def
+			f.statement(load, "load_field<V, %d>(&%s, in, &%sIn::m%d);",
+				strides[slices.Index(accesses, load)].Step, f.elements(load)[slices.Index(load.Results, v)], name, i)
+		}
+	})
+	return pack
+}
+
+// sliceOf returns, in order, the instructions of a block that compute values from its parameters and from those that are given.
+func sliceOf(block *ir.Block, values []*ir.Value, given func(*ir.Value) bool) []*ir.Instr {
+	steps, _ := ir.Slice(values, func(v *ir.Value) bool { return v.Home() != block || v.Def == nil || given(v) }, func(*ir.Instr) bool { return true })
+	return slices.DeleteFunc(slices.Clone(block.Instrs), func(in *ir.Instr) bool { return !slices.Contains(steps, in) })
+}
+
+// packStrides returns how each access moves along an index, or nil unless all are loads that packs can serve.
+func (p *program) packStrides(block *ir.Block, accesses []*ir.Instr, along ir.Along) (strides []array.RowStride) {
+	if along == ir.AlongNone || block.Yields() == nil {
+		return nil
+	}
+	param := map[ir.Along]int{ir.AlongSide: 1, ir.AlongDepth: 2}[along]
+	for _, load := range accesses {
+		if load.Op != ir.Load || slices.ContainsFunc(accesses, func(other *ir.Instr) bool {
+			return slices.ContainsFunc(other.Results, func(v *ir.Value) bool { return ir.DependsOn(load.Args, v) })
+		}) {
+			return nil
+		}
+		stride, ok := array.ParamStrideOf(p.invariants, block, param, load.Args[1])
+		if !ok {
+			return nil
+		}
+		strides = append(strides, stride)
+	}
+	return strides
+}
+
+// operandPacks returns the conditions under which each pack of V lies in one row, and is aligned.
+func (f *function) operandPacks(loads []*ir.Instr, strides []array.RowStride) (conditions []string) {
+	for i, stride := range strides {
+		for _, period := range stride.Periods {
+			if !period.IsInt(0) {
+				conditions = append(conditions, f.value(period)+" % V == 0")
+			}
+		}
+		if stride.Step != 0 {
+			for _, plane := range f.usedPlanes(loads[i]) {
+				conditions = append(conditions, fmt.Sprintf("starts_pack(%s, %s)", f.parts(loads[i].Args[0])[plane], f.value(stride.Offset)))
+			}
+		}
+	}
+	slices.Sort(conditions)
+	return slices.Compact(conditions)
+}

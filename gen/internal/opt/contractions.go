@@ -1,0 +1,81 @@
+package opt
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gpugen/gpugen/gen/internal/contract"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// findContractions gives each launch whose results share operands a version that computes them in tiles.
+// The launch itself stays, for the shapes that have too little to share.
+func findContractions(u *Unit) {
+	nests, products := 0, 0
+	for _, launch := range u.Launches() {
+		// The sizes of a one-sided contraction are those of its nest.
+		n := &nest{name: fmt.Sprint("nest", nests), earlier: hostCodeBefore(launch)}
+		if findNest(u, launch) != nil {
+			nests++
+		}
+		found := contract.Find(u.Kernel, launch)
+		if found == nil {
+			continue
+		}
+		own := &nest{name: fmt.Sprint("product", products), earlier: n.earlier}
+		products++
+		var results []*ir.Value
+		u.InsertBefore(launch, func(b *ir.Builder) {
+			n.Builder, own.Builder = b, b
+			shapes, suits := found.Enter(b)
+			for _, shape := range shapes {
+				if suits = b.Binary(ir.And, suits, own.hasRoomFor(shape)); shape.OneSided {
+					suits = b.Binary(ir.And, suits, n.suitsOneSided(shape))
+				} else {
+					suits = b.Binary(ir.And, suits, own.suitsTiles(shape))
+				}
+			}
+			n.launch = launch
+			if results = b.Choose(suits, found.Build, n.perThread); !suits.IsConst() || suits.True() {
+				u.remark(launch.Pos, "the results here share their operands, so they are computed in tiles")
+			}
+		})
+		launch.Remove()
+		for i, result := range results {
+			ir.Replace(u.Body.All(), launch.Results[i], result)
+		}
+	}
+	if products > 0 {
+		simplify(u)
+	}
+}
+
+func (n *nest) atLeast(v *ir.Value, name string, def int) *ir.Value {
+	return n.Binary(ir.Le, n.threshold(name, def, math.MaxInt32), v)
+}
+
+// suitsOneSided returns the condition under which there are enough results, and terms, to pay for a second launch.
+func (n *nest) suitsOneSided(s contract.Shape) *ir.Value {
+	return n.Binary(ir.And, n.atLeast(s.Cols, "tile_rows", 1024), n.atLeast(s.Depth, "tile_length", 1024))
+}
+
+// suitsTiles returns the condition under which a tile is not mostly empty, and its operands are reused.
+func (n *nest) suitsTiles(s contract.Shape) *ir.Value {
+	area := n.Binary(ir.Mul, s.Rows, s.Cols)
+	if s.Width != nil {
+		enough := n.Binary(ir.And, n.atLeast(s.Width, "min_depth", 4), n.atLeast(s.Neighbours, "min_side", 32))
+		// A long window over few results is better shared among threads.
+		return n.Binary(ir.And, enough, n.atLeast(n.Binary(ir.Mul, s.Batch, n.Binary(ir.Min, area, n.Int(math.MaxInt32))), "min_results", 1<<14))
+	}
+	enough := n.Binary(ir.And, n.atLeast(s.Depth, "min_depth", 8), n.atLeast(n.Binary(ir.Min, s.Rows, s.Cols), "min_side", 2))
+	return n.Binary(ir.And, enough, n.atLeast(area, "min_results", 256))
+}
+
+// hasRoomFor returns the condition under which the product may be stored, if it has to be.
+func (n *nest) hasRoomFor(s contract.Shape) *ir.Value {
+	if s.Stored == nil {
+		return n.Boolean(true)
+	}
+	each := n.Binary(ir.Div, n.room(), n.Binary(ir.Max, s.Stored, n.Int(1)))
+	return n.Binary(ir.Le, n.Binary(ir.Mul, s.Batch, s.Rows), each)
+}

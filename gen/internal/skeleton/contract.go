@@ -1,0 +1,160 @@
+package skeleton
+
+import (
+	"fmt"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/rt/abi/plan"
+)
+
+// Contraction is what a skeleton may know about a product or a window. Sizes are in bytes, and 0 for a struct with no fields.
+type Contraction struct {
+	Left, Right Operand
+	// Value is the size of a total, and Fixed of what the step keeps beside it.
+	Value, Fixed int
+	// Cost counts the instructions of one step, and Terms the steps for each index of the depth.
+	Cost, Terms int
+	// Group is how many neighbouring columns are folded at the end.
+	Group int
+	// Combines is set if the depth may be cut into parts.
+	Combines bool
+}
+
+// Operand describes one side of a contraction.
+type Operand struct {
+	Bytes int
+	// Pack is how many neighbours one instruction can load. Most bounds the rows or the columns.
+	Pack int
+	Most int64
+}
+
+// A tileSide is gg::TileSide.
+type tileSide struct{ warps, lanes, items int }
+
+func (s tileSide) extent() int { return s.warps * s.lanes * s.items }
+
+func (s tileSide) String() string {
+	return fmt.Sprintf("gg::TileSide<%d, %d, %d>", s.warps, s.lanes, s.items)
+}
+
+// stagedBytes is the shared memory of a slab of so many steps, as in gg::Stager.
+func (s tileSide) stagedBytes(o Operand, steps int) int {
+	line := s.extent()
+	if line > 1 {
+		line += min(s.items, FloorPow2(packBytes/max(o.Bytes, 4)))
+	}
+	return ir.AlignUp(steps*line*o.Bytes, 16)
+}
+
+// A tiling is the shape of one entry point.
+type tiling struct {
+	rows, cols tileSide
+	// steps is the most in a slab. Packs asks for a second loop, which loads several elements at once.
+	steps     int
+	packs     bool
+	minBlocks int
+}
+
+// patch returns how many rows and columns of results a thread keeps, of at most the given number.
+func (c Contraction) patch(most int) (rows, cols int) {
+	const heldBytes, operandBytes, instructions = 256, 128, 512
+	count := FloorPow2(min(most, heldBytes/ir.AlignUp(max(c.Value+c.Fixed, 1), 4), instructions/max(c.Cost, 1)))
+	for rows, cols = 1, 1; rows*cols < count; {
+		if rows == cols {
+			rows *= 2
+		} else {
+			cols *= 2
+		}
+	}
+	for rows*cols > 4 && rows*c.Left.Bytes+cols*c.Right.Bytes > operandBytes {
+		if rows > cols {
+			rows /= 2
+		} else {
+			cols /= 2
+		}
+	}
+	return rows, cols
+}
+
+// Contract plans a product: tiles of several shapes, of which the planner picks one for each call.
+func Contract(c Contraction) Plan {
+	planner := plan.Contract{ValueBytes: c.Value, Group: c.Group, StepCost: max(c.Cost*c.Terms/2, 1), Combines: c.Combines}
+	p := Plan{Header: "contract.cuh"}
+	choices := []int{0}
+	add := func(version string, tile *plan.Tile, t tiling) {
+		var entry Entry
+		entry, *tile = c.entry(version, t)
+		p.Entries, choices = append(p.Entries, entry), append(choices, planner.Number(tile))
+	}
+	if c.Right.Bytes == 0 && c.Left.Most <= 1 {
+		rows, cols := c.patch(2)
+		add("wide", &planner.Wide, tiling{rows: tileSide{1, 1, 1}, cols: tileSide{4, 32, rows * cols}, steps: 128, minBlocks: 4})
+	} else {
+		const thin = 16
+		rows, cols := c.patch(64)
+		if min(c.Left.Most, c.Right.Most) > 2*thin {
+			add("large", &planner.Large, tiling{tileSide{2, 4, rows}, tileSide{2, 8, cols}, 16, true, 3})
+		}
+		rows, cols = c.patch(16)
+		add("small", &planner.Small, tiling{tileSide{2, 4, rows}, tileSide{1, 8, cols}, 16, false, 6})
+		if c.Right.Most > 2*thin {
+			add("wide", &planner.Wide, tiling{tileSide{1, 4, rows}, tileSide{4, 8, cols}, 16, false, 4})
+		}
+		if c.Left.Most > 2*thin && c.Group == 1 {
+			add("tall", &planner.Tall, tiling{tileSide{4, 8, rows}, tileSide{1, 4, cols}, 16, false, 4})
+		}
+	}
+	p.Sizes = []Size{{Name: "tiling", Choices: choices}}
+	if c.Combines {
+		p.Entries = append(p.Entries, Entry{Version: "merge", Func: "gg::contract_merge", Words: 5, Threads: 128, Items: 1})
+		p.Sizes = append(p.Sizes, Size{Name: "parts", Choices: append([]int{0}, powersOfTwoUpTo(64)...)})
+	}
+	p.Planner = planner
+	return p
+}
+
+func (c Contraction) entry(version string, t tiling) (Entry, plan.Tile) {
+	// A warp holds whole groups of columns.
+	for t.cols.lanes*t.cols.items < c.Group {
+		t.rows.lanes, t.cols.lanes = t.rows.lanes/2, t.cols.lanes*2
+	}
+	staged := func(slab int) int {
+		return 2 * (t.rows.stagedBytes(c.Left, slab*c.Terms) + t.cols.stagedBytes(c.Right, slab*c.Terms))
+	}
+	const stagedBytes, unrolledCost = 32 << 10, 2048
+	slab := FloorPow2((t.steps + t.steps/4) / c.Terms)
+	for slab > 1 && staged(slab) > stagedBytes {
+		slab /= 2
+	}
+	for staged(slab) > staticShared {
+		side := &t.cols
+		if t.rows.extent()*c.Left.Bytes > t.cols.extent()*c.Right.Bytes {
+			side = &t.rows
+		}
+		if side.warps > 1 {
+			side.warps /= 2
+		} else {
+			side.items /= 2
+		}
+	}
+	warps, steps := t.rows.warps*t.cols.warps, slab*c.Terms
+	unroll := unrolledCost / (t.rows.items * t.cols.items * max(c.Cost, 1))
+	if unroll = max(min(unroll, 2*t.steps, 18), 1); unroll < steps {
+		unroll = FloorPow2(unroll)
+	}
+	delivered := func(pass int) int { return warps * pass * t.rows.lanes * (t.cols.lanes*t.cols.items | 1) * c.Value }
+	pass := t.rows.items
+	for pass > 1 && delivered(pass) > max(staged(slab), 18<<10) {
+		pass /= 2
+	}
+	pack := 1
+	if t.packs {
+		pack = max(c.Left.Pack, c.Right.Pack)
+	}
+	return Entry{
+		Version: version,
+		Func:    fmt.Sprintf("gg::contract_tiles<%v, %v, %d, %d, %d, %d>", t.rows, t.cols, slab, min(unroll, steps), pack, pass),
+		Words:   7, Threads: 32 * warps, MinBlocks: t.minBlocks, Items: t.rows.items * t.cols.items,
+		Shared: max(staged(slab), delivered(pass)),
+	}, plan.Tile{Rows: t.rows.extent(), Cols: t.cols.extent(), Slab: slab, Resident: t.minBlocks}
+}

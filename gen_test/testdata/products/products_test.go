@@ -1,0 +1,167 @@
+package products
+
+import (
+	"embed"
+	"math"
+	"testing"
+
+	"github.com/gpugen/gpugen/rt/arr"
+	"github.com/gpugen/gpugen/suites/check"
+)
+
+//go:embed products.go windows.go
+var sources embed.FS
+
+// tiled returns settings under which every shape goes through tiles.
+func tiled(others ...check.Sizes) (versions []check.Sizes) {
+	for _, sizes := range others {
+		sizes["min_depth"], sizes["min_side"], sizes["min_results"] = 0, 0, 0
+		versions = append(versions, sizes)
+	}
+	return versions
+}
+
+// noise returns small whole numbers, whose float products and sums are exact.
+func noise[T int32 | float32, I arr.Index](shape I, seed int) arr.Dense[I, T] {
+	return check.Array(shape, func(k int) T { return check.Small[T](k + seed<<24) })
+}
+
+// shapes returns rows, columns and depths: empty, at each side of a tile and a slab, and whole packs.
+func shapes() [][3]int {
+	all := [][3]int{{0, 3, 2}, {3, 2, 0}, {1, 1, 1}, {5, 131, 17}, {132, 8, 48}, {33, 35, 15}, {4, 12, 532}}
+	if check.OnGPU() {
+		all = append(all, [3]int{260, 388, 300}, [3]int{257, 129, 273})
+	}
+	return all
+}
+
+func TestEachTiling(t *testing.T) {
+	check.MustLaunch(t, "large", "small", "wide", "tall", "merge")
+	versions := tiled(check.Sizes{"tiling": 1, "parts": 1}, check.Sizes{"tiling": 2, "parts": 4}, check.Sizes{"tiling": 3}, check.Sizes{"tiling": 4, "parts": 2})
+	check.Versions(t, append(versions, check.Sizes{}), func(t *testing.T) {
+		check.Each(t, shapes(), func(t *testing.T, n [3]int) {
+			a, b := noise[float32](arr.Ix2{n[0], n[2]}, 1), noise[float32](arr.Ix2{n[2], n[1]}, 2)
+			got, err := Folded(t.Context(), a, b)
+			check.OK(t, err)
+			check.Same(t, got, folded(a.Pull(), b.Pull()).Dense())
+		})
+	})
+}
+
+func TestLongSumsOfProductsAreAccurate(t *testing.T) {
+	depth := 9000
+	if check.OnGPU() && !testing.Short() {
+		depth = 3_000_000
+	}
+	a, b := check.Array(arr.Ix2{2, depth}, func(int) float32 { return 0.1 }), check.Array(arr.Ix2{depth, 2}, func(int) float32 { return 1 })
+	check.Versions(t, tiled(check.Sizes{"tiling": 2, "parts": 1}, check.Sizes{"tiling": 2}), func(t *testing.T) {
+		got, err := Folded(t.Context(), a, b)
+		check.OK(t, err)
+		check.Near(t, got.Data, check.Table(4, func(int) float32 { return float32(depth) / 10 }), 1e-5)
+	})
+}
+
+func TestLoopKeepsItsOrder(t *testing.T) {
+	check.Versions(t, tiled(check.Sizes{"tiling": 1}), func(t *testing.T) {
+		check.Each(t, shapes(), func(t *testing.T, n [3]int) {
+			x, w, bias := noise[float32](arr.Ix2{n[2], n[0]}, 1), noise[float32](arr.Ix2{n[1], n[2]}, 2), noise[float32](n[1], 3)
+			if n[2] > 2 {
+				// The first and the last term cancel, and round all that lies between.
+				for i := range n[0] {
+					x.Data[i], x.Data[len(x.Data)-1-i] = 1<<15, -1<<15
+				}
+				for j := range n[1] {
+					w.Data[j*n[2]], w.Data[(j+1)*n[2]-1] = 1<<15, 1<<15
+				}
+			}
+			got, err := Layer(t.Context(), x, w, bias.Data)
+			check.OK(t, err)
+			check.Same(t, got, layer(x.Pull(), w.Pull(), bias.Pull()).Dense())
+		})
+	})
+}
+
+func TestOtherSteps(t *testing.T) {
+	check.Versions(t, tiled(check.Sizes{"tiling": gpuOr(0, 2), "parts": 1}, check.Sizes{"tiling": gpuOr(1, 2), "parts": 2}), func(t *testing.T) {
+		check.Each(t, shapes()[2:], func(t *testing.T, n [3]int) {
+			a, b := noise[int32](arr.Ix3{2, n[0], n[2]}, 1), noise[int32](arr.Ix3{2, n[2], n[1]}, 2)
+			paths, err := Shortest(t.Context(), a, b)
+			check.OK(t, err)
+			check.Same(t, paths, shortest(a.Pull(), b.Pull()).Dense())
+
+			x, y := noise[int32](arr.Ix2{n[0], n[2]}, 3), noise[int32](arr.Ix2{n[1], n[2]}, 4)
+			maps, err := Composed(t.Context(), x, y)
+			check.OK(t, err)
+			check.Same(t, maps, composed(x.Pull(), y.Pull()).Dense())
+
+			total, err := Peaks(t.Context(), x, y)
+			check.OK(t, err)
+			check.Same(t, total, peaks(x.Pull(), y.Pull()))
+
+			points, centres := noise[float32](x.Shape, 5), noise[float32](y.Shape, 6)
+			copy(centres.Data[len(centres.Data)-n[2]:], centres.Data)
+			places, err := Nearest(t.Context(), points, centres)
+			check.OK(t, err)
+			check.Equal(t, places, nearest(points.Pull(), centres.Pull()).Dense().Data)
+		})
+	})
+}
+
+// gpuOr keeps the emulator from building every tiling of every kernel.
+func gpuOr(onGPU, elsewhere int) int {
+	if check.OnGPU() {
+		return onGPU
+	}
+	return elsewhere
+}
+
+func TestChecksInOperandsAndSteps(t *testing.T) {
+	check.Versions(t, tiled(check.Sizes{"tiling": 2}), func(t *testing.T) {
+		x := check.Array(arr.Ix2{7, 41}, func(k int) int32 { return 2 * check.Small[int32](k) })
+		w := check.Array(arr.Ix2{41, 37}, func(k int) int32 { return 2*check.Small[int32](-k) + 1 })
+		picks := check.Table(35, func(i int) int32 { return int32(i * 3 % 7) })
+		got, err := Recurrent(t.Context(), x, w, picks)
+		check.OK(t, err)
+		check.Same(t, got, recurrent(x.Pull(), w.Pull(), arr.FromSlice(picks)).Dense())
+
+		picks[34] = 7
+		_, err = Recurrent(t.Context(), x, w, picks)
+		check.Fault(t, err, check.Line(t, sources, "pick"), "[7] with length 7")
+
+		picks[34], w.Data[len(w.Data)-1] = 6, x.Data[len(x.Data)-1]
+		_, err = Recurrent(t.Context(), x, w, picks)
+		check.Fault(t, err, check.Line(t, sources, "equal"), "divide by zero")
+	})
+}
+
+func TestPaddingSkipsTerms(t *testing.T) {
+	check.Versions(t, tiled(check.Sizes{"tiling": gpuOr(1, 2)}), func(t *testing.T) {
+		check.Each(t, []float32{1, float32(math.Inf(1)), float32(math.NaN())}, func(t *testing.T, corner float32) {
+			x, w := noise[float32](arr.Ix4{2, 3, 5, 7}, 1), noise[float32](arr.Ix4{4, 3, 3, 3}, 2)
+			w.Data[0] = corner
+			got, err := Convolve3(t.Context(), x, w)
+			check.OK(t, err)
+			check.Same(t, got, convolve3(x.Pull(), w.Pull()).Dense())
+
+			// With this much padding, some results have no term and keep the sign of their bias.
+			negativeZero := float32(math.Copysign(0, -1))
+			for _, n := range [][3]int{{1, 1, 0}, {2, 1, 1}, {1, 2, 6}} {
+				got, err = Convolve(t.Context(), x, w, negativeZero, n[0], n[1], n[2])
+				check.OK(t, err)
+				check.Same(t, got, convolve(x.Pull(), w.Pull(), negativeZero, n[0], n[1], n[2]).Dense())
+			}
+		})
+
+		x, narrow := noise[float32](arr.Ix4{1, 3, 5, 5}, 1), noise[float32](arr.Ix4{2, 2, 3, 3}, 2)
+		_, err := Convolve3(t.Context(), x, narrow)
+		check.Fault(t, err, "[2] with length 2 on axis 1")
+		_, err = Convolve(t.Context(), x, narrow, 0, 1, 1, 1)
+		check.Fault(t, err, "[2] with length 2 on axis 1")
+
+		// A picture of one pixel reads only the middle of each filter.
+		x, narrow = noise[float32](arr.Ix4{3, 2, 1, 1}, 1), noise[float32](arr.Ix4{2, 2, 2, 2}, 2)
+		got, err := Convolve3(t.Context(), x, narrow)
+		check.OK(t, err)
+		check.Same(t, got, convolve3(x.Pull(), narrow.Pull()).Dense())
+	})
+}

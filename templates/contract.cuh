@@ -1,0 +1,256 @@
+// Device layer: a contraction in tiles, for any step. A block stages slabs of both operands in dynamic shared
+// memory, one slab ahead, and each thread keeps a patch of totals in registers. One barrier for each slab.
+//
+// Past an edge a tile repeats the last row or column, and stores nothing. So the program sees only real indices.
+#include "contract_program.cuh"
+#include "pace.cuh"
+#include "ptx.cuh"
+
+namespace gg {
+
+// TileSide deals out the rows, or the columns, of a tile to so many warps, to lanes of each, and Items to a lane.
+template <int Warps, int Lanes, int Items> struct TileSide {
+  static constexpr int warps = Warps, lanes = Lanes, items = Items, per_warp = Lanes * Items, extent = Warps * per_warp;
+
+  // A lane's items come in runs that one load of T covers.
+  template <class T> static constexpr int run = lesser(Items, sizeof(T) <= 4 ? 4 : sizeof(T) <= 8 ? 2 : 1);
+
+  template <class T> static GG_INLINE u32 place(u32 lane, u32 item) { return (item / run<T> * Lanes + lane) * run<T> + item % run<T>; }
+};
+
+// A Stager moves one operand's slabs from the program to shared memory, where each step has a line of the tile's side.
+template <class P, class Side, class T, class Tile, int Threads, int Slab, int V> struct Stager {
+  typedef decltype(((const P*)nullptr)->fetch(Side{}, 0, 0, 0)) In;
+  static constexpr bool is_used = !__is_empty(T), along_depth = P::along(Side{}) == Along::depth;
+  // The padding spreads the steps of one row over the banks.
+  static constexpr int run = Tile::template run<T>, line = Tile::extent > 1 ? Tile::extent + run : 1;
+  static constexpr int bytes = is_used ? (Slab * P::terms * line * sizeof(T) + 15) / 16 * 16 : 0;
+
+  // Neighbouring threads take neighbours along the inner index, in packs.
+  static constexpr int inner = along_depth ? Slab : Tile::extent, outer = along_depth ? Tile::extent : Slab;
+  static constexpr int pack = lesser(lesser(V, P::longest_pack(Side{})), greater(lesser(inner, inner * outer / Threads), 1));
+  static constexpr int inner_threads = lesser(inner / pack, along_depth ? greater(pack > 1 ? 4 : 8, Threads / outer) : Threads);
+  static constexpr int outer_threads = lesser(Threads / inner_threads, outer);
+  static constexpr int inner_turns = inner / pack / inner_threads, turns = inner_turns * (outer / outer_threads);
+
+  const P& p;
+  const u32 b, first, extent, depth;
+  In in[turns][pack];
+
+  GG_INLINE Stager(const P& p, u32 b, u32 first, u32 extent, u32 depth) : p(p), b(b), first(first), extent(extent), depth(depth) {}
+
+  static GG_INLINE bool packs(const P& p, u32 extent, u32 depth) {
+    if constexpr (pack == 1 || !is_used) return true;
+    else return (along_depth ? depth : extent) % pack == 0 && p.template packs<pack>(Side{});
+  }
+
+  // each calls visit(turn, place, step, i, k) for the thread's packs of the slab from k. Only a First slab can pass the depth.
+  template <bool First, class Visit> GG_INLINE void each(u32 k, Visit visit) const {
+    const u32 busy = is_used ? inner_threads * outer_threads : 0;
+    if (busy < Threads && int(threadIdx.x) >= int(busy)) return;
+#pragma unroll
+    for (int turn = 0; turn < turns; turn++) {
+      const u32 x = (threadIdx.x % inner_threads + turn % inner_turns * inner_threads) * pack;
+      const u32 y = threadIdx.x / inner_threads + turn / inner_turns * outer_threads;
+      const u32 place = along_depth ? y : x, step = along_depth ? x : y;
+      const i64 deep = First ? lesser(k + step, depth - (along_depth ? pack : 1)) : i64(k) + step;
+      visit(turn, place, step, lesser(first + place, extent - (along_depth ? 1 : pack)), deep);
+    }
+  }
+
+  template <bool First> GG_INLINE void fetch(u32 k) {
+    each<First>(k, [&](int turn, u32, u32, u32 i, i64 k) {
+      if constexpr (pack == 1) in[turn][0] = p.fetch(Side{}, b, i, k);
+      else p.template fetch_pack<pack>(Side{}, b, i, k, in[turn]);
+    });
+  }
+
+  template <bool First> GG_INLINE void put(u32 k, u8* slab) const {
+    each<First>(k, [&](int turn, u32 place, u32 step, u32 i, i64 k) {
+      Terms<T, P::terms> operands[pack];
+#pragma unroll
+      for (int v = 0; v < pack; v++) operands[v] = p.operand(Side{}, b, along_depth ? i : i + v, along_depth ? k + v : k, in[turn][v]);
+      constexpr int together = along_depth ? 1 : lesser(pack, run);
+#pragma unroll
+      for (int term = 0; term < P::terms; term++) {
+#pragma unroll
+        for (int v = 0; v < pack; v += together) {
+          Adjacent<T, together> values;
+#pragma unroll
+          for (int w = 0; w < together; w++) values.at[w] = operands[v + w].at[term];
+          T* const to = (T*)slab + (step * P::terms + term) * line + place + (along_depth ? v * P::terms * line : v);
+          *(Adjacent<T, together>*)to = values;
+        }
+      }
+    });
+  }
+
+  static GG_INLINE void read(const u8* slab, int step, u32 warp, u32 lane, T (&values)[Tile::items]) {
+    if constexpr (is_used) {
+      const T* const from = (const T*)slab + step * line + warp * Tile::per_warp + lane * run;
+#pragma unroll
+      for (int item = 0; item < Tile::items; item += run) {
+        const Adjacent<T, run> adjacent = *(const Adjacent<T, run>*)(from + item * Tile::lanes);
+#pragma unroll
+        for (int w = 0; w < run; w++) values[item + w] = adjacent.at[w];
+      }
+    }
+  }
+};
+
+// A ContractTile is a block's work, as one thread sees it.
+template <class P, class Rows, class Cols, int Slab> struct ContractTile {
+  typedef typename P::Value Value;
+  typedef typename P::Left Left;
+  typedef typename P::Right Right;
+  static constexpr int threads = Rows::warps * Cols::warps * warp_size, count = Rows::items * Cols::items;
+  struct Patch { Value at[count]; };
+  template <int V> using Lefts = Stager<P, LeftSide, Left, Rows, threads, Slab, V>;
+  template <int V> using Rights = Stager<P, RightSide, Right, Cols, threads, Slab, V>;
+
+  const P& p;
+  const ContractShape shape;
+  u32 part, b, first_row, first_col;
+  const u32 warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
+  const u32 row_warp = warp / Cols::warps, col_warp = warp % Cols::warps, row_lane = lane / Cols::lanes, col_lane = lane % Cols::lanes;
+
+  GG_INLINE ContractTile(const P& p, const ContractShape& shape) : p(p), shape(shape) {
+    // Blocks that run together take a band of rows, so that they find each other's operands in the L2 cache.
+    constexpr u32 band = 8;
+    const u32 down = (shape.rows - 1) / Rows::extent + 1, across = (shape.cols - 1) / Cols::extent + 1;
+    const u32 matrix = blockIdx.x / (down * across), tile = blockIdx.x % (down * across);
+    const u32 top = tile / (band * across) * band, within = tile - top * across, height = lesser(down - top, band);
+    part = matrix / shape.batch, b = matrix % shape.batch;
+    first_row = (top + within % height) * Rows::extent, first_col = within / height * Cols::extent;
+  }
+
+  GG_INLINE u32 row(u32 lane, u32 item) const { return first_row + row_warp * Rows::per_warp + Rows::template place<Left>(lane, item); }
+
+  template <class Visit> GG_INLINE void each_result(Visit visit) const {
+#pragma unroll
+    for (int e = 0; e < count; e++) {
+      const u32 j = first_col + col_warp * Cols::per_warp + Cols::template place<Right>(col_lane, e % Cols::items);
+      visit(e, lesser(row(row_lane, e / Cols::items), shape.rows - 1), lesser(j, shape.cols - 1));
+    }
+  }
+
+  template <bool Lift> GG_INLINE void step(const u8* slab, int at, Patch& totals, const typename P::Fixed (&fixed)[count]) const {
+    Left lefts[Rows::items];
+    Right rights[Cols::items];
+    Lefts<1>::read(slab, at, row_warp, row_lane, lefts);
+    Rights<1>::read(slab + Lefts<1>::bytes, at, col_warp, col_lane, rights);
+#pragma unroll
+    for (int e = 0; e < count; e++) {
+      if constexpr (Lift) totals.at[e] = p.lift(fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
+      else totals.at[e] = p.step(totals.at[e], fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
+    }
+  }
+
+  // fold computes the totals of the block's part, and returns false if the call has ended.
+  template <int V, int Unroll> GG_INLINE bool fold(Patch& totals) const {
+    constexpr int slab_bytes = Lefts<V>::bytes + Rights<V>::bytes, steps = Slab * P::terms;
+    constexpr u32 run_length = greater(256 / steps, 1) * Slab;
+    Lefts<V> lefts(p, b, first_row, shape.rows, shape.depth);
+    Rights<V> rights(p, b, first_col, shape.cols, shape.depth);
+    u32 k = part * shape.part_depth, current = 0;
+    const u32 end = lesser(k + shape.part_depth, shape.depth);
+    u8* const shared = dynamic_shared();
+    typename P::Fixed fixed[count];
+    each_result([&](int e, u32 i, u32 j) { fixed[e] = p.fixed(b, i, j), totals.at[e] = p.seed(b, i, j); });
+
+    // start leaves a whole slab staged. It first takes one that is short, or that lifts, so that the main loop has no edge.
+    const auto start = [&] {
+#pragma unroll 1
+      for (bool lifts = P::lifts; k < end; lifts = false) {
+        lefts.template fetch<true>(k), rights.template fetch<true>(k);
+        lefts.template put<true>(k, shared + current), rights.template put<true>(k, shared + current + Lefts<V>::bytes);
+        __syncthreads();
+        const u32 length = (end - k - 1) % Slab + 1;
+        if (length == Slab && !lifts) return;
+        if constexpr (P::lifts) step<true>(shared + current, 0, totals, fixed);
+#pragma unroll 1
+        for (u32 at = P::lifts; at < length * P::terms; at++) step<false>(shared + current, at, totals, fixed);
+        k += length, current = slab_bytes - current;
+      }
+    };
+    constexpr bool restarts = P::lifts && P::rounds;
+    if constexpr (!restarts) start();
+
+    Cascade<Patch> cascade;
+    Pace<P> pace;
+#pragma unroll 1
+    for (u32 run = 0;; run++) {
+      if constexpr (restarts) start();
+#pragma unroll 1
+      for (const u32 stop = lesser(k + run_length, end); k < stop;) {
+        k += Slab;
+        // The last slab is staged twice. Behind a branch, the compiler would move the loads down to their stores.
+        const u32 next = lesser(k, end - Slab);
+        lefts.template fetch<false>(next), rights.template fetch<false>(next);
+#pragma unroll Unroll
+        for (int at = 0; at < steps; at++) step<false>(shared + current, at, totals, fixed);
+        current = slab_bytes - current;
+        lefts.template put<false>(next, shared + current), rights.template put<false>(next, shared + current + Lefts<V>::bytes);
+        __syncthreads();
+      }
+      if constexpr (P::rounds) {
+        if (run > 0 || k < end) {
+          totals = cascade.enter(run, totals, k == end, [&](const Patch& earlier, Patch later) {
+#pragma unroll
+            for (int e = 0; e < count; e++) later.at[e] = p.combine(earlier.at[e], later.at[e]);
+            return later;
+          });
+        }
+      }
+      if (k == end) return true;
+      if (pace.block_gives_up(p)) return false;
+      if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals.at[e] = p.seed(b, i, j); });
+    }
+  }
+
+  // deliver hands the totals round the warp through shared memory, Pass rows of each thread at a time.
+  // Neighbouring lanes then store neighbouring columns, from a loop that holds the epilogue once.
+  template <int Pass> GG_INLINE void deliver(const Patch& totals) const {
+    constexpr int line = Cols::per_warp | 1, lines = Pass * Rows::lanes, groups = Cols::per_warp / P::group, across = lesser(groups, warp_size);
+    Value* const buffer = (Value*)dynamic_shared() + warp * lines * line;
+    __syncthreads();
+#pragma unroll 1
+    for (int pass = 0; pass < Rows::items / Pass; pass++) {
+#pragma unroll
+      for (int e = 0; e < count; e++) {
+        const int item = e / Cols::items;
+        if (item / Pass != pass) continue;
+        buffer[(item % Pass * Rows::lanes + row_lane) * line + Cols::template place<Right>(col_lane, e % Cols::items)] = totals.at[e];
+      }
+      __syncwarp();
+#pragma unroll 1
+      for (u32 x = lane % across * P::group; x < Cols::per_warp; x += across * P::group) {
+        const u32 j = first_col + col_warp * Cols::per_warp + x;
+        if (j >= shape.cols) break;
+#pragma unroll(P::group == 1 ? P::stores_at_once : 1)
+        for (u32 turn = 0; turn < (lines * across + warp_size - 1) / warp_size; turn++) {
+          const u32 y = turn * (warp_size / across) + lane / across, i = row(y % Rows::lanes, pass * Pass + y / Rows::lanes);
+          if (y < lines && i < shape.rows) contract_deliver(p, shape, part, b, i, j, [&](u32 c) { return buffer[y * line + x + c]; });
+        }
+      }
+      __syncwarp();
+    }
+  }
+};
+
+// contract_tiles gives each block one part of one tile. Operands load in packs of V where their addresses allow.
+template <class Rows, class Cols, int Slab, int Unroll, int V, int Pass, class P>
+GG_INLINE void contract_tiles(const P& p, u64 batch, u64 rows, u64 cols, u64 depth, u64 parts, u64 part_depth, u64 partials) {
+  typedef ContractTile<P, Rows, Cols, Slab> Tile;
+  const Tile tile(p, {u32(batch), u32(rows), u32(cols), u32(depth), u32(parts), u32(part_depth), partials});
+  typename Tile::Patch totals;
+  bool complete;
+  if (V > 1 && Tile::template Lefts<V>::packs(p, rows, depth) && Tile::template Rights<V>::packs(p, cols, depth)) {
+    complete = tile.template fold<V, Unroll>(totals);
+  } else {
+    complete = tile.template fold<1, Unroll>(totals);
+  }
+  if (complete) tile.template deliver<Pass>(totals);
+}
+
+}  // namespace gg

@@ -1,0 +1,66 @@
+// Device layer: what every skeleton of a contraction shares, and the launch that merges the parts of a deep one.
+//
+// A program's methods take the indices b, i, j and k of the batch, the rows, the columns and the depth.
+// fetch only loads, and operand does the arithmetic after it, so that loads can run a slab ahead.
+#include "cascade.cuh"
+
+namespace gg {
+
+// Along names the index along which an operand's loads are neighbours.
+enum class Along { none, depth, side };
+
+// These tags pick a program's methods for one operand.
+struct LeftSide {};
+struct RightSide {};
+
+// Terms holds an operand of each step that one k stands for.
+template <class T, int N> struct Terms { T at[N]; };
+
+// Adjacent is N elements of shared memory that move in as few instructions as their size allows.
+template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
+
+// A contraction's depth is cut into parts of part_depth. If there are several, each leaves its totals in partials.
+struct ContractShape {
+  u32 batch, rows, cols, depth, parts, part_depth;
+  u64 partials;
+
+  template <class Value> GG_INLINE Value* partial(u32 part, u32 b, u32 i, u32 j) const {
+    return (Value*)partials + ((u64(part) * batch + b) * rows + i) * cols + j;
+  }
+};
+
+// contract_store runs the epilogue on the group of columns from j. total_at(c) is the total of column j + c.
+template <class P, class TotalAt> GG_INLINE void contract_store(const P& p, u32 cols, u32 b, u32 i, u32 j, TotalAt total_at) {
+  if constexpr (P::group == 1) {
+    p.store(b, i, j, total_at(0));
+  } else {
+    auto result = p.finish(b, i, j, total_at(0));
+    const u32 count = lesser<u32>(cols - j, P::group);
+#pragma unroll 4
+    for (u32 c = 1; c < count; c++) result = p.reduce(result, p.finish(b, i, j + c, total_at(c)));
+    p.store(b, i, j / P::group, result);
+  }
+}
+
+// contract_deliver is contract_store for the totals of one part.
+template <class P, class TotalAt>
+GG_INLINE void contract_deliver(const P& p, const ContractShape& shape, u32 part, u32 b, u32 i, u32 j, TotalAt total_at) {
+  if (!P::combines || shape.parts == 1) return contract_store(p, shape.cols, b, i, j, total_at);
+  auto* const partial = shape.partial<typename P::Value>(part, b, i, j);
+#pragma unroll 1
+  for (u32 c = 0; c < P::group && j + c < shape.cols; c++) partial[c] = total_at(c);
+}
+
+// contract_merge combines the parts in order, a thread for each group of columns. There are no barriers.
+template <class P> GG_INLINE void contract_merge(const P& p, u64 batch, u64 rows, u64 cols, u64 parts, u64 partials) {
+  const ContractShape shape{u32(batch), u32(rows), u32(cols), 0, u32(parts), 0, partials};
+  const u32 groups = (shape.cols - 1) / P::group + 1, thread = blockIdx.x * blockDim.x + threadIdx.x, line = thread / groups;
+  const u32 b = line / shape.rows, i = line % shape.rows, j = thread % groups * P::group;
+  if (b >= shape.batch) return;
+  contract_store(p, shape.cols, b, i, j, [&](u32 c) {
+    const auto* const first = shape.partial<typename P::Value>(0, b, i, j + c);
+    return fold_totals(p, 0, shape.parts, [&](u32 part) { return first[part * (batch * rows * cols)]; });
+  });
+}
+
+}  // namespace gg
