@@ -31,11 +31,9 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
   const u32 own = group * Items;
   Patch totals;
   typename P::Fixed fixed[Items];
-  const auto each_result = [&](auto visit) {
+  const auto place = [&](int r) { return first + lesser(own + r, results - 1); };
 #pragma unroll
-    for (int r = 0; r < Items; r++) visit(r, first + lesser(own + r, results - 1));
-  };
-  each_result([&](int r, u32 i) { fixed[r] = p.fixed(b, line, i), totals.at[r] = p.seed(b, line, i); });
+  for (int r = 0; r < Items; r++) fixed[r] = p.fixed(b, line, place(r)), totals.at[r] = p.seed(b, line, place(r));
 
   Cascade<Patch> cascade;
   Pace<P> pace;
@@ -83,7 +81,8 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
           for (int r = 0; r < Items; r++) later.at[r] = p.combine(earlier.at[r], later.at[r]);
           return later;
         });
-        if (!last) each_result([&](int r, u32 i) { totals.at[r] = p.seed(b, line, i); });
+#pragma unroll
+        for (int r = 0; r < Items; r++) totals.at[r] = last ? totals.at[r] : p.seed(b, line, place(r));
         terms = 0;
       }
     }

@@ -76,6 +76,7 @@ func Jobs() []Job {
 		rowJobs(),
 		stencilJobs(),
 		programJobs(),
+		productJobs(),
 		cliffJobs(),
 	)
 }
