@@ -55,7 +55,7 @@ func findKernels(p *Package) (kernels []Kernel, found []Diagnostic) {
 			k.Func = object
 		case *types.Var:
 			if object.Type() != nil {
-				k.Func = asFunction(object)
+				k.Func = asFunction(object, p.receiverName(k.Value))
 			}
 		}
 		if k.Func == nil || k.Object.Type() == nil || p.syntaxOf(k.Object) != syntax {

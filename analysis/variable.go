@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -40,11 +41,12 @@ func (v variable) value() ast.Expr {
 }
 
 // asFunction describes a variable as a function that is declared in its place. Without a function type it takes nothing.
-func asFunction(v *types.Var) *types.Func {
-	here := func(variables *types.Tuple) *types.Tuple {
+// A first parameter that has no name gets that of the receiver.
+func asFunction(v *types.Var, receiver string) *types.Func {
+	here := func(variables *types.Tuple, name string) *types.Tuple {
 		var moved []*types.Var
 		for old := range variables.Variables() {
-			moved = append(moved, types.NewParam(v.Pos(), v.Pkg(), old.Name(), old.Type()))
+			moved, name = append(moved, types.NewParam(v.Pos(), v.Pkg(), cmp.Or(old.Name(), name), old.Type())), ""
 		}
 		return types.NewTuple(moved...)
 	}
@@ -52,7 +54,16 @@ func asFunction(v *types.Var) *types.Func {
 	if !ok {
 		sig = new(types.Signature)
 	}
-	return types.NewFunc(v.Pos(), v.Pkg(), v.Name(), types.NewSignatureType(nil, nil, nil, here(sig.Params()), here(sig.Results()), sig.Variadic()))
+	return types.NewFunc(v.Pos(), v.Pkg(), v.Name(), types.NewSignatureType(nil, nil, nil, here(sig.Params(), receiver), here(sig.Results(), ""), sig.Variadic()))
+}
+
+// receiverName returns the receiver's name if e is a method expression. Its type has that only if other parameters have names.
+func (p *Package) receiverName(e ast.Expr) string {
+	selector, _ := ast.Unparen(e).(*ast.SelectorExpr)
+	if selection := p.Info.Selections[selector]; selection != nil && selection.Kind() == types.MethodExpr {
+		return selection.Obj().(*types.Func).Signature().Recv().Name()
+	}
+	return ""
 }
 
 // namesFunction reports whether e is a function, an instance of one or a method expression.

@@ -110,6 +110,8 @@ func typesAgree(a Shelf, b rack) Shelf { return a }
 
 func identity[T any](x T) T { return x }
 
+func (s Shelf) size() int { return s.Xs.Len() }
+
 func (thing) value() int { return 0 }
 
 var (
@@ -119,6 +121,8 @@ var (
 	inferred func(xs vec) vec = identity
 	//gpugen:kernel
 	expression = thing.value
+	//gpugen:kernel resident=s
+	receiverAlone = Shelf.size
 
 	//gpugen:kernel
 	texts = identity[string] // want `takes string` `returns string`
