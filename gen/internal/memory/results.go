@@ -35,9 +35,12 @@ func returnsOf(block *ir.Block) []*ir.Instr {
 
 // expectBefore checks, just before in, the destination of each of returns whose shape is known there and is not yet expected.
 func (w resultWriter) expectBefore(in *ir.Instr, returns []*ir.Instr, expected map[*ir.Instr]bool) {
+	// A branch that leaves the block has returns of its own, perhaps of other shapes.
+	instrs := in.Parent.Instrs
+	certain := !slices.ContainsFunc(instrs[slices.Index(instrs, in):len(instrs)-1], (*ir.Instr).Escapes)
 	w.InsertBefore(in, func(b *ir.Builder) {
 		for _, ret := range returns {
-			expected[ret] = expected[ret] || ret.Sized || expect(b, ret)
+			expected[ret] = expected[ret] || ret.Sized || certain && expect(b, ret)
 		}
 	})
 }
