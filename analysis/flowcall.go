@@ -89,7 +89,7 @@ func (f *flow) effectsOfCallee(callee *types.Func, sig *types.Signature) *effect
 
 func (f *flow) operands(call *ast.CallExpr, does *effects) []operand {
 	first, next := operand{effect: does.on(0), expr: call.Fun}, 1
-	method, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	method, _ := uninstantiated(f.info, call.Fun).(*ast.SelectorExpr)
 	switch selection := f.info.Selections[method]; {
 	case selection == nil || selection.Kind() == types.FieldVal:
 		first.refs = f.value(call.Fun)

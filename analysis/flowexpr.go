@@ -13,11 +13,9 @@ func (f *flow) value(e ast.Expr) refs {
 	if known := f.info.Types[e]; known.Value != nil || known.IsType() {
 		return nil
 	}
-	switch e := e.(type) {
+	switch e := uninstantiated(f.info, e).(type) {
 	case *ast.Ident:
 		return f.read(e)
-	case *ast.ParenExpr:
-		return f.value(e.X)
 	case *ast.FuncLit:
 		return f.closure(e)
 	case *ast.CallExpr:
@@ -46,6 +44,19 @@ func (f *flow) value(e ast.Expr) refs {
 		return f.part(e)
 	}
 	return nil
+}
+
+// uninstantiated strips parentheses from e, and the type arguments of a generic function or method.
+func uninstantiated(info *types.Info, e ast.Expr) ast.Expr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.IndexListExpr:
+		return ast.Unparen(e.X)
+	case *ast.IndexExpr:
+		if isInstance(info, e) {
+			return ast.Unparen(e.X)
+		}
+	}
+	return ast.Unparen(e)
 }
 
 // values evaluates expressions in order. Each value is in use while the later ones are evaluated.
