@@ -44,7 +44,7 @@ func unknownEffects(sig *types.Signature) *effects {
 var storing = []string{
 	"Compute", "Force", "FromRows",
 	"Fold", "Fold1", "FoldInner", "Fold1Inner", "Accumulate", "AccumulateInner", "FoldSeg", "Fold1Seg", "ScanSeg", "OffsetsOf",
-	"ScanL", "ScanR", "ScanL1", "ScanR1", "ScanLTotal", "ScanRTotal", "ScanLTotalInner", "ScanRTotalInner",
+	"Rolling", "ScanL", "ScanR", "ScanL1", "ScanR1", "ScanLTotal", "ScanRTotal", "ScanLTotalInner", "ScanRTotalInner",
 	"Permute", "Scatter", "Histogram", "Filter", "Partition", "Sort", "SortBy", "Expand", "Stencil", "Stencil2",
 }
 

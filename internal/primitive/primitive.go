@@ -26,7 +26,7 @@ var Table = map[string]Func{
 	"spread": {}, "store": {}, "pieceLength": {}, "nested": {}, "provedOneToOne": {},
 	"onHost": {WholeArrayOf: "arr.Expand"},
 	// Operators and numbers.
-	"noteSeed": {}, "isKind": {}, "rename": {},
+	"noteSeed": {}, "noteFold": {}, "isProved": {}, "isKind": {}, "rename": {},
 	// Groups of equal keys.
 	"noteGroup": {WholeArrayOf: "arr.ReduceByKey"}, "seldom": {}, "holdsFloat": {},
 	// Sizes.

@@ -72,6 +72,12 @@ func onHost(n int) int { return n }
 // noteSeed tells the generator that op will combine seed with the results of a scan of xs, so that it tries op on that too.
 func noteSeed[I Index, T any](xs Pull[I, T], from direction, seed T, op func(T, T) T) {}
 
+// noteFold tells the generator to try r's operator on runs of n elements of xs, as it would for a fold.
+func noteFold[T any](xs Vec[T], n int, r reducer[T, T]) {}
+
+// isProved reports whether the generator knows that holds is true.
+func isProved(holds bool) bool { return false }
+
 // isKind reports whether the underlying type of T is U.
 func isKind[U, T number]() bool { return reflect.TypeFor[T]().Kind() == reflect.TypeFor[U]().Kind() }
 

@@ -57,6 +57,9 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		s := scan{args[0], args[1].leaves(), args[2].leaf.True(), scanForm(args[3].leaf.Int()), args[4], args[5]}
 		l.noteScan(s)
 		return l.scanWithFaults(s)
+	case "noteFold":
+		l.noteFold(args[0], args[1].leaf, reducerOf(args[2], t[0], t[0]))
+		return l.tuple()
 	case "noteSeed":
 		l.noteScan(scan{xs: args[0], fromRight: args[1].leaf.True(), form: totalWithin, seed: args[2], op: args[3]})
 		return l.tuple()
@@ -93,6 +96,8 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "onHost":
 		return l.leaf(l.onHost(args[0].leaf))
 
+	case "isProved":
+		return l.leaf(l.Boolean(args[0].leaf == l.Boolean(true)))
 	case "isKind":
 		return l.leaf(l.Boolean(types.Identical(t[0].Underlying(), t[1].Underlying())))
 	case "rename":
