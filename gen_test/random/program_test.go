@@ -30,7 +30,7 @@ func TestProgramsUseTheWholeVocabulary(t *testing.T) {
 	must(t, err)
 	scope, unused := imports["github.com/gpugen/gpugen/rt/arr"].Scope(), map[string]bool{}
 	for _, name := range scope.Names() {
-		if f, ok := scope.Lookup(name).(*types.Func); ok && f.Exported() && name != "FromSlice" {
+		if f, ok := scope.Lookup(name).(*types.Func); ok && f.Exported() {
 			unused[name] = true
 		}
 	}

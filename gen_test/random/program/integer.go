@@ -3,7 +3,7 @@ package program
 func (g *generator) integer(t *typ) *node {
 	return g.apply("integer", t,
 		rule{10, g.arithmetic}, rule{4, g.quotient}, rule{4, g.shifted}, rule{2, g.negated}, rule{3, g.extreme},
-		rule{4, g.fromInteger}, rule{2, g.fromFloat}, rule{2, g.bitCount}, rule{1, g.polynomial}, rule{6, g.nearby})
+		rule{4, g.fromInteger}, rule{2, g.fromFloat}, rule{2, g.bitCount}, rule{1, g.polynomial}, rule{6, g.nearby}, rule{1, g.decoded})
 }
 
 // binary sometimes makes one operand a constant.

@@ -28,7 +28,7 @@ func (g *generator) loop(*typ) *node {
 func (g *generator) loopHeader() (header *node, first string) {
 	i, counter, turns := g.name("v"), intType, g.turns()
 	first = plain("_ = $\n", i)
-	switch g.IntN(8) {
+	switch g.IntN(10) {
 	case 0:
 		counter = g.integerType()
 		header = code("$ := range $($)", i, counter, turns)
@@ -49,6 +49,13 @@ func (g *generator) loopHeader() (header *node, first string) {
 		elem, x := g.element(), g.name("v")
 		header = code("$, $ := range ($)", i, x, g.expr(arrayOf(plain("[3]$", elem), 3, elem)))
 		first += plain("_ = $\n", g.bind(x, elem).name)
+	case 7, 8:
+		iterator := pick(g, "kit.Count($)", "kit.SkipOne(kit.Count($))", "kit.CountOn($)")
+		if g.returns != nil && !g.returns.isData() {
+			// A loop that goes on after a return would have to carry the result.
+			iterator = "kit.Count($)"
+		}
+		header = code("$ := range "+iterator, i, turns)
 	default:
 		header = code("$ := range ($)", i, turns)
 	}

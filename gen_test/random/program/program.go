@@ -84,13 +84,18 @@ func (p *Program) statements() string {
 
 func (p *Program) function(name string) string {
 	var params, results []string
+	var views string
 	for _, v := range p.usedParams() {
-		params = append(params, v.name+" "+v.typ.name)
+		if slice := p.sliceOf(v); slice != "" {
+			params, views = append(params, slice+" []"+v.typ.elem.name), views+plain("$ := arr.FromSlice($)\n", v.name, slice)
+		} else {
+			params = append(params, v.name+" "+v.typ.name)
+		}
 	}
 	for _, r := range p.keptResults() {
 		results = append(results, r.typ.name)
 	}
-	return plain("func $($) ($) {\n$}\n", name, strings.Join(params, ", "), strings.Join(results, ", "), p.statements())
+	return plain("func $($) ($) {\n$}\n", name, strings.Join(params, ", "), strings.Join(results, ", "), views+p.statements())
 }
 
 // Source returns a file of package main in which the kernel has the given name.
@@ -108,7 +113,9 @@ func (p *Program) Twin(name string) string {
 	var params, args, results, stored []string
 	for _, v := range p.usedParams() {
 		host, arg := v.typ.name, v.name
-		if v.typ.class == pull && v.typ.rank == 1 {
+		if p.sliceOf(v) != "" {
+			host, arg = "[]"+v.typ.elem.name, plain("slices.Clip($)", arg)
+		} else if v.typ.class == pull && v.typ.rank == 1 {
 			host, arg = "[]"+v.typ.elem.name, plain("arr.FromSlice($)", arg)
 		} else if v.typ.class == pull {
 			host, arg = plain("arr.Dense[$, $]", indexOf(v.typ.rank), v.typ.elem), arg+".Pull()"
@@ -131,6 +138,7 @@ func (p *Program) Twin(name string) string {
 var Imports = []string{
 	"math",
 	"math/bits",
+	"slices",
 	"github.com/gpugen/gpugen/gen_test/random/kit",
 	"github.com/gpugen/gpugen/rt/arr",
 	"github.com/gpugen/gpugen/rt/f32",

@@ -6,7 +6,7 @@ func (g *generator) scalar(t *typ) *node {
 	return g.apply("scalar", t,
 		rule{30, g.ofItsClass}, rule{3, g.leaf}, rule{3, g.picked}, rule{4, g.inlineCall}, rule{3, g.selected},
 		rule{2, g.lookedUp}, rule{6, g.called}, rule{1, g.repeated}, rule{1, g.helperCall}, rule{1, g.demanded},
-		rule{6, g.indexed}, rule{8, g.folded})
+		rule{6, g.indexed}, rule{8, g.folded}, rule{2, g.summed}, rule{2, g.sliced}, rule{2, g.readSlice})
 }
 
 func (g *generator) ofItsClass(t *typ) *node {
@@ -97,7 +97,11 @@ func (g *generator) selected(t *typ) *node {
 // lookedUp reads a constant table.
 func (g *generator) lookedUp(t *typ) *node {
 	length, name := pick(g, 1, 2, 4, 5, 8, 19), g.global("Table")
-	g.declare(code("var $ = $", name, g.constant(arrayOf(plain("[$]$", length, t), length, t))))
+	if table := arrayOf(plain("[$]$", length, t), length, t); g.chance(40) {
+		g.declare(g.computedTable(name, table))
+	} else {
+		g.declare(code("var $ = $", name, g.constant(table)))
+	}
 	return g.elementOf(t, code(name), length)
 }
 
@@ -111,6 +115,9 @@ func (g *generator) elementOf(t *typ, array *node, length int) *node {
 func (g *generator) demanded(t *typ) *node {
 	if !g.risky {
 		return nil
+	}
+	if g.chance(40) {
+		return code("kit.Report($ || $, $, $)", g.test(), g.test(), g.shallow(intType), g.expr(t))
 	}
 	return code("kit.Must($ || $, $)", g.test(), g.test(), g.expr(t))
 }
