@@ -1,4 +1,4 @@
-// Stable radix sort by the first field, a byte at a time from the lowest.
+// Stable radix sort by the program's Key, a byte at a time from the lowest.
 //
 // sort_count reads the source once and counts every digit. Then sort_pass runs
 // once for each byte of the key, and moves each element once: a block ranks its
@@ -9,62 +9,30 @@
 //
 // The program is a source and a sink, which must not overlap. Scratch, zero
 // before sort_count, is a SortHeader and then radix_size words for each tile.
-// An array of one tile needs neither scratch nor sort_count; every pass runs.
 // Each buffer holds n elements. Barriers in a pass: five, and one more in tile 0.
+// An array of one tile needs none of this: sort_tile runs every pass on chip.
+#include "key.cuh"
 #include "lookback.cuh"
 #include "stage.cuh"
 
 namespace gg {
 
-constexpr int radix_bits = 8, radix_size = 1 << radix_bits, radix_max_passes = 8;
+constexpr int radix_bits = 8, radix_size = 1 << radix_bits, radix_max_passes = 16;
 
 // The alignment keeps the words of each tile in whole cache lines.
 struct alignas(128) SortHeader {
   u64 counts[radix_max_passes][radix_size];
   // ones and zeros are the bits that are set, and clear, in at least one key.
-  u64 ones, zeros;
+  u32 ones[radix_max_passes / 4], zeros[radix_max_passes / 4];
   u32 tickets[radix_max_passes];
 };
 
-template <bool Wide> struct RadixWord { typedef u32 Type; };
-template <> struct RadixWord<true> { typedef u64 Type; };
-
-// RadixKey maps keys to unsigned integers in the same order. The image of
-// last() has every bit set, so padding sorts after all elements in every pass.
-template <class K> struct RadixKey {
-  typedef typename RadixWord<sizeof(K) == 8>::Type Bits;
-  static constexpr Bits top = Bits(1) << (8 * sizeof(K) - 1), all = top | (top - 1);
-  static constexpr Bits flip = K(-1) < K(1) ? top : 0;
-
-  static GG_INLINE Bits bits(K key) { return (Bits(key) & all) ^ flip; }
-  static GG_INLINE K last() { return K(all ^ flip); }
-};
-
-// Floats sort like cmp.Compare: all NaNs first and equal, and -0 equal to +0.
-template <class K, class Word, int MantissaBits> struct RadixFloat {
-  typedef Word Bits;
-  static constexpr Bits top = Bits(1) << (8 * sizeof(K) - 1), mantissa = (Bits(1) << MantissaBits) - 1;
-  static constexpr Bits infinity = top - 1 - mantissa;
-
-  static GG_INLINE Bits bits(K key) {
-    const Bits raw = bit_cast<Bits>(key), magnitude = raw & ~top;
-    if (magnitude > infinity) return 0;
-    return top + mantissa + (raw & top ? -magnitude : magnitude);
-  }
-  static GG_INLINE K last() { return bit_cast<K>(Bits(infinity)); }
-};
-
-template <> struct RadixKey<f32> : RadixFloat<f32, u32, 23> {};
-template <> struct RadixKey<f64> : RadixFloat<f64, u64, 52> {};
-
-template <class T> GG_INLINE u32 radix_digit(const T& x, int pass) {
-  return u32(RadixKey<decltype(T::m0)>::bits(x.m0) >> pass * radix_bits) % radix_size;
+template <int Words> GG_INLINE u32 radix_digit(const Ordinal<Words>& bits, int pass) {
+  return (bits.pick(pass / 4) >> (Words > 1 ? pass & 3 : pass) * radix_bits) % radix_size;
 }
 
 // RadixTally counts one thread's keys into its block's counts.
-template <class T> struct RadixTally {
-  typedef RadixKey<decltype(T::m0)> Key;
-  static constexpr int passes = sizeof(T::m0);
+template <class T, class Key> struct RadixTally {
   u32* counts;
   typename Key::Bits ones, zeros;
 
@@ -72,30 +40,37 @@ template <class T> struct RadixTally {
     if (!valid) return;
 #pragma unroll
     for (int j = 0; j < V; j++) {
-      ones |= Key::bits(strip.at[j].m0);
-      zeros |= ~Key::bits(strip.at[j].m0);
+      const auto bits = Key::bits(strip.at[j]);
 #pragma unroll
-      for (int pass = 0; pass < passes; pass++) atomicAdd(counts + pass * radix_size + radix_digit(strip.at[j], pass), 1u);
+      for (int w = 0; w < Key::words; w++) {
+        ones.word[w] |= bits.word[w];
+        zeros.word[w] |= ~bits.word[w];
+      }
+#pragma unroll
+      for (int pass = 0; pass < Key::bytes; pass++) atomicAdd(counts + pass * radix_size + radix_digit(bits, pass), 1u);
     }
   }
 
   // All 32 lanes call post_bits together.
   GG_INLINE void post_bits(SortHeader* header) {
+#pragma unroll
+    for (int w = 0; w < Key::words; w++) {
 #pragma unroll 1
-    for (int delta = warp_size / 2; delta > 0; delta /= 2) {
-      ones |= shuffle_down(ones, delta);
-      zeros |= shuffle_down(zeros, delta);
+      for (int delta = warp_size / 2; delta > 0; delta /= 2) {
+        ones.word[w] |= shuffle_down(ones.word[w], delta);
+        zeros.word[w] |= shuffle_down(zeros.word[w], delta);
+      }
+      if (lane_id() != 0) continue;
+      atomicOr(header->ones + w, ones.word[w]);
+      atomicOr(header->zeros + w, zeros.word[w]);
     }
-    if (lane_id() != 0) return;
-    atomicOr(&header->ones, u64(ones));
-    atomicOr(&header->zeros, u64(zeros));
   }
 };
 
 // sort_count fills in the header. No block may count 2^32 elements. Two barriers.
 template <int Threads, class S, class P> GG_INLINE void sort_count(const P& p, u64 n, u64 scratch) {
-  typedef RadixTally<typename P::Item> Tally;
-  constexpr int bins = Tally::passes * radix_size, warps = Threads / warp_size;
+  typedef RadixTally<typename P::Item, typename P::Key> Tally;
+  constexpr int bins = P::Key::bytes * radix_size, warps = Threads / warp_size;
   constexpr int length = warp_size * greater(S::width * S::packs, S::singles);
   __shared__ u32 counts[bins];
   SortHeader* const header = reinterpret_cast<SortHeader*>(scratch);
@@ -103,7 +78,7 @@ template <int Threads, class S, class P> GG_INLINE void sort_count(const P& p, u
   for (int i = threadIdx.x; i < bins; i += Threads) counts[i] = 0;
   __syncthreads();
 
-  Tally tally = {counts, 0, 0};
+  Tally tally = {counts, {}, {}};
   const u64 stride = u64(gridDim.x) * warps * length;
 #pragma unroll 1
   for (u64 first = (u64(blockIdx.x) * warps + warp_id()) * length; first < n; first += stride) {
@@ -119,16 +94,17 @@ template <int Threads, class S, class P> GG_INLINE void sort_count(const P& p, u
 
 // radix_needed_passes is the set of passes whose digit varies; never empty.
 template <int Passes> GG_INLINE u32 radix_needed_passes(const SortHeader* header) {
-  if (!header) return (1u << Passes) - 1;
-  const u64 varying = header->ones & header->zeros;
   u32 needed = 0;
 #pragma unroll
-  for (int pass = 0; pass < Passes; pass++) needed |= u32((varying >> pass * radix_bits) % radix_size != 0) << pass;
+  for (int pass = 0; pass < Passes; pass++) {
+    const u32 varying = header->ones[pass / 4] & header->zeros[pass / 4];
+    needed |= u32((varying >> pass % 4 * radix_bits) % radix_size != 0) << pass;
+  }
   return needed ? needed : 1;
 }
 
 // radix_sum_before sums x over the threads before the caller, among the first
-// radix_size. The whole block calls it, once for each type. One barrier.
+// radix_size. The whole block calls it. One barrier; calls for one type need another between them.
 template <class N> GG_INLINE N radix_sum_before(N x) {
   constexpr int warps = radix_size / warp_size;
   __shared__ N warp_sums[warps];
@@ -144,7 +120,7 @@ template <class N> GG_INLINE N radix_sum_before(N x) {
 // RadixChain is one digit's look-back. A word holds a count under a tag that
 // grows from pass to pass, so the words are cleared only once.
 struct RadixChain {
-  static constexpr int tag_shift = 59, window = 4;
+  static constexpr int tag_shift = 58, window = 4;
   u64* first;
   u32 tile;
   int pass;
@@ -172,9 +148,21 @@ struct RadixChain {
   }
 };
 
+// match_in_loop is match_byte for the eight bits from lowest up, which the assembler must not know. It would
+// otherwise move the bits into all of a thread's predicates at once, and then fail if a loop holds one of those.
+GG_INLINE u32 match_in_loop(u32 x, u32 lowest) {
+  u32 differing = 0;
+#pragma unroll
+  for (int bit = 0; bit < radix_bits; bit++) {
+    const bool set = x & opaque(lowest << bit);
+    differing |= __ballot_sync(all_lanes, set) ^ (set ? all_lanes : 0);
+  }
+  return ~differing;
+}
+
 // SortTile holds a block's elements: item j of a lane is element 32*j+lane of
 // its warp's run. Elements past the end of the array are padding.
-template <int Threads, int Items, class T> struct SortTile {
+template <int Threads, int Items, class T, class Key> struct SortTile {
   static constexpr int warps = Threads / warp_size, length = warp_size * Items, span = Threads * Items;
 
   struct Shared {
@@ -186,7 +174,7 @@ template <int Threads, int Items, class T> struct SortTile {
   };
 
   Shared& shared;
-  const int pass;
+  int pass;
   const i64 first;
   const int count;
   T items[Items];
@@ -195,6 +183,7 @@ template <int Threads, int Items, class T> struct SortTile {
       : shared(*reinterpret_cast<Shared*>(dynamic_shared())), pass(pass), first(i64(index) * span),
         count(lesser<i64>(span, n - first)) {}
 
+  GG_INLINE u32 digit_of(const T& x) const { return radix_digit(Key::bits(x), pass); }
   GG_INLINE int warp_count() const { return stage_share(count, warp_id(), length); }
 
   GG_INLINE void take(const T* tile_values) {
@@ -204,8 +193,7 @@ template <int Threads, int Items, class T> struct SortTile {
       for (int j = 0; j < Items; j++) items[j] = load(mine + j * warp_size);
       return;
     }
-    T padding = {};
-    padding.m0 = RadixKey<decltype(T::m0)>::last();
+    const T padding = Key::last();
     const int left = warp_count() - lane_id();
 #pragma unroll
     for (int j = 0; j < Items; j++) items[j] = j * warp_size < left ? load(mine + j * warp_size) : padding;
@@ -218,13 +206,14 @@ template <int Threads, int Items, class T> struct SortTile {
   }
 
   // count_digits gives each of the first radix_size threads its digit's count. One barrier.
-  GG_INLINE u32 count_digits() {
+  // A warp that holds only padding may be idle, here and in order.
+  GG_INLINE u32 count_digits(bool idle = false) {
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int i = 0; i < radix_size; i += warp_size) cursors[i + lane_id()] = 0;
     __syncwarp();
 #pragma unroll
-    for (int j = 0; j < Items; j++) atomicAdd(cursors + radix_digit(items[j], pass), 1u);
+    for (int j = 0; j < Items && !idle; j++) atomicAdd(cursors + digit_of(items[j]), 1u);
     __syncthreads();
     u32 total = 0;
     if (threadIdx.x < radix_size) {
@@ -235,7 +224,7 @@ template <int Threads, int Items, class T> struct SortTile {
   }
 
   // order fills values, given where each thread's digit starts. One barrier, before it writes.
-  GG_INLINE void order(u32 digit_start) {
+  template <bool InLoop = false> GG_INLINE void order(u32 digit_start, bool idle = false) {
     if (threadIdx.x < radix_size) {
 #pragma unroll
       for (int warp = 0; warp < warps; warp++) {
@@ -245,10 +234,11 @@ template <int Threads, int Items, class T> struct SortTile {
       }
     }
     __syncthreads();
+    if (idle) return;
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int j = 0; j < Items; j++) {
-      const u32 digit = radix_digit(items[j], pass), peers = match_byte(digit);
+      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit << pass, 1u << pass) : match_byte(digit);
       const u32 position = cursors[digit] + __popc(peers & lanes_below());
       __syncwarp();
       if ((peers & ~lanes_through()) == 0) cursors[digit] = position + 1;
@@ -261,7 +251,7 @@ template <int Threads, int Items, class T> struct SortTile {
 #pragma unroll Unroll
     for (int i = threadIdx.x; i < count; i += Threads) {
       const T x = load(shared.values + i);
-      store(shared.shifts[radix_digit(x, pass)] + i, x);
+      store(shared.shifts[digit_of(x)] + i, x);
     }
   }
 
@@ -274,19 +264,34 @@ template <int Threads, int Items, class T> struct SortTile {
   static GG_INLINE void save(T* to, const T& x) { Strip<T, 1>{{x}}.store(to); }
 };
 
+// sort_tile sorts an array of one tile, in one block. Four barriers for each byte of the key.
+template <int Threads, int Items, class S, class P> GG_INLINE void sort_tile(const P& p, u64 n) {
+  SortTile<Threads, Items, typename P::Value, typename P::Key> tile(0, 0, n);
+  const bool idle = tile.warp_count() == 0;
+  stage_in<S>(p, warp_id() * tile.length, tile.warp_count(), tile.shared.values + warp_id() * tile.length);
+  __syncwarp();
+#pragma unroll 1
+  for (; tile.pass < P::Key::bytes; tile.pass++) {
+    tile.take(tile.shared.values);
+    tile.template order<true>(radix_sum_before(tile.count_digits(idle)), idle);
+    __syncthreads();
+  }
+  for (int i = threadIdx.x; i < tile.count; i += Threads) p.store(i, tile.load(tile.shared.values + i));
+}
+
 template <int Threads, int Items, class S, class P>
 GG_INLINE void sort_pass(const P& p, u64 n, u64 pass, u64 scratch, u64 even_buffer, u64 odd_buffer) {
   typedef typename P::Value T;
-  typedef SortTile<Threads, Items, T> Tile;
+  typedef SortTile<Threads, Items, T, typename P::Key> Tile;
   static_assert(Threads >= radix_size, "each digit has a thread");
   SortHeader* const header = reinterpret_cast<SortHeader*>(scratch);
-  const u32 needed = radix_needed_passes<sizeof(T::m0)>(header);
+  const u32 needed = radix_needed_passes<P::Key::bytes>(header);
   if (!(needed >> pass & 1)) return;
   const int earlier = __popc(needed & ((1u << pass) - 1));
   const T* const from = reinterpret_cast<const T*>(earlier % 2 ? even_buffer : odd_buffer);
   T* const to = reinterpret_cast<T*>(earlier % 2 ? odd_buffer : even_buffer);
 
-  const u32 index = claim_tile(header ? header->tickets + pass : nullptr);
+  const u32 index = claim_tile(header->tickets + pass);
   Tile tile(pass, index, n);
   if (earlier == 0) {
     tile.template read_source<S>(p);
@@ -296,17 +301,17 @@ GG_INLINE void sort_pass(const P& p, u64 n, u64 pass, u64 scratch, u64 even_buff
 
   // The last tile counts its padding too, but no tile reads what it posts.
   const u32 digit = threadIdx.x, count = tile.count_digits();
-  const bool chained = header && digit < radix_size;
-  const RadixChain chain = {chained ? reinterpret_cast<u64*>(header + 1) + digit : nullptr, index, int(pass)};
+  const bool chained = digit < radix_size;
+  const RadixChain chain = {reinterpret_cast<u64*>(header + 1) + digit, index, int(pass)};
   if (chained && index > 0) chain.post(chain.partial() | count);
   const u32 start_in_tile = radix_sum_before(count);
   tile.order(start_in_tile);
 
   u64 start = start_in_tile;
-  if (header && index == 0) start = radix_sum_before(chained ? header->counts[pass][digit] : u64(0));
+  if (index == 0) start = radix_sum_before(chained ? header->counts[pass][digit] : u64(0));
   if (chained && index > 0) start = chain.look_back();
   if (chained) chain.post(chain.complete() | (start + count));
-  if (digit < radix_size) tile.shared.shifts[digit] = start - start_in_tile;
+  if (chained) tile.shared.shifts[digit] = start - start_in_tile;
   __syncthreads();
 
   if (needed >> pass == 1) {

@@ -154,7 +154,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 }  // namespace gg
 
 // gpugen:part pace.cuh needs prelude.cuh
-// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+// Thread, warp and block layers: lets a skeleton leave its walk over a source once the call has ended.
 //
 // A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
 // For any other program this is no code at all.
@@ -166,6 +166,7 @@ template <class P, class = void> struct Pace {
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
+  GG_INLINE bool block_gives_up(const P&) { return false; }
 };
 
 // Ask once for each tile.
@@ -177,6 +178,7 @@ template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
   GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+  GG_INLINE bool block_gives_up(const P& p) { return is_due() && __syncthreads_or(p.poller.has_ended()); }
 };
 
 }  // namespace gg
@@ -566,8 +568,28 @@ GG_INLINE f32 rsqrt_flushing(f32 x) {
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -664,7 +686,7 @@ GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 }  // namespace gg
 
 // gpugen:part intrinsics.cuh needs golang.cuh
-// Thread layer: the functions of math, rt/f32 and math/bits, under their Go names.
+// Thread layer: the functions of math, rt/f32, rt/abi/halfbits and math/bits, under their Go names.
 // The argument's type stands for the width in a name such as OnesCount16.
 
 namespace gg {
@@ -704,6 +726,18 @@ GG_INLINE u32 Float32bits(f32 x) { return bit_cast<u32>(x); }
 GG_INLINE u64 Float64bits(f64 x) { return bit_cast<u64>(x); }
 GG_INLINE f32 Float32frombits(u32 x) { return bit_cast<f32>(x); }
 GG_INLINE f64 Float64frombits(u64 x) { return bit_cast<f64>(x); }
+
+GG_INLINE f32 WidenF16(u16 h) { return from_f16(h); }
+GG_INLINE u16 NarrowF16(f32 x) { return to_f16(x); }
+GG_INLINE f32 WidenBF16(u16 h) { return bit_cast<f32>(u32(h) << 16); }
+GG_INLINE u16 NarrowBF16(f32 x) {
+#ifdef GG_BF16
+  return to_bf16(x);
+#else
+  const u32 bits = bit_cast<u32>(x);
+  return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+}
 
 GG_INLINE f32 Inf(i64 sign) { return bit_cast<f32>(sign >= 0 ? 0x7f800000u : 0xff800000u); }
 template <class F> GG_INLINE bool IsInf(F x, i64 sign) { return (sign >= 0 && x == Inf(1)) || (sign <= 0 && x == Inf(-1)); }
@@ -1372,8 +1406,118 @@ template <int Threads, class S, class P> GG_INLINE void filter_tiles(const P& p,
 
 }  // namespace gg
 
-// gpugen:part sort.cuh needs lookback.cuh stage.cuh
-// Stable radix sort by the first field, a byte at a time from the lowest.
+// gpugen:part key.cuh needs prelude.cuh
+// Thread layer: the order of keys. A key is some fields of an element, compared
+// in turn as cmp.Compare does: false first, all NaNs first and equal, -0 equal to +0.
+
+namespace gg {
+
+template <bool Wide> struct OrdinalWord { typedef u32 Type; };
+template <> struct OrdinalWord<true> { typedef u64 Type; };
+
+// KeyField maps a field to its ordinal: an unsigned integer, no wider, in the same order.
+// No byte of any ordinal exceeds that byte of last()'s.
+template <class S> struct KeyField {
+  typedef typename OrdinalWord<sizeof(S) == 8>::Type Word;
+  static constexpr Word top = Word(1) << (8 * sizeof(S) - 1), all = top | (top - 1);
+  static constexpr Word flip = S(-1) < S(1) ? top : 0;
+
+  static GG_INLINE Word ordinal(S x) { return (Word(x) & all) ^ flip; }
+  static GG_INLINE S last() { return S(all ^ flip); }
+  static GG_INLINE bool less(S x, S y) { return x < y; }
+};
+
+template <class S, class Word, int MantissaBits> struct FloatKeyField {
+  static constexpr Word top = Word(1) << (8 * sizeof(S) - 1), mantissa = (Word(1) << MantissaBits) - 1;
+  static constexpr Word infinity = top - 1 - mantissa;
+
+  static GG_INLINE Word ordinal(S x) {
+    const Word raw = bit_cast<Word>(x), magnitude = raw & ~top;
+    if (magnitude > infinity) return 0;
+    return top + mantissa + (raw & top ? -magnitude : magnitude);
+  }
+  static GG_INLINE S last() { return bit_cast<S>(Word(infinity)); }
+  static GG_INLINE bool less(S x, S y) { return !(x >= y) & (y == y); }
+};
+
+template <> struct KeyField<f32> : FloatKeyField<f32, u32, 23> {};
+template <> struct KeyField<f64> : FloatKeyField<f64, u64, 52> {};
+
+// Ordinal is the ordinals of a key's fields, laid end to end. Word 0 is the least significant.
+template <int Words> struct Ordinal {
+  u32 word[Words];
+
+  // pick returns word i, and keeps the words in registers.
+  GG_INLINE u32 pick(int i) const {
+    u32 picked = word[0];
+#pragma unroll
+    for (int w = 1; w < Words; w++) picked = i == w ? word[w] : picked;
+    return picked;
+  }
+
+  template <class S> GG_INLINE void insert(int byte, S field) {
+    const u64 bits = KeyField<S>::ordinal(field);
+    const int shift = byte % 4 * 8;
+    word[byte / 4] |= u32(bits << shift);
+#pragma unroll
+    for (int w = 1; w < 3; w++) {
+      if (32 * w < shift + 8 * int(sizeof(S))) word[byte / 4 + w] |= u32(bits >> (32 * w - shift));
+    }
+  }
+
+  GG_INLINE bool operator<(const Ordinal& other) const {
+    bool less = word[0] < other.word[0];
+#pragma unroll
+    for (int w = 1; w < Words; w++) less = word[w] == other.word[w] ? less : word[w] < other.word[w];
+    return less;
+  }
+
+  GG_INLINE bool operator==(const Ordinal& other) const {
+    u32 differing = 0;
+#pragma unroll
+    for (int w = 0; w < Words; w++) differing |= word[w] ^ other.word[w];
+    return differing == 0;
+  }
+};
+
+// Key is the key of a T that consists of Fields, the most significant first.
+template <class T, auto... Fields> struct Key {
+  static constexpr int bytes = (0 + ... + int(sizeof(T().*Fields))), words = (bytes + 3) / 4;
+  typedef Ordinal<words> Bits;
+
+  static GG_INLINE Bits bits(const T& x) {
+    Bits ordinal = {};
+    int byte = bytes;
+    (ordinal.insert(byte -= sizeof(x.*Fields), x.*Fields), ...);
+    return ordinal;
+  }
+
+  static GG_INLINE bool less(const T& x, const T& y) {
+    bool before = false, after = false;
+    (compare(x.*Fields, y.*Fields, before, after), ...);
+    return before;
+  }
+
+  // last returns an element that no other follows.
+  static GG_INLINE T last() {
+    T x = {};
+    (make_last(x.*Fields), ...);
+    return x;
+  }
+
+ private:
+  template <class S> static GG_INLINE void compare(S x, S y, bool& before, bool& after) {
+    before |= !after & KeyField<S>::less(x, y);
+    after |= KeyField<S>::less(y, x);
+  }
+
+  template <class S> static GG_INLINE void make_last(S& field) { field = KeyField<S>::last(); }
+};
+
+}  // namespace gg
+
+// gpugen:part sort.cuh needs key.cuh lookback.cuh stage.cuh
+// Stable radix sort by the program's Key, a byte at a time from the lowest.
 //
 // sort_count reads the source once and counts every digit. Then sort_pass runs
 // once for each byte of the key, and moves each element once: a block ranks its
@@ -1384,60 +1528,27 @@ template <int Threads, class S, class P> GG_INLINE void filter_tiles(const P& p,
 //
 // The program is a source and a sink, which must not overlap. Scratch, zero
 // before sort_count, is a SortHeader and then radix_size words for each tile.
-// An array of one tile needs neither scratch nor sort_count; every pass runs.
 // Each buffer holds n elements. Barriers in a pass: five, and one more in tile 0.
+// An array of one tile needs none of this: sort_tile runs every pass on chip.
 
 namespace gg {
 
-constexpr int radix_bits = 8, radix_size = 1 << radix_bits, radix_max_passes = 8;
+constexpr int radix_bits = 8, radix_size = 1 << radix_bits, radix_max_passes = 16;
 
 // The alignment keeps the words of each tile in whole cache lines.
 struct alignas(128) SortHeader {
   u64 counts[radix_max_passes][radix_size];
   // ones and zeros are the bits that are set, and clear, in at least one key.
-  u64 ones, zeros;
+  u32 ones[radix_max_passes / 4], zeros[radix_max_passes / 4];
   u32 tickets[radix_max_passes];
 };
 
-template <bool Wide> struct RadixWord { typedef u32 Type; };
-template <> struct RadixWord<true> { typedef u64 Type; };
-
-// RadixKey maps keys to unsigned integers in the same order. The image of
-// last() has every bit set, so padding sorts after all elements in every pass.
-template <class K> struct RadixKey {
-  typedef typename RadixWord<sizeof(K) == 8>::Type Bits;
-  static constexpr Bits top = Bits(1) << (8 * sizeof(K) - 1), all = top | (top - 1);
-  static constexpr Bits flip = K(-1) < K(1) ? top : 0;
-
-  static GG_INLINE Bits bits(K key) { return (Bits(key) & all) ^ flip; }
-  static GG_INLINE K last() { return K(all ^ flip); }
-};
-
-// Floats sort like cmp.Compare: all NaNs first and equal, and -0 equal to +0.
-template <class K, class Word, int MantissaBits> struct RadixFloat {
-  typedef Word Bits;
-  static constexpr Bits top = Bits(1) << (8 * sizeof(K) - 1), mantissa = (Bits(1) << MantissaBits) - 1;
-  static constexpr Bits infinity = top - 1 - mantissa;
-
-  static GG_INLINE Bits bits(K key) {
-    const Bits raw = bit_cast<Bits>(key), magnitude = raw & ~top;
-    if (magnitude > infinity) return 0;
-    return top + mantissa + (raw & top ? -magnitude : magnitude);
-  }
-  static GG_INLINE K last() { return bit_cast<K>(Bits(infinity)); }
-};
-
-template <> struct RadixKey<f32> : RadixFloat<f32, u32, 23> {};
-template <> struct RadixKey<f64> : RadixFloat<f64, u64, 52> {};
-
-template <class T> GG_INLINE u32 radix_digit(const T& x, int pass) {
-  return u32(RadixKey<decltype(T::m0)>::bits(x.m0) >> pass * radix_bits) % radix_size;
+template <int Words> GG_INLINE u32 radix_digit(const Ordinal<Words>& bits, int pass) {
+  return (bits.pick(pass / 4) >> (Words > 1 ? pass & 3 : pass) * radix_bits) % radix_size;
 }
 
 // RadixTally counts one thread's keys into its block's counts.
-template <class T> struct RadixTally {
-  typedef RadixKey<decltype(T::m0)> Key;
-  static constexpr int passes = sizeof(T::m0);
+template <class T, class Key> struct RadixTally {
   u32* counts;
   typename Key::Bits ones, zeros;
 
@@ -1445,30 +1556,37 @@ template <class T> struct RadixTally {
     if (!valid) return;
 #pragma unroll
     for (int j = 0; j < V; j++) {
-      ones |= Key::bits(strip.at[j].m0);
-      zeros |= ~Key::bits(strip.at[j].m0);
+      const auto bits = Key::bits(strip.at[j]);
 #pragma unroll
-      for (int pass = 0; pass < passes; pass++) atomicAdd(counts + pass * radix_size + radix_digit(strip.at[j], pass), 1u);
+      for (int w = 0; w < Key::words; w++) {
+        ones.word[w] |= bits.word[w];
+        zeros.word[w] |= ~bits.word[w];
+      }
+#pragma unroll
+      for (int pass = 0; pass < Key::bytes; pass++) atomicAdd(counts + pass * radix_size + radix_digit(bits, pass), 1u);
     }
   }
 
   // All 32 lanes call post_bits together.
   GG_INLINE void post_bits(SortHeader* header) {
+#pragma unroll
+    for (int w = 0; w < Key::words; w++) {
 #pragma unroll 1
-    for (int delta = warp_size / 2; delta > 0; delta /= 2) {
-      ones |= shuffle_down(ones, delta);
-      zeros |= shuffle_down(zeros, delta);
+      for (int delta = warp_size / 2; delta > 0; delta /= 2) {
+        ones.word[w] |= shuffle_down(ones.word[w], delta);
+        zeros.word[w] |= shuffle_down(zeros.word[w], delta);
+      }
+      if (lane_id() != 0) continue;
+      atomicOr(header->ones + w, ones.word[w]);
+      atomicOr(header->zeros + w, zeros.word[w]);
     }
-    if (lane_id() != 0) return;
-    atomicOr(&header->ones, u64(ones));
-    atomicOr(&header->zeros, u64(zeros));
   }
 };
 
 // sort_count fills in the header. No block may count 2^32 elements. Two barriers.
 template <int Threads, class S, class P> GG_INLINE void sort_count(const P& p, u64 n, u64 scratch) {
-  typedef RadixTally<typename P::Item> Tally;
-  constexpr int bins = Tally::passes * radix_size, warps = Threads / warp_size;
+  typedef RadixTally<typename P::Item, typename P::Key> Tally;
+  constexpr int bins = P::Key::bytes * radix_size, warps = Threads / warp_size;
   constexpr int length = warp_size * greater(S::width * S::packs, S::singles);
   __shared__ u32 counts[bins];
   SortHeader* const header = reinterpret_cast<SortHeader*>(scratch);
@@ -1476,7 +1594,7 @@ template <int Threads, class S, class P> GG_INLINE void sort_count(const P& p, u
   for (int i = threadIdx.x; i < bins; i += Threads) counts[i] = 0;
   __syncthreads();
 
-  Tally tally = {counts, 0, 0};
+  Tally tally = {counts, {}, {}};
   const u64 stride = u64(gridDim.x) * warps * length;
 #pragma unroll 1
   for (u64 first = (u64(blockIdx.x) * warps + warp_id()) * length; first < n; first += stride) {
@@ -1492,16 +1610,17 @@ template <int Threads, class S, class P> GG_INLINE void sort_count(const P& p, u
 
 // radix_needed_passes is the set of passes whose digit varies; never empty.
 template <int Passes> GG_INLINE u32 radix_needed_passes(const SortHeader* header) {
-  if (!header) return (1u << Passes) - 1;
-  const u64 varying = header->ones & header->zeros;
   u32 needed = 0;
 #pragma unroll
-  for (int pass = 0; pass < Passes; pass++) needed |= u32((varying >> pass * radix_bits) % radix_size != 0) << pass;
+  for (int pass = 0; pass < Passes; pass++) {
+    const u32 varying = header->ones[pass / 4] & header->zeros[pass / 4];
+    needed |= u32((varying >> pass % 4 * radix_bits) % radix_size != 0) << pass;
+  }
   return needed ? needed : 1;
 }
 
 // radix_sum_before sums x over the threads before the caller, among the first
-// radix_size. The whole block calls it, once for each type. One barrier.
+// radix_size. The whole block calls it. One barrier; calls for one type need another between them.
 template <class N> GG_INLINE N radix_sum_before(N x) {
   constexpr int warps = radix_size / warp_size;
   __shared__ N warp_sums[warps];
@@ -1517,7 +1636,7 @@ template <class N> GG_INLINE N radix_sum_before(N x) {
 // RadixChain is one digit's look-back. A word holds a count under a tag that
 // grows from pass to pass, so the words are cleared only once.
 struct RadixChain {
-  static constexpr int tag_shift = 59, window = 4;
+  static constexpr int tag_shift = 58, window = 4;
   u64* first;
   u32 tile;
   int pass;
@@ -1545,9 +1664,21 @@ struct RadixChain {
   }
 };
 
+// match_in_loop is match_byte for the eight bits from lowest up, which the assembler must not know. It would
+// otherwise move the bits into all of a thread's predicates at once, and then fail if a loop holds one of those.
+GG_INLINE u32 match_in_loop(u32 x, u32 lowest) {
+  u32 differing = 0;
+#pragma unroll
+  for (int bit = 0; bit < radix_bits; bit++) {
+    const bool set = x & opaque(lowest << bit);
+    differing |= __ballot_sync(all_lanes, set) ^ (set ? all_lanes : 0);
+  }
+  return ~differing;
+}
+
 // SortTile holds a block's elements: item j of a lane is element 32*j+lane of
 // its warp's run. Elements past the end of the array are padding.
-template <int Threads, int Items, class T> struct SortTile {
+template <int Threads, int Items, class T, class Key> struct SortTile {
   static constexpr int warps = Threads / warp_size, length = warp_size * Items, span = Threads * Items;
 
   struct Shared {
@@ -1559,7 +1690,7 @@ template <int Threads, int Items, class T> struct SortTile {
   };
 
   Shared& shared;
-  const int pass;
+  int pass;
   const i64 first;
   const int count;
   T items[Items];
@@ -1568,6 +1699,7 @@ template <int Threads, int Items, class T> struct SortTile {
       : shared(*reinterpret_cast<Shared*>(dynamic_shared())), pass(pass), first(i64(index) * span),
         count(lesser<i64>(span, n - first)) {}
 
+  GG_INLINE u32 digit_of(const T& x) const { return radix_digit(Key::bits(x), pass); }
   GG_INLINE int warp_count() const { return stage_share(count, warp_id(), length); }
 
   GG_INLINE void take(const T* tile_values) {
@@ -1577,8 +1709,7 @@ template <int Threads, int Items, class T> struct SortTile {
       for (int j = 0; j < Items; j++) items[j] = load(mine + j * warp_size);
       return;
     }
-    T padding = {};
-    padding.m0 = RadixKey<decltype(T::m0)>::last();
+    const T padding = Key::last();
     const int left = warp_count() - lane_id();
 #pragma unroll
     for (int j = 0; j < Items; j++) items[j] = j * warp_size < left ? load(mine + j * warp_size) : padding;
@@ -1591,13 +1722,14 @@ template <int Threads, int Items, class T> struct SortTile {
   }
 
   // count_digits gives each of the first radix_size threads its digit's count. One barrier.
-  GG_INLINE u32 count_digits() {
+  // A warp that holds only padding may be idle, here and in order.
+  GG_INLINE u32 count_digits(bool idle = false) {
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int i = 0; i < radix_size; i += warp_size) cursors[i + lane_id()] = 0;
     __syncwarp();
 #pragma unroll
-    for (int j = 0; j < Items; j++) atomicAdd(cursors + radix_digit(items[j], pass), 1u);
+    for (int j = 0; j < Items && !idle; j++) atomicAdd(cursors + digit_of(items[j]), 1u);
     __syncthreads();
     u32 total = 0;
     if (threadIdx.x < radix_size) {
@@ -1608,7 +1740,7 @@ template <int Threads, int Items, class T> struct SortTile {
   }
 
   // order fills values, given where each thread's digit starts. One barrier, before it writes.
-  GG_INLINE void order(u32 digit_start) {
+  template <bool InLoop = false> GG_INLINE void order(u32 digit_start, bool idle = false) {
     if (threadIdx.x < radix_size) {
 #pragma unroll
       for (int warp = 0; warp < warps; warp++) {
@@ -1618,10 +1750,11 @@ template <int Threads, int Items, class T> struct SortTile {
       }
     }
     __syncthreads();
+    if (idle) return;
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int j = 0; j < Items; j++) {
-      const u32 digit = radix_digit(items[j], pass), peers = match_byte(digit);
+      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit << pass, 1u << pass) : match_byte(digit);
       const u32 position = cursors[digit] + __popc(peers & lanes_below());
       __syncwarp();
       if ((peers & ~lanes_through()) == 0) cursors[digit] = position + 1;
@@ -1634,7 +1767,7 @@ template <int Threads, int Items, class T> struct SortTile {
 #pragma unroll Unroll
     for (int i = threadIdx.x; i < count; i += Threads) {
       const T x = load(shared.values + i);
-      store(shared.shifts[radix_digit(x, pass)] + i, x);
+      store(shared.shifts[digit_of(x)] + i, x);
     }
   }
 
@@ -1647,19 +1780,34 @@ template <int Threads, int Items, class T> struct SortTile {
   static GG_INLINE void save(T* to, const T& x) { Strip<T, 1>{{x}}.store(to); }
 };
 
+// sort_tile sorts an array of one tile, in one block. Four barriers for each byte of the key.
+template <int Threads, int Items, class S, class P> GG_INLINE void sort_tile(const P& p, u64 n) {
+  SortTile<Threads, Items, typename P::Value, typename P::Key> tile(0, 0, n);
+  const bool idle = tile.warp_count() == 0;
+  stage_in<S>(p, warp_id() * tile.length, tile.warp_count(), tile.shared.values + warp_id() * tile.length);
+  __syncwarp();
+#pragma unroll 1
+  for (; tile.pass < P::Key::bytes; tile.pass++) {
+    tile.take(tile.shared.values);
+    tile.template order<true>(radix_sum_before(tile.count_digits(idle)), idle);
+    __syncthreads();
+  }
+  for (int i = threadIdx.x; i < tile.count; i += Threads) p.store(i, tile.load(tile.shared.values + i));
+}
+
 template <int Threads, int Items, class S, class P>
 GG_INLINE void sort_pass(const P& p, u64 n, u64 pass, u64 scratch, u64 even_buffer, u64 odd_buffer) {
   typedef typename P::Value T;
-  typedef SortTile<Threads, Items, T> Tile;
+  typedef SortTile<Threads, Items, T, typename P::Key> Tile;
   static_assert(Threads >= radix_size, "each digit has a thread");
   SortHeader* const header = reinterpret_cast<SortHeader*>(scratch);
-  const u32 needed = radix_needed_passes<sizeof(T::m0)>(header);
+  const u32 needed = radix_needed_passes<P::Key::bytes>(header);
   if (!(needed >> pass & 1)) return;
   const int earlier = __popc(needed & ((1u << pass) - 1));
   const T* const from = reinterpret_cast<const T*>(earlier % 2 ? even_buffer : odd_buffer);
   T* const to = reinterpret_cast<T*>(earlier % 2 ? odd_buffer : even_buffer);
 
-  const u32 index = claim_tile(header ? header->tickets + pass : nullptr);
+  const u32 index = claim_tile(header->tickets + pass);
   Tile tile(pass, index, n);
   if (earlier == 0) {
     tile.template read_source<S>(p);
@@ -1669,17 +1817,17 @@ GG_INLINE void sort_pass(const P& p, u64 n, u64 pass, u64 scratch, u64 even_buff
 
   // The last tile counts its padding too, but no tile reads what it posts.
   const u32 digit = threadIdx.x, count = tile.count_digits();
-  const bool chained = header && digit < radix_size;
-  const RadixChain chain = {chained ? reinterpret_cast<u64*>(header + 1) + digit : nullptr, index, int(pass)};
+  const bool chained = digit < radix_size;
+  const RadixChain chain = {reinterpret_cast<u64*>(header + 1) + digit, index, int(pass)};
   if (chained && index > 0) chain.post(chain.partial() | count);
   const u32 start_in_tile = radix_sum_before(count);
   tile.order(start_in_tile);
 
   u64 start = start_in_tile;
-  if (header && index == 0) start = radix_sum_before(chained ? header->counts[pass][digit] : u64(0));
+  if (index == 0) start = radix_sum_before(chained ? header->counts[pass][digit] : u64(0));
   if (chained && index > 0) start = chain.look_back();
   if (chained) chain.post(chain.complete() | (start + count));
-  if (digit < radix_size) tile.shared.shifts[digit] = start - start_in_tile;
+  if (chained) tile.shared.shifts[digit] = start - start_in_tile;
   __syncthreads();
 
   if (needed >> pass == 1) {
@@ -1952,57 +2100,24 @@ struct fold_program {
   struct In { f32 v360; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
-  f32* a356_0;
-  f32* a358_0;
-  GG_INLINE fold_program(u64 w0, u64 w1) {
-    a356_0 = global<f32>(w0);
-    a358_0 = global<f32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a356_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  f32* a356_0; f32* a358_0;
+  GG_INLINE fold_program(u64 w0, u64 w1) { a356_0 = global<f32>(w0); a358_0 = global<f32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a356_0, i64(0)); }
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v360 = a356_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v360 = a356_0[k]; return in; }
 #line 22
-    load_field<V, 1>(a356_0 + k, in, &In::v360);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a356_0 + k, in, &In::v360); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v360}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 22
-    return {in.v360};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }
 #line 22
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
 #line 22
-    const f32 v364 = x.m0 + y.m0;
+  GG_INLINE void store(i64 k, const Value& x) const { a358_0[k] = x.m0 + 0.0f; }
 #line 22
-    return {v364};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 22
-    const f32 v367 = x.m0 + y.m0;
-#line 22
-    return {v367};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-#line 22
-    const f32 v370 = x.m0 + 0.0f;
-#line 22
-    a358_0[k] = v370;
-  }
-  GG_INLINE void store_empty(i64 k) const {
-#line 22
-    a358_0[k] = 0.0f;
-  }
+  GG_INLINE void store_empty(i64 k) const { a358_0[k] = 0.0f; }
 };
-
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(512) standardize_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 22
@@ -2016,71 +2131,30 @@ struct fold2_program {
   struct In { f32 v377; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
-  f32* a356_0;
-  f32* a373_0;
-  f32* a372_0;
-  f32 v357;
-  f32 v375;
+  f32* a356_0; f32* a373_0; f32* a372_0; f32 v357; f32 v375;
   GG_INLINE fold2_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    a356_0 = global<f32>(w0);
-    a373_0 = global<f32>(w1);
-    a372_0 = global<f32>(w2);
-    v357 = bit_cast<f32>(u32(w3));
+    a356_0 = global<f32>(w0); a373_0 = global<f32>(w1); a372_0 = global<f32>(w2); v357 = bit_cast<f32>(u32(w3));
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    const f32 v374 = read_only(&a372_0[i64(0)]);
-#line 22
-    const f32 v375 = v374 / v357;
+    const f32 v375 = read_only(&a372_0[i64(0)]) / v357;
     this->v375 = v375;
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a356_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
-#line 23 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v377 = a356_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE bool contiguous() const { return starts_pack(a356_0, i64(0)); }
 #line 23
-    load_field<V, 1>(a356_0 + k, in, &In::v377);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v377 = a356_0[k]; return in; }
 #line 23
-    const f32 v378 = in.v377 - v375;
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a356_0 + k, in, &In::v377); }
 #line 23
-    const f32 v379 = v378 * v378;
+  GG_INLINE Item apply(i64 k, const In& in) const { const f32 v378 = in.v377 - v375; return {v378 * v378}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 24
-    return {v379};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }
 #line 24
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
 #line 24
-    const f32 v383 = x.m0 + y.m0;
+  GG_INLINE void store(i64 k, const Value& x) const { a373_0[k] = x.m0 + 0.0f; }
 #line 24
-    return {v383};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 24
-    const f32 v386 = x.m0 + y.m0;
-#line 24
-    return {v386};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-#line 24
-    const f32 v389 = x.m0 + 0.0f;
-#line 24
-    a373_0[k] = v389;
-  }
-  GG_INLINE void store_empty(i64 k) const {
-#line 24
-    a373_0[k] = 0.0f;
-  }
+  GG_INLINE void store_empty(i64 k) const { a373_0[k] = 0.0f; }
 };
-
 #line 24 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(512) standardize_fold2_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 24
@@ -2093,67 +2167,27 @@ struct map_program {
   typedef T0 Item;
   struct In { f32 v399; };
   struct Out { f32 stored0_0; };
-  f32* a356_0;
-  f32* a392_0;
-  f32* a372_0;
-  f32 v357;
-  f32* a391_0;
-  f32 v394;
-  f32 v397;
+  f32* a356_0; f32* a392_0; f32* a372_0; f32 v357; f32* a391_0; f32 v394; f32 v397;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    a356_0 = global<f32>(w0);
-    a392_0 = global<f32>(w1);
-    a372_0 = global<f32>(w2);
-    v357 = bit_cast<f32>(u32(w3));
+    a356_0 = global<f32>(w0); a392_0 = global<f32>(w1); a372_0 = global<f32>(w2); v357 = bit_cast<f32>(u32(w3));
     a391_0 = global<f32>(w4);
 #line 22 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    const f32 v393 = read_only(&a372_0[i64(0)]);
-#line 22
-    const f32 v394 = v393 / v357;
+    const f32 v394 = read_only(&a372_0[i64(0)]) / v357;
 #line 24
-    const f32 v395 = read_only(&a391_0[i64(0)]);
-#line 24
-    const f32 v396 = v395 / v357;
-#line 24
-    const f32 v397 = intrinsic::Sqrt(v396);
-    this->v394 = v394;
-    this->v397 = v397;
+    const f32 v397 = f32(intrinsic::Sqrt(read_only(&a391_0[i64(0)]) / v357));
+    this->v394 = v394; this->v397 = v397;
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a356_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
-#line 25 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v399 = a356_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE bool contiguous() const { return starts_pack(a356_0, i64(0)); }
 #line 25
-    load_field<V, 1>(a356_0 + k, in, &In::v399);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v399 = a356_0[k]; return in; }
 #line 25
-    const f32 v400 = in.v399 - v394;
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a356_0 + k, in, &In::v399); }
 #line 25
-    const f32 v401 = v400 / v397;
+  GG_INLINE Item apply(i64 k, const In& in) const { return {(in.v399 - v394) / v397}; }
+  GG_INLINE bool packs() const { return starts_pack(a392_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 25
-    return {v401};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a392_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 25
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 25
-    a392_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a392_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
@@ -2162,7 +2196,6 @@ struct map_program {
     save_field<V, 1>(a392_0 + k, out, &Out::stored0_0);
   }
 };
-
 #line 25 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(256) standardize_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
 #line 25
@@ -2178,278 +2211,141 @@ struct fold_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v170; f32 v171; };
+  struct In { i32 v176; f32 v177; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults;
-  i32* a162_0;
-  f32* a162_1;
-  i64 v163;
-  f32* a164_0;
-  i64* a168_0;
+  Faults faults; i32* a168_0; f32* a168_1; i64 v169; f32* a170_0; i64* a174_0;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1};
-    a162_0 = global<i32>(w2 + w3 * 0) + w4;
-    a162_1 = global<f32>(w2 + w3 * 4) + w4;
-    v163 = i64(w5);
-    a164_0 = global<f32>(w6);
-    a168_0 = global<i64>(w7);
+    faults = {w0, w1}; a168_0 = global<i32>(w2 + w3 * 0) + w4; a168_1 = global<f32>(w2 + w3 * 4) + w4; v169 = i64(w5);
+    a170_0 = global<f32>(w6); a174_0 = global<i64>(w7);
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a162_0, i64(0)) && starts_pack(a162_1, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a168_0, i64(0)) && starts_pack(a168_1, i64(0)); }
 #line 44 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v170 = a162_0[k];
-#line 44
-    in.v171 = a162_1[k];
-    return in;
-  }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v176 = a168_0[k]; in.v177 = a168_1[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 44
-    load_field<V, 1>(a162_0 + k, in, &In::v170);
-#line 44
-    load_field<V, 1>(a162_1 + k, in, &In::v171);
+    load_field<V, 1>(a168_0 + k, in, &In::v176); load_field<V, 1>(a168_1 + k, in, &In::v177);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 44
-    const i64 v172 = i64(in.v170);
+    const i64 v178 = i64(in.v176);
 #line 44
-    const u64 v173 = u64(in.v170);
+    if (__builtin_expect(!(u64(in.v176) < u64(v169)), false)) { faults.report(0, v178, v169); return {}; }
 #line 44
-    const u64 v174 = u64(v163);
-#line 44
-    const bool v176 = v173 < v174;
-#line 44
-    const bool v177 = !v176;
-#line 44
-    if (__builtin_expect(v177, false)) {
-#line 44
-      faults.report(0, v172, v163);
-      return {};
-    }
-#line 44
-    const f32 v178 = read_only(&a164_0[v172]);
-#line 44
-    const bool v179 = v178 < in.v171;
-#line 44
-    const i64 v180 = v179 ? i64(1) : i64(0);
-#line 44
-    return {v180};
+    return {(read_only(&a170_0[v178]) < in.v177) ? i64(1) : i64(0)};
   }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 44
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 44
-    const i64 v184 = u64(x.m0) + u64(y.m0);
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 44
-    return {v184};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
+  GG_INLINE void store(i64 k, const Value& x) const { a174_0[k] = x.m0; }
 #line 44
-    const i64 v187 = u64(x.m0) + u64(y.m0);
-#line 44
-    return {v187};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-#line 44
-    a168_0[k] = x.m0;
-  }
-  GG_INLINE void store_empty(i64 k) const {
-#line 44
-    a168_0[k] = i64(0);
-  }
+  GG_INLINE void store_empty(i64 k) const { a174_0[k] = i64(0); }
 };
-
 #line 44 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(512) alarms_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 44
-  if (Faults{w0, w1}.earlier()) return;
-#line 44
-  gg::fold_blocks<512, 4, 2, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1, x2, x3, x4);
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<512, 4, 2, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1, x2, x3, x4);
 }
 
 struct filter_program {
   struct T0 { i32 m0; f32 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v197; f32 v198; };
+  struct In { i32 v203; f32 v204; };
   struct Out { i32 stored0_0; f32 stored0_1; };
   static constexpr bool both = false;
-  Faults faults;
-  i32* a162_0;
-  f32* a162_1;
-  i32* a195_0;
-  f32* a195_1;
-  i64 v163;
-  f32* a164_0;
-  i64* a165_0;
+  Faults faults; i32* a168_0; f32* a168_1; i32* a201_0; f32* a201_1; i64 v169; f32* a170_0; i64* a171_0;
   GG_INLINE filter_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
-    faults = {w0, w1};
-    a162_0 = global<i32>(w2 + w3 * 0) + w4;
-    a162_1 = global<f32>(w2 + w3 * 4) + w4;
-    a195_0 = global<i32>(w5 + w6 * 0) + w7;
-    a195_1 = global<f32>(w5 + w6 * 4) + w7;
-    v163 = i64(w8);
-    a164_0 = global<f32>(w9);
-    a165_0 = global<i64>(w10);
+    faults = {w0, w1}; a168_0 = global<i32>(w2 + w3 * 0) + w4; a168_1 = global<f32>(w2 + w3 * 4) + w4;
+    a201_0 = global<i32>(w5 + w6 * 0) + w7; a201_1 = global<f32>(w5 + w6 * 4) + w7; v169 = i64(w8);
+    a170_0 = global<f32>(w9); a171_0 = global<i64>(w10);
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a162_0, i64(0)) && starts_pack(a162_1, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a168_0, i64(0)) && starts_pack(a168_1, i64(0)); }
 #line 44 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v197 = a162_0[k];
-#line 44
-    in.v198 = a162_1[k];
-    return in;
-  }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v203 = a168_0[k]; in.v204 = a168_1[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 44
-    load_field<V, 1>(a162_0 + k, in, &In::v197);
-#line 44
-    load_field<V, 1>(a162_1 + k, in, &In::v198);
+    load_field<V, 1>(a168_0 + k, in, &In::v203); load_field<V, 1>(a168_1 + k, in, &In::v204);
   }
-  GG_INLINE void prefetch(i64 k, int count) const {
 #line 44
-    gg::prefetch(a162_0 + k, count);
-#line 44
-    gg::prefetch(a162_1 + k, count);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
-#line 44
-    return {in.v197, in.v198};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a195_0, i64(0)) && starts_pack(a195_1, i64(0));
-  }
+  GG_INLINE void prefetch(i64 k, int count) const { gg::prefetch(a168_0 + k, count); gg::prefetch(a168_1 + k, count); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v203, in.v204}; }
+  GG_INLINE bool packs() const { return starts_pack(a201_0, i64(0)) && starts_pack(a201_1, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
     out.stored0_0 = x.m0;
     out.stored0_1 = x.m1;
-#line 44
     return out;
   }
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 44
-    a195_0[k] = out.stored0_0;
-#line 44
-    a195_1[k] = out.stored0_1;
+    a201_0[k] = out.stored0_0; a201_1[k] = out.stored0_1;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 44
-    save_field<V, 1>(a195_0 + k, out, &Out::stored0_0);
-#line 44
-    save_field<V, 1>(a195_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a201_0 + k, out, &Out::stored0_0); save_field<V, 1>(a201_1 + k, out, &Out::stored0_1);
   }
   GG_INLINE bool keep(const Value& x) const {
 #line 44
-    const i64 v201 = i64(x.m0);
+    const i64 v207 = i64(x.m0);
 #line 44
-    const u64 v202 = u64(x.m0);
+    if (__builtin_expect(!(u64(x.m0) < u64(v169)), false)) { faults.report(1, v207, v169); return {}; }
 #line 44
-    const u64 v203 = u64(v163);
-#line 44
-    const bool v205 = v202 < v203;
-#line 44
-    const bool v206 = !v205;
-#line 44
-    if (__builtin_expect(v206, false)) {
-#line 44
-      faults.report(1, v201, v163);
-      return {};
-    }
-#line 44
-    const f32 v207 = read_only(&a164_0[v201]);
-#line 44
-    const bool v208 = v207 < x.m1;
-#line 44
-    return v208;
+    return read_only(&a170_0[v207]) < x.m1;
   }
-  GG_INLINE void store_count(i64 count) const {
 #line 44
-    a165_0[i64(0)] = count;
-  }
+  GG_INLINE void store_count(i64 count) const { a171_0[i64(0)] = count; }
 };
-
 #line 44 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(256, 3) alarms_filter_tiles(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3) {
 #line 44
-  if (Faults{w0, w1}.earlier()) return;
-#line 44
-  gg::filter_tiles<256, gg::Staging<4, 4, 16>>(filter_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3);
+  if (!Faults{w0, w1}.earlier()) gg::filter_tiles<256, gg::Staging<4, 4, 16>>(filter_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3);
 }
 
 struct sort_program {
   struct T0 { f32 m0; i32 m1; f32 m2; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v219; f32 v220; };
-  Faults faults;
-  i32* a215_0;
-  f32* a215_1;
-  i32* a217_0;
-  f32* a217_1;
+  struct In { i32 v225; f32 v226; };
+  typedef gg::Key<Value, &Value::m0> Key;
+  Faults faults; i32* a221_0; f32* a221_1; i32* a223_0; f32* a223_1;
   GG_INLINE sort_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1};
-    a215_0 = global<i32>(w2 + w3 * 0) + w4;
-    a215_1 = global<f32>(w2 + w3 * 4) + w4;
-    a217_0 = global<i32>(w5 + w6 * 0) + w7;
-    a217_1 = global<f32>(w5 + w6 * 4) + w7;
+    faults = {w0, w1}; a221_0 = global<i32>(w2 + w3 * 0) + w4; a221_1 = global<f32>(w2 + w3 * 4) + w4;
+    a223_0 = global<i32>(w5 + w6 * 0) + w7; a223_1 = global<f32>(w5 + w6 * 4) + w7;
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a215_0, i64(0)) && starts_pack(a215_1, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a221_0, i64(0)) && starts_pack(a221_1, i64(0)); }
 #line 45 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v219 = a215_0[k];
-#line 45
-    in.v220 = a215_1[k];
-    return in;
-  }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v225 = a221_0[k]; in.v226 = a221_1[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 45
-    load_field<V, 1>(a215_0 + k, in, &In::v219);
-#line 45
-    load_field<V, 1>(a215_1 + k, in, &In::v220);
+    load_field<V, 1>(a221_0 + k, in, &In::v225); load_field<V, 1>(a221_1 + k, in, &In::v226);
   }
-  GG_INLINE Item apply(i64 k, const In& in) const {
 #line 45
-    const f32 v221 = -in.v220;
+  GG_INLINE Item apply(i64 k, const In& in) const { return {-in.v226, in.v225, in.v226}; }
 #line 45
-    return {v221, in.v219, in.v220};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-#line 45
-    a217_0[k] = x.m1;
-#line 45
-    a217_1[k] = x.m2;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { a223_0[k] = x.m1; a223_1[k] = x.m2; }
 };
-
+#line 45 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
+extern "C" __global__ void __launch_bounds__(512) alarms_sort_tile(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {
+#line 45
+  if (!Faults{w0, w1}.earlier()) gg::sort_tile<512, 4, gg::Staging<4, 1, 4>>(sort_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0);
+}
 #line 45 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(256) alarms_sort_count(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1) {
 #line 45
-  if (Faults{w0, w1}.earlier()) return;
-#line 45
-  gg::sort_count<256, gg::Staging<4, 2, 8>>(sort_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::sort_count<256, gg::Staging<4, 2, 8>>(sort_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1);
 }
-
 #line 45 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(256, 3) alarms_sort_pass(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 45
-  if (Faults{w0, w1}.earlier()) return;
-#line 45
-  gg::sort_pass<256, 8, gg::Staging<4, 2, 8>>(sort_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1, x2, x3, x4);
+  if (!Faults{w0, w1}.earlier()) gg::sort_pass<256, 8, gg::Staging<4, 2, 8>>(sort_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1, x2, x3, x4);
 }
 
 }
@@ -2464,45 +2360,20 @@ struct stencil_program {
   struct In { f32 v167; };
   struct Out { f32 stored0_0; };
   static constexpr int rank = 1, taps = 3;
-  f32* a164_0;
-  f32* a165_0;
-  i64 v163;
+  f32* a164_0; f32* a165_0; i64 v163;
   GG_INLINE stencil_program(u64 w0, u64 w1, u64 w2) {
-    a164_0 = global<f32>(w0);
-    a165_0 = global<f32>(w1);
-    v163 = i64(w2);
+    a164_0 = global<f32>(w0); a165_0 = global<f32>(w1); v163 = i64(w2);
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a164_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a164_0, i64(0)); }
 #line 59 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
-    in.v167 = a164_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v167 = a164_0[k]; return in; }
 #line 59
-    load_field<V, 1>(a164_0 + k, in, &In::v167);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a164_0 + k, in, &In::v167); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v167}; }
+  GG_INLINE bool packs() const { return starts_pack(a165_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 59
-    return {in.v167};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a165_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 59
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 59
-    a165_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a165_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
@@ -2515,82 +2386,31 @@ struct stencil_program {
   static __device__ constexpr int high(int axis) { constexpr int table[] = {1}; return table[axis]; }
   GG_INLINE Value interior(i64 k, const Item* near) const {
 #line 60
-    const f32 v172 = near[1].m0 * 2.0f;
-#line 60
-    const f32 v173 = near[0].m0 + v172;
-#line 60
-    const f32 v174 = near[2].m0 + v173;
-#line 60
-    const f32 v175 = v174 / 4.0f;
-#line 59
-    return {v175};
+    return {(near[2].m0 + (near[0].m0 + near[1].m0 * 2.0f)) / 4.0f};
   }
   GG_INLINE Value border(i64 k) const {
 #line 59
-    const i64 v177 = u64(k) + u64(i64(-1));
-#line 59
-    const u64 v178 = u64(v177);
-#line 59
-    const u64 v179 = u64(v163);
-#line 59
-    const bool v180 = v178 < v179;
+    const i64 v177 = u64(k) + u64(i64(-1)); const bool v180 = u64(v177) < u64(v163);
     f32 v186;
-    {
 #line 59
-      if (v180) {
+    if (v180) { v186 = read_only(&a164_0[v177]); }
 #line 59
-        const f32 v181 = read_only(&a164_0[v177]);
-        v186 = v181;
-#line 59
-        goto done1;
-      }
-#line 59
-      const i64 v183 = greater(v177, i64(0));
-#line 59
-      const f32 v184 = read_only(&a164_0[v183]);
-      v186 = v184;
-#line 59
-      goto done1;
-    }
-    done1:;
+    else { v186 = read_only(&a164_0[greater(v177, i64(0))]); }
 #line 59
     const f32 v187 = read_only(&a164_0[k]);
 #line 60
-    const f32 v188 = v187 * 2.0f;
-#line 60
-    const f32 v189 = v186 + v188;
+    const f32 v189 = v186 + v187 * 2.0f;
 #line 59
-    const i64 v190 = u64(k) + u64(i64(1));
-#line 59
-    const bool v191 = v190 < v163;
+    const i64 v190 = u64(k) + 1; const bool v191 = v190 < v163;
     f32 v197;
-    {
 #line 59
-      if (v191) {
+    if (v191) { v197 = read_only(&a164_0[v190]); }
 #line 59
-        const f32 v192 = read_only(&a164_0[v190]);
-        v197 = v192;
-#line 59
-        goto done2;
-      }
-#line 59
-      const i64 v194 = u64(v163) - u64(i64(1));
-#line 59
-      const f32 v195 = read_only(&a164_0[v194]);
-      v197 = v195;
-#line 59
-      goto done2;
-    }
-    done2:;
+    else { v197 = read_only(&a164_0[i64(u64(v163) - 1)]); }
 #line 60
-    const f32 v198 = v189 + v197;
-#line 60
-    const f32 v199 = v198 / 4.0f;
-#line 59
-    return {v199};
+    return {(v189 + v197) / 4.0f};
   }
 };
-
 #line 59 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(128) smooth_stencil_patches(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6, u64 x7) {
 #line 59

@@ -300,7 +300,7 @@ func gpugenGPUAlarms(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, int(v4), 3)
 	// main.go:45: sort
 	c.Args(high2.Base, uint64(high2.Stride), uint64(high2.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
-	plan.Sort{CountEntry: 2, PassEntry: 3, ValueBytes: 12, KeyBytes: 4}.Launch(c, int(v4))
+	plan.Sort{TileEntry: 2, CountEntry: 3, PassEntry: 4, ValueBytes: 12, KeyBytes: 4}.Launch(c, int(v4))
 	c.Return(0, result, int(v4))
 }
 
@@ -405,7 +405,7 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 			tempPart[i] = gpugenElement1{f0: -x, f1: e.f0, f2: x}
 		}
 	})
-	abi.Sort[float32](c, temp)
+	abi.Sort[float32](c, temp, 0, nil)
 	// main.go:45
 	c.Share(v19, 4, false, func(lo, hi int64) {
 		n := abi.Select(lo < hi, hi, 0)
@@ -424,6 +424,7 @@ var gpugenKernelAlarms = abi.Register(&abi.Kernel{
 	Entries: []abi.Entry{
 		{Name: "alarms_fold_blocks", Version: "blocks", Pos: "main.go:44", Threads: 512, Items: 8},
 		{Name: "alarms_filter_tiles", Version: "tiles", Pos: "main.go:44", Threads: 256, Items: 30},
+		{Name: "alarms_sort_tile", Version: "tile", Pos: "main.go:45", Threads: 512, Items: 4, Shared: 43008},
 		{Name: "alarms_sort_count", Version: "count", Pos: "main.go:45", Threads: 256, Items: 8},
 		{Name: "alarms_sort_pass", Version: "pass", Pos: "main.go:45", Threads: 256, Items: 8, Shared: 34816},
 	},

@@ -20,8 +20,9 @@ var Table = map[string]Func{
 	"foldRows": {}, "foldSegments": {}, "scanRows": {}, "scanSegments": {}, "overwrite": {}, "expand": {}, "storeRows": {},
 	"combineInto": {WholeArrayOf: "arr.Permute"},
 	"partition":   {WholeArrayOf: "arr.Filter"},
-	"SortBy":      {WholeArrayOf: "arr.SortBy"},
 	"stencil":     {WholeArrayOf: "arr.Stencil"},
+	// Keys and order.
+	"keyLess": {}, "keyEqual": {}, "keyBits": {}, "keyWord": {}, "ranked": {}, "sortSegments": {}, "SortFunc": {},
 	// The hierarchy.
 	"spread": {}, "store": {}, "pieceLength": {}, "nested": {}, "provedOneToOne": {},
 	"onHost": {WholeArrayOf: "arr.Expand"},

@@ -9,9 +9,9 @@ type sortKey interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
-// ordinal returns an integer, no wider than the key that an item starts with, that orders as cmp.Compare orders keys.
-func ordinal[K sortKey](item unsafe.Pointer) uint64 {
-	key := *(*K)(item)
+// ordinal returns an integer, no wider than the key, that orders as cmp.Compare orders keys.
+func ordinal[K sortKey](item unsafe.Pointer, offset uintptr) uint64 {
+	key := *(*K)(unsafe.Add(item, offset))
 	sign := uint64(1) << (8*unsafe.Sizeof(key) - 1)
 	var zero, one K = 0, 1
 	if one/2 == 0 {
@@ -32,50 +32,119 @@ func ordinal[K sortKey](item unsafe.Pointer) uint64 {
 	return (bits ^ (negative | sign)) & (sign<<1 - 1)
 }
 
-// Sort sorts items, stably, by the K that each starts with. It is a radix sort.
-func Sort[K sortKey, E any](c *Call, items []E) {
-	const few, itemCost = 48, 16
-	if len(items) <= few {
-		for i := range items {
-			for j := i; j > 0 && ordinal[K](unsafe.Pointer(&items[j])) < ordinal[K](unsafe.Pointer(&items[j-1])); j-- {
-				items[j], items[j-1] = items[j-1], items[j]
-			}
-		}
+// Sort sorts items, stably, by the K that lies at offset in each. With bounds, it sorts each of the
+// segments between them, which cover items. It is a radix sort.
+func Sort[K sortKey, E any](c *Call, items []E, offset uintptr, bounds []int64) {
+	if bounds == nil && len(items) <= fewItems {
+		insertionSort[K](items, offset)
 		return
 	}
-	const mostPerPart = 1 << 20 // so that a cancellation is seen
-	parts := max(int(c.Workers(int64(len(items)), itemCost)), len(items)/mostPerPart)
-	size, places := len(items)/parts+1, make([][256]int, parts)
-	eachPart := func(from []E, work func(part []E, places *[256]int)) {
-		c.Share(int64(parts), int64(size)*itemCost, false, func(lo, hi int64) {
-			for part := int(lo); part < int(hi); part++ {
-				work(from[min(part*size, len(from)):min((part+1)*size, len(from))], &places[part])
-			}
-		})
+	if bounds == nil {
+		bounds = []int64{0, int64(len(items))}
 	}
-	from, to := items, Make[E](c, len(items))
-	for shift := uintptr(0); shift < 8*unsafe.Sizeof(K(0)); shift += 8 {
-		eachPart(from, func(part []E, counts *[256]int) { countDigits[K](part, shift, counts) })
-		if placeDigits(places, len(items)) {
-			eachPart(from, func(part []E, places *[256]int) { moveByDigit[K](to, part, shift, places) })
-			from, to = to, from
+	const itemCost = 16
+	spare := Make[E](c, len(items))
+	c.eachSegment(bounds, 4*itemCost, func(_, from, to int64) {
+		if to-from <= fewItems {
+			insertionSort[K](items[from:to], offset)
+			return
+		}
+		var places [1][256]int
+		byEachDigit[K](items[from:to], spare[from:to], func(target, source []E, shift uintptr) bool {
+			countDigits[K](source, offset, shift, &places[0])
+			differ := placeDigits(places[:], len(source))
+			if differ {
+				moveByDigit[K](target, source, offset, shift, &places[0])
+			}
+			return differ
+		})
+	}, func(_, from, to int64) {
+		const mostPerPart = 1 << 20 // so that a cancellation is seen
+		n := to - from
+		parts := max(c.Workers(n, itemCost), n/mostPerPart)
+		size, places := n/parts+1, make([][256]int, parts)
+		byEachDigit[K](items[from:to], spare[from:to], func(target, source []E, shift uintptr) bool {
+			part := func(i int64) []E { return source[min(i*size, n):min((i+1)*size, n)] }
+			c.shareEach(parts, size*itemCost, func(i int64) { countDigits[K](part(i), offset, shift, &places[i]) })
+			differ := placeDigits(places, len(source))
+			if differ {
+				c.shareEach(parts, size*itemCost, func(i int64) { moveByDigit[K](target, part(i), offset, shift, &places[i]) })
+			}
+			return differ
+		})
+	})
+}
+
+// shareEach is [Call.Share] for a task that takes one index at a time.
+func (c *Call) shareEach(n, cost int64, task func(i int64)) {
+	c.Share(n, cost, false, func(lo, hi int64) {
+		for i := lo; i < hi; i++ {
+			task(i)
+		}
+	})
+}
+
+// eachSegment shares the short segments among goroutines. It calls long for each of the others, which shares its own work.
+func (c *Call) eachSegment(bounds []int64, itemCost int64, short, long func(segment, from, to int64)) {
+	const shortest, longest = 1 << 14, 1 << 20
+	count := int64(len(bounds) - 1)
+	if count <= 0 {
+		return
+	}
+	total := bounds[count]
+	// No goroutine gets much more than its share, or goes long without seeing a cancellation.
+	limit := min(max(total/(2*c.Workers(total, itemCost)), shortest), longest)
+	c.Share(count, (total/count+1)*itemCost, true, func(lo, hi int64) {
+		for segment := lo; segment < hi && !c.TaskFailed(); segment++ {
+			if from, to := bounds[segment], bounds[segment+1]; to-from <= limit {
+				short(segment, from, to)
+			}
+		}
+	})
+	for segment := range count {
+		if from, to := bounds[segment], bounds[segment+1]; to-from > limit {
+			long(segment, from, to)
 		}
 	}
-	if Start(from) != Start(items) {
-		copy(items, from)
+}
+
+// fewItems is the most for which insertion beats counting digits.
+const fewItems = 64
+
+func insertionSort[K sortKey, E any](items []E, offset uintptr) {
+	var keys [fewItems]uint64
+	for i, item := range items {
+		key, j := ordinal[K](unsafe.Pointer(&items[i]), offset), i
+		for ; j > 0 && key < keys[j-1]; j-- {
+			keys[j], items[j] = keys[j-1], items[j-1]
+		}
+		keys[j], items[j] = key, item
 	}
 }
 
-func countDigits[K sortKey, E any](items []E, shift uintptr, counts *[256]int) {
+// byEachDigit calls pass for each byte of a K, from the lowest. A pass reports whether it has moved the items.
+func byEachDigit[K sortKey, E any](items, spare []E, pass func(target, source []E, shift uintptr) bool) {
+	source, target := items, spare
+	for shift := uintptr(0); shift < 8*unsafe.Sizeof(K(0)); shift += 8 {
+		if pass(target, source, shift) {
+			source, target = target, source
+		}
+	}
+	if Start(source) != Start(items) {
+		copy(items, source)
+	}
+}
+
+func countDigits[K sortKey, E any](items []E, offset, shift uintptr, counts *[256]int) {
 	clear(counts[:])
 	for i := range items {
-		counts[uint8(ordinal[K](unsafe.Pointer(&items[i]))>>(shift&63))]++
+		counts[uint8(ordinal[K](unsafe.Pointer(&items[i]), offset)>>(shift&63))]++
 	}
 }
 
-func moveByDigit[K sortKey, E any](to, items []E, shift uintptr, places *[256]int) {
+func moveByDigit[K sortKey, E any](to, items []E, offset, shift uintptr, places *[256]int) {
 	for i := range items {
-		place := &places[uint8(ordinal[K](unsafe.Pointer(&items[i]))>>(shift&63))]
+		place := &places[uint8(ordinal[K](unsafe.Pointer(&items[i]), offset)>>(shift&63))]
 		to[*place] = items[i]
 		*place++
 	}

@@ -1,18 +1,10 @@
 package arr
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gpugen/gpugen/internal/plain"
 )
-
-// SortBy sorts xs by key, as cmp.Compare orders the keys. It is stable.
-func SortBy[T any, K ordered](xs Vec[T], key func(T) K) Vec[T] {
-	keyed := Map(xs, func(x T) Pair[K, T] { return Pair[K, T]{key(x), x} }).Dense().Data
-	slices.SortStableFunc(keyed, func(a, b Pair[K, T]) int { return cmp.Compare(a.First, b.First) })
-	return Map(FromSlice(keyed), func(p Pair[K, T]) T { return p.Second })
-}
 
 // foldRows folds each run of n elements of xs into one element of the result.
 func foldRows[I, O Index, T, A any](xs Pull[I, T], shape O, n int, r reducer[T, A]) Pull[O, A] {

@@ -48,9 +48,6 @@ func Partition[I Index, T any](xs Pull[I, T], keep func(T) bool) (yes, no Vec[T]
 	return partition(xs, keep, true)
 }
 
-// Sort sorts xs as cmp.Compare orders it: NaN comes first, and the two zeros are equal. It is stable.
-func Sort[T ordered](xs Vec[T]) Vec[T] { return SortBy(xs, identity[T]) }
-
 // Expand replaces each element x by the size(x) elements get(x, 0), get(x, 1) and so on.
 func Expand[A, B any](xs Vec[A], size func(A) int, get func(A, int) B) Vec[B] {
 	offsets := runningTotals(Map(xs, size))

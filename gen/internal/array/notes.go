@@ -43,7 +43,7 @@ func (n *notebook) noteWidth(element *ir.Block) int {
 
 // canNote reports whether every fault in an element function can travel to its end as a note.
 func canNote(element *ir.Block) bool {
-	return !ir.Any(element.All(), func(in *ir.Instr) bool { return in.Op != ir.Fold && isFaultingOperation(in) })
+	return !ir.Any(element.All(), func(in *ir.Instr) bool { return in.Op != ir.Fold && isFaultingOperation(in) && !faultsOnlyInItems(in) })
 }
 
 func isFaultingOperation(in *ir.Instr) bool { return in.Op.IsParallel() && ir.CanFault(in.All()) }
@@ -164,6 +164,8 @@ func (n *noter) intercept(in *ir.Instr) bool {
 	case n.raisers[in] != nil:
 		// Passing a note on as it is keeps a chain of such arrays from growing quadratically.
 		n.If(n.Value(in.Args[0]), func() { n.leave(n.raisers[in](n.Copier)) })
+	case isFaultingOperation(in) && in.Op == ir.Order:
+		n.order(in)
 	case isFaultingOperation(in):
 		n.fold(in)
 	default:

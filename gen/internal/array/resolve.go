@@ -158,6 +158,8 @@ func (p *planner) stores(delay *ir.Instr, reads []*ir.Instr) bool {
 		return false
 	case !canNote(element):
 		return false
+	case size != allPairs && sortsLongRows(element) && slices.ContainsFunc(reads, isInOneThread):
+		return say(true, "this array is stored, so that one launch can sort for all its elements")
 	case repeatedCode > hugeCode || repeatedCode > largeCode && size == modest:
 		return say(true, "this array is stored, since its code would be repeated in %d places", d.copies)
 	case !wanted && !(d.gathered && holdsLoop(delay)):

@@ -148,6 +148,8 @@ func (s *Space) enter(block *ir.Block) {
 	case !owner.Op.IsParallel() || block.Role == ir.Seed || !owner.IsLaunch() && (block.Role == ir.Sink || block.Role == ir.Empty):
 	case slices.Contains([]ir.Role{ir.Lift, ir.Step, ir.Combine, ir.Test}, block.Role):
 		s.addAxis(owner, nil, s.Count(owner), block.Params...)
+	case block.Role == ir.Less || owner.Op == ir.Least && block.Role == ir.Sink:
+		s.addAxis(owner, nil, nil, block.Params...)
 	case owner.Op == ir.Expand && block.Role == ir.Source:
 		s.addAxis(owner, block.Params[0], owner.Extents()[0])
 		s.addAxis(owner, block.Params[1], nil)

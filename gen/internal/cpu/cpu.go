@@ -100,8 +100,10 @@ func (w *weaver) launch(in *ir.Instr) {
 		w.expand(in, extents[0], extents[1])
 	case ir.Filter:
 		w.filter(in, extents[0])
-	case ir.Sort:
-		w.sort(in, extents[0])
+	case ir.Sort, ir.SortRows, ir.SortSegments:
+		w.sort(in, extents)
+	case ir.Least:
+		w.least(in, extents[0], extents[1], extents[2])
 	case ir.Permute:
 		w.permute(in, extents[0], extents[1])
 	case ir.Stencil:

@@ -42,17 +42,11 @@ func (w *weaver) expand(in *ir.Instr, segments, n *ir.Value) {
 	})
 }
 
-// stage stores what the operation's source yields.
-func (w *weaver) stage(in *ir.Instr, n *ir.Value) *ir.Value {
-	items := w.Alloc(ir.Grid, in.Block(ir.Source).Gives, n)
+// stage stores the n elements that the operation's source yields, in an array with that much room or more.
+func (w *weaver) stage(in *ir.Instr, n, room *ir.Value) *ir.Value {
+	items := w.Alloc(ir.Grid, in.Block(ir.Source).Gives, room)
 	w.task(n, w.workOf(in, w.Int(1)), func(lo, hi *ir.Value) {
 		w.walk(w.gridOf(in), lo, hi, nil, stateless(func(k *ir.Value) { w.Store(items, k, w.call(in, ir.Source, values{k})) }))
 	})
 	return items
-}
-
-func (w *weaver) sort(in *ir.Instr, n *ir.Value) {
-	items := w.stage(in, n)
-	w.Effect(ir.SortInPlace, ir.Attrs{}, items)
-	w.each(n, w.workOf(in, w.Int(1)), func(k *ir.Value) { w.call(in, ir.Sink, values{k}, w.Peek(items, k)) })
 }

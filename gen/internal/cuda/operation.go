@@ -30,10 +30,8 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return p.expand(spec)
 	case in.Op == ir.Filter:
 		return p.filter(spec)
-	case in.Op == ir.Sort:
-		spec.Reads = p.plainSource()
-		p.plainSink("store", ir.Sink)
-		return skeleton.Sort(spec)
+	case in.Op.IsSort() || in.Op == ir.Least:
+		return p.order(spec)
 	case in.Op == ir.Permute:
 		return p.permute(spec)
 	case in.Op == ir.Stencil:

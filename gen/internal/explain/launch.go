@@ -11,6 +11,7 @@ import (
 var launchNouns = map[ir.Op]string{
 	ir.Map: "map", ir.Transpose: "transpose", ir.Fold: "fold", ir.FoldSegments: "segmented fold", ir.Scan: "scan",
 	ir.ScanSegments: "segmented scan", ir.Expand: "expansion", ir.Filter: "filter", ir.Sort: "sort", ir.Permute: "permute",
+	ir.SortRows: "merge sort", ir.SortSegments: "segmented sort", ir.Least: "selection",
 	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest", ir.Contract: "product", ir.Correlate: "window", ir.FoldAxes: "fold", ir.ScanAxis: "scan",
 }
 
@@ -71,12 +72,12 @@ func (e *explainer) extent(in *ir.Instr) string {
 		if in.IsSingle() {
 			return "scalar code in one thread"
 		}
-	case ir.Fold, ir.Scan:
+	case ir.Fold, ir.Scan, ir.SortRows, ir.Least:
 		if !n[0].IsInt(1) {
 			return fmt.Sprintf("%s of %s", e.amount(n[0], "row"), e.amount(n[1], "element"))
 		}
 		return e.amount(n[1], "element")
-	case ir.FoldSegments, ir.ScanSegments, ir.Expand:
+	case ir.FoldSegments, ir.ScanSegments, ir.SortSegments, ir.Expand:
 		return fmt.Sprintf("%s in %s", e.amount(n[0], "segment"), e.amount(n[1], "element"))
 	case ir.Permute:
 		return fmt.Sprintf("%s into %s", e.amount(n[0], "element"), e.amount(n[1], "slot"))

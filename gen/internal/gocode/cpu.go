@@ -79,7 +79,11 @@ func (l loops) instruction(in *ir.Instr) {
 	case ir.SumRuns:
 		l.sumRuns(in)
 	case ir.SortInPlace:
-		l.emit(abi("Sort").Types(scalarType(in.Args[0].Fields[0])).Call(l.c(), l.value(in.Args[0])))
+		l.sortInPlace(in)
+	case ir.MergeInPlace:
+		l.callRuntime(in, "MergeSort", nil, "segment", "i", "j")
+	case ir.LeastPlaces:
+		l.callRuntime(in, "Least", []jen.Code{jen.Lit(in.OnlyLast)}, "i", "word")
 	case ir.Workers:
 		l.suggest(in.Results[0], "workers")
 		l.define(in.Results[0], l.call("Workers", l.value(in.Args[0]), l.value(in.Args[1])))
@@ -108,13 +112,16 @@ func (l loops) sumRuns(in *ir.Instr) {
 	l.bindCall(in, "sum", abi("SumRuns").Call(l.c(), n, l.rangeFunction(body, "from", "count")))
 }
 
-// rangeFunction writes a block that takes two indices as a function literal.
-func (l loops) rangeFunction(body *ir.Block, first, second string) jen.Code {
+// rangeFunction writes a block that takes indices as a function literal.
+func (l loops) rangeFunction(body *ir.Block, names ...string) jen.Code {
 	head := jen.Func()
 	statements := l.nested(func() {
-		l.suggest(body.Params[0], first)
-		l.suggest(body.Params[1], second)
-		head.Params(l.name(body.Params[0]), l.name(body.Params[1]).Int64())
+		var params []jen.Code
+		for i, param := range body.Params {
+			l.suggest(param, names[i])
+			params = append(params, l.name(param))
+		}
+		head.Params(jen.List(params...).Int64())
 		l.block(body.Instrs, ways{})
 	})
 	for _, kind := range body.Gives {

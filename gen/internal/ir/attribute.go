@@ -29,6 +29,8 @@ const (
 	attrSlots
 	attrOffset
 	attrShared
+	attrKeys
+	attrOnlyLast
 )
 
 // An attribute is one field of [Attrs].
@@ -64,6 +66,8 @@ var attributes = []attribute{
 	{attrSlots, "slots", func(a *Attrs) field { return (*intField)(&a.Slots) }},
 	{attrOffset, "offset", func(a *Attrs) field { return (*intField)(&a.Offset) }},
 	{attrShared, "shared", func(a *Attrs) field { return (*intField)(&a.Shared) }},
+	{attrKeys, "keys", func(a *Attrs) field { return (*intField)(&a.Keys) }},
+	{attrOnlyLast, "onlylast", func(a *Attrs) field { return (*flagField)(&a.OnlyLast) }},
 }
 
 func (op Op) takes(attr attrSet) bool { return ops[op].attrs&attr != 0 }

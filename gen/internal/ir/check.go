@@ -138,7 +138,7 @@ func checkForm(in *Instr) error {
 	args, count := row.args, len(in.Args)
 	if in.IsLaunch() {
 		count -= len(in.Results)
-	} else if in.Op.IsParallel() {
+	} else if in.Op.IsParallel() && row.regions != nil {
 		args = one
 	}
 	if !args.allows(count) || !row.results.allows(len(in.Results)) {

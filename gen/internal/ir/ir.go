@@ -126,6 +126,10 @@ type Attrs struct {
 	Slots int
 	// Offset places an allocation in shared memory; Shared is the total that a launch needs.
 	Offset, Shared int
+	// Keys is how many leading fields of an item order a sort or a selection.
+	Keys int
+	// OnlyLast marks a Least that gives its sink one item for each row: the greatest of those that it selects.
+	OnlyLast bool
 }
 
 // Level is a level of the GPU's hierarchy. Host code is at level Grid.

@@ -9,9 +9,11 @@ func (in *Instr) IsSingle() bool { return in.Op == Map && in.Extents()[0].IsInt(
 func (b *Builder) Count(in *Instr) *Value {
 	extents := in.Extents()
 	switch in.Op {
-	case FoldSegments, ScanSegments, Expand:
+	case Least:
+		return b.Binary(Mul, extents[0], extents[1])
+	case FoldSegments, ScanSegments, SortSegments, Expand:
 		return extents[1]
-	case Permute, Nest:
+	case Permute, Order, Nest:
 		return extents[0]
 	}
 	count := extents[0]

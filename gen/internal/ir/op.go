@@ -90,7 +90,11 @@ const (
 	ScanSegments // scansegments segments, n {Offset, Source, Combine, Sink}
 	Expand       // expand segments, n {Offset, Source(segment, j), Sink}
 	Filter       // filter n {Source, Test, Sink, Total(count)}, and {Reject} for a partition
-	Sort         // sort n {Source, Sink}; by the first field
+	Sort         // sort n {Source, Sink}; stably, by the first Keys fields
+	SortRows     // sortrows rows, n {Source, Sink}; a Sort of each row, by {Less(row, x, y)} if there are no Keys
+	SortSegments // sortsegments segments, n {Offset, Source, Sink}; SortRows, for rows that differ in length
+	Least        // least rows, n, k {Source, Sink}; the k least of each row, with equal keys in order, or with OnlyLast just the k-th
+	Order        // order n, from, count {Source, Sink}, and {Less}; in a thread, gives an array and where in it those of the sorted items start, as Sink yields them
 	Permute      // permute n, slots {Source}, and {Combine} unless it overwrites; Source yields a slot or -1, then the value; {Offset} repeats slots that all differ
 	Stencil      // stencil dim, ... {Source, Interior(k, taps...), Border, Sink}
 	Contract     // contract batch, rows, cols, depth {Left, Right, Seed, Step, Sink}; a product with any step, as contract.go describes
@@ -100,12 +104,14 @@ const (
 
 	// The CPU's own.
 
-	Task        // task n, cost {Body(lo, hi)}; goroutines share ranges of [0, n), and an index takes about cost instructions
-	Workers     // workers n, cost; how many goroutines that much work deserves
-	Poll        // poll; leaves the task if the call has failed or been cancelled
-	AddRun      // addrun levels, run, x, wanted; [Builder.Enter] for a sum of one field
-	SumRuns     // sumruns n {Body(from, count)}; adds what Body yields for each run of n > 0 terms, in a cascade
-	SortInPlace // sortinplace array; stably, by the first field
+	Task         // task n, cost {Body(lo, hi)}; goroutines share ranges of [0, n), and an index takes about cost instructions
+	Workers      // workers n, cost; how many goroutines that much work deserves
+	Poll         // poll; leaves the task if the call has failed or been cancelled
+	AddRun       // addrun levels, run, x, wanted; [Builder.Enter] for a sum of one field
+	SumRuns      // sumruns n {Body(from, count)}; adds what Body yields for each run of n > 0 terms, in a cascade
+	SortInPlace  // sortinplace array; stably, by the first Keys fields, and between the bounds in a second array if there is one
+	MergeInPlace // mergeinplace array, bounds {Body(segment, i, j)}; sorts the first half of array, given whether element i is less than j
+	LeastPlaces  // leastplaces places, rows, n, k, words {Body(i, word)}; stores the indices that a Least chooses, given each word of each key
 
 	opCount
 )
@@ -122,7 +128,9 @@ func (op Op) IsControl() bool { return ops[op].class == controlOp }
 func (op Op) IsParallel() bool { return ops[op].class == parallelOp }
 
 // HasFunctions reports whether op's blocks are functions, as opposed to control flow.
-func (op Op) HasFunctions() bool { return len(ops[op].regions) > 0 && !op.IsControl() }
+func (op Op) HasFunctions() bool {
+	return len(ops[op].regions)+len(ops[op].inner) > 0 && !op.IsControl()
+}
 
 // IsPure reports whether the results depend only on the arguments, and nothing else happens.
 func (op Op) IsPure() bool { return op.has(pure) }

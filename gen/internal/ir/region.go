@@ -27,6 +27,7 @@ const (
 	Reject
 	Empty
 	Total
+	Less
 	Left
 	Right
 	Fixed
@@ -35,7 +36,7 @@ const (
 )
 
 var roleNames = []string{"body", "setup", "source", "offset", "lift", "step", "combine", "seed", "test",
-	"interior", "border", "sink", "reject", "empty", "total", "left", "right", "fixed", "finish", "reduce"}
+	"interior", "border", "sink", "reject", "empty", "total", "less", "left", "right", "fixed", "finish", "reduce"}
 
 func (r Role) String() string { return roleNames[r] }
 
@@ -115,6 +116,12 @@ var (
 		{role: Source, takes: operands{anIndex}, gives: operands{theFields}},
 		{role: Combine, takes: operands{theFields, theFields}, gives: operands{theFields}},
 	}
+
+	lessRegion    = region{role: Less, takes: operands{anIndex, theElement, theElement}, gives: operands{aBool}, optional: true}
+	sortRegions   = []region{sourceRegion, lessRegion, sinkRegion}
+	orderRegions  = []region{sourceRegion, lessRegion, {role: Sink, takes: operands{theElement}, gives: operands{theFields}}}
+	mergeRegions  = []region{{role: Body, takes: operands{anIndex, anIndex, anIndex}, gives: operands{aBool}}}
+	placesRegions = []region{{role: Body, takes: operands{anIndex, anIndex}, gives: operands{theValue}}}
 
 	filterRegions = []region{
 		sourceRegion,

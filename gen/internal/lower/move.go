@@ -2,7 +2,6 @@ package lower
 
 import (
 	"go/types"
-	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
@@ -39,50 +38,6 @@ func (l *lowerer) partition(xs, keep *value, both bool) *value {
 		return l.tuple(yes, l.view(yes, l.Int(0), l.Int(1), l.Int(0)))
 	}
 	return l.tuple(yes, l.storedPull(arrays[2], []*ir.Value{l.Binary(ir.Sub, n, kept)}, element))
-}
-
-// sortBy moves small elements with their keys. For others it sorts indices, and then gathers.
-func (l *lowerer) sortBy(xs, key *value, keyType types.Type) *value {
-	const widestMoved = 16
-	n, fields := xs.dims()[0], l.fields(xs.element)
-	// layout says where each field of an element is in a sorted item.
-	var layout []int
-	item, moved := l.fields(keyType), true
-	source := l.indexed(ir.Source, ir.Thread, n, nil, func(k *ir.Value) []*ir.Value {
-		x := l.getFlat(xs, k)
-		leaves := l.call(key, x).leaves()
-		for _, leaf := range x.leaves() {
-			if !slices.Contains(leaves, leaf) {
-				leaves = append(leaves, leaf)
-			}
-			layout = append(layout, slices.Index(leaves, leaf))
-		}
-		if moved = ir.StructSize(ir.Kinds(leaves)) <= widestMoved; !moved {
-			leaves = []*ir.Value{leaves[0], k}
-		}
-		item = ir.Kinds(leaves)
-		return leaves
-	})
-	source.Gives = item
-	if !moved || len(layout) != len(fields) {
-		fields, layout, moved = []ir.Kind{ir.I64}, []int{1}, false
-		source.Gives = []ir.Kind{item[0], ir.I64}
-	}
-	out := l.Alloc(ir.Grid, fields, n)
-	sorted := l.Launch(ir.Sort, ir.Attrs{}, []*ir.Value{out}, []*ir.Value{n}, source,
-		l.sink(ir.Sink, source.Gives, func(k *ir.Value, item []*ir.Value) {
-			var leaves []*ir.Value
-			for _, at := range layout {
-				leaves = append(leaves, item[at])
-			}
-			l.Store(out, k, leaves)
-		}))[0]
-	if moved {
-		return l.storedPull(sorted, xs.dims(), xs.element)
-	}
-	return l.compute(l.pull(l.leaf(n), l.builtin(func(args []*value) *value {
-		return l.getFlat(xs, l.Load(sorted, args[0].leaf)[0])
-	}), xs.element))
 }
 
 func (l *lowerer) expand(offsets *value, total *ir.Value, get *value, element types.Type) *value {

@@ -73,8 +73,12 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return l.overwrite(args[0], args[1], args[2])
 	case "partition":
 		return l.partition(args[0], args[1], args[2].leaf.True())
-	case "SortBy":
-		return l.sortBy(args[0], args[1], t[1])
+	case "ranked":
+		return l.ranked(l.byKey(args[0], args[1], t[1], args[2].leaf.True()), args[3].leaf, args[4].leaf)
+	case "sortSegments":
+		return l.sortSegments(l.byKey(args[0], args[2], t[1], false), args[1])
+	case "SortFunc":
+		return l.sortFunc(args[0], args[1])
 	case "expand":
 		return l.expand(args[0], args[1].leaf, args[2], t[0])
 	case "stencil":
@@ -98,6 +102,15 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 
 	case "isProved":
 		return l.leaf(l.Boolean(args[0].leaf == l.Boolean(true)))
+	case "keyLess":
+		return l.leaf(l.KeyLess(l.keyFields(args[0], t[0]), l.keyFields(args[1], t[0])))
+	case "keyEqual":
+		return l.leaf(l.KeyEqual(l.keyFields(args[0], t[0]), l.keyFields(args[1], t[0])))
+	case "keyBits":
+		return l.leaf(l.Int(8 * ir.PackedSize(l.keyKinds(t[0]))))
+	case "keyWord":
+		return l.leaf(l.Pick(args[1].leaf, l.KeyWords(l.keyFields(args[0], t[0]))))
+
 	case "isKind":
 		return l.leaf(l.Boolean(types.Identical(t[0].Underlying(), t[1].Underlying())))
 	case "rename":

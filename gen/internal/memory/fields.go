@@ -148,8 +148,8 @@ func (f *fieldUses) connectItems(launch *ir.Instr) {
 		value = f.newChannels(len(launch.Block(ir.Combine).Gives))
 	case ir.Stencil:
 		value = f.newChannels(len(launch.Block(ir.Interior).Gives))
-	case ir.Sort:
-		value, f.roots = item, append(f.roots, item[0])
+	case ir.Sort, ir.SortRows, ir.SortSegments, ir.Least:
+		value, f.roots = item, append(f.roots, item[:launch.Keys]...)
 	case ir.Permute:
 		// Its source yields a slot before the value.
 		f.roots = append(f.roots, own...)
@@ -162,6 +162,8 @@ func (f *fieldUses) connectItems(launch *ir.Instr) {
 			f.yield(item, block)
 		case ir.Test:
 			f.receive(item, params)
+		case ir.Less:
+			f.receive(item, params[1:])
 		case ir.Lift:
 			f.receive(item, params)
 			f.yield(value, block)

@@ -58,10 +58,12 @@ type Pass struct {
 var Portable = []Pass{
 	{"lazy", resolveLazyArrays, ir.Schedule},
 	{"simplify", simplify, ir.Schedule},
+	{"orders", flattenOrders, ir.Schedule},    // after lazy, which decides where a row function runs; first of the rest, which know only launches
 	{"filters", fuseFilters, ir.Schedule},     // before checks: a lifted check would make the host wait for a filter's count
 	{"checks", liftChecks, ir.Schedule},       // before the other fusions, which need equal lengths to be one value
 	{"visits", dropVisits, ir.Schedule},       // after checks, which may take a visit's only fault
 	{"fields", dropUnusedFields, ir.Schedule}, // before the fusions, which weigh the width of elements
+	{"bands", selectInBands, ir.Schedule},     // after checks, which cannot leave a host loop
 	{"folds", fuseSiblingFolds, ir.Schedule},  // before consumers: a map over two folds would make one wait for the other
 	{"consumers", fuseConsumers, ir.Schedule}, // after simplify: a dead reader would keep an array alive
 	{"siblings", fuseSiblings, ir.Schedule},   // after consumers: a merged map is no longer one array's consumer

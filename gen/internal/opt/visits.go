@@ -32,7 +32,7 @@ func isRepeated(u *Unit, visit *ir.Instr) bool {
 // elementFunction returns a block whose faults an operation raises for every one of its indices, or nil.
 func elementFunction(in *ir.Instr) *ir.Block {
 	switch in.Op {
-	case ir.Map, ir.Fold, ir.Scan, ir.Filter, ir.Sort, ir.Permute:
+	case ir.Map, ir.Fold, ir.Scan, ir.Filter, ir.Sort, ir.SortRows, ir.Permute:
 		return in.Block(ir.Source)
 	case ir.ForAll:
 		return in.Block(ir.Body)

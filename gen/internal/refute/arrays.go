@@ -259,12 +259,16 @@ func (m *machine) sort(in *ir.Instr, extents tuple, _ int64) {
 	for k := range min(extents[0].bits, period) {
 		items = append(items, m.element(in, k))
 	}
-	kind := in.Block(ir.Source).Gives[0]
-	slices.SortStableFunc(items, func(x, y tuple) int {
-		if kind.IsFloat() {
-			return cmp.Compare(x[0].re.near, y[0].re.near)
+	keys := in.Block(ir.Source).Gives[:in.Keys]
+	slices.SortStableFunc(items, func(x, y tuple) (order int) {
+		for i, kind := range keys {
+			if kind.IsFloat() {
+				order = cmp.Or(order, cmp.Compare(x[i].re.near, y[i].re.near))
+			} else {
+				order = cmp.Or(order, compareIntegers(kind, x[i], y[i]))
+			}
 		}
-		return compareIntegers(kind, x[0], y[0])
+		return order
 	})
 	for k, item := range items {
 		m.sink(in, int64(k), item)

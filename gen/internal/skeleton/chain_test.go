@@ -84,11 +84,11 @@ func TestStagingFitsTheElementAndItsCost(t *testing.T) {
 func TestSortTilesFitEveryDevice(t *testing.T) {
 	for _, spec := range []Spec{chainSpec(1, 1), chainSpec(1, 4), chainSpec(2, 8), chainSpec(3, 8)} {
 		for _, spec.Block = range []int{0, 32, 288, 1024} {
-			plan, err := Sort(spec)
+			plan, err := Sort(spec, spec.Fields[0].Size, 1<<40)
 			if err != nil {
 				t.Fatalf("%d bytes, block %d: %v", spec.Value, spec.Block, err)
 			}
-			if pass := plan.Entries[1]; pass.Threads < sortDigits || pass.Items < 1 || pass.Shared > staticShared {
+			if pass := plan.Entries[2]; pass.Threads < sortDigits || pass.Items < 1 || pass.Shared > staticShared {
 				t.Errorf("%d bytes, block %d: %+v", spec.Value, spec.Block, pass)
 			}
 		}
@@ -96,8 +96,8 @@ func TestSortTilesFitEveryDevice(t *testing.T) {
 }
 
 func TestSortRefusesWhatItCannotSort(t *testing.T) {
-	for name, spec := range map[string]Spec{"no key": chainSpec(0, 1), "a wide key": chainSpec(1, 16), "a wide element": chainSpec(64, 8)} {
-		if _, err := Sort(spec); err == nil {
+	for name, spec := range map[string]Spec{"no key": chainSpec(0, 1), "a wide key": chainSpec(1, 32), "a wide element": chainSpec(64, 8)} {
+		if _, err := Sort(spec, spec.Value/max(len(spec.Fields), 1)*min(len(spec.Fields), 1), 1<<40); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}

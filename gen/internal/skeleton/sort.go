@@ -1,7 +1,6 @@
 package skeleton
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/gpugen/gpugen/rt/abi/plan"
@@ -17,10 +16,13 @@ const (
 	sortFloatItems    = 20
 )
 
-// Sort plans a stable radix sort by the first field.
-func Sort(spec Spec) (Plan, error) {
-	if len(spec.Fields) == 0 || spec.Fields[0].Size < 1 || spec.Fields[0].Size > 8 {
-		return Plan{}, errors.New("a sort key must be an integer or a float")
+// RadixKeyBytes is the widest key of a radix sort: gg::radix_max_passes.
+const RadixKeyBytes = 16
+
+// Sort plans a stable radix sort of at most longest elements, by their first keyBytes.
+func Sort(spec Spec, keyBytes int, longest int64) (Plan, error) {
+	if keyBytes < 1 || keyBytes > RadixKeyBytes {
+		return Plan{}, fmt.Errorf("a radix sort cannot have a key of %d bytes", keyBytes)
 	}
 	threads, items := sortTile(spec)
 	shared := sortShared(threads, items, spec.Value)
@@ -31,28 +33,54 @@ func Sort(spec Spec) (Plan, error) {
 	counting := stagingFor(spec)
 	// Every element adds an unrolled atomic for each byte of its key.
 	counting.packs, counting.singles = min(counting.packs, max(16/counting.width, 1)), min(counting.singles, 8)
-	reading := stagingFor(spec)
-	reading.packs, reading.singles = min(reading.packs, (items+reading.width-1)/reading.width), min(reading.singles, items)
 
-	return Plan{
-		Header:  "sort.cuh",
-		Planner: plan.Sort{ValueBytes: spec.Value, KeyBytes: spec.Fields[0].Size},
-		Entries: []Entry{{
+	lone := loneTile(spec, int(min(longest, int64(threads*items))))
+	p := Plan{Header: "sort.cuh", Planner: plan.Sort{ValueBytes: spec.Value, KeyBytes: keyBytes}, Entries: []Entry{lone}}
+	if longest > int64(lone.Threads*lone.Items) {
+		p.Entries = append(p.Entries, Entry{
 			Version: "count",
 			Func:    fmt.Sprintf("gg::sort_count<%d, %v>", sortCountThreads, counting),
 			Words:   2,
 			Threads: sortCountThreads,
 			Items:   max(counting.width*counting.packs, counting.singles),
-		}, {
+		}, Entry{
 			Version:   "pass",
-			Func:      fmt.Sprintf("gg::sort_pass<%d, %d, %v>", threads, items, reading),
+			Func:      fmt.Sprintf("gg::sort_pass<%d, %d, %v>", threads, items, sortReading(spec, items)),
 			Words:     5,
 			Threads:   threads,
 			MinBlocks: max(768/threads, 1),
 			Items:     items,
 			Shared:    shared,
-		}},
-	}, nil
+		})
+	}
+	return p, nil
+}
+
+func sortReading(spec Spec, items int) staging {
+	reading := stagingFor(spec)
+	reading.packs, reading.singles = min(reading.packs, (items+reading.width-1)/reading.width), min(reading.singles, items)
+	return reading
+}
+
+// loneTile sorts about count elements in one block. It has the device to itself, so it takes more threads.
+func loneTile(spec Spec, count int) Entry {
+	const room = staticShared - 256 // the rest is declared
+	threads := 2 * sortThreads
+	if sortShared(threads, 1, spec.Value) > room {
+		threads = sortThreads
+	}
+	items := max((count+threads-1)/threads, 1)
+	for items > 1 && sortShared(threads, items, spec.Value) > room {
+		items--
+	}
+	return Entry{
+		Version: "tile",
+		Func:    fmt.Sprintf("gg::sort_tile<%d, %d, %v>", threads, items, sortReading(spec, items)),
+		Words:   1,
+		Threads: threads,
+		Items:   items,
+		Shared:  sortShared(threads, items, spec.Value),
+	}
 }
 
 // sortTile picks the largest tile that suits the registers and fits in shared memory, or else the smallest.

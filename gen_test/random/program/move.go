@@ -63,16 +63,6 @@ func (g *generator) filtered(t *typ) *node {
 	return code("arr.Filter($, $)", g.expr(pullOf(g.rank(), t.elem)), g.elementFunction(boolType, t.elem))
 }
 
-func (g *generator) sorted(t *typ) *node {
-	switch {
-	case t.rank > 1 || !g.wholeArray():
-		return nil
-	case t.elem.isOrdered() && g.chance(50):
-		return code("arr.Sort($)", g.expr(t))
-	}
-	return code("arr.SortBy($, $)", g.expr(t), g.elementFunction(g.orderedType(), t.elem))
-}
-
 func (g *generator) expanded(t *typ) *node {
 	if t.rank > 1 || g.inLoop || !g.wholeArray() {
 		return nil

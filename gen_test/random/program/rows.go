@@ -18,6 +18,8 @@ func (g *generator) rowKernel() {
 		switch {
 		case g.chance(25):
 			step = g.scannedRow
+		case g.chance(15):
+			step = g.sortedRow
 		case i%2 == 0 && g.chance(30):
 			steps = append(steps, asStatement(g.refolded(t.elem)))
 			continue

@@ -2,15 +2,19 @@ package plan
 
 import "github.com/gpugen/gpugen/rt/abi"
 
-// Sort is a radix sort, with one pass for each byte of the key.
+// Sort is a radix sort, with one pass for each byte of the key. An array that surely fits one tile has only TileEntry.
 type Sort struct {
-	CountEntry, PassEntry abi.EntryIndex
-	ValueBytes, KeyBytes  int
+	TileEntry, CountEntry, PassEntry abi.EntryIndex
+	ValueBytes, KeyBytes             int
 }
 
 // Launch sorts n elements.
 func (p Sort) Launch(c *abi.Call, n int) {
 	if n == 0 {
+		return
+	}
+	if entry := c.Entry(p.TileEntry); n <= entry.Threads*entry.Items {
+		c.Launch(p.TileEntry, 1, entry.Threads, entry.Shared, uint64(n))
 		return
 	}
 	entry := c.Entry(p.PassEntry)
@@ -21,10 +25,7 @@ func (p Sort) Launch(c *abi.Call, n int) {
 	for i := 0; i < min(passes-1, 2); i++ {
 		buffers[i] = c.Alloc(n, p.ValueBytes).Ptr()
 	}
-	var scratch uint64
-	if tiles > 1 {
-		scratch = p.countDigits(c, n, tiles)
-	}
+	scratch := p.countDigits(c, n, tiles)
 	for pass := 0; pass < passes; pass++ {
 		c.Launch(p.PassEntry, tiles, entry.Threads, entry.Shared,
 			uint64(n), uint64(pass), scratch, buffers[0], buffers[1])
@@ -35,8 +36,8 @@ func (p Sort) Launch(c *abi.Call, n int) {
 func (p Sort) countDigits(c *abi.Call, n, tiles int) uint64 {
 	const (
 		digits      = 256
-		headerBytes = 8*digits*8 + 128 // the size of gg::SortHeader
-		blockLimit  = 1 << 30          // a block counts in 32 bits
+		headerBytes = 16*digits*8 + 128 // the size of gg::SortHeader
+		blockLimit  = 1 << 30           // a block counts in 32 bits
 	)
 	bytes := headerBytes + tiles*digits*8
 	scratch := c.Scratch(bytes)

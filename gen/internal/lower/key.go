@@ -1,0 +1,57 @@
+package lower
+
+import (
+	"go/types"
+	"path"
+
+	"github.com/gpugen/gpugen/analysis"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// keyFields returns the fields that order a key of type t. It refuses a type that is no key.
+func (l *lowerer) keyFields(key *value, t types.Type) (fields []*ir.Value) {
+	if leafCount(t) > mostFields {
+		l.refuse(tooWide(t, mostFields))
+	}
+	var collect func(v *value, part types.Type)
+	collect = func(v *value, part types.Type) {
+		if isHalf(part) {
+			l.refuse(notKey(t, part, "widen it with its method Float32"))
+		}
+		switch u := part.Underlying().(type) {
+		case *types.Array:
+			for _, element := range v.parts {
+				collect(element, u.Elem())
+			}
+		case *types.Struct:
+			for i, field := range v.parts {
+				if u.Field(i).Name() != "_" {
+					collect(field, u.Field(i).Type())
+				}
+			}
+		default:
+			if kind, scalar := KindOf(part); !scalar || kind.IsComplex() {
+				l.refuse(notKey(t, part, "use a key of integers, floats and bools, or a struct or an array of these"))
+			}
+			fields = append(fields, v.leaf)
+		}
+	}
+	collect(key, t)
+	return fields
+}
+
+// isHalf reports whether t is a float of package half, whose bits do not order as its values do.
+func isHalf(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path.Join(analysis.ArrPath, "../half")
+}
+
+func notKey(key, part types.Type, fix string) refusal {
+	cause := "uses a key of type " + typeName(key)
+	if !types.Identical(key, part) {
+		cause += ", which holds a " + typeName(part)
+	}
+	return refused(analysis.CodeElement, cause+", but only integers, floats and bools have an order", fix)
+}
+
+func (l *lowerer) keyKinds(t types.Type) []ir.Kind { return ir.Kinds(l.keyFields(l.zero(t), t)) }

@@ -1,0 +1,425 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/analysis"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// flattenOrders removes the sorts and selections inside row functions. A thread sorts a few elements by itself.
+// Otherwise one launch sorts all rows beforehand, and the row function loads from its result.
+func flattenOrders(u *Unit) {
+	rewriteUntilSteady(u, func() bool {
+		for order := range u.Body.All() {
+			if order.Op != ir.Order {
+				continue
+			}
+			if testInSource(u, order) {
+				return true
+			}
+			f, own := flatteningOf(u, order), threadSortOf(order)
+			switch {
+			case f != nil && !own.suitsRegisters():
+				f.flatten()
+			case own.fits():
+				replaceOrder(u, order, own.build)
+			default:
+				u.Refusals = append(u.Refusals, analysis.Diagnostic{
+					Pos: order.Pos, Code: analysis.CodeNotStatic,
+					Cause: "kernel " + u.Name + " sorts or selects where one thread must do so alone, as in a loop or an operator, but the array has no static bound that fits in a thread",
+					Fix:   "move it to the top level of the row function, or bound the length with arr.Take and a constant",
+				})
+				replaceOrder(u, order, func(b *ir.Builder) []*ir.Value {
+					return []*ir.Value{b.Seal(ir.Thread, b.Alloc(ir.Thread, order.Results[0].Fields, b.Int(1))), b.Int(0)}
+				})
+			}
+			return true
+		}
+		return false
+	})
+}
+
+// testInSource moves a filter's test into its source, which knows the index of the row, if order lies in that test.
+func testInSource(u *Unit, order *ir.Instr) bool {
+	test := order.Parent
+	for !test.Parent.IsLaunch() {
+		test = test.Parent.Parent
+	}
+	if test.Role != ir.Test {
+		return false
+	}
+	filter, b := test.Parent, u.Scratch()
+	b.LocateAt(filter)
+	item := append(ir.Kinds(test.Params), ir.Bool)
+	for _, block := range slices.Clone(filter.Blocks) {
+		switch block.Role {
+		case ir.Source:
+			c := ir.NewCopier(b)
+			k := c.Fresh(block.Params)
+			tested := b.Function(ir.Source, k, func() []*ir.Value {
+				if x := c.Inline(block, k...); !b.Ended() {
+					return append(x, c.Inline(test, x...)...)
+				}
+				return nil
+			})
+			tested.Gives = item
+			filter.SetBlock(tested)
+		case ir.Test:
+			params := b.Params(item...)
+			filter.SetBlock(b.Function(ir.Test, params, func() []*ir.Value { return params[len(params)-1:] }))
+		case ir.Sink, ir.Reject:
+			ir.AddParam(block, b.NewValue(ir.Bool))
+		}
+	}
+	return true
+}
+
+// replaceOrder puts in place of an Order the array and the start that build gives.
+func replaceOrder(u *Unit, order *ir.Instr, build func(b *ir.Builder) []*ir.Value) {
+	var results []*ir.Value
+	u.InsertBefore(order, func(b *ir.Builder) { results = build(b) })
+	order.Remove()
+	for i, result := range results {
+		ir.Replace(order.Parent.All(), order.Results[i], result)
+	}
+}
+
+// A flattening turns an Order into launches over all the rows that reach it.
+type flattening struct {
+	*ir.Builder
+	u             *Unit
+	order, launch *ir.Instr
+	// path lists the blocks around the order, from the launch's own inwards, and indexed those of them that take an index.
+	path, indexed []*ir.Block
+	// extents has the length of each indexed block. A row is a combination of their indices.
+	extents []*ir.Value
+	rows    *ir.Value
+	// table holds, for each row, the tabled values: those that the order uses and that are not cheap to compute again.
+	table  *ir.Value
+	tabled []*ir.Value
+}
+
+// flatteningOf returns nil if the host cannot count the times that the order runs.
+func flatteningOf(u *Unit, order *ir.Instr) *flattening {
+	f := &flattening{u: u, order: order}
+	for f.launch = order; !f.launch.IsLaunch(); f.launch = f.launch.Parent.Parent {
+		f.path = slices.Insert(f.path, 0, f.launch.Parent)
+	}
+	for _, block := range f.path {
+		switch owner := block.Parent; {
+		case owner.Op == ir.If || owner.Op == ir.Scope:
+			continue
+		case !block.RunsForEachIndex() || owner != f.launch && !f.isUniform(owner.Args[0]):
+			return nil
+		}
+		f.indexed = append(f.indexed, block)
+	}
+	if less := order.Block(ir.Less); less != nil && slices.ContainsFunc(less.Uses(), f.isOwnArray) {
+		return nil
+	}
+	return f
+}
+
+func (f *flattening) outside(v *ir.Value) bool { return !f.launch.Contains(v.Home()) }
+
+func (f *flattening) isOwnArray(v *ir.Value) bool { return v.Kind == ir.Array && !f.outside(v) }
+
+// isUniform reports whether values are the same for every row, and the host can compute them.
+func (f *flattening) isUniform(values ...*ir.Value) bool {
+	_, ok := ir.Slice(values, f.outside, func(in *ir.Instr) bool { return in.Op.IsPure() && in.Op != ir.Load && in.Op != ir.Pick })
+	return ok
+}
+
+// steps returns the cheap code that computes values from a row's indices and its tabled values.
+func (f *flattening) steps(values ...*ir.Value) ([]*ir.Instr, bool) {
+	return ir.Slice(values, func(v *ir.Value) bool {
+		return f.outside(v) || slices.Contains(f.tabled, v) || slices.Contains(f.indexed, v.Owner)
+	}, func(in *ir.Instr) bool { return in.Op.IsPure() })
+}
+
+// before returns the code that a row runs on its way to the order.
+func (f *flattening) before() (instrs []*ir.Instr) {
+	for i, block := range f.path {
+		instrs = append(instrs, block.Instrs[:slices.Index(block.Instrs, f.stop(i))]...)
+	}
+	return instrs
+}
+
+// stop returns the instruction of a block of the path that is the order, or holds it.
+func (f *flattening) stop(i int) *ir.Instr {
+	if i+1 < len(f.path) {
+		return f.path[i+1].Parent
+	}
+	return f.order
+}
+
+// isRegular reports whether every row reaches the order, with the same length.
+func (f *flattening) isRegular() bool {
+	return f.isUniform(f.order.Args[0]) && !slices.ContainsFunc(f.before(), (*ir.Instr).Escapes) &&
+		!slices.ContainsFunc(f.path, func(block *ir.Block) bool { return block.Parent.Op == ir.If })
+}
+
+func (f *flattening) flatten() {
+	var sorted *ir.Value
+	var start func(b *ir.Builder, row *ir.Value) *ir.Value
+	f.u.InsertBefore(f.launch, func(b *ir.Builder) {
+		f.Builder, f.rows = b, b.Int(1)
+		for _, block := range f.indexed {
+			extent := b.Count(f.launch)
+			if block.Parent != f.launch {
+				extent = f.onHost(block.Parent.Args[0])
+			}
+			f.extents, f.rows = append(f.extents, extent), b.Binary(ir.Mul, f.rows, extent)
+		}
+		b.LocateAt(f.order)
+		if f.isRegular() {
+			sorted, start = f.regular()
+		} else {
+			sorted, start = f.irregular()
+		}
+	})
+	replaceOrder(f.u, f.order, func(b *ir.Builder) []*ir.Value {
+		var indices []*ir.Value
+		for _, block := range f.indexed {
+			indices = append(indices, block.Params[0])
+		}
+		return []*ir.Value{sorted, start(b, b.Flatten(indices, f.extents[1:]))}
+	})
+	f.u.remark(f.order.Pos, "one launch sorts or selects for all rows")
+}
+
+// onHost computes a uniform length. Where it is negative, no row gets as far as using it.
+func (f *flattening) onHost(length *ir.Value) *ir.Value {
+	return f.Binary(ir.Max, ir.Hoist(f.Builder, length, f.outside), f.Int(0))
+}
+
+// regular sorts or selects in rows of one length. It returns the results, and where those of a row start.
+func (f *flattening) regular() (sorted *ir.Value, start func(b *ir.Builder, row *ir.Value) *ir.Value) {
+	f.prepare()
+	length, from, count := f.order.Args[0], f.order.Args[1], f.order.Args[2]
+	n, fields := f.onHost(length), f.order.Results[0].Fields
+	total := f.Binary(ir.Mul, f.rows, n)
+	var source *ir.Block
+	if f.readsOwnArray() {
+		source = f.LoadingSource(f.storeItems(total, func(row *ir.Value) *ir.Value { return f.Binary(ir.Mul, row, n) }, n))
+	} else {
+		k := f.Ranged(ir.Indices)
+		source = f.source([]*ir.Value{k}, func() (row, j *ir.Value) { return f.Binary(ir.Quot, k, n), f.Binary(ir.Mod, k, n) })
+	}
+
+	each, skipped := n, from
+	switch {
+	case count == length || !f.isUniform(from, count):
+		sorted = f.Alloc(ir.Grid, fields, total)
+		sorted = f.SortRows(sorted, f.rows, n, f.sortOrder(), source, f.sink(sorted))
+	case from.IsInt(0):
+		each = f.Binary(ir.Min, f.onHost(count), n)
+		sorted = f.Alloc(ir.Grid, fields, f.Binary(ir.Mul, f.rows, each))
+		sorted = f.SortLeast(sorted, f.rows, n, each, f.order.Keys, source, f.sink(sorted))
+	default:
+		each, skipped = f.Int(1), f.Int(0)
+		k := f.Binary(ir.Min, f.Binary(ir.Add, f.Binary(ir.Min, f.onHost(from), n), each), n)
+		sorted = f.Alloc(ir.Grid, fields, f.rows)
+		sorted = f.Launch(ir.Least, ir.Attrs{Keys: f.order.Keys, OnlyLast: true}, []*ir.Value{sorted}, []*ir.Value{f.rows, n, k}, source, f.sink(sorted))[0]
+	}
+	return sorted, func(b *ir.Builder, row *ir.Value) *ir.Value {
+		return b.Binary(ir.Add, b.Binary(ir.Mul, row, each), skipped)
+	}
+}
+
+// irregular sorts segments: one for each row, which is empty if the row does not reach the order.
+func (f *flattening) irregular() (sorted *ir.Value, start func(b *ir.Builder, row *ir.Value) *ir.Value) {
+	f.tabled = []*ir.Value{f.order.Args[0]}
+	f.prepare()
+	offsets := f.offsets()
+	total := f.Produce(ir.OnHost, ir.Attrs{}, f.Ranged(ir.Lengths), f.Load(offsets, f.rows)[0])
+	offset := func() *ir.Block {
+		block := f.LoadingSource(offsets)
+		block.Role = ir.Offset
+		return block
+	}
+	extents := []*ir.Value{f.rows, total}
+	var items *ir.Value
+	if f.readsOwnArray() {
+		items = f.storeItems(total, func(row *ir.Value) *ir.Value { return f.Load(offsets, row)[0] }, nil)
+	} else {
+		row, j := f.Ranged(ir.Indices), f.Ranged(ir.Indices)
+		source := f.source([]*ir.Value{row, j}, func() (_, _ *ir.Value) { return row, j })
+		items = f.Alloc(ir.Grid, source.Gives, total)
+		items = f.Launch(ir.Expand, ir.Attrs{}, []*ir.Value{items}, extents, offset(), source, f.StoringSink(ir.Sink, items))[0]
+	}
+	sorted = f.Alloc(ir.Grid, f.order.Results[0].Fields, total)
+	by, blocks := f.sortOrder(), []*ir.Block{offset(), f.LoadingSource(items), f.sink(sorted)}
+	if by.Less != nil {
+		blocks = append(blocks, by.Less)
+	}
+	sorted = f.Launch(ir.SortSegments, ir.Attrs{Keys: by.Keys}, []*ir.Value{sorted}, extents, blocks...)[0]
+	return sorted, func(b *ir.Builder, row *ir.Value) *ir.Value {
+		return b.Binary(ir.Add, b.Load(offsets, row)[0], f.order.Args[1])
+	}
+}
+
+// offsets adds up the lengths in the table. A sum too large for any memory saturates.
+func (f *flattening) offsets() *ir.Value {
+	const most = 1 << 61
+	lengths := []ir.Kind{ir.I64}
+	offsets := f.Alloc(ir.Grid, lengths, f.Binary(ir.Add, f.rows, f.Int(1)))
+	row, pair := f.Ranged(ir.Indices), f.Params(ir.I64, ir.I64)
+	total := append([]*ir.Value{f.Ranged(ir.Indices)}, f.Params(ir.I64)...)
+	return f.Launch(ir.Scan, ir.Attrs{}, []*ir.Value{offsets}, []*ir.Value{f.Int(1), f.rows},
+		f.Function(ir.Source, []*ir.Value{row}, func() []*ir.Value { return []*ir.Value{f.Binary(ir.Min, f.Load(f.table, row)[0], f.Int(most))} }),
+		f.Function(ir.Combine, pair, func() []*ir.Value {
+			return []*ir.Value{f.Binary(ir.Min, f.Binary(ir.Add, pair[0], pair[1]), f.Int(most))}
+		}),
+		f.StoringSink(ir.Sink, offsets),
+		f.Function(ir.Seed, nil, func() []*ir.Value { return f.Zeros(lengths) }),
+		f.Function(ir.Total, total, func() []*ir.Value {
+			f.Store(offsets, f.rows, total[1:])
+			return nil
+		}))[0]
+}
+
+func (f *flattening) readsOwnArray() bool {
+	return slices.ContainsFunc(f.order.Block(ir.Source).Uses(), f.isOwnArray)
+}
+
+// prepare runs each row up to the order. That fills the table, and raises the faults whose absence the order's blocks rely on.
+func (f *flattening) prepare() {
+	const mostCost = 32
+	for _, block := range f.order.Blocks {
+		if block.Role == ir.Source && f.readsOwnArray() {
+			continue
+		}
+		for _, v := range block.Uses() {
+			if steps, ok := f.steps(v); !ok || ir.Cost(slices.Values(steps)) > mostCost {
+				f.tabled = append(f.tabled, v)
+			}
+		}
+	}
+	faults := slices.ContainsFunc(f.before(), func(in *ir.Instr) bool { return ir.CanFault(in.All()) })
+	row := f.Ranged(ir.Indices)
+	run := func(role ir.Role) *ir.Block {
+		block := f.Function(role, []*ir.Value{row}, func() []*ir.Value {
+			return f.replay(row, ir.Kinds(f.tabled), func(c *ir.Copier) []*ir.Value { return c.Values(f.tabled) })
+		})
+		block.Gives = ir.Kinds(f.tabled)
+		return block
+	}
+	switch {
+	case len(f.tabled) > 0:
+		f.table = f.Tabulate(f.rows, ir.Kinds(f.tabled), run(ir.Source))
+		f.table.Def.Guards = faults
+	case faults:
+		f.Launch(ir.ForAll, ir.Attrs{Guards: true}, nil, []*ir.Value{f.rows}, run(ir.Body))
+	}
+}
+
+// copierAt returns a copier that knows the indices of a row.
+func (f *flattening) copierAt(row *ir.Value) *ir.Copier {
+	c := ir.NewCopier(f.Builder)
+	for i, index := range f.Unflatten(row, f.extents) {
+		c.Bind(f.indexed[i].Params, []*ir.Value{index})
+	}
+	return c
+}
+
+// replay runs a row up to the order, without its stores to the kernel's arrays. It returns what reached gives there, or else zeros.
+func (f *flattening) replay(row *ir.Value, gives []ir.Kind, reached func(c *ir.Copier) []*ir.Value) []*ir.Value {
+	defer f.At(f.Pos)()
+	c, done := f.copierAt(row), f.Open()
+	var results [][]*ir.Value
+	leave := func(values []*ir.Value) {
+		if !f.Ended() {
+			results = append(results, values)
+			f.Exit(done)
+		}
+	}
+	c.Intercept = func(in *ir.Instr) bool {
+		if in.Op == ir.Exit && slices.Contains(f.path, in.Target.Blocks[0]) {
+			leave(f.Zeros(gives))
+			return true
+		}
+		return in.Op == ir.Store && f.outside(in.Args[0])
+	}
+	var follow func(i int)
+	follow = func(i int) {
+		instrs, stop := f.path[i].Instrs, f.stop(i)
+		switch c.Instrs(instrs[:slices.Index(instrs, stop)]); {
+		case f.Ended():
+		case stop == f.order:
+			leave(reached(c))
+		case stop.Op == ir.If:
+			f.If(c.Value(stop.Args[0]), func() { follow(i + 1) })
+			leave(f.Zeros(gives))
+		default:
+			follow(i + 1)
+		}
+	}
+	follow(0)
+	return f.Close(done).MergeAll(results)
+}
+
+// inRow inlines one of the order's blocks for a row.
+func (f *flattening) inRow(row *ir.Value, role ir.Role, args ...*ir.Value) []*ir.Value {
+	c, block := f.copierAt(row), f.order.Block(role)
+	if f.table != nil {
+		c.Bind(f.tabled, f.Load(f.table, row))
+	}
+	steps, _ := f.steps(block.Uses()...)
+	c.Instrs(steps)
+	return c.Inline(block, args...)
+}
+
+func (f *flattening) source(params []*ir.Value, place func() (row, j *ir.Value)) *ir.Block {
+	defer f.At(f.Pos)()
+	source := f.Function(ir.Source, params, func() []*ir.Value {
+		row, j := place()
+		return f.inRow(row, ir.Source, j)
+	})
+	source.Gives = f.order.Block(ir.Source).Gives
+	return source
+}
+
+// storeItems has each row store its own items, because they come from an array that only it has. N is the rows' length, or nil if they differ.
+func (f *flattening) storeItems(total *ir.Value, start func(row *ir.Value) *ir.Value, n *ir.Value) *ir.Value {
+	source := f.order.Block(ir.Source)
+	items, row, j := f.Alloc(ir.Grid, source.Gives, total), f.Ranged(ir.Indices), f.Ranged(ir.Indices)
+	f.Launch(ir.ForAll, ir.Attrs{}, nil, []*ir.Value{f.rows}, f.Function(ir.Body, []*ir.Value{row}, func() []*ir.Value {
+		return f.replay(row, nil, func(c *ir.Copier) []*ir.Value {
+			if n == nil {
+				n = c.Value(f.order.Args[0])
+			}
+			body := f.Function(ir.Body, []*ir.Value{j}, func() []*ir.Value {
+				if item := c.Inline(source, j); !f.Ended() {
+					f.Store(items, f.Binary(ir.Add, start(row), j), item)
+				}
+				return nil
+			})
+			f.Append(&ir.Instr{Op: ir.ForAll, Args: []*ir.Value{n}, Blocks: []*ir.Block{body}})
+			return nil
+		})
+	}))
+	return f.Seal(ir.Grid, items)
+}
+
+func (f *flattening) sortOrder() ir.SortOrder {
+	less := f.order.Block(ir.Less)
+	if less == nil {
+		return ir.SortOrder{Keys: f.order.Keys}
+	}
+	defer f.At(f.Pos)()
+	params := ir.NewCopier(f.Builder).Fresh(less.Params)
+	block := f.Function(ir.Less, params, func() []*ir.Value { return f.inRow(params[0], ir.Less, params...) })
+	block.Gives = less.Gives
+	return ir.SortOrder{Less: block}
+}
+
+func (f *flattening) sink(out *ir.Value) *ir.Block {
+	unpack := f.order.Block(ir.Sink)
+	params := append([]*ir.Value{f.Ranged(ir.Indices)}, f.Params(ir.Kinds(unpack.Params)...)...)
+	return f.Function(ir.Sink, params, func() []*ir.Value {
+		f.Store(out, params[0], ir.NewCopier(f.Builder).Inline(unpack, params[1:]...))
+		return nil
+	})
+}
