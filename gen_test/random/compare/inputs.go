@@ -152,6 +152,11 @@ func (k Kernel) tuned(ctx context.Context, trial int) (_ context.Context, text s
 			continue
 		}
 		r, choices := k.random(trial, name), size.Choices
+		if strings.Contains(name, ".min_") {
+			// Few inputs pass all of a product's thresholds.
+			ctx, text = rt.WithSize(ctx, size.Name, size.Min), text+fmt.Sprintf("\n\tsize %s = %d", name, size.Min)
+			continue
+		}
 		if strings.Contains(name, ".tile_") {
 			// No input reaches the other values.
 			choices = []int{size.Min}
