@@ -155,6 +155,12 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     u32 k = part * shape.part_depth, current = 0;
     const u32 end = lesser(k + shape.part_depth, shape.depth);
     u8* const shared = dynamic_shared();
+    Pace<P> pace;
+    if (gridDim.x > (1 << 16) && end - k >= run_length) {
+      // So many blocks take long, even if each ends before its first poll.
+      pace.poll_soon();
+      if (pace.block_gives_up(p)) return false;
+    }
     typename P::Fixed fixed[count];
     each_result([&](int e, u32 i, u32 j) { fixed[e] = p.fixed(b, i, j), totals.at[e] = p.seed(b, i, j); });
 
@@ -177,7 +183,6 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     if constexpr (!restarts) start();
 
     Cascade<Patch> cascade;
-    Pace<P> pace;
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       if constexpr (restarts) start();

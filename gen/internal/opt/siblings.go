@@ -91,5 +91,5 @@ func mergeSiblings(u *Unit, first, second *ir.Instr) {
 func mergeFunctions(u *Unit, first, second *ir.Block) *ir.Block {
 	c := ir.NewCopier(u.Scratch())
 	c.Pos = first.Parent.Pos
-	return sideBySide([]*ir.Copier{c, c}, []*ir.Block{first, second})
+	return sideBySide(c, first, second)
 }

@@ -8,30 +8,29 @@ func operands(function *ir.Block) (index []*ir.Value, groups [][]*ir.Value) {
 	switch {
 	case function.Role == ir.Step || function.Role == ir.Combine:
 		return nil, [][]*ir.Value{params[:len(function.Gives)], params[len(function.Gives):]}
-	case function.Role == ir.Lift || function.Role != ir.Source && !function.Parent.IsLaunch():
+	case function.Role == ir.Lift:
 		return nil, [][]*ir.Value{params}
 	}
 	return params[:1], [][]*ir.Value{params[1:]}
 }
 
 // sideBySide returns the function that does what all of functions do, at one index, on operands that hold
-// the fields of all. They have one role, and each is copied by the copier at its place. The copiers share a builder.
-func sideBySide(copiers []*ir.Copier, functions []*ir.Block) *ir.Block {
+// the fields of all. They have one role.
+func sideBySide(c *ir.Copier, functions ...*ir.Block) *ir.Block {
 	firstIndex, firstGroups := operands(functions[0])
-	params := copiers[0].Fresh(firstIndex)
-	for i, function := range functions {
+	params := c.Fresh(firstIndex)
+	for _, function := range functions {
 		index, _ := operands(function)
-		copiers[i].Bind(index, params)
+		c.Bind(index, params)
 	}
 	for group := range firstGroups {
-		for i, function := range functions {
+		for _, function := range functions {
 			_, groups := operands(function)
-			params = append(params, copiers[i].Fresh(groups[group])...)
+			params = append(params, c.Fresh(groups[group])...)
 		}
 	}
-	merged := copiers[0].Function(functions[0].Role, params, func() (results []*ir.Value) {
-		for i, function := range functions {
-			c := copiers[i]
+	merged := c.Function(functions[0].Role, params, func() (results []*ir.Value) {
+		for _, function := range functions {
 			if results = append(results, c.Inline(function, c.Values(function.Params)...)...); c.Ended() {
 				return nil
 			}

@@ -121,9 +121,11 @@ func (c Contraction) entry(version string, t tiling) (Entry, plan.Tile) {
 	staged := func(slab int) int {
 		return 2 * (t.rows.stagedBytes(c.Left, slab*c.Terms) + t.cols.stagedBytes(c.Right, slab*c.Terms))
 	}
-	const stagedBytes, unrolledCost = 32 << 10, 2048
+	// Loads run ahead best where a slab is unrolled whole.
+	const stagedBytes, unrolledCost, fewSteps = 32 << 10, 3200, 8
+	stepCost := t.rows.items * t.cols.items * max(c.Cost, 1)
 	slab := FloorPow2((t.steps + t.steps/4) / c.Terms)
-	for slab > 1 && staged(slab) > stagedBytes {
+	for slab > 1 && (staged(slab) > stagedBytes || t.packs && slab*c.Terms > fewSteps && slab*c.Terms*stepCost > unrolledCost) {
 		slab /= 2
 	}
 	for staged(slab) > staticShared {
@@ -138,9 +140,9 @@ func (c Contraction) entry(version string, t tiling) (Entry, plan.Tile) {
 		}
 	}
 	warps, steps := t.rows.warps*t.cols.warps, slab*c.Terms
-	unroll := unrolledCost / (t.rows.items * t.cols.items * max(c.Cost, 1))
-	if unroll = max(min(unroll, 2*t.steps, 18), 1); unroll < steps {
-		unroll = FloorPow2(unroll)
+	unroll := clamp(unrolledCost/stepCost, 1, min(steps, 32))
+	for steps%unroll != 0 {
+		unroll--
 	}
 	delivered := func(pass int) int { return warps * pass * t.rows.lanes * (t.cols.lanes*t.cols.items | 1) * c.Value }
 	pass := t.rows.items
@@ -153,7 +155,7 @@ func (c Contraction) entry(version string, t tiling) (Entry, plan.Tile) {
 	}
 	return Entry{
 		Version: version,
-		Func:    fmt.Sprintf("gg::contract_tiles<%v, %v, %d, %d, %d, %d>", t.rows, t.cols, slab, min(unroll, steps), pack, pass),
+		Func:    fmt.Sprintf("gg::contract_tiles<%v, %v, %d, %d, %d, %d>", t.rows, t.cols, slab, unroll, pack, pass),
 		Words:   7, Threads: 32 * warps, MinBlocks: t.minBlocks, Items: t.rows.items * t.cols.items,
 		Shared: max(staged(slab), delivered(pass)),
 	}, plan.Tile{Rows: t.rows.extent(), Cols: t.cols.extent(), Slab: slab, Resident: t.minBlocks}

@@ -79,6 +79,18 @@ func recurrent(x, w ints, picks arr.Vec[int32]) ints {
 	})
 }
 
+// ramps has as many terms as it is told, whatever the size of its arrays.
+//
+//gpugen:kernel
+func ramps(xs, ys arr.Vec[int32], depth int) ints {
+	return arr.Generate(arr.Ix2{20, 20}, func(i arr.Ix2) (total int32) {
+		for k := range depth {
+			total = total*3 + arr.Clamp(xs, k*i[0])*arr.Clamp(ys, k-i[1])
+		}
+		return total
+	})
+}
+
 // peaks has a zero that is neutral only for its own totals.
 //
 //gpugen:kernel

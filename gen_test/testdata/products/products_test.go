@@ -1,9 +1,12 @@
 package products
 
 import (
+	"context"
 	"embed"
+	"errors"
 	"math"
 	"testing"
+	"time"
 
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/suites/check"
@@ -132,6 +135,24 @@ func TestChecksInOperandsAndSteps(t *testing.T) {
 		_, err = Recurrent(t.Context(), x, w, picks)
 		check.Fault(t, err, check.Line(t, sources, "equal"), "divide by zero")
 	})
+}
+
+func TestDeepProductCanBeCancelled(t *testing.T) {
+	check.MustLaunch(t, "small")
+	xs, ys := noise[int32](50, 1), noise[int32](60, 2)
+	got, err := Ramps(t.Context(), xs.Data, ys.Data, 70)
+	check.OK(t, err)
+	check.Same(t, got, ramps(xs.Pull(), ys.Pull(), 70).Dense())
+
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := Ramps(ctx, xs.Data, ys.Data, math.MaxInt32); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("got error %v, want the context's", err)
+	}
+	// Trim waits for all that is queued. The limit is only there to turn a hang into a failure.
+	ctx, cancel = context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	check.OK(t, check.Device(t).Trim(ctx))
 }
 
 func TestPaddingSkipsTerms(t *testing.T) {
