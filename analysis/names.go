@@ -74,6 +74,8 @@ func (s *subset) checkPackageVariable(e ast.Expr, v *types.Var) bool {
 		d.Notes = nil
 	} else if d.edits = s.pkg.constEdit(v); d.edits != nil {
 		d.Fix = "declare " + v.Name() + " with const"
+	} else if slice, ok := v.Type().(*types.Slice); ok && isElement(slice.Elem()) {
+		d.Fix = "declare " + v.Name() + " as an array, as in [...]" + typeName(slice.Elem(), s.pkg.Types) + "{…}, or pass it to the kernel as a parameter"
 	}
 	return false
 }

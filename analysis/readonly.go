@@ -5,17 +5,19 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 )
 
 // readers are functions of other packages that never write to a slice that they are given.
 var readers = map[string][]string{
-	"bytes":   {"Compare", "Equal", "HasPrefix", "HasSuffix"},
-	"fmt":     {"Errorf", "Print", "Printf", "Println", "Sprint", "Sprintf", "Sprintln"},
-	"reflect": {"DeepEqual"},
-	"slices":  {"BinarySearch", "Clone", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min", "Repeat"},
-	ArrPath:   {"FromSlice"},
+	"bytes":        {"Compare", "Equal", "HasPrefix", "HasSuffix"},
+	"fmt":          {"Errorf", "Print", "Printf", "Println", "Sprint", "Sprintf", "Sprintln"},
+	"reflect":      {"DeepEqual"},
+	"slices":       {"All", "Backward", "BinarySearch", "Clone", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min", "Repeat", "Values"},
+	"unicode/utf8": {"DecodeLastRune", "DecodeRune", "RuneCount", "Valid"},
+	ArrPath:        {"FromSlice"},
 }
 
 // tableChanges returns the places in files that may change each package variable, by where that is declared.
@@ -43,7 +45,7 @@ func tableChanges(info *types.Info, files []*ast.File, counts func(*ast.File, *t
 type sliceUses struct {
 	info *types.Info
 	root inspector.Cursor
-	// following holds the parameters on the way here, so that recursion ends.
+	// following holds the variables on the way here, so that recursion ends.
 	following map[*types.Var]bool
 }
 
@@ -56,10 +58,26 @@ func (r sliceUses) onlyRead(at inspector.Cursor) bool {
 		return parent.X == at.Node()
 	case *ast.IndexExpr:
 		return !r.isExposed(at.Parent())
+	case *ast.AssignStmt:
+		position := slices.Index(parent.Rhs, at.Node().(ast.Expr))
+		return position < 0 || r.localOnlyRead(at, parent.Lhs[position])
 	case *ast.CallExpr:
 		return r.onlyReadBy(parent, slices.IndexFunc(parent.Args, func(arg ast.Expr) bool { return arg == at.Node() }))
 	}
 	return false
+}
+
+// localOnlyRead reports whether target, which is assigned at the given place, is a local variable that is only read.
+func (r sliceUses) localOnlyRead(at inspector.Cursor, target ast.Expr) bool {
+	name, _ := target.(*ast.Ident)
+	v, ok := r.info.ObjectOf(name).(*types.Var)
+	if !ok || v.Kind() != types.LocalVar && v.Kind() != types.ParamVar {
+		return false
+	}
+	for file := range at.Enclosing((*ast.File)(nil)) {
+		at = file
+	}
+	return r.variableOnlyRead(at, v)
 }
 
 // isExposed reports whether the element at, or a part of it, is assigned, sliced or addressed.
@@ -80,6 +98,9 @@ func (r sliceUses) isExposed(at inspector.Cursor) bool {
 func (r sliceUses) onlyReadBy(call *ast.CallExpr, position int) bool {
 	switch fun := call.Fun.(type) {
 	case *ast.SelectorExpr:
+		if method, ok := r.info.Uses[fun.Sel].(*types.Func); ok && method.Pkg() != nil && method.Pkg().Path() == "encoding/binary" && strings.HasPrefix(method.Name(), "Uint") {
+			return !types.IsInterface(r.info.TypeOf(fun.X))
+		}
 		qualifier, _ := fun.X.(*ast.Ident)
 		imported, ok := r.info.Uses[qualifier].(*types.PkgName)
 		return ok && slices.Contains(readers[imported.Imported().Path()], fun.Sel.Name)
@@ -121,21 +142,21 @@ func (r sliceUses) functionOnlyReads(name string, position int, spread bool) (de
 			return false
 		}
 		packed := fn.Signature().Variadic() && position == fn.Signature().Params().Len()-1 && !spread
-		if packed || !r.parameterOnlyRead(at, fn.Signature().Params().At(position)) {
+		if packed || !r.variableOnlyRead(at, fn.Signature().Params().At(position)) {
 			return false
 		}
 	}
 	return declared
 }
 
-func (r sliceUses) parameterOnlyRead(function inspector.Cursor, param *types.Var) bool {
-	if r.following[param] {
+func (r sliceUses) variableOnlyRead(scope inspector.Cursor, v *types.Var) bool {
+	if r.following[v] {
 		return true
 	}
-	r.following[param] = true
-	defer delete(r.following, param)
-	for at := range function.Preorder((*ast.Ident)(nil)) {
-		if r.info.Uses[at.Node().(*ast.Ident)] == param && !r.onlyRead(at) {
+	r.following[v] = true
+	defer delete(r.following, v)
+	for at := range scope.Preorder((*ast.Ident)(nil)) {
+		if r.info.Uses[at.Node().(*ast.Ident)] == v && !r.onlyRead(at) {
 			return false
 		}
 	}

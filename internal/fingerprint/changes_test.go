@@ -159,3 +159,20 @@ func TestOnlyTheFilesOfOneBuildCount(t *testing.T) {
 		}
 	}
 }
+
+func TestEachInitThatFillsATableCounts(t *testing.T) {
+	const source = "package p\nvar a, b [1]int\nfunc init() { a[0] = 1 }\nfunc init() { b[0] = 2 }\n"
+	dir := t.TempDir()
+	write(t, dir, "p.go", source)
+	record, err := read(t, dir).Record(nil, []Place{{"p.go", strings.Index(source, "a, b")}, {"p.go", strings.Index(source, "b [1]")}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write(t, dir, "gpugen_gen.go", Header+"\n\npackage p\n\n"+record.Comment()+"\n")
+	for old, want := range map[string]string{"= 1": "a has changed", "= 2": "b has changed"} {
+		write(t, dir, "p.go", strings.Replace(source, old, "= 3", 1))
+		if changes := read(t, dir).Changes(func(string) bool { return true }); len(changes) != 1 || !strings.HasPrefix(changes[0].Cause, want) {
+			t.Errorf("with %q replaced, the changes are %v, want %q", old, changes, want)
+		}
+	}
+}

@@ -4,8 +4,8 @@
 //
 // A pull array is a shape and a function from index to element. Most functions here only build
 // such a function, so they are lazy and cost no memory; on a device they fuse into whatever reads
-// them. Folds, scans, stencils, [Permute], [Filter], [Sort], [Expand], [FromRows], [Force] and
-// [Compute] store their result.
+// them. Folds, scans, stencils, [Rolling], [Permute], [Filter], [Sort], [Expand], [FromRows],
+// [Force] and [Compute] store their result.
 //
 // An operator given to a fold or a scan must be associative. It need not commute, and a seed need
 // not be neutral. Misuse, such as an index out of range or a zip of unequal shapes, panics in plain

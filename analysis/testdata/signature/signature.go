@@ -63,7 +63,9 @@ func generated() int { return 4 }
 
 type (
 	vec    = arr.Vec[int]
-	nested struct{ Rows [2]struct{ Names arr.Vec[string] } }
+	nested struct {
+		Rows [2]struct{ Names arr.Vec[string] }
+	}
 	sliced struct {
 		Xs vec
 		Ys []int

@@ -1,7 +1,11 @@
 // Package tables has tables that only files outside this build change.
 package tables
 
-import "example.com/kernels/tables/dependency"
+import (
+	"encoding/binary"
+
+	"example.com/kernels/tables/dependency"
+)
 
 type pair [2]int
 
@@ -27,4 +31,27 @@ func changed(i int) int {
 	i += dependency.Tested(i) // want `calls dependency.Tested.*variable tested.*\[package-variable\]`
 	i += dependency.Tagged(i) // want `calls dependency.Tagged.*variable tagged`
 	return dependency.Fixed(i) + onlyRead[0] + shadowed[0]
+}
+
+var (
+	walked, aliased, leaked = [4]byte{1}, [4]byte{1}, [4]byte{1}
+
+	slice = []int{1}
+)
+
+func leak() (all []byte) {
+	all = leaked[:]
+	return
+}
+
+//gpugen:kernel
+func throughVariables(i int) int {
+	for rest := walked[:]; len(rest) > 1; rest = rest[1:] {
+		i += int(binary.BigEndian.Uint16(rest))
+	}
+	first := aliased[:] // want `variable aliased`
+	second := first[1:]
+	second[0]++
+	i += int(leaked[0]) // want `variable leaked`
+	return slice[i]     // want `variable slice.*declare slice as an array`
 }
