@@ -144,11 +144,9 @@ template <class Attempt> GG_INLINE void until_done(Attempt attempt) {
 // try_locked runs section while it holds *lock, a word in global memory that is zero when free.
 // It reports false, at once, if the lock is taken.
 template <class Section> GG_INLINE bool try_locked(u32* lock, Section section) {
-  if (atomicCAS(lock, 0u, 1u) != 0) return false;
-  __threadfence();
+  if (exchange_acquire(lock, 1u) != 0) return false;
   section();
-  __threadfence();
-  store_relaxed(lock, 0u);
+  store_release(lock, 0u);
   return true;
 }
 

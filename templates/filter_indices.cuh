@@ -1,41 +1,85 @@
 // A filter whose source yields a verdict, m0, and its own index, m1.
 //
 // It is filter_tiles on 16-bit places within a warp's run, so that tiles are long whatever the sink
-// makes of an index. items is at most 1024. The barriers are the same.
+// makes of an index. A warp first gathers 1024 verdicts as bits, and then looks only at those that are set.
+// items is a multiple of Batch, which divides 32, and at most 1024. The barriers are the same.
+//
+// The program also has covers(k, count), which says whether fetch_pack<1> may load those elements.
 #include "filter.cuh"
 
 namespace gg {
 
-// Places is the source of each kept element's place in the run that starts at first, and of -1 for the others.
-template <class P> struct Places {
-  typedef typename P::In In;
-  typedef i16 Item;
-  typedef i16 Value;
-  static constexpr bool both = false;
-  const P& p;
-  i64 first;
+// filter_verdicts tests up to 1024 elements from first on. Lane r gets the verdicts of the r-th 32 of them.
+template <int Batch, class P> GG_INLINE u32 filter_verdicts(const P& p, i64 first, int count) {
+  u32 own = 0;
+  int round = 0;
+  if (p.covers(first, count)) {
+#pragma unroll 1
+    for (; (round + Batch) * warp_size <= count; round += Batch) {
+      const i64 k = first + round * warp_size + lane_id();
+      typename P::In in[Batch];
+#pragma unroll
+      for (int b = 0; b < Batch; b++) p.template fetch_pack<1>(k + b * warp_size, in + b);
+#pragma unroll
+      for (int b = 0; b < Batch; b++) {
+        const u32 verdicts = __ballot_sync(all_lanes, p.apply(k + b * warp_size, in[b]).m0);
+        if (lane_id() - round == b) own = verdicts;
+      }
+    }
+  }
+  constexpr int loose = lesser(Batch, 4);
+#pragma unroll 1
+  for (; round * warp_size < count; round += loose) {
+    const int i = round * warp_size + lane_id();
+    typename P::In in[loose];
+#pragma unroll
+    for (int b = 0; b < loose; b++) in[b] = p.fetch(first + lesser(i + b * warp_size, count - 1));
+#pragma unroll
+    for (int b = 0; b < loose; b++) {
+      const u32 verdicts = __ballot_sync(all_lanes, i + b * warp_size < count && p.apply(first + i + b * warp_size, in[b]).m0);
+      if (lane_id() - round == b) own = verdicts;
+    }
+  }
+  return own;
+}
 
-  GG_INLINE bool contiguous() const { return p.contiguous(); }
-  GG_INLINE In fetch(i64 k) const { return p.fetch(k); }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { p.template fetch_pack<V>(k, in); }
-  GG_INLINE Item apply(i64 k, const In& in) const { return p.apply(k, in).m0 ? u32(k) - u32(first) : -1; }
-  GG_INLINE bool keep(Item place) const { return place >= 0; }
-};
+// filter_list writes start plus the number of each bit that is set in the warp's verdicts, and returns how many there are.
+GG_INLINE int filter_list(u32 own, int start, u16* places) {
+  constexpr int sparse = 12;
+  const int through = lanes_sum_through(__popc(own));
+  int slot = through - __popc(own);
+  if (__all_sync(all_lanes, __popc(own) <= sparse)) {
+    for (; own != 0; own &= own - 1) places[slot++] = start + lane_id() * warp_size + __ffs(own) - 1;
+  } else {
+    // Lanes that each wrote a long list would share banks.
+#pragma unroll 4
+    for (int round = 0; round < warp_size; round++) {
+      const u32 verdicts = shuffle(own, round);
+      const int before = shuffle(slot, round) + __popc(verdicts & lanes_below());
+      if (verdicts >> lane_id() & 1) places[before] = start + round * warp_size + lane_id();
+    }
+  }
+  return shuffle(through, warp_size - 1);
+}
 
-template <int Threads, class S, class P> GG_INLINE void filter_indices(const P& p, u64 n, u64 items, u64 scratch, u64 ahead) {
+template <int Threads, int Batch, class P> GG_INLINE void filter_indices(const P& p, u64 n, u64 items, u64 scratch, u64) {
+  constexpr int group = warp_size * warp_size;
   const Chain<i64> chain(scratch);
   const u64 span = Threads * items, tile_first = chain.tile * span;
   const int length = warp_size * items;
   const int count = stage_share(lesser(span, n - tile_first), warp_id(), length);
-  const Places<P> places = {p, i64(tile_first) + warp_id() * length};
+  const i64 first = tile_first + warp_id() * length;
 
-  FilterRun<Places<P>> run = {places, reinterpret_cast<i16*>(dynamic_shared()) + warp_id() * length, count, 0};
-  if (ahead > 0) stage_ahead(p, places.first + ahead, count, n);
-  stage_visit<S>(places, places.first, count, run);
-  const i64 before = filter_kept_before<Threads>(chain, run.kept);
+  u16* const places = reinterpret_cast<u16*>(dynamic_shared()) + warp_id() * length;
+  int kept = 0;
+#pragma unroll 1
+  for (int start = 0; start < count; start += group) {
+    kept += filter_list(filter_verdicts<Batch>(p, first + start, lesser(count - start, group)), start, places + kept);
+  }
+  const i64 before = filter_kept_before<Threads>(chain, kept);
 
-  if (chain.tile == gridDim.x - 1 && threadIdx.x == Threads - 1) p.store_count(before + run.kept);
-  filter_drain<S::unroll>(before, run.kept, [&](i64 j, int i) { p.store(j, {true, places.first + run.values[i]}); });
+  if (chain.tile == gridDim.x - 1 && threadIdx.x == Threads - 1) p.store_count(before + kept);
+  filter_drain<4>(before, kept, [&](i64 j, int i) { p.store(j, {true, first + places[i]}); });
 }
 
 }  // namespace gg

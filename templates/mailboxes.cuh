@@ -7,7 +7,7 @@
 // An update is too wide for an atomic, so it lies in a node, and one exchange of a word swaps nodes.
 // Each mailbox and each thread always owns exactly one. Mailbox m starts with node m, and the threads of
 // a launch with those after. So the mailboxes must be emptied between launches.
-#include "prelude.cuh"
+#include "ptx.cuh"
 
 namespace gg {
 
@@ -19,6 +19,7 @@ template <class P> struct Mailboxes {
   u32* words;
   Node* nodes;
   u32 own;
+  bool has_read = false;
 
   // The memory has count words, which are zero, and then a node for each mailbox and each thread. count is a multiple of 4.
   GG_INLINE Mailboxes(u32* memory, u32 count)
@@ -41,16 +42,14 @@ template <class P> struct Mailboxes {
     return word % 2 == 1;
   }
 
+  // The thread's accesses to its node must be done before another thread gets that.
   GG_INLINE bool exchange(u32 box, bool full, Item& item) {
-    if (full) __threadfence();
-    const u32 word = atomicExch(words + box, (own ^ box) * 2 + full);
+    const u32 given = (own ^ box) * 2 + full;
+    const u32 word = full || has_read ? exchange_acquire_release(words + box, given) : exchange_acquire(words + box, given);
     own = word / 2 ^ box;
-    if (word % 2 == 0) return false;
-    __threadfence();
-    item = nodes[own].item;
-    // The node may be given away empty next, and its new owner will write it.
-    if (full) __threadfence();
-    return true;
+    has_read = word % 2 == 1;
+    if (has_read) item = nodes[own].item;
+    return has_read;
   }
 };
 

@@ -48,6 +48,8 @@ template <bool Locked, class P> struct Slots {
   Mailboxes<P> mailboxes;
   // log has an entry for each group of 32 updates. It is null if the updates are too few to need one.
   Item* log;
+  // A thread that has found a lock taken goes straight to the mailboxes, until it finds one that another slot is using.
+  bool contended = false;
 
   GG_INLINE Slots(const P& p, u64 locks_at, u64 policy_word, Item* log)
       : p(p), locks((u32*)locks_at), policy{policy_word}, mailboxes(locks + policy.lock_mask() + 1, policy.lock_mask() + 1), log(log) {}
@@ -102,18 +104,26 @@ template <bool Locked, class P> struct Slots {
 
   // With swaps, item ends as the total that it replaced, or with a negative target.
   template <class Collided> GG_INLINE void add_whole(Item& item, bool swaps, Collided collided) {
-    const u32 box = u32(item.target) & policy.lock_mask();
-    if (!policy.skips_locks()) {
-      if (atomic::try_locked(locks + box, [&] { add_alone(item, swaps); })) return;
+    // Atomics on one cache line take turns, so neighbouring slots get mailboxes that are far apart.
+    u32* const lock = locks + (u32(item.target) & policy.lock_mask());
+    const u32 box = u32(item.target) * 0x9e3779b1u & policy.lock_mask();
+    if (!policy.skips_locks() && !contended) {
+      if (atomic::try_locked(lock, [&] { add_alone(item, swaps); })) return;
+      contended = policy.posts();
       collided();
     }
-    if (!policy.posts()) return atomic::locked(locks + box, [&] { add_alone(item, swaps); });
+    if (!policy.posts()) return atomic::locked(lock, [&] { add_alone(item, swaps); });
     Item held = item, found;
     for (item.target = -1;; collided()) {
       if (mailboxes.take(box, found)) {
-        if (found.target != held.target) atomic::locked(locks + box, [&] { add_alone(found, false); });
-        else if (swaps && item.target < 0) item = found;
-        else held.value = p.combine(found.value, held.value);
+        if (found.target != held.target) {
+          atomic::locked(lock, [&] { add_alone(found, false); });
+          contended = false;
+        } else if (swaps && item.target < 0) {
+          item = found;
+        } else {
+          held.value = p.combine(found.value, held.value);
+        }
       }
       if (!mailboxes.put(box, held)) return;
     }

@@ -29,19 +29,29 @@ GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
       if (pace.warp_gives_up(p)) return;
     }
   }
+  // Elements so costly that a thread takes one at a time have the next one loaded meanwhile.
+  typename P::In next{};
+  if (Loose == 1 && begin + threadIdx.x < end) next = p.fetch(begin + threadIdx.x);
   for (; begin < end; begin += Threads * Loose) {
     i64 first = begin + threadIdx.x;
     int left = int(lesser<i64>(end - first, Threads * Loose));
     typename P::In in[Loose];
+    if constexpr (Loose == 1) {
+      in[0] = next;
+      if (first + Threads < end) next = p.fetch(first + Threads);
+    } else {
 #pragma unroll
-    for (int i = 0; i < Loose; i++) {
-      if (i * Threads < left) in[i] = p.fetch(first + i * Threads);
+      for (int i = 0; i < Loose; i++) {
+        if (i * Threads < left) in[i] = p.fetch(first + i * Threads);
+      }
     }
 #pragma unroll
     for (int i = 0; i < Loose; i++) {
       typename P::Item item{};
       item.target = -1;
       if (i * Threads < left) item = p.apply(first + i * Threads, in[i]);
+      // Lanes that a loop in the source has parted would otherwise stay apart for the rest of the walk.
+      if constexpr (Loose == 1) __syncwarp();
       visit(first + i * Threads, item);
     }
     if (pace.warp_gives_up(p)) return;

@@ -177,6 +177,9 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	if slices.Contains([]ir.Op{ir.Scan, ir.ScanSegments, ir.Filter}, p.launch.Op) {
 		p.method("GG_INLINE void prefetch(i64 k, int count)", func(f *function) { f.prefetch(whole) })
 	}
+	if p.launch.KeepsIndices() {
+		p.method("GG_INLINE bool covers(i64 k, int count)", func(f *function) { f.out.line("return %s;", all(f.covering(whole, rows))) })
+	}
 	p.method("GG_INLINE Item apply(i64 k, const In& in)", func(f *function) {
 		for _, s := range streams {
 			f.instead[s.access] = func() {
@@ -189,6 +192,26 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	})
 	p.rowStreams = append(p.rowStreams, rows...)
 	return append(planesOf(whole), rows.planes()...)
+}
+
+// covering returns the conditions under which every stream follows the elements from k to k+count, and stays inside its array.
+func (f *function) covering(whole []stream, rows rowStreams) (conditions []string) {
+	if len(rows) > 0 {
+		return []string{"false"}
+	}
+	for _, s := range whole {
+		if !s.Guard.IsConst() || !s.Guard.True() {
+			conditions = append(conditions, f.value(s.Guard))
+		}
+		if s.checked {
+			f.lengths.add(s.array())
+			sign := map[bool]string{false: "+", true: "-"}[s.Backward]
+			for _, end := range []string{"k", "(k + count - 1)"} {
+				conditions = append(conditions, fmt.Sprintf("u64(%s) %s u64(%s) < %s", f.value(s.Offset), sign, end, lengthName(s.array())))
+			}
+		}
+	}
+	return conditions
 }
 
 func (f *function) prefetch(streams []stream) {

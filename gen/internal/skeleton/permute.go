@@ -11,7 +11,7 @@ import (
 // atomicBytes is the widest compare-and-swap, and the widest store that cannot tear.
 const atomicBytes = 8
 
-// Permute plans a permute, a scatter or a histogram. The entries that combine ask for only one block
+// Permute plans a permute, a scatter or a histogram. Most entries that combine ask for only one block
 // on a multiprocessor; otherwise the assembler spills to fit more.
 func Permute(s Spec) (Plan, error) {
 	if s.Overwrite || len(s.Fields) == 0 {
@@ -19,7 +19,7 @@ func Permute(s Spec) (Plan, error) {
 	}
 	// The cache has few cells, since it only has to catch popular slots. Each names its owner.
 	// If the operator rounds, each cell also counts its arrivals.
-	const leastCells, mostCells, cacheBytes, ownerBytes, arrivalBytes = 4, 1024, 16 << 10, 8, 4
+	const leastCells, mostCells, cacheBytes, lockedCacheBytes, ownerBytes, arrivalBytes = 4, 1024, 16 << 10, 44 << 10, 8, 4
 	table := choosePermuteTable(s)
 	if s.Rounds {
 		table.cellBytes += arrivalBytes
@@ -28,9 +28,13 @@ func Permute(s Spec) (Plan, error) {
 	if leastCells*cachedCell > staticShared {
 		return Plan{}, tooWide("a permute", s.Value, leastCells*cachedCell)
 	}
-	cells := clamp(FloorPow2(cacheBytes/cachedCell), leastCells, mostCells)
 	whyLocks := whyPermuteLocks(s)
 	locked := whyLocks != ""
+	cells := clamp(FloorPow2(cacheBytes/cachedCell), leastCells, mostCells)
+	if locked {
+		// A miss costs several times as much.
+		cells = clamp(FloorPow2(lockedCacheBytes/cachedCell), leastCells, mostCells)
+	}
 	loose := min(4, itemBudget(s, max(total(s.Reads), 2*s.Value)))
 	threads := wholeWarps(s.Block, 256)
 
@@ -160,6 +164,11 @@ func privatePermute(s Spec, table permuteTable, locked bool, loose int) Entry {
 		threads = 256
 	}
 	threads = wholeWarps(s.Block, threads)
+	// A short loop would be unrolled until its registers left too few warps to hide the waits for the table.
+	blocks := 1
+	if s.Cost >= LoopCost && s.Cost%LoopCost < LoopCost/4 && s.Value <= 64 {
+		blocks = max(768/threads, 1)
+	}
 
 	// Each item repeats the code that adds it, which is one instruction only for a count.
 	budget := min(8, itemBudget(s, max(total(s.Reads), 2*s.Value)))
@@ -177,7 +186,7 @@ func privatePermute(s Spec, table permuteTable, locked bool, loose int) Entry {
 		Version:   "private",
 		Func:      fmt.Sprintf("gg::permute_private<gg::%s, %t, %d, %d, %d, %d>", table.name, locked, threads, loose, packs, pack),
 		Words:     13,
-		MinBlocks: 1,
+		MinBlocks: blocks,
 		Threads:   threads,
 		Items:     items,
 	}

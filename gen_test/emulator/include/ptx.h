@@ -19,6 +19,9 @@ inline unsigned load_relaxed(const unsigned* p) { return ggemu::atomic_load(p); 
 inline unsigned long long load_relaxed(const unsigned long long* p) { return ggemu::atomic_load(p); }
 inline void store_relaxed(unsigned* p, unsigned v) { ggemu::atomic_store(p, v); }
 inline void store_relaxed(unsigned long long* p, unsigned long long v) { ggemu::atomic_store(p, v); }
+inline unsigned exchange_acquire(unsigned* p, unsigned v) { return atomicExch(p, v); }
+inline unsigned exchange_acquire_release(unsigned* p, unsigned v) { return atomicExch(p, v); }
+inline void store_release(unsigned* p, unsigned v) { ggemu::atomic_store(p, v); }
 
 template <class S> __forceinline__ S* global(unsigned long long address) { return (S*)address; }
 __forceinline__ void store_words(void* at, uint4 words) { *(uint4*)at = words; }

@@ -23,12 +23,13 @@ func (p Permute) destination(c *abi.Call, n, slots, threads int) (d permuteDesti
 	if !p.Locked {
 		return d
 	}
-	count := 1 << coveringShift(max(min(slots, n, mostLocks), counters/2))
 	if n <= mostWaiting {
-		// These are the first half of the stream's counters. The last is that of permuteCounter.
-		return permuteDestination{c.Counters(), uint64(count - 1)}
+		// The locks are the first half of the stream's counters. The last is that of permuteCounter.
+		return permuteDestination{c.Counters(), counters/2 - 1}
 	}
-	const wordBytes = 4
+	// Spare mailboxes keep those in use apart.
+	const wordBytes, mailboxesEach = 4, 8
+	count := 1 << coveringShift(min(min(slots, mostLocks)*mailboxesEach+mailboxesEach, n, mostLocks))
 	words := 2 * count * wordBytes
 	d = permuteDestination{c.Scratch(words + (count+threads)*p.NodeBytes), uint64(count-1) | posts}
 	c.Zero(d.locks, words)
