@@ -46,7 +46,7 @@ var storing = []string{
 	"Fold", "Fold1", "FoldInner", "Fold1Inner", "Accumulate", "AccumulateInner", "FoldSeg", "Fold1Seg", "ScanSeg", "OffsetsOf",
 	"Rolling", "ScanL", "ScanR", "ScanL1", "ScanR1", "ScanLTotal", "ScanRTotal", "ScanLTotalInner", "ScanRTotalInner",
 	"Permute", "Scatter", "Histogram", "Filter", "Partition", "Sort", "SortBy", "SortFunc", "SortSeg", "TopK", "Nth",
-	"Expand", "Stencil", "Stencil2",
+	"Runs", "Unique", "ReduceByKey", "ReduceFunc", "Join", "Expand", "Stencil", "Stencil2",
 }
 
 // arrEffects returns the effects of a function of package arr, instantiated as sig.

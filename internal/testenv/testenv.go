@@ -69,6 +69,29 @@ func NeedGPU(t testing.TB) {
 	}
 }
 
+// Shared returns a folder of outside test data, which is not part of the repository but may lie in the
+// folder "shared" beside it. It skips the test if there is no "shared".
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	root, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for filepath.Dir(root) != root && !exists(filepath.Join(root, "go.mod")) {
+		root = filepath.Dir(root)
+	}
+	shared := filepath.Join(filepath.Dir(root), "shared")
+	if !exists(shared) {
+		t.Skipf("no outside test data: there is no %s", shared)
+	}
+	return filepath.Join(shared, name)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !os.IsNotExist(err)
+}
+
 // VectorsVariable names the folder of outside test vectors, which is not part of the repository.
 const VectorsVariable = "GPUGEN_TEST_VECTORS"
 

@@ -3,12 +3,22 @@ package lower
 import (
 	"go/types"
 
+	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/refute"
 )
 
 // noteGroup notes that op combines, in any order, the values of those updates whose slot is not negative.
 func (l *lowerer) noteGroup(updates, op *value, element types.Type) {
 	l.note(operation{Operator: refute.Operator{Slotted: true}, verb: "reduces", item: element, total: element}, updates, op, false, func(*refute.Operator) {})
+}
+
+// canFault reports whether an operator may fault. One that cannot be a block is refused where it must be one.
+func (l *lowerer) canFault(op *value, element types.Type) (can bool) {
+	attempt[abandon](l, func() {
+		catch[refusal](l, func() { can = ir.CanFault(l.operator(ir.Combine, op, element, element, element).All()) })
+		l.raise(abandon{})
+	})
+	return can
 }
 
 // seldom calls f, and marks the launches that it makes as [ir.Attrs.Seldom].
