@@ -104,7 +104,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
   typedef typename P::Left Left;
   typedef typename P::Right Right;
   static constexpr int threads = Rows::warps * Cols::warps * warp_size, count = Rows::items * Cols::items;
-  struct Patch { Value at[count]; };
+  typedef Value Patch[count];
   template <int V> using Lefts = Stager<P, LeftSide, Left, Rows, threads, Slab, V>;
   template <int V> using Rights = Stager<P, RightSide, Right, Cols, threads, Slab, V>;
 
@@ -141,8 +141,8 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     Rights<1>::read(slab + Lefts<1>::bytes, at, col_warp, col_lane, rights);
 #pragma unroll
     for (int e = 0; e < count; e++) {
-      if constexpr (Lift) totals.at[e] = p.lift(fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
-      else totals.at[e] = p.step(totals.at[e], fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
+      if constexpr (Lift) totals[e] = p.lift(fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
+      else totals[e] = p.step(totals[e], fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
     }
   }
 
@@ -162,7 +162,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
       if (pace.block_gives_up(p)) return false;
     }
     typename P::Fixed fixed[count];
-    each_result([&](int e, u32 i, u32 j) { fixed[e] = p.fixed(b, i, j), totals.at[e] = p.seed(b, i, j); });
+    each_result([&](int e, u32 i, u32 j) { fixed[e] = p.fixed(b, i, j), totals[e] = p.seed(b, i, j); });
 
     // start leaves a whole slab staged. It first takes one that is short, or that lifts, so that the main loop has no edge.
     const auto start = [&] {
@@ -182,7 +182,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     constexpr bool restarts = P::lifts && P::rounds;
     if constexpr (!restarts) start();
 
-    Cascade<Patch> cascade;
+    PatchCascade<P, count> cascade;
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       if constexpr (restarts) start();
@@ -198,18 +198,10 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
         lefts.template put<false>(next, shared + current), rights.template put<false>(next, shared + current + Lefts<V>::bytes);
         __syncthreads();
       }
-      if constexpr (P::rounds) {
-        if (run > 0 || k < end) {
-          totals = cascade.enter(run, totals, k == end, [&](const Patch& earlier, Patch later) {
-#pragma unroll
-            for (int e = 0; e < count; e++) later.at[e] = p.combine(earlier.at[e], later.at[e]);
-            return later;
-          });
-        }
-      }
+      if constexpr (P::rounds) cascade.enter(p, run, totals, k == end);
       if (k == end) return true;
       if (pace.block_gives_up(p)) return false;
-      if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals.at[e] = p.seed(b, i, j); });
+      if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals[e] = p.seed(b, i, j); });
     }
   }
 
@@ -225,7 +217,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
       for (int e = 0; e < count; e++) {
         const int item = e / Cols::items;
         if (item / Pass != pass) continue;
-        buffer[(item % Pass * Rows::lanes + row_lane) * line + Cols::template place<Right>(col_lane, e % Cols::items)] = totals.at[e];
+        buffer[(item % Pass * Rows::lanes + row_lane) * line + Cols::template place<Right>(col_lane, e % Cols::items)] = totals[e];
       }
       __syncwarp();
 #pragma unroll 1

@@ -19,6 +19,30 @@ template <class T, int N> struct Terms { T at[N]; };
 // Adjacent is N elements of shared memory that move in as few instructions as their size allows.
 template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
 
+// PatchCascade is a Cascade for each of a thread's N totals. A Cascade of one struct of them all can keep NVRTC 13.0 from ending.
+template <class P, int N> struct PatchCascade {
+  typedef typename P::Value Value;
+  static constexpr int depth = Cascade<Value>::depth;
+  Value levels[depth][N];
+
+  GG_INLINE void enter(const P& p, u32 run, Value (&totals)[N], bool last) {
+#pragma unroll 1
+    for (int level = 0;; level++, run /= 32) {
+      const bool top = level == depth - 1;
+      if ((top ? run : run % 32) != 0) {
+#pragma unroll
+        for (int e = 0; e < N; e++) totals[e] = p.combine(levels[level][e], totals[e]);
+      }
+      if (last && (top || run < 32)) return;
+      if (!last && (top || run % 32 != 31)) {
+#pragma unroll
+        for (int e = 0; e < N; e++) levels[level][e] = totals[e];
+        return;
+      }
+    }
+  }
+};
+
 // A contraction's depth is cut into parts of part_depth. If there are several, each leaves its totals in partials.
 struct ContractShape {
   u32 batch, rows, cols, depth, parts, part_depth;

@@ -16,7 +16,6 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
   typedef typename P::Value Value;
   typedef typename P::Left Left;
   typedef typename P::Right Right;
-  struct Patch { Value at[Items]; };
   constexpr u32 stretch = Groups * Items, threads = Lines * Groups;
   const u32 stretches = u32(length - 1) / stretch + 1, bands = u32(lines - 1) / Lines + 1;
   // Blocks that run together read neighbouring memory.
@@ -29,13 +28,13 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
 
   // Results past the end of the line are not stored. They step on its last element, so a step must be safe for any operands.
   const u32 own = group * Items;
-  Patch totals;
+  Value totals[Items];
   typename P::Fixed fixed[Items];
   const auto place = [&](int r) { return first + lesser(own + r, results - 1); };
 #pragma unroll
-  for (int r = 0; r < Items; r++) fixed[r] = p.fixed(b, line, place(r)), totals.at[r] = p.seed(b, line, place(r));
+  for (int r = 0; r < Items; r++) fixed[r] = p.fixed(b, line, place(r)), totals[r] = p.seed(b, line, place(r));
 
-  Cascade<Patch> cascade;
+  PatchCascade<P, Items> cascade;
   Pace<P> pace;
 #pragma unroll 1
   for (u32 pass = 0, k = 0, run = 0, terms = 0;;) {
@@ -50,9 +49,9 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
     const auto* const mine = signal + own * Lines + lane;
     const auto step = [&](int r, bool starts, const Left& left, const Right& right) {
       if constexpr (P::lifts) {
-        if (starts) return void(totals.at[r] = p.lift(fixed[r], left, right));
+        if (starts) return void(totals[r] = p.lift(fixed[r], left, right));
       }
-      totals.at[r] = p.step(totals.at[r], fixed[r], left, right);
+      totals[r] = p.step(totals[r], fixed[r], left, right);
     };
     Left window[Items];
 #pragma unroll
@@ -76,13 +75,9 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
     const bool last = pass == passes;
     if constexpr (P::rounds) {
       if (last ? run > 0 : terms + Slab > 256) {
-        totals = cascade.enter(run++, totals, last, [&](const Patch& earlier, Patch later) {
+        cascade.enter(p, run++, totals, last);
 #pragma unroll
-          for (int r = 0; r < Items; r++) later.at[r] = p.combine(earlier.at[r], later.at[r]);
-          return later;
-        });
-#pragma unroll
-        for (int r = 0; r < Items; r++) totals.at[r] = last ? totals.at[r] : p.seed(b, line, place(r));
+        for (int r = 0; r < Items; r++) totals[r] = last ? totals[r] : p.seed(b, line, place(r));
         terms = 0;
       }
     }
@@ -92,7 +87,7 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
 
   auto* const done = (Adjacent<Value, 1>*)dynamic_shared();
 #pragma unroll
-  for (int r = 0; r < Items; r++) done[(group * Items + r) * Lines + lane] = {totals.at[r]};
+  for (int r = 0; r < Items; r++) done[(group * Items + r) * Lines + lane] = {totals[r]};
   __syncthreads();
   if (band * Lines + lane >= lines) return;
 #pragma unroll(P::stores_at_once)
