@@ -177,11 +177,10 @@ func (c check) raise(copier *ir.Copier, s *Space) {
 	copier.Instrs(slices.Concat(steps, fault.Instrs))
 }
 
-// lift builds the checks that fail if any run of the repeated block would, and returns them.
-func (c check) lift(b *ir.Builder) (lifted []*ir.Instr, ok bool) {
-	holder := c.repeated.Parent
-	if holder.Op != ir.Loop && !runsForEveryElement(c.repeated) {
-		return nil, false
+// failures returns the checks, outside the repeated block, that fail if any run of it would. It returns nil if there are no such.
+func (c check) failures(b *ir.Builder) []failure {
+	if c.repeated.Parent.Op != ir.Loop && !runsForEveryElement(c.repeated) {
+		return nil
 	}
 	var varying []condition
 	for _, cond := range c.conditions {
@@ -189,13 +188,18 @@ func (c check) lift(b *ir.Builder) (lifted []*ir.Instr, ok bool) {
 			varying = append(varying, cond)
 		}
 	}
-	var failures []failure
 	switch {
 	case len(varying) == 0 && c.isInvariant(c.branch.Blocks[0].Uses()...):
-		failures = []failure{c.atFirst(b)}
+		return []failure{c.atFirst(b)}
 	case len(varying) == 1:
-		failures = c.atEnds(b, varying[0])
+		return c.atEnds(b, varying[0])
 	}
+	return nil
+}
+
+// lift builds those checks, and returns them.
+func (c check) lift(b *ir.Builder) (lifted []*ir.Instr, ok bool) {
+	failures := c.failures(b)
 	// A certain fault would end the block in which the operation still stands.
 	if failures == nil || slices.ContainsFunc(failures, func(f failure) bool { return f.when == b.Boolean(true) }) {
 		return nil, false
@@ -240,7 +244,7 @@ func (c check) atEnds(b *ir.Builder, comparison condition) (failures []failure) 
 	}
 	s := NewSpace(b, c.repeated, c.operands()...)
 	steps, computable := c.steps(s, c.operands()...)
-	if !computable || !s.Dense || c.needsMoreThanIndex(s, steps) {
+	if !computable || c.needsMoreThanIndex(s, steps) {
 		return nil
 	}
 	index, bound := comparison.value.Def.Args[0], comparison.value.Def.Args[1]
@@ -253,7 +257,7 @@ func (c check) atEnds(b *ir.Builder, comparison condition) (failures []failure) 
 		index = index.Def.Args[0]
 	}
 	m := s.MapOf(index)
-	if index.Kind != ir.I64 || !c.isInvariant(bound) || !s.isMonotone(m) || !unsigned && index.Range == ir.I64.Range() {
+	if index.Kind != ir.I64 || !c.isInvariant(bound) || !s.isMonotone(m) || !unsigned && index.Range == ir.I64.Range() || !s.Dense && !s.keepToEdge(m) {
 		return nil
 	}
 	runs := b.Binary(ir.Lt, b.Int(0), s.roots[0].Extent)
@@ -322,6 +326,22 @@ func (s *Space) isMonotone(m Map) bool {
 		span += math.Abs(float64(stride.Int())) * float64(s.Axes[axis].Most)
 	}
 	return m.Offset != nil && span <= math.MaxInt64
+}
+
+// keepToEdge is for a space whose last row may be cut short, so that a corner may be missing. If a value moves only
+// from row to row, as i/n does, or only within rows, it cuts the space down to the first column or the first row.
+func (s *Space) keepToEdge(m Map) bool {
+	root := s.roots[0]
+	if len(s.roots) > 1 || len(s.Axes) != 2 || root.Extent == nil || root.divisor.Range.Low < 1 || len(m.Axes()) != 1 {
+		return false
+	}
+	last := s.Binary(ir.Max, s.Binary(ir.Sub, root.Extent, s.Int(1)), s.Int(0))
+	if root.high.Extent, root.low.Extent = s.Int(1), s.Int(1); m.Ignores(1) {
+		root.high.Extent = s.Binary(ir.Add, s.Binary(ir.Quot, last, root.divisor), s.Int(1))
+	} else {
+		root.low.Extent = s.Binary(ir.Min, root.divisor, root.Extent)
+	}
+	return true
 }
 
 // corner returns the point at which a monotone value is greatest, or least if sign is negative.

@@ -47,8 +47,10 @@ func (s *storer) store(delay *ir.Instr) (read func(index []*ir.Value) []*ir.Valu
 	if checks := s.checksOf(element); ir.Cost(checks.All()) > mostRepeatedChecks || ir.Any(element.All(), isFaultingOperation) {
 		load = s.storeWithNotes(b, element, stored)
 	} else {
-		array := b.Tabulate(Product(b, stored), element.Gives, flatSource(b, s.withoutFaults(b, element), stored))
-		array.Def.Optional = common == nil && !ir.CanFault(element.All())
+		array := s.tabulate(element, stored)
+		if common == nil && !ir.CanFault(element.All()) {
+			array.Def.Optional = true
+		}
 		load = func(index []*ir.Value, at *ir.Value) []*ir.Value {
 			if ir.NewCopier(b).Inline(checks, index...); b.Ended() {
 				return nil

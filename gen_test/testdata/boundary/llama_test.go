@@ -107,9 +107,6 @@ func near(t *testing.T, what string, got []float32, want []float64) {
 }
 
 func TestLlamaLayer(t *testing.T) {
-	if check.Device(t).Name() == "reference" {
-		t.Skip("plain Go computes each lazy product again inside the next")
-	}
 	const width, hidden, positions, tokens = 2 * headDim, 72, 6, 4
 	ctx, s := t.Context(), check.Stream(t)
 	host, stale, first := newWeights(width, hidden), newCache(positions, width), check.Table(width, uniform)
