@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/types"
 	"slices"
 
 	"github.com/gpugen/gpugen/analysis"
@@ -82,19 +81,4 @@ func (l *lowerer) requireNotLent(c *cell) {
 			l.refuse(outerAssignment(c.name))
 		}
 	}
-}
-
-func readOnlyWrite() refusal {
-	return refused(analysis.CodeSlice, "writes to a slice that is read-only, as a parameter of the kernel, a table and a variadic parameter are",
-		"copy the elements to a local array and change that, or return a new array made with arr.Map or arr.Update")
-}
-
-func sliceOfReferences(t types.Type) refusal {
-	return refused(analysis.CodeSlice, "slices a "+typeName(t)+", whose elements hold functions, pointers or arrays of package arr",
-		"pass the array itself, or a pointer to it")
-}
-
-func unconvertible(from, to types.Type) refusal {
-	return refused(analysis.CodeUnsupported, "converts "+typeName(from)+" to "+typeName(to)+", which has no form on a device",
-		"convert a slice to an array; decode and encode runes with package unicode/utf8")
 }
