@@ -13,7 +13,8 @@
 // neighbours. The k least elements lie in the k groups whose keys are least. So
 // least_select picks those groups, and then runs again on their elements alone.
 //
-// least_by_rank is for very short rows: each element counts those before it.
+// least_in_teams is for a few of a short row. Part of a warp holds the keys in
+// registers, and takes out the least k times.
 //
 // The program is a source and a sink, which must not overlap.
 #include "arrival.cuh"
@@ -26,21 +27,52 @@ constexpr int least_most_bins = 2048;
 
 template <class P> GG_INLINE typename P::Item element_of(const P& p, i64 k) { return p.apply(k, p.fetch(k)); }
 
-// least_by_rank has a thread for each element, and no barriers.
-template <class P> GG_INLINE void least_by_rank(const P& p, u64 rows, u64 n, u64 k) {
+// least_in_teams gives each row 2^lane_shift lanes, which hold at most Items keys each. No barriers.
+template <int Items, class P> GG_INLINE void least_in_teams(const P& p, u64 rows, u64 n, u64 k, u64 lane_shift) {
+  typedef typename P::Key::Bits Bits;
+  constexpr int batch = lesser(Items, 4), none = 1 << 30;
+  struct Candidate { Bits key; int place; };
+  const int lanes = 1 << lane_shift, lane = threadIdx.x & (lanes - 1), last = n - 1, held = (last >> lane_shift) + 1;
+  const u64 wanted = (blockIdx.x * u64(blockDim.x) + threadIdx.x) >> lane_shift, row = lesser(wanted, rows - 1);
+  const i64 first = row * n;
+
+  Bits keys[Items];
+#pragma unroll
+  for (int base = 0; base < Items; base += batch) {
+    if (base >= held) break;
+#pragma unroll
+    for (int j = base; j < base + batch; j++) keys[j] = P::Key::bits(element_of(p, first + u32(lesser(j * lanes + lane, last))));
+  }
+  // Bit j of left says that keys[j] is in the row, and has not been taken.
+  u32 left = lane > last ? 0 : ~0u >> (31 - ((last - lane) >> lane_shift));
+  int kept = none;
 #pragma unroll 1
-  for (u64 at = blockIdx.x * u64(blockDim.x) + threadIdx.x; at < rows * n; at += gridDim.x * u64(blockDim.x)) {
-    const u64 row = at / n;
-    const int place = at - row * n;
-    const auto x = element_of(p, at);
-    const auto own = P::Key::bits(x);
-    u32 rank = 0;
-#pragma unroll 2
-    for (int j = 0; j < int(n); j++) {
-      const auto other = P::Key::bits(element_of(p, row * n + j));
-      rank += j < place ? !(own < other) : other < own;
+  for (int round = 0; round < int(k); round++) {
+    // Going backwards, a tie takes over. So the earliest wins, even if its key is the greatest there is.
+    Candidate least = {P::Key::bits(P::Key::last()), -1};
+#pragma unroll
+    for (int base = Items - batch; base >= 0; base -= batch) {
+      if (base >= held) continue;
+#pragma unroll
+      for (int j = base + batch - 1; j >= base; j--) {
+        if ((left >> j & 1) && !(least.key < keys[j])) least = {keys[j], j};
+      }
     }
-    if (P::only_last ? rank + 1 == k : rank < k) p.store(P::only_last ? row : row * k + rank, x);
+    least.place = least.place < 0 ? none : least.place * lanes + lane;
+#pragma unroll 1
+    for (int delta = 1; delta < lanes; delta *= 2) {
+      const Candidate other = shuffle(least, lane_id() ^ delta);
+      if (other.key == least.key ? other.place < least.place : other.key < least.key) least = other;
+    }
+    if ((least.place & (lanes - 1)) == lane) left &= ~(1u << (least.place >> lane_shift));
+
+    // Each lane keeps one result, so that the team stores neighbours together.
+    const int turn = round & (lanes - 1);
+    const bool ends = round + 1 == int(k);
+    if (turn == lane) kept = least.place;
+    if (wanted < rows && (P::only_last ? ends && lane == turn : (ends || turn == lanes - 1) && lane <= turn)) {
+      p.store(P::only_last ? row : row * k + round - turn + lane, element_of(p, first + kept));
+    }
   }
 }
 

@@ -539,6 +539,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 

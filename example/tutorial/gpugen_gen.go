@@ -402,10 +402,12 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 		for i := lo; uint64(i) < uint64(n); i++ {
 			e := &high3Part[i]
 			x := e.f1
-			tempPart[i] = gpugenElement1{f0: -x, f1: e.f0, f2: x}
+			v20 := -x
+			v21 := math.Float32bits(v20)
+			tempPart[i] = gpugenElement1{f0: abi.Select(v20 == v20, abi.Select(v21 < 2147483648, v21|2147483648, -v21), 0), f1: e.f0, f2: x}
 		}
 	})
-	abi.Sort[float32](c, temp, 0, nil)
+	abi.Sort[uint32](c, temp, 0, nil)
 	// main.go:45
 	c.Share(v19, 4, false, func(lo, hi int64) {
 		n := abi.Select(lo < hi, hi, 0)
@@ -446,7 +448,7 @@ type gpugenElement0 struct {
 }
 
 type gpugenElement1 struct {
-	f0 float32
+	f0 uint32
 	f1 int32
 	f2 float32
 }

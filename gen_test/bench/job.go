@@ -73,6 +73,7 @@ func Jobs() []Job {
 		scanJobs(),
 		moveJobs(),
 		segmentJobs(),
+		orderJobs(),
 		rowJobs(),
 		stencilJobs(),
 		programJobs(),

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Least selects the k least of the n elements of each row. It lists their flat indices in places, in order, or
+// Least selects the k least of the n elements of each row. It lists their flat indices in places, equal keys in order, or
 // with onlyLast just that of the greatest of them. Key gives one of the words of an element's key, of which the
 // first is the most significant. Of equal keys the earlier is the lesser. Every element's key is asked for.
 func Least(c *Call, places []int64, rows, n, k, words int64, onlyLast bool, key func(index, word int64) uint64) {
@@ -58,7 +58,7 @@ type selector struct {
 	onlyLast bool
 	// share runs some work for each part of a row, on all cores. It is nil inside a task.
 	share func(parts, size int64, work func(part int64))
-	// kept is in the order of the row. Unless onlyLast, it holds all of the k least.
+	// kept has equal keys in the order of the row. Unless onlyLast, it holds all of the k least.
 	kept, shuffled []candidate
 	seed           uint64
 }
@@ -85,6 +85,10 @@ func (s *selector) randomBelow(n int64) int64 {
 type bracket struct{ low, high *candidate }
 
 func (s *selector) find(first, n, k int64) candidate {
+	const few = 16
+	if s.share == nil && 0 < k && k <= few {
+		return s.insertEach(first, n, int(k))
+	}
 	for within := s.estimate(first, n, k); ; within = (bracket{}) {
 		below := s.gather(first, n, within)
 		if k == 0 {
@@ -95,6 +99,26 @@ func (s *selector) find(first, n, k int64) candidate {
 			return s.quickselect(s.shuffled, k-1-below)
 		}
 	}
+}
+
+// insertEach keeps the k least so far in order. Most elements need only be compared with the last of those.
+func (s *selector) insertEach(first, n int64, k int) candidate {
+	kept := s.kept[:0]
+	for index := first; index < first+n; index++ {
+		x := candidate{s.key(index, 0), index}
+		if len(kept) < k {
+			kept = append(kept, x)
+		} else if last := kept[k-1]; x.word > last.word || !s.less(x, last) {
+			continue
+		}
+		i := len(kept) - 1
+		for ; i > 0 && s.less(x, kept[i-1]); i-- {
+			kept[i] = kept[i-1]
+		}
+		kept[i] = x
+	}
+	s.kept = kept
+	return kept[k-1]
 }
 
 func (s *selector) estimate(first, n, k int64) (within bracket) {

@@ -1,35 +1,18 @@
 package abi
 
-import (
-	"math"
-	"unsafe"
-)
+import "unsafe"
 
 type sortKey interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
 }
 
-// ordinal returns an integer, no wider than the key, that orders as cmp.Compare orders keys.
+// ordinal returns an unsigned integer, no wider than the key at offset in an item, that orders as that key does.
 func ordinal[K sortKey](item unsafe.Pointer, offset uintptr) uint64 {
 	key := *(*K)(unsafe.Add(item, offset))
-	sign := uint64(1) << (8*unsafe.Sizeof(key) - 1)
-	var zero, one K = 0, 1
-	if one/2 == 0 {
-		if zero-one > 0 {
-			return uint64(key)
-		}
-		return uint64(key) + sign
+	if ^K(0) > 0 {
+		return uint64(key)
 	}
-	if math.IsNaN(float64(key)) {
-		return 0
-	}
-	// Adding zero turns a negative zero into a positive one.
-	bits := math.Float64bits(float64(key + zero))
-	if unsafe.Sizeof(key) == 4 {
-		bits = uint64(math.Float32bits(float32(key + zero)))
-	}
-	negative := -(bits / sign)
-	return (bits ^ (negative | sign)) & (sign<<1 - 1)
+	return uint64(key) + 1<<(8*unsafe.Sizeof(key)-1)
 }
 
 // Sort sorts items, stably, by the K that lies at offset in each. With bounds, it sorts each of the

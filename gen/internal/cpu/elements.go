@@ -42,11 +42,9 @@ func (w *weaver) expand(in *ir.Instr, segments, n *ir.Value) {
 	})
 }
 
-// stage stores the n elements that the operation's source yields, in an array with that much room or more.
-func (w *weaver) stage(in *ir.Instr, n, room *ir.Value) *ir.Value {
-	items := w.Alloc(ir.Grid, in.Block(ir.Source).Gives, room)
+// stage stores what element gives for each of the operation's n indices.
+func (w *weaver) stage(in *ir.Instr, n, items *ir.Value, element func(k *ir.Value) values) {
 	w.task(n, w.workOf(in, w.Int(1)), func(lo, hi *ir.Value) {
-		w.walk(w.gridOf(in), lo, hi, nil, stateless(func(k *ir.Value) { w.Store(items, k, w.call(in, ir.Source, values{k})) }))
+		w.walk(w.gridOf(in), lo, hi, nil, stateless(func(k *ir.Value) { w.Store(items, k, element(k)) }))
 	})
-	return items
 }

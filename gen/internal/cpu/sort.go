@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/gpugen/gpugen/gen/internal/ir"
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
 
 // sort stores the items, has the runtime sort them, and gives them to the sink.
 func (w *weaver) sort(in *ir.Instr, extents values) {
@@ -12,7 +16,20 @@ func (w *weaver) sort(in *ir.Instr, extents values) {
 	if less != nil {
 		room = w.add(n, n)
 	}
-	items := w.stage(in, n, room)
+	fields, places := stagedFields(in)
+	items := w.Alloc(ir.Grid, fields, room)
+	w.stage(in, n, items, func(k *ir.Value) values {
+		staged := make(values, len(fields))
+		for i, field := range w.call(in, ir.Source, values{k}) {
+			if places[i] >= 0 {
+				staged[places[i]] = field
+			}
+			if places[i] != i {
+				staged[i] = w.KeyOrdinal(field)
+			}
+		}
+		return staged
+	})
 	args := values{items}
 	if in.Op != ir.Sort {
 		args = append(args, w.bounds(in, extents[0], extents[1]))
@@ -24,7 +41,35 @@ func (w *weaver) sort(in *ir.Instr, extents values) {
 			return w.call(in, ir.Less, params[:1], w.Peek(items, params[1]), w.Peek(items, params[2]))
 		})
 	}
-	w.each(n, w.workOf(in, w.Int(1)), func(k *ir.Value) { w.call(in, ir.Sink, values{k}, w.Peek(items, k)) })
+	w.each(n, w.workOf(in, w.Int(1)), func(k *ir.Value) {
+		staged, item := w.Peek(items, k), w.zeros(in.Block(ir.Source).Gives)
+		for i, place := range places {
+			if place >= 0 {
+				item[i] = staged[place]
+			}
+		}
+		w.call(in, ir.Sink, values{k}, item)
+	})
+}
+
+// stagedFields puts its ordinal in the place of each float key, which spares every pass from computing that.
+// It returns where each of the item's own fields is then, or -1 for a float that the sink has no use for.
+func stagedFields(in *ir.Instr) (fields []ir.Kind, places []int) {
+	sink := in.Block(ir.Sink)
+	users := sink.Users()
+	fields = slices.Clone(in.Block(ir.Source).Gives)
+	for i, kind := range fields {
+		switch {
+		case i >= in.Keys || !kind.IsFloat():
+			places = append(places, i)
+		case len(users[sink.Params[1+i]]) == 0:
+			fields[i], places = kind.Unsigned(), append(places, -1)
+		default:
+			fields[i], places = kind.Unsigned(), append(places, len(fields))
+			fields = append(fields, kind)
+		}
+	}
+	return fields, places
 }
 
 // bounds stores where each row or segment starts, and where the last ends.

@@ -49,7 +49,9 @@ func (w *weaver) tapSource(in *ir.Instr, n *ir.Value) func(k *ir.Value) values {
 	if (ir.Cost(source.All())-2)*(len(in.Taps)-1) <= storeCost || len(in.Taps) == 0 || ir.CanFault(source.All()) {
 		return func(k *ir.Value) values { return w.call(in, ir.Source, values{k}) }
 	}
-	stored := w.Seal(ir.Grid, w.stage(in, n, n))
+	stored := w.Alloc(ir.Grid, in.Block(ir.Source).Gives, n)
+	w.stage(in, n, stored, func(k *ir.Value) values { return w.call(in, ir.Source, values{k}) })
+	stored = w.Seal(ir.Grid, stored)
 	return func(k *ir.Value) values { return w.Load(stored, k) }
 }
 

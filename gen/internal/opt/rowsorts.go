@@ -170,7 +170,7 @@ func (f *flattening) flatten() {
 			if block.Parent != f.launch {
 				extent = f.onHost(block.Parent.Args[0])
 			}
-			f.extents, f.rows = append(f.extents, extent), b.Binary(ir.Mul, f.rows, extent)
+			f.extents, f.rows = append(f.extents, extent), f.product(f.rows, extent)
 		}
 		b.LocateAt(f.order)
 		if f.isRegular() {
@@ -194,12 +194,28 @@ func (f *flattening) onHost(length *ir.Value) *ir.Value {
 	return f.Binary(ir.Max, ir.Hoist(f.Builder, length, f.outside), f.Int(0))
 }
 
+// product multiplies two lengths, which lazy arrays may have though no memory could hold them.
+func (f *flattening) product(x, y *ir.Value) *ir.Value {
+	wide := f.Call("math/bits.Mul64", []ir.Kind{ir.U64, ir.U64}, f.Convert(ir.U64, x), f.Convert(ir.U64, y))
+	high := f.Binary(ir.Or, wide[0], f.Binary(ir.Shr, wide[1], f.Integer(ir.U64, 63)))
+	// The builder must not see a certain fault, which would end the block that the launch stands in.
+	f.If(opaque(f.Builder, f.Binary(ir.Lt, f.Zero(ir.U64), high)), func() {
+		f.Effect(ir.Fault, ir.Attrs{Text: "array too large: %d times %d elements overflows int"}, x, y)
+	})
+	return f.Binary(ir.Mul, x, y)
+}
+
+// opaque returns a copy of cond that the builder cannot decide until the next rebuild.
+func opaque(b *ir.Builder, cond *ir.Value) *ir.Value {
+	return b.Produce(ir.Or, ir.Attrs{}, b.Like(cond), cond, cond)
+}
+
 // regular sorts or selects in rows of one length. It returns the results, and where those of a row start.
 func (f *flattening) regular() (sorted *ir.Value, start func(b *ir.Builder, row *ir.Value) *ir.Value) {
 	f.prepare()
 	length, from, count := f.order.Args[0], f.order.Args[1], f.order.Args[2]
 	n, fields := f.onHost(length), f.order.Results[0].Fields
-	total := f.Binary(ir.Mul, f.rows, n)
+	total := f.product(f.rows, n)
 	var source *ir.Block
 	if f.readsOwnArray() {
 		source = f.LoadingSource(f.storeItems(total, func(row *ir.Value) *ir.Value { return f.Binary(ir.Mul, row, n) }, n))

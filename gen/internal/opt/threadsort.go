@@ -60,8 +60,7 @@ func (t threadSort) call(role ir.Role, args ...[]*ir.Value) (results []*ir.Value
 	inline := func() []*ir.Value { return ir.NewCopier(t.Builder).Inline(block, slices.Concat(args...)...) }
 	if results = inline(); t.Ended() {
 		t.Rewind(start)
-		always := t.Produce(ir.Or, ir.Attrs{}, t.NewValue(ir.Bool), t.Boolean(true), t.Boolean(true))
-		t.If(always, func() { inline() })
+		t.If(opaque(t.Builder, t.Boolean(true)), func() { inline() })
 		return t.Zeros(block.Gives)
 	}
 	return results

@@ -10,6 +10,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
 
@@ -151,6 +152,16 @@ inline void sort(Trial& t) {
   t.answer(out, n);
 }
 
+inline void sort_segments(Trial& t) {
+  const int n = t.dims.at(0);
+  const Trial::Segments segments = t.segments(n, t.dims.at(1));
+  float *keys = t.units(n, 0), *out = t.alloc<float>(n);
+  time(t, [=](void* storage, size_t& bytes) {
+    return cub::DeviceSegmentedSort::SortKeys(storage, bytes, keys, out, n, segments.count, segments.offsets, segments.offsets + 1);
+  });
+  t.answer(out, n);
+}
+
 template <class Input> void sum_segments(Trial& t, Input xs, Trial::Segments segments) {
   float* out = t.alloc<float>(segments.count);
   time(t, [=](void* storage, size_t& bytes) {
@@ -210,6 +221,7 @@ const Peer peer{
     {"histogram_bytes", histogram_bytes},
     {"histogram", histogram},
     {"sort", sort},
+    {"sort_segments", sort_segments},
     {"segment_sums", segment_sums},
     {"spmv", spmv},
     {"drawdown", drawdown},

@@ -36,6 +36,7 @@ var mixed = pattern{"mixed", func(i int) float32 {
 var patterns = []pattern{
 	mixed,
 	{"equal", func(int) float32 { return 3 }},
+	{"NaNs", func(i int) float32 { return math.Float32frombits(0x7fc00000 | uint32(i)) }},
 	{"zeros", func(i int) float32 { return math.Float32frombits(uint32(check.Noise(i)) << 31) }},
 	{"rising", func(i int) float32 { return float32(i / 3) }},
 	{"falling", func(i int) float32 { return -float32(i) }},
@@ -188,7 +189,7 @@ func TestSegments(t *testing.T) {
 }
 
 // selections force groups, and blocks that share a row, on short rows.
-var selections = []check.Sizes{{}, {"group_elements": 0, "block_length": 64}}
+var selections = []check.Sizes{{}, {"group_elements": 0, "block_length": 64, "team_work": 0}}
 
 func TestTopKOfRows(t *testing.T) {
 	check.Versions(t, selections, func(t *testing.T) {
@@ -200,10 +201,13 @@ func TestTopKOfRows(t *testing.T) {
 				sameHits(t, got.Data, check.PerRow(ranked, m.Shape[0], func(row []hit) []hit { return row[:min(max(k, 0), len(row))] }))
 			}
 		}
-		check.Each(t, []arr.Ix2{{0, 5}, {3, 0}, {1, 1}, {70, 7}, {9, 33}, {3, 1025}, {1, long()}}, func(t *testing.T, shape arr.Ix2) {
+		check.Each(t, []arr.Ix2{{0, 5}, {3, 0}, {1, 1}, {70, 7}, {9, 33}, {5, 800}, {3, 1025}, {1, long()}}, func(t *testing.T, shape arr.Ix2) {
 			test(t, check.Array(shape, mixed.at), -1, 1, 10, 1000)
 		})
-		check.Each(t, patterns, func(t *testing.T, p pattern) { test(t, check.Array(arr.Ix2{2, 2051}, p.at), 5) })
+		check.Each(t, patterns, func(t *testing.T, p pattern) {
+			test(t, check.Array(arr.Ix2{2, 2051}, p.at), 5)
+			test(t, check.Array(arr.Ix2{3, 50}, p.at), 50)
+		})
 	})
 }
 
