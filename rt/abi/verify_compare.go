@@ -6,6 +6,8 @@ import (
 	"math/cmplx"
 	"reflect"
 	"unsafe"
+
+	"github.com/gpugen/gpugen/rt/half"
 )
 
 // A difference is the first place where two results disagree.
@@ -21,15 +23,18 @@ type leaf struct {
 	typical float64
 }
 
+// lastPlaces holds the 16-bit floats. Two float32 values that agree may still round to neighbouring ones.
+var lastPlaces = map[reflect.Type]float64{reflect.TypeFor[half.F16](): 0x1p-10, reflect.TypeFor[half.BF16](): 0x1p-7}
+
 func appendLeaves(leaves []leaf, t reflect.Type, offset uintptr, selector string) []leaf {
-	switch t.Kind() {
-	case reflect.Struct:
+	switch {
+	case t.Kind() == reflect.Struct && lastPlaces[t] == 0:
 		for f := range t.Fields() {
 			if f.Name != "_" {
 				leaves = appendLeaves(leaves, f.Type, offset+f.Offset, selector+"."+f.Name)
 			}
 		}
-	case reflect.Array:
+	case t.Kind() == reflect.Array:
 		for i := range t.Len() {
 			leaves = appendLeaves(leaves, t.Elem(), offset+uintptr(i)*t.Elem().Size(), fmt.Sprintf("%s[%d]", selector, i))
 		}
@@ -48,6 +53,8 @@ func number(v reflect.Value) (z complex128, ok bool) {
 	switch {
 	case v.CanFloat():
 		return complex(v.Float(), 0), true
+	case lastPlaces[v.Type()] != 0:
+		return complex(float64(v.Interface().(interface{ Float32() float32 }).Float32()), 0), true
 	case v.CanComplex():
 		return v.Complex(), true
 	}
@@ -93,6 +100,8 @@ func (t *tolerances) agree(l *leaf, got, want reflect.Value) (allowance string, 
 	tolerance, scale := t.double, max(cmplx.Abs(y), l.typical)
 	if l.Kind() == reflect.Float32 || l.Kind() == reflect.Complex64 {
 		tolerance = t.single
+	} else if place := lastPlaces[l.Type]; place != 0 {
+		tolerance = t.single + place
 	}
 	if cmplx.Abs(x-y) <= tolerance*scale {
 		return "", true
