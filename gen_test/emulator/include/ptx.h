@@ -33,6 +33,7 @@ template <class S> void prefetch(const S* at, int count) {
 }
 
 __forceinline__ unsigned opaque(unsigned x) { return x; }
+__forceinline__ unsigned long long multiply_add(unsigned x, unsigned y, unsigned long long z) { return z + 1ull * x * y; }
 
 inline float rsqrt_flushing(float x) { return rsqrtf(fabsf(x) < 0x1p-126f ? x * 0 : x); }
 
