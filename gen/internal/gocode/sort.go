@@ -41,7 +41,7 @@ func (l loops) callRuntime(in *ir.Instr, function string, more []jen.Code, param
 	body := in.Blocks[0]
 	args := slices.Concat([]jen.Code{l.c()}, l.all(in.Args, l.value), more)
 	defer l.captureByValue(body.Uses())()
-	l.inTask = true
+	l.inTask, l.inUnevenTask = true, true
 	l.emit(abi(function).Call(append(args, l.rangeFunction(body, params...))...))
-	l.inTask = false
+	l.inTask, l.inUnevenTask = false, false
 }

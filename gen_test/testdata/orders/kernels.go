@@ -131,3 +131,15 @@ func inThreads(m arr.Mat[float32], turns int) arr.Vec[[2]hit] {
 		return found
 	})
 }
+
+// inLowestTerms never ends if it compares two zeros.
+//
+//gpugen:kernel
+func inLowestTerms(xs arr.Vec[int32]) arr.Vec[int32] {
+	return arr.SortFunc(xs, func(a, b int32) int {
+		for a%2 == 0 && b%2 == 0 {
+			a, b = a/2, b/2
+		}
+		return int(a - b)
+	})
+}

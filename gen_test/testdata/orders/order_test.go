@@ -2,11 +2,14 @@ package orders
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"math"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gpugen/gpugen/rt/arr"
 	"github.com/gpugen/gpugen/suites/check"
@@ -289,5 +292,21 @@ func TestSortsInOneThread(t *testing.T) {
 			}
 			return [][2]hit{found}
 		}))
+	})
+}
+
+func TestAnEndlessComparisonCanBeCancelled(t *testing.T) {
+	if check.Device(t).String() == "reference" {
+		t.Skip("plain Go cannot be interrupted")
+	}
+	got, err := InLowestTerms(t.Context(), []int32{8, 0, 3, 4})
+	check.OK(t, err)
+	check.Equal(t, got, []int32{0, 3, 4, 8})
+	check.Each(t, []int{2, long() / 50}, func(t *testing.T, n int) {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		if _, err := InLowestTerms(ctx, make([]int32, n)); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v, want the deadline's error", err)
+		}
 	})
 }
