@@ -81,6 +81,14 @@ template <class Index, class Group, class Body> GG_INLINE void for_all(const Gro
   for (Index i = group.rank(); i < n; i += group.size()) body(i, 0);
 }
 
+// for_few_at_once is for_all for a seldom-taken path, whose registers must not be those of all its turns together.
+template <class Group, class Body> GG_INLINE void for_few_at_once(const Group& group, int n, Body body) {
+#pragma unroll 4
+  for (int first = 0; first < n; first += group.size()) {
+    if (const int i = first + group.rank(); i < n) body(i, 0);
+  }
+}
+
 // for_warps gives each i below n to a warp of the block, with bytes of shared memory for each warp.
 template <int Threads, class Body>
 GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int bytes, Body body) {

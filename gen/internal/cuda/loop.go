@@ -14,7 +14,21 @@ func (f *function) plainLoop(loop *ir.Instr, stop string, after *ir.Instr) {
 	if l, ok := f.streamingLoop(loop); ok {
 		f.packedTurns(l, cmp.Or(stop, f.value(l.limit)))
 	}
+	if f.readsSharedRows(loop) {
+		f.out.directive("#pragma unroll 2")
+	}
 	f.iterations(loop, "for (;;)", after)
+}
+
+// readsSharedRows reports whether a loop of fixed length walks along rows in shared memory, and is too long for
+// NVRTC to unroll unasked. Two iterations can share each such load, and more would run out of registers.
+func (e *emitter) readsSharedRows(loop *ir.Instr) bool {
+	const leastCost, mostCost = 128, 512
+	l, counted := asCounted(loop)
+	cost := ir.Cost(loop.Blocks[0].All())
+	return counted && l.limit.IsConst() && leastCost <= cost && cost <= mostCost && slices.ContainsFunc(l.rest, func(in *ir.Instr) bool {
+		return in.Op == ir.Load && in.Args[0].Is(ir.Seal) && in.Args[0].Def.Level != ir.Thread && e.offsetFrom(in.Args[1], l.counter) != nil
+	})
 }
 
 // iterations emits a loop's body under the head of a C++ loop. Leaving that reaches after, which may be nil.

@@ -19,6 +19,11 @@ func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 	spec.WantsRegisters = ir.Any(in.All(), func(op *ir.Instr) bool {
 		return op.Op == ir.Fold && foldBatch(op) > 1 && ir.Cost(op.Block(ir.Source).All()) >= costlyElement
 	})
+	for loop := range in.All() {
+		if loop.Op == ir.Loop && p.readsSharedRows(loop) {
+			spec.Held = max(spec.Held, ir.PackedSize(ir.Kinds(loop.Carried())))
+		}
+	}
 	spec.Warps, spec.Threads, spec.Shared, spec.Pieces = in.Inner == ir.Warp, in.Threads, in.Shared, in.Extents()[0].Range.High
 	return skeleton.Pieces(spec)
 }
@@ -55,7 +60,11 @@ func (f *function) cooperate(in *ir.Instr) {
 		f.statement(in, "for_warps(group, %s, shared + %d, %d, body);", f.value(in.Args[0]), in.Offset, in.Shared)
 	default:
 		f.turnLambda(in)
-		if turns := f.unrolledTurns(in); turns > 0 {
+		turns := f.unrolledTurns(in)
+		if l, packs := f.asFill(in, turns); packs {
+			f.packedFill(l, turns)
+			f.statement(in, "else for_few_at_once(group, %s, body);", f.value(in.Args[0]))
+		} else if turns > 0 {
 			f.statement(in, "for_turns<%d>(group, %s, body);", turns, f.value(in.Args[0]))
 		} else {
 			f.statement(in, "for_all<%v>(group, %s, body);", indexKind(in), f.value(in.Args[0]))

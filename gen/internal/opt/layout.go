@@ -115,9 +115,12 @@ func placeBarriers(block *ir.Block) {
 	var instrs []*ir.Instr
 	// settled says that no thread has touched memory since the last barrier.
 	settled := false
-	for _, in := range block.Instrs {
+	// since is the first instruction after that barrier.
+	since := 0
+	for at, in := range block.Instrs {
 		level := ir.Thread
 		switch {
+		case in.Op == ir.Seal && sharesNextBarrier(block.Instrs[since:], at-since):
 		case (in.Op == ir.Seal || in.Op == ir.Reopen) && inSharedMemory(in):
 			level = in.Level
 		case in.Op == ir.Continue:
@@ -125,6 +128,7 @@ func placeBarriers(block *ir.Block) {
 		}
 		if level != ir.Thread && !settled {
 			instrs, settled = append(instrs, &ir.Instr{Op: ir.Barrier, Pos: in.Pos, Attrs: ir.Attrs{Level: level}}), true
+			since = at
 		}
 		for _, inner := range in.Blocks {
 			placeBarriers(inner)
@@ -133,6 +137,24 @@ func placeBarriers(block *ir.Block) {
 		settled = settled && len(in.Blocks) == 0 && in.Op != ir.Load && in.Op != ir.Store
 	}
 	block.SetInstrs(instrs)
+}
+
+// sharesNextBarrier reports whether the Seal at an index of instrs, which start at a barrier, can leave its own to the next Seal.
+// That is so between two arrays that are filled from device memory alone, whose loads then overlap.
+func sharesNextBarrier(instrs []*ir.Instr, at int) bool {
+	next := slices.IndexFunc(instrs[at+1:], func(in *ir.Instr) bool { return in.Op == ir.Seal && inSharedMemory(in) })
+	if next < 0 || instrs[at+1+next].Level != instrs[at].Level {
+		return false
+	}
+	piece := instrs[at].Parent
+	for !piece.Parent.IsLaunch() {
+		piece = piece.Parent.Parent
+	}
+	return !slices.ContainsFunc(instrs[:at+1+next], func(in *ir.Instr) bool {
+		return in.Escapes() || ir.Any(in.All(), func(part *ir.Instr) bool {
+			return part.Op == ir.Load && piece.Contains(part.Args[0].Home()) || part.Op == ir.Reopen || part.Op.IsParallel() && part.Op != ir.ForAll
+		})
+	})
 }
 
 // sharingLevel returns the widest group that allocates shared memory in loop, or Thread.

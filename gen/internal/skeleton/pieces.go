@@ -16,6 +16,12 @@ func Pieces(s Spec) (Plan, error) {
 		groups = clamp(staticShared/max(s.Shared, 1), 1, wholeWarps(s.Block, 128)/32)
 		version, threads = "warp", 32*groups
 	}
+	// A second block computes while the first fills its shared memory. Half the registers must leave room beside what is held.
+	const registerFile = 256 << 10
+	minBlocks := s.minBlocks()
+	if s.Held > 0 && threads*s.Held <= registerFile/2*5/8 && threads <= 256 {
+		minBlocks = 2
+	}
 	p := Plan{
 		Header:  "pieces.cuh",
 		Planner: plan.Pieces{PerBlock: groups, MostBlocks: covered},
@@ -24,7 +30,7 @@ func Pieces(s Spec) (Plan, error) {
 			Func:      fmt.Sprintf("gg::%s_pieces<%d, %d, %t>", version, threads, s.Shared, s.Pieces <= covered),
 			Words:     1,
 			Threads:   threads,
-			MinBlocks: s.minBlocks(),
+			MinBlocks: minBlocks,
 			Items:     1,
 			Shared:    groups * s.Shared,
 		}},

@@ -47,6 +47,8 @@ type Spec struct {
 	Warps bool
 	// Threads is the size of the block that runs a piece, or the largest for rows, and Shared the memory that a piece or a row needs.
 	Threads, Shared int
+	// Held is what a thread of a piece carries through a long loop over shared memory.
+	Held int
 	// Pieces is the most pieces that there can be.
 	Pieces int64
 	// Slots is how many elements of a row a thread keeps, and Shelved the shared memory for each.
