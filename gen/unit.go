@@ -11,6 +11,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/compile"
 	"github.com/gpugen/gpugen/gen/internal/cuda"
 	"github.com/gpugen/gpugen/gen/internal/load"
+	"github.com/gpugen/gpugen/gen/internal/skeleton"
 	"github.com/gpugen/gpugen/internal/bundle"
 )
 
@@ -97,7 +98,7 @@ func (u *unit) splitKernels() error {
 		compiled := &compiledKernel{
 			Kernel: Kernel{Name: k.Func.Name(), Wrapper: k.Wrapper, Temporaries: u.output.Kernels[i].Temporaries},
 			marked: k, program: u.program, source: source, key: bundle.Key(source), entries: u.output.Kernels[i].Entries,
-			usesTensorCores: slices.Contains(u.output.Kernels[i].Device.Headers, "tensor.cuh"),
+			usesTensorCores: slices.Contains(u.output.Kernels[i].Device.Headers, skeleton.TensorHeader),
 		}
 		for _, image := range u.old {
 			if image.Kernel == compiled.Name && image.Key == compiled.key && image.Intact() {

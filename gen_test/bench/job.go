@@ -78,6 +78,7 @@ func Jobs() []Job {
 		stencilJobs(),
 		programJobs(),
 		productJobs(),
+		tensorJobs(),
 		cliffJobs(),
 	)
 }

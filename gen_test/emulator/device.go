@@ -77,8 +77,11 @@ func (d *device) Info() driver.Info {
 		RunsSource:        true,
 		ChecksMemory:      true,
 	}
-	if d.settings.Arch == 75 {
+	switch d.settings.Arch {
+	case 75:
 		info.MaxSharedPerBlock = 64 << 10
+	case 80:
+		info.MaxSharedPerBlock = 99 << 10 // the least of any GPU that runs such code
 	}
 	return info
 }

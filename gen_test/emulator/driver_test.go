@@ -118,9 +118,9 @@ func TestOnlyTheUsedKernelIsBuilt(t *testing.T) {
 }
 
 func TestBadSettings(t *testing.T) {
-	t.Setenv("GPUGEN_EMULATOR_ARCH", "80")
+	t.Setenv("GPUGEN_EMULATOR_ARCH", "70")
 	_, err := envDriver{}.Open(0)
-	wantError(t, err, `GPUGEN_EMULATOR_ARCH is "80", want 75 or 90`)
+	wantError(t, err, `GPUGEN_EMULATOR_ARCH is "70", want 75, 80 or 90`)
 	_, err = envDriver{}.Open(deviceCount)
 	wantError(t, err, "no device 2")
 }

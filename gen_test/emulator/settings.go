@@ -11,7 +11,7 @@ import (
 type Settings struct {
 	Seed     int  // GPUGEN_EMULATOR_SEED
 	Resident int  // GPUGEN_EMULATOR_RESIDENT: how many blocks run at once
-	Arch     int  // GPUGEN_EMULATOR_ARCH: the compute capability, 75 or 90
+	Arch     int  // GPUGEN_EMULATOR_ARCH: the compute capability, 75, 80 or 90
 	Lines    bool // GPUGEN_EMULATOR_LINES=1: errors name source lines, and builds take longer
 }
 
@@ -25,7 +25,7 @@ func SettingsFromEnv() (Settings, error) {
 	}{
 		{"GPUGEN_EMULATOR_SEED", "a number that is not negative", &s.Seed, func(n int) bool { return n >= 0 }},
 		{"GPUGEN_EMULATOR_RESIDENT", "1 to 256", &s.Resident, func(n int) bool { return 1 <= n && n <= 256 }},
-		{"GPUGEN_EMULATOR_ARCH", "75 or 90", &s.Arch, func(n int) bool { return slices.Contains([]int{75, 90}, n) }},
+		{"GPUGEN_EMULATOR_ARCH", "75, 80 or 90", &s.Arch, func(n int) bool { return slices.Contains([]int{75, 80, 90}, n) }},
 	} {
 		text := os.Getenv(v.name)
 		if text == "" {

@@ -36,7 +36,7 @@ var vocabulary = setOf(`
 	relaxed acquire release acq_rel sc volatile nc ca cg cs cv lu wb wt cta gpu sys gl
 	cas exch inc dec sync aligned uni warp all any ballot up down bfly idx async bulk
 	proxy shared::cta commit_group wait_group mma_async trans row col x4 m8n8 m16n8k16 m16n8k32
-	m64n64k16 m64n128k16 m64n256k16 m64n64k32 m64n128k32 m64n256k32
+	m64n128k16 m64n256k16 m64n128k32 m64n256k32
 
 	version target address_size visible extern weak entry func align ptr maxntid reqntid minnctapersm maxnreg noreturn
 	branchtargets callprototype pragma loc file section debug_str`)

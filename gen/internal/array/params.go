@@ -67,3 +67,25 @@ func ParamStrideOf(b *ir.Builder, block *ir.Block, param int, index *ir.Value) (
 	access.Periods = append(access.Periods, slices.Delete(slices.Clone(m.Strides), along, along+1)...)
 	return access, m.Offset != nil && m.IsUnit(along)
 }
+
+// ParamStrides writes an index as an offset plus a stride times each parameter of a block, and computes those with b.
+// The offset is nil if there are none, as when a parameter stands for several axes that do not follow one another in memory.
+func ParamStrides(b *ir.Builder, block *ir.Block, index *ir.Value) (offset *ir.Value, strides []*ir.Value) {
+	s := SpaceOfParams(b, block, index)
+	m := s.MapOf(index)
+	if m.Offset == nil {
+		return nil, nil
+	}
+	for _, param := range block.Params {
+		own := s.MapOf(param)
+		axes := own.Axes()
+		stride := m.Strides[axes[len(axes)-1]]
+		for _, axis := range axes {
+			if !slices.Equal(ir.FactorsOf(m.Strides[axis]), ir.FactorsOf(stride, own.Strides[axis])) {
+				return nil, nil
+			}
+		}
+		strides = append(strides, stride)
+	}
+	return m.Offset, strides
+}

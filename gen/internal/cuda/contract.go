@@ -21,14 +21,19 @@ func isDeep(launch *ir.Instr) bool {
 func (p *program) contract() (skeleton.Plan, error) {
 	in, spec := p.launch, p.contraction()
 	p.types.line("static constexpr int terms = %d, group = %d;", spec.Terms, spec.Group)
-	spec.Left.Pack = p.operand(ir.Left, "Left", in.LeftAlong)
-	spec.Right.Pack = p.operand(ir.Right, "Right", in.RightAlong)
-	spec.Left.Most, spec.Right.Most = in.Extents()[1].Range.High, in.Extents()[2].Range.High
 	if finish := in.Block(ir.Finish); finish != nil {
 		p.method("GG_INLINE Result finish(i64 b, i64 i, i64 j, const Value& x)", func(f *function) { f.give(finish, resultArgs(finish)...) })
 		reduce := in.Block(ir.Reduce)
 		p.method("GG_INLINE Result reduce(const Result& x, const Result& y)", func(f *function) { f.give(reduce, operands(reduce)...) })
 	}
+	if in.Factor != ir.FactorNone {
+		return skeleton.Tensor(skeleton.TensorSpec{
+			Factor: in.Factor, Group: spec.Group, TransposedLeft: in.LeftAlong == ir.AlongSide, TransposedRight: in.RightAlong == ir.AlongSide,
+		})
+	}
+	spec.Left.Pack = p.operand(ir.Left, "Left", in.LeftAlong)
+	spec.Right.Pack = p.operand(ir.Right, "Right", in.RightAlong)
+	spec.Left.Most, spec.Right.Most = in.Extents()[1].Range.High, in.Extents()[2].Range.High
 	return skeleton.Contract(spec), nil
 }
 

@@ -123,6 +123,8 @@ func (e *emitter) launchName(in *ir.Instr) string {
 		name = "pieces"
 	case in.Op == ir.Nest:
 		name = "rows"
+	case in.Factor != ir.FactorNone:
+		name = "tensor"
 	}
 	if e.ordinal[name]++; e.ordinal[name] > 1 {
 		name += strconv.Itoa(e.ordinal[name])

@@ -43,6 +43,8 @@ func (g gpu) instruction(in *ir.Instr) {
 		g.define(in.Results[0], g.call("Result", index, g.integer(in.Args[0]), g.value(in.Args[1])))
 	case ir.Fits:
 		g.define(in.Results[0], g.call("Fits", index, g.integer(in.Args[0]), jen.Lit(in.Offset)))
+	case ir.HasTensorCores:
+		g.define(in.Results[0], g.call("HasTensorCores"))
 	case ir.Fetch:
 		g.fetch(in)
 	case ir.Expect:
@@ -87,13 +89,27 @@ func (g gpu) launch(in *ir.Instr) {
 		words = append(words, g.word(word))
 	}
 	args := []jen.Code{g.c()}
-	if _, single := launch.Planner.(plan.Single); !single {
+	switch launch.Planner.(type) {
+	case plan.Single:
+	case plan.Tensor:
+		args = append(g.integers(args, in.Extents()[:4]), g.matrices(in.Layout(ir.Left)), g.matrices(in.Layout(ir.Right)))
+	default:
 		args = g.integers(args, in.Extents())
 	}
 	g.emit(jen.Comment(g.place(in.Pos)+": "+launch.Name), g.call("Args", words...), plannerLiteral(reflect.ValueOf(launch.Planner)).Dot("Launch").Call(args...))
 	for i, result := range in.Results {
 		g.alias(result, in.Args[i])
 	}
+}
+
+func (g gpu) matrices(l ir.Layout) jen.Code {
+	fields := record{}.with("Array", g.value(l.Array))
+	for i, index := range l.Indices() {
+		if !index.IsInt(0) {
+			fields = fields.with([]string{"Offset", "LineStride", "MatrixStride"}[i], g.integer(index))
+		}
+	}
+	return jen.Qual(planPath, "Operand").Values(fields...)
 }
 
 func (g gpu) word(w cuda.Word) jen.Code {

@@ -16,6 +16,7 @@ const (
 	attrRightAlong
 	attrTerms
 	attrGroup
+	attrFactor
 	attrSized
 	attrSeeded
 	attrOptional
@@ -53,6 +54,7 @@ var attributes = []attribute{
 	{attrRightAlong, "rightalong", func(a *Attrs) field { return (*alongField)(&a.RightAlong) }},
 	{attrTerms, "terms", func(a *Attrs) field { return (*intField)(&a.Terms) }},
 	{attrGroup, "group", func(a *Attrs) field { return (*intField)(&a.Group) }},
+	{attrFactor, "factor", func(a *Attrs) field { return (*factorField)(&a.Factor) }},
 	{attrSized, "sized", func(a *Attrs) field { return (*flagField)(&a.Sized) }},
 	{attrSeeded, "seeded", func(a *Attrs) field { return (*flagField)(&a.Seeded) }},
 	{attrOptional, "optional", func(a *Attrs) field { return (*flagField)(&a.Optional) }},

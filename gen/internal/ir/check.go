@@ -162,8 +162,8 @@ func checkForm(in *Instr) error {
 }
 
 func wellTyped(in *Instr) bool {
-	if in.Op.IsParallel() {
-		return areIndices(in.Extents()) && (!in.IsLaunch() || slices.EqualFunc(in.Outputs(), in.Results, sameType))
+	if in.Op.IsParallel() && (!areIndices(in.Extents()) || in.IsLaunch() && !slices.EqualFunc(in.Outputs(), in.Results, sameType)) {
+		return false
 	}
 	return ops[in.Op].types == nil || ops[in.Op].types(in)
 }

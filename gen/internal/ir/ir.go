@@ -101,6 +101,8 @@ type Attrs struct {
 	LeftAlong, RightAlong Along
 	// Terms is how many steps each index of a contraction's depth stands for, and Group how many columns it folds.
 	Terms, Group int
+	// Factor is set on a Contract that runs on tensor cores.
+	Factor Factor
 	// Sized marks a result whose size depends on the data.
 	Sized bool
 	// Seeded marks a fold that may step on from its Empty block's result.

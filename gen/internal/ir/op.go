@@ -57,15 +57,16 @@ const (
 
 	// Host instructions.
 
-	OnHost    // onhost x; x, which the host must know
-	Fetch     // fetch array; waits, and gives one result for each 64-bit element
-	Fits      // fits #Index count; whether count elements of Offset bytes have room in a result, or in memory if Index is -1
-	Exclusive // exclusive array, other, ...; whether the call may overwrite array: it is none of the others, and no parameter but a destination
-	Expect    // expect #Index dim, ...; fails if the destination has another shape
-	Return    // return #Index array, dim, ...
-	Report    // report #Index x, ...; returns a scalar field of a struct of arrays, which the host has computed
-	Keep      // keep array, ...; frees every other temporary
-	Foreign   // foreign #Index "Func" array, dim, ..., x, ...; calls the user's device implementation
+	OnHost         // onhost x; x, which the host must know
+	Fetch          // fetch array; waits, and gives one result for each 64-bit element
+	Fits           // fits #Index count; whether count elements of Offset bytes have room in a result, or in memory if Index is -1
+	HasTensorCores // hastensorcores; whether the code that the GPU runs can use them
+	Exclusive      // exclusive array, other, ...; whether the call may overwrite array: it is none of the others, and no parameter but a destination
+	Expect         // expect #Index dim, ...; fails if the destination has another shape
+	Return         // return #Index array, dim, ...
+	Report         // report #Index x, ...; returns a scalar field of a struct of arrays, which the host has computed
+	Keep           // keep array, ...; frees every other temporary
+	Foreign        // foreign #Index "Func" array, dim, ..., x, ...; calls the user's device implementation
 
 	// Control.
 

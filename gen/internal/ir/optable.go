@@ -101,6 +101,8 @@ var ops = [opCount]opRow{
 	Dim:   {name: "dim", class: runtimeOp, results: one, attrs: attrIndex | attrAxis, effects: pure, cost: 1, stages: always, types: allIndices},
 	Size:  {name: "size", class: runtimeOp, results: one, attrs: attrIndex, effects: pure, cost: 1, stages: always, types: allIndices},
 
+	HasTensorCores: {name: "hastensorcores", class: runtimeOp, results: one, effects: hostOnly, cost: 1, stages: scheduled},
+
 	Delay: {name: "delay", class: arrayOp, args: many, results: one, regions: delayRegions, effects: hostOnly, cost: 1, stages: atArrays, types: delayTypes},
 	Read:  {name: "read", class: arrayOp, args: atLeast(1), results: many, attrs: attrGuards, cost: 1, stages: atArrays, types: readTypes},
 
@@ -156,8 +158,8 @@ var ops = [opCount]opRow{
 		regions: scanRegions, inner: innerScanRegions, cost: LoopCost, stages: parallel,
 	},
 	Contract: {
-		name: "contract", class: parallelOp, args: arity{count: 4}, results: many, attrs: launchAttrs | attrLeftAlong | attrRightAlong | attrTerms | attrGroup,
-		regions: contractRegions, cost: LoopCost, stages: scheduled,
+		name: "contract", class: parallelOp, args: atLeast(4), results: many, attrs: launchAttrs | attrLeftAlong | attrRightAlong | attrTerms | attrGroup | attrFactor,
+		regions: contractRegions, cost: LoopCost, stages: scheduled, types: contractTypes,
 	},
 	Correlate: {
 		name: "correlate", class: parallelOp, args: arity{count: 5}, results: many, attrs: launchAttrs | attrLeftAlong,

@@ -77,6 +77,7 @@ var GPU = []Pass{
 	{"indices", filterIndices, ir.Schedule},          // after count, which is shorter for the filter as it was
 	{"permuted", fusePermutedConsumers, ir.Schedule}, // before nests: a version is a branch, which fusion does not enter
 	{"contractions", findContractions, ir.Schedule},  // before nests, which takes the shapes that do not suit tiles
+	{"tensorcores", useTensorCores, ir.Schedule},     // before the passes that tune the maps in which it stores operands
 	{"nests", versionNests, ir.Schedule},             // after siblings: a version is a branch, which fusion does not enter
 	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
 	Sequential,                                       // after nests: it hides the inner operations that nests looks for

@@ -48,24 +48,7 @@ func sameCount(visit, in *ir.Instr) bool {
 	if in.Op == ir.Permute {
 		extents = extents[:1]
 	}
-	return slices.Equal(factorsOf(visit.Extents()...), factorsOf(extents...))
-}
-
-// factorsOf takes products apart. The constant factors come first, multiplied together, and then the others' IDs.
-func factorsOf(values ...*ir.Value) []int64 {
-	factors := []int64{1}
-	for values = slices.Clone(values); len(values) > 0; values = values[1:] {
-		switch v := values[0]; {
-		case v.IsConst():
-			factors[0] *= v.Int()
-		case v.Is(ir.Mul):
-			values = append(values, v.Def.Args...)
-		default:
-			factors = append(factors, int64(v.ID))
-		}
-	}
-	slices.Sort(factors[1:])
-	return factors
+	return slices.Equal(ir.FactorsOf(visit.Extents()...), ir.FactorsOf(extents...))
 }
 
 // raisesAllOf runs both functions on one index, and lets the builder decide the second's checks from the first's.

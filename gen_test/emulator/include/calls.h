@@ -6,7 +6,7 @@ namespace ggemu {
 struct Dim { unsigned x, y, z; };
 
 enum class WarpOp {
-  sync, shuffle, ballot, match,
+  sync, shuffle, ballot, match, gather,
   add, min, max, unsigned_min, unsigned_max, bit_and, bit_or, bit_xor,
 };
 
@@ -30,6 +30,18 @@ void interleave();
 void check_atomic(const volatile void* address, int bytes, bool writes);
 
 unsigned char* dynamic_shared();
+
+// Tensor cores and asynchronous copies. Each is described beside its twin in templates/tensor_ptx.cuh.
+enum class Factor { f16, bf16, i8 };
+enum class Async { copy, multiply };
+struct SharedMatrix { unsigned long long descriptor; bool transposed; };
+unsigned shared_address(const void* at);
+void commit(Async kind);
+void await(Async kind, int pending);
+void copy_async(unsigned to, const unsigned char* from, int count);
+void load_matrices(unsigned* m, unsigned row, bool transposed);
+void warp_multiply(Factor factor, void* sums, const unsigned* a, unsigned b0, unsigned b1);
+void group_multiply(Factor factor, int cols, void* sums, SharedMatrix a, SharedMatrix b);
 
 [[noreturn]] void trap(const char* cause);
 

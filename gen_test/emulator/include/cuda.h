@@ -6,6 +6,9 @@
 #ifndef __CUDA_ARCH__
 #define __CUDA_ARCH__ 900
 #endif
+#if __CUDA_ARCH__ == 900
+#define __CUDA_ARCH_FEAT_SM90_ALL 1
+#endif
 
 #define __host__
 #define __device__
@@ -51,6 +54,7 @@ GG_VECTORS(double, double)
 #include "bits.h"
 #include "maths.h"
 #include "ptx.h"
+#include "tensor_ptx.h"
 
 extern "C" const ggemu::Dim threadIdx, blockIdx, blockDim, gridDim;
 constexpr int warpSize = 32;

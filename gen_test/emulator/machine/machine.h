@@ -34,6 +34,8 @@ struct Access {
   bool writes, atomic;
 };
 
+struct Backlog;
+
 struct Thread {
   Fiber* fiber;  // null until the thread first runs
   WarpOp op;
@@ -41,6 +43,7 @@ struct Thread {
   int source;
   int line;
   uint64_t value;  // given to a barrier or a warp operation, then its result
+  Backlog* backlogs[2];  // for each kind of Async, once the thread has any
 };
 
 struct Warp {
@@ -121,9 +124,14 @@ void forget_grid();
 void suspend();
 
 // sync.cc
+// gather gives each lane of a whole warp the bytes of every lane.
+void gather(const void* mine, void* all, size_t bytes);
 void note_exit(Block& block, int thread);
 void release_converging(Block& block);
 [[noreturn]] void fail_stuck(const Block& block);
+
+// tensor.cc
+void forget_backlogs(Thread& thread);
 
 // memory.cc
 void* reserve(size_t bytes);

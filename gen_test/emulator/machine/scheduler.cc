@@ -42,6 +42,7 @@ void admit(Block& block) {
   block.shared.prepare();
   for (int t = 0; t < threads; t++) {
     block.threads[t].fiber = nullptr;
+    forget_backlogs(block.threads[t]);
     block.ready.add(t);
   }
   for (int first = 0; first < threads; first += warp_size) {

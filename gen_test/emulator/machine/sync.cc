@@ -25,6 +25,12 @@ unsigned reduce(WarpOp op, unsigned a, unsigned b) {
   }
 }
 
+struct Gathering {
+  const void* mine;
+  void* all;
+  size_t bytes;
+};
+
 // exchange replaces the value of each lane in group by its result.
 void exchange(WarpOp op, Thread* lanes, unsigned group) {
   uint64_t given[warp_size];
@@ -32,6 +38,11 @@ void exchange(WarpOp op, Thread* lanes, unsigned group) {
   if (op == WarpOp::shuffle) {
     constexpr uint64_t undefined = 0x0101010101010101u * poison;
     each_lane(group, [&](int l) { lanes[l].value = group >> lanes[l].source & 1 ? given[lanes[l].source] : undefined; });
+  } else if (op == WarpOp::gather) {
+    if (~group) fail("divergent warp: a matrix instruction needs all lanes, and only %08x are left", group);
+    const Gathering& first = *reinterpret_cast<Gathering*>(given[0]);
+    each_lane(group, [&](int l) { memcpy(static_cast<char*>(first.all) + l * first.bytes, reinterpret_cast<Gathering*>(given[l])->mine, first.bytes); });
+    each_lane(group - 1, [&](int l) { memcpy(reinterpret_cast<Gathering*>(given[l])->all, first.all, warp_size * first.bytes); });
   } else if (op == WarpOp::match) {
     each_lane(group, [&](int l) {
       lanes[l].value = 0;
@@ -100,6 +111,11 @@ unsigned long long meet(WarpOp op, unsigned mask, unsigned long long value, int 
   try_meeting(block, now.thread);
   suspend();
   return self.value;
+}
+
+void gather(const void* mine, void* all, size_t bytes) {
+  Gathering gathering{mine, all, bytes};
+  meet(WarpOp::gather, ~0u, uintptr_t(&gathering), 0);
 }
 
 unsigned converged(int line) {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/gpugen/gpugen/rt/arr"
+	"github.com/gpugen/gpugen/rt/half"
 )
 
 // ranks votes across warps, and loads parts of vectors, for which a newer NVRTC writes a hint.
@@ -31,4 +32,12 @@ func mixed(bins arr.Vec[float64], xs arr.Vec[uint64]) arr.Vec[float64] {
 		return math.Sin(float64(x)) + math.Pow(float64(narrow), float64(ones)) + float64(float32(math.Sqrt(float64(float32(x%1000)))))
 	})
 	return arr.Permute(bins, terms, func(i int) (int, bool) { return i % bins.Len(), true }, arr.Add)
+}
+
+// gram copies asynchronously and uses tensor cores, in each way that an architecture has.
+//
+//gpugen:kernel
+func gram(xs arr.Vec[half.BF16]) arr.Mat[float32] {
+	m := arr.Map(arr.Reshape(xs, arr.Ix2{256, 256}), half.BF16.Float32)
+	return arr.MatMul(m, m)
 }

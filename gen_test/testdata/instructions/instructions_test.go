@@ -2,9 +2,11 @@ package instructions
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gpugen/gpugen/rt/arr"
+	"github.com/gpugen/gpugen/rt/half"
 	"github.com/gpugen/gpugen/suites/check"
 )
 
@@ -16,6 +18,10 @@ func TestTheKernelsAlsoRun(t *testing.T) {
 	greatest, err := Peaks(t.Context(), xs)
 	check.OK(t, err)
 	check.Equal(t, greatest, []float32{2, 2, 5, 5})
+
+	squared, err := Gram(t.Context(), slices.Repeat([]half.BF16{half.ToBF16(2)}, 256*256))
+	check.OK(t, err)
+	check.Equal(t, squared.Data, slices.Repeat([]float32{4 * 256}, 256*256))
 
 	bins, terms := []float64{1, 2}, []uint64{3, 0x0101, 70, 9}
 	got, err := Mixed(t.Context(), bins, terms)
