@@ -7,6 +7,8 @@
 // them. Folds, scans, stencils, [Rolling], [Permute], [Filter], [Sort], [Expand], [FromRows],
 // [Force] and [Compute] store their result.
 //
+// [ReduceByKey], [ReduceFunc], [Unique], [Runs] and [Join] work by key, and store their results too.
+//
 // An operator given to a fold or a scan must be associative. It need not commute, and a seed need
 // not be neutral. Misuse, such as an index out of range or a zip of unequal shapes, panics in plain
 // Go; a generated wrapper returns it as an error.

@@ -24,7 +24,11 @@ func (f *function) control(in *ir.Instr) {
 			declarations = append(declarations, variable.cType+" "+variable.name+";")
 		}
 		f.out.fill(declarations)
-		f.labelled(in, flow{in, f.flow.continues, f.flow.breaks})
+		if f.needsRejoin(in) {
+			f.rejoined(in)
+		} else {
+			f.labelled(in, flow{in, f.flow.continues, f.flow.breaks})
+		}
 	case ir.Loop:
 		for _, m := range f.moves(in, in.Args) {
 			f.assign(m.pos, m.cType+" "+m.name, m.value)
@@ -75,9 +79,12 @@ func (f *function) ifElse(in *ir.Instr, rest []*ir.Instr) {
 }
 
 func (f *function) abandon() {
-	if f.abandoned == "" {
+	switch {
+	case f.rejoinsAt != "":
+		f.out.line("abandons_%s = true; goto %[1]s;", f.rejoinsAt)
+	case f.abandoned == "":
 		f.out.line("return;")
-	} else {
+	default:
 		f.out.line("return %s;", f.abandoned)
 	}
 }

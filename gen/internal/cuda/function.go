@@ -21,6 +21,8 @@ type function struct {
 	// yield gives the value to return, and abandoned is returned after a fault.
 	yield     func(values []string) string
 	abandoned string
+	// rejoinsAt labels the end of the innermost scope that a fault must leave by its end, if there is one.
+	rejoinsAt string
 	flow      flow
 
 	constructs bool
@@ -48,7 +50,7 @@ func (p *program) method(signature string, write func(f *function)) {
 // lambda emits a function block as a lambda with the given name, which sees all that f does.
 func (f *function) lambda(name, signature string, write func(f *function)) {
 	inner := *f
-	inner.together, inner.yield, inner.abandoned, inner.flow = false, nil, "", flow{}
+	inner.together, inner.yield, inner.abandoned, inner.rejoinsAt, inner.flow = false, nil, "", "", flow{}
 	f.out.open("const auto %s = [&]%s", name, signature)
 	inner.enclose(write)
 	f.out.close(";")
