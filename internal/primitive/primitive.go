@@ -29,7 +29,7 @@ var Table = map[string]Func{
 	// Operators and numbers.
 	"noteSeed": {}, "noteFold": {}, "isProved": {}, "isKind": {}, "rename": {},
 	// Groups of equal keys.
-	"noteGroup": {WholeArrayOf: "arr.ReduceByKey"}, "seldom": {}, "holdsFloat": {}, "canFault": {},
+	"noteGroup": {WholeArrayOf: "arr.ReduceByKey"}, "seldom": {}, "holdsFloat": {}, "canFault": {}, "fewestHashed": {},
 	// Sizes.
 	"Tunable": {}, "MaxBlockSize": {}, "MaxSharedBytes": {},
 	// Faults.

@@ -12,6 +12,9 @@ func noteGroup[T any](updates Vec[Pair[int, T]], op func(T, T) T) {}
 // more what another operation reads, so that it should not store them for f's sake.
 func seldom[T any](f func() T) T { return f() }
 
+// fewestHashed is the length below which sorting costs less than looking for popular keys. Tuning can set it.
+func fewestHashed() int { return 1 << 19 }
+
 // canFault reports false only if the generator can tell that op never faults.
 func canFault[T any](op func(T, T) T) bool { return true }
 

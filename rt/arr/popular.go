@@ -12,7 +12,7 @@ func (g grouping[T]) condense(xs Vec[T]) (popular Vec[T], totals, rest Vec[tally
 	classes, n := p.entries.Len(), xs.Len()
 	// Each total starts from its entry. One more slot takes the elements that have no class.
 	starts := delay(classes+min(classes, 1), func(slot int) tally[T] { return p.entries.get(min(slot, classes-1)) })
-	totals = combineInto(starts, delay(n*min(classes, 1), func(i int) Pair[int, tally[T]] {
+	reduced := combineInto(starts, delay(n*min(classes, 1), func(i int) Pair[int, tally[T]] {
 		t := tally[T]{x: xs.get(i), first: i}
 		slot := p.table.find(t.x)
 		if p.isEntry(i) {
@@ -22,20 +22,22 @@ func (g grouping[T]) condense(xs Vec[T]) (popular Vec[T], totals, rest Vec[tally
 		}
 		return Pair[int, tally[T]]{slot, t}
 	}), g.merge)
-	rest = noElements[tally[T]]()
-	if classes == 0 || totals.get(classes).void != 0 {
-		rest = seldom(func() Vec[tally[T]] {
-			judged := delay(n, func(i int) tally[T] {
-				t := tally[T]{x: xs.get(i), first: i}
-				if classes > 0 && (p.isEntry(i) || p.table.find(t.x) >= 0) {
-					t.void = 1
-				}
-				return t
-			})
-			return Filter(judged, func(t tally[T]) bool { return t.void == 0 })
+	return p.table.entries, view(reduced, 0, 1, classes), seldom(func() Vec[tally[T]] {
+		each := MapIndexed(xs, func(i int, x T) tally[T] { return tally[T]{x: x, first: i} })
+		if classes == 0 {
+			return Compute(each)
+		}
+		if reduced.get(classes).void == 0 {
+			return noElements[tally[T]]()
+		}
+		judged := Map(each, func(t tally[T]) tally[T] {
+			if p.isEntry(t.first) || p.table.find(t.x) >= 0 {
+				t.void = 1
+			}
+			return t
 		})
-	}
-	return p.table.entries, view(totals, 0, 1, classes), rest
+		return Filter(judged, func(t tally[T]) bool { return t.void == 0 })
+	})
 }
 
 // popularClasses are those of a sample that takes one element from each stretch of 1<<shift.
@@ -54,12 +56,12 @@ func (p popularClasses[T]) isEntry(i int) bool { return p.entryAt.get(i>>p.shift
 // classes must be missing from it.
 func (g grouping[T]) findPopular(xs Vec[T]) popularClasses[T] {
 	// A sample of 2^18 is very likely to hold all of 10,000 classes of one size.
-	const fewestElements, sampleBits, largestSampleBits, leastShift, greatestShift, leastRepeats = 1 << 15, 19, 24, 4, 8, 8
+	const sampleBits, largestSampleBits, leastShift, greatestShift, leastRepeats = 19, 24, 4, 8, 8
 	n := xs.Len()
 	width := bits.Len(uint(n))
 	shift := uint(max(min(width-sampleBits, greatestShift), leastShift, width-largestSampleBits)) & 63
 	count := 0
-	if n >= fewestElements {
+	if n >= fewestHashed() {
 		count = (n-1)>>shift + 1
 	}
 	// Fixed steps could keep time with a pattern in the elements.

@@ -121,6 +121,8 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 		return l.tuple()
 	case "seldom":
 		return l.seldom(args[0])
+	case "fewestHashed":
+		return l.leaf(l.Size(hashLength))
 	case "canFault":
 		return l.leaf(l.Boolean(l.canFault(args[0], t[0])))
 	case "holdsFloat":

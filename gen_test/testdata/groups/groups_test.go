@@ -32,15 +32,36 @@ func (s spread) class(i int) int {
 	return int(check.Noise(i) % uint64(s.classes))
 }
 
-// spreads lie on both sides of the length from which popular classes are hashed.
+const hashLength, pastAMillion = 5000, 1050003
+
+// TestMain lowers the length from which popular classes are hashed. Plain Go keeps the default.
+func TestMain(m *testing.M) {
+	for _, size := range rt.Sizes() {
+		if strings.HasSuffix(size.Name, ".hash_length") {
+			if err := rt.SetSize(size.Name, hashLength); err != nil {
+				panic(err)
+			}
+		}
+	}
+	m.Run()
+}
+
 func spreads() []spread {
-	all := []spread{{0, 1, false}, {1, 1, false}, {33, 5, false}, {4097, 1, false}, {32767, 300, true},
-		{32768, 1, false}, {33001, 100, false}, {33001, 100, true}, {33001, 1 << 20, false}}
-	if check.OnGPU() || os.Getenv("GPUGEN_DEVICE") == "cpu" {
-		n := check.Long() + 50000
+	all := []spread{{0, 1, false}, {1, 1, false}, {33, 5, false}, {4097, 1, false}, {hashLength - 1, 300, true},
+		{hashLength, 1, false}, {9001, 30, false}, {9001, 30, true}, {9001, 1 << 20, false}}
+	if check.OnGPU() && !testing.Short() {
+		const n = pastAMillion
 		all = append(all, spread{n, 1, false}, spread{n, 3000, false}, spread{n, 3000, true}, spread{n, 1 << 20, false})
 	}
 	return all
+}
+
+func TestPastAMillion(t *testing.T) {
+	if testing.Short() || strings.HasPrefix(os.Getenv("GPUGEN_DEVICE"), "emulator") {
+		t.Skip("this would take too long")
+	}
+	testFloatKeys(t, spread{pastAMillion, 3000, true})
+	testWords(t, spread{pastAMillion, 3000, true}, math.MaxUint64)
 }
 
 // floatKey gives classes 0 and 1 several spellings.
@@ -94,15 +115,18 @@ func bitsOf(xs []float32) []uint32 {
 	return check.Table(len(xs), func(i int) uint32 { return math.Float32bits(xs[i]) })
 }
 
+func testFloatKeys(t *testing.T, s spread) {
+	keys, values := floatKeys(s), check.Table(s.n, func(i int) float32 { return float32(check.Noise(i)%7) - 3 })
+	gotKeys, gotTotals, err := SumByKey(t.Context(), keys, values)
+	check.OK(t, err)
+	wantKeys, wantTotals := reduceByLoop(keys, values, cmp.Compare, func(a, b float32) float32 { return a + b })
+	check.Equal(t, bitsOf(gotKeys), bitsOf(wantKeys))
+	check.Equal(t, gotTotals, wantTotals)
+}
+
 func TestFloatKeys(t *testing.T) {
-	check.Each(t, spreads(), func(t *testing.T, s spread) {
-		keys, values := floatKeys(s), check.Table(s.n, func(i int) float32 { return float32(check.Noise(i)%7) - 3 })
-		gotKeys, gotTotals, err := SumByKey(t.Context(), keys, values)
-		check.OK(t, err)
-		wantKeys, wantTotals := reduceByLoop(keys, values, cmp.Compare, func(a, b float32) float32 { return a + b })
-		check.Equal(t, bitsOf(gotKeys), bitsOf(wantKeys))
-		check.Equal(t, gotTotals, wantTotals)
-	})
+	check.MustLaunch(t, "scatter", "private")
+	check.Each(t, spreads(), testFloatKeys)
 	_, _, err := SumByKey(t.Context(), make([]float32, 2), make([]float32, 3))
 	check.Fault(t, err, check.Line(t, sources, "lengths"), "shapes differ")
 }
@@ -129,7 +153,7 @@ func TestCompoundKeys(t *testing.T) {
 }
 
 func TestOperatorMeetsOnlyValuesOfOneKey(t *testing.T) {
-	s := spread{33001, 10, true}
+	s := spread{9001, 10, true}
 	keys := places(s)
 	// Each rare key has one bid, and any two of those would fault.
 	bids := check.Table(s.n, func(i int) bid { return bid{count: int32(min(s.class(i)/s.classes, 1)) << 30} })
@@ -179,8 +203,8 @@ func TestReduceFunc(t *testing.T) {
 
 func TestHashesThatCollide(t *testing.T) {
 	testWords(t, spread{500, 20, false}, 0)
-	testWords(t, spread{33001, 7, false}, 0)
-	testWords(t, spread{33001, 30, true}, 0xff)
+	testWords(t, spread{9001, 7, false}, 0)
+	testWords(t, spread{9001, 30, true}, 0xff)
 }
 
 func TestRuns(t *testing.T) {
@@ -248,7 +272,7 @@ func TestJoin(t *testing.T) {
 		{{33, 1, false}, {257, 1, false}}, {{257, 40, false}, {100, 9, true}}, {{3, 2, false}, {4097, 3, false}}, {{9001, 9000, false}, {4097, 5000, false}},
 	}
 	if check.OnGPU() {
-		sides = append(sides, [2]spread{{check.Long() + 50000, 1 << 21, false}, {check.Long() + 50000, 1 << 20, false}})
+		sides = append(sides, [2]spread{{pastAMillion, 1 << 21, false}, {pastAMillion, 1 << 20, false}})
 	}
 	check.Each(t, sides, func(t *testing.T, s [2]spread) {
 		left, right := floatKeys(s[0]), floatKeys(s[1])
