@@ -5,17 +5,18 @@ func (g *generator) grouped(t *typ) *node {
 	if t.rank > 1 {
 		return nil
 	}
-	switch choice := g.IntN(6); {
-	case choice < 3 && t.elem == intType:
-		return pick(g, g.runs, g.searched, g.joinedByKey)()
-	case choice == 3 && t.elem.isOrdered() && g.wholeArray():
+	switch {
+	case t.elem.isInteger() && g.chance(60):
+		if positions := pick(g, g.runs, g.searched, g.joinedByKey)(); positions != nil {
+			return code("arr.Map($, func(e int) $ { return $(e) })", positions, t.elem, t.elem)
+		}
+		return nil
+	case !g.wholeArray():
+		return nil
+	case t.elem.isOrdered() && g.chance(30):
 		return code("arr.Unique($)", g.expr(t))
-	case choice == 4 && g.wholeArray():
-		return g.reducedByKey(t)
-	case choice == 5 && g.wholeArray():
-		return g.reducedByFunction(t)
 	}
-	return nil
+	return pick(g, g.reducedByKey, g.reducedByFunction)(t)
 }
 
 // keyType returns a number, a bool, or a pair of those.
