@@ -79,6 +79,7 @@ func Jobs() []Job {
 		programJobs(),
 		productJobs(),
 		tensorJobs(),
+		groupJobs(),
 		cliffJobs(),
 	)
 }
