@@ -4,8 +4,8 @@
 // array's elements along the axes in their own order, and a sink along any of them in another. In shared
 // memory a box lies in the source's order, with pitches that keep the other orders out of one bank.
 // The whole block calls these. The caller places the barriers.
-#include "prelude.cuh"
 #include "ptx.cuh"
+#include "runs.cuh"
 
 namespace gg {
 
@@ -47,6 +47,8 @@ template <class A> struct Face {
   static constexpr int rank = A::count;
   // volume counts the elements. number is this box's among the boxes, counted along the same axes.
   u32 volume = 1, number = 0, boxes = 1;
+  // layer counts the elements at one place of the outermost axis that has several.
+  u32 layer = 1;
   u32 inner_extent, reciprocal[rank], place_step[rank];
   i64 origin = 0, index_step[rank];
 
@@ -60,6 +62,7 @@ template <class A> struct Face {
       reciprocal[i] = box.reciprocal[a];
       index_step[i] = stride - index_undone, place_step[i] = box.pitch[a] - place_undone;
       index_undone = stride * box.extent[a], place_undone = box.pitch[a] * box.extent[a];
+      if (box.extent[a] > 1) layer = volume;
       origin += stride * box.start[a], stride *= box.length[a], volume *= box.extent[a];
       number += boxes * box.number[a], boxes *= box.spans[a];
     }
@@ -97,10 +100,8 @@ template <class A> struct Face {
   }
 };
 
-template <int V, class P> GG_INLINE void fetch_some(const P& p, i64 k, typename P::In (&in)[V]) {
-  if constexpr (V == 1) in[0] = p.fetch(k);
-  else p.template fetch_pack<V>(k, in);
-}
+// A pack of narrow elements is a word or two, so twice as many must be in flight.
+template <class P> constexpr int narrow_packs = sizeof(typename P::In) < 4 ? 2 : 1;
 
 template <int Threads, int Packs, int V, class P, class F, class T, class Convert>
 GG_INLINE void load_packs(const P& p, const F& source, T* box, Convert convert) {
@@ -113,7 +114,7 @@ GG_INLINE void load_packs(const P& p, const F& source, T* box, Convert convert) 
 #pragma unroll
     for (int j = 0; j < Packs; j++) {
       e[j] = first + j * Threads * V < source.volume ? first + j * Threads * V : first;
-      fetch_some<V>(p, k[j] = source.index(e[j]), in[j]);
+      fetch_run<V>(p, k[j] = source.index(e[j]), V, true, in[j]);
     }
 #pragma unroll
     for (int j = 0; j < Packs; j++) {
@@ -125,12 +126,39 @@ GG_INLINE void load_packs(const P& p, const F& source, T* box, Convert convert) 
   }
 }
 
+// Layers has the threads take as many whole layers at once as they can. A thread's elements are then a fixed step
+// apart, which halves the work on elements that cannot move as packs.
+struct Layers {
+  u32 count, place, place_step;
+  i64 index, index_step;
+
+  template <class F> GG_INLINE Layers(const F& face, u32 threads) {
+    const u32 slab = threads / face.layer * face.layer, e = threadIdx.x;
+    count = e < lesser(slab, face.volume) ? (face.volume - e - 1) / slab + 1 : 0;
+    place = face.place(e), place_step = face.place(slab);
+    index = face.index(e), index_step = face.index(slab) - face.origin;
+  }
+};
+
+template <int Batch, class P, class T, class Convert> GG_INLINE void load_layers(const P& p, const Layers& own, T* box, Convert convert) {
+#pragma unroll 1
+  for (u32 first = 0; first < own.count; first += Batch) {
+    typename P::In in[Batch];
+    const auto step = [&](int j) { return lesser(first + j, own.count - 1); };
+#pragma unroll
+    for (int j = 0; j < Batch; j++) in[j] = p.fetch(own.index + step(j) * own.index_step);
+#pragma unroll
+    for (int j = 0; j < Batch; j++) box[own.place + step(j) * own.place_step] = convert(p.apply(own.index + step(j) * own.index_step, in[j]));
+  }
+}
+
 // load_box puts the source's elements in shared memory, with Batch of them in flight for each thread.
 // packs says that every run of neighbours starts and ends at a multiple of V.
 template <int Threads, int Batch, int V, class P, class F, class T, class Convert>
 GG_INLINE void load_box(const P& p, const F& source, bool packs, T* box, Convert convert) {
-  if (V > 1 && packs && p.contiguous()) load_packs<Threads, Batch / V, V>(p, source, box, convert);
-  else load_packs<Threads, Batch, 1>(p, source, box, convert);
+  if (V > 1 && packs && p.contiguous()) load_packs<Threads, Batch / V * narrow_packs<P>, V>(p, source, box, convert);
+  else if (source.layer <= Threads) load_layers<Batch>(p, Layers(source, Threads), box, convert);
+  else load_packs<Threads, lesser(Batch, 8), 1>(p, source, box, convert);
 }
 
 template <int Threads, int Unroll, int V, class P, class F>
@@ -150,8 +178,16 @@ GG_INLINE void store_packs(const P& p, const F& sink, const typename P::Value* b
 // store_box is the reverse of load_box.
 template <int Threads, int Batch, int V, class P, class F>
 GG_INLINE void store_box(const P& p, const F& sink, bool packs, const typename P::Value* box) {
-  if (V > 1 && packs && p.packs()) store_packs<Threads, (Batch < 4 * V ? 1 : 4), V>(p, sink, box);
-  else store_packs<Threads, (Batch < 4 ? 1 : 4), 1>(p, sink, box);
+  constexpr int unroll = Batch < 4 ? 1 : 4;
+  if (V > 1 && packs && p.packs()) {
+    store_packs<Threads, (Batch < 4 * V ? 1 : 4), V>(p, sink, box);
+  } else if (sink.layer <= Threads) {
+    Layers own(sink, Threads);
+#pragma unroll unroll
+    for (; own.count > 0; own.count--, own.index += own.index_step, own.place += own.place_step) p.store(own.index, box[own.place]);
+  } else {
+    store_packs<Threads, unroll, 1>(p, sink, box);
+  }
 }
 
 // Stretches shares count elements on each of some tracks among a block's threads. Neighbouring threads take

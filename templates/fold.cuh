@@ -13,6 +13,12 @@
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -56,7 +62,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -77,22 +83,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -114,6 +120,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -123,10 +130,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);

@@ -67,7 +67,7 @@ GG_INLINE void fold_slabs(const P& p, const F& source, u32 slab, i64 step, typen
   for (; Depth > 1 && done + Depth * slab <= source.volume; done += Depth * slab) {
     typename P::In in[Depth][Packs][V];
 #pragma unroll
-    for (int i = 0; i < Depth * Packs; i++) fetch_some<V>(p, k[i % Packs] + i / Packs * step, in[i / Packs][i % Packs]);
+    for (int i = 0; i < Depth * Packs; i++) fetch_run<V>(p, k[i % Packs] + i / Packs * step, V, true, in[i / Packs][i % Packs]);
 #pragma unroll
     for (int i = 0; i < Depth * Packs; i++) take(i % Packs, k[i % Packs] + i / Packs * step, in[i / Packs][i % Packs], i < Packs && done == 0);
 #pragma unroll
@@ -78,7 +78,7 @@ GG_INLINE void fold_slabs(const P& p, const F& source, u32 slab, i64 step, typen
     typename P::In in[Packs][V];
 #pragma unroll
     for (int j = 0; j < Packs; j++) {
-      if (done + e[j] < source.volume) fetch_some<V>(p, k[j], in[j]);
+      if (done + e[j] < source.volume) fetch_run<V>(p, k[j], V, true, in[j]);
     }
 #pragma unroll
     for (int j = 0; j < Packs; j++) {
@@ -117,7 +117,7 @@ GG_INLINE void fold_axes(const P& p, u64 empty_rows, bool packs, int deep_axis, 
 #pragma unroll
     for (int a = 0; a < Source::count; a++) box.extent[a] = a == deep_axis ? lesser(box.extent[a], slab_span) : box.extent[a];
     const u32 slab = Face<Source>(box).volume;
-    if (V > 1 && packs && p.contiguous()) fold_slabs<Threads, Slots / V, V, Batch / Slots>(p, source, slab, slab_step, values);
+    if (V > 1 && packs && p.contiguous()) fold_slabs<Threads, Slots / V, V, Batch / Slots * narrow_packs<P>>(p, source, slab, slab_step, values);
     else fold_slabs<Threads, Slots, 1, Batch / Slots>(p, source, slab, slab_step, values);
   }
   __syncthreads();

@@ -21,7 +21,8 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
   const i64 row = i64(group) * width + place, first = (i64(part) << split_bits) * share;
   const i64 from = first + stretch * share;
   i64 to = lesser(from + share, n);
-  const auto item = [&](i64 j) { return p.at(row, j, row * n + j); };
+  const P own = in_row(p, row, n);
+  const auto item = [&](i64 j) { return own.apply(own.row_start + j, own.fetch(own.row_start + j)); };
   Pace<P> pace;
   const auto fold_run = [&](i64 j, i64 end) {
     Value total = p.lift(item(j++));
@@ -59,8 +60,8 @@ GG_INLINE void fold_columns(const P& p, i64 rows, i64 n, int split_bits, u32 par
     __threadfence();
     __syncthreads();
     if (!arrives_last((u32*)counters_address + group, parts)) return;
-    const u32 each = ((parts - 1) >> split_bits) + 1, own = stretch * each;
-    if (row < rows && own < parts) total = fold_totals(p, own, lesser(own + each, parts), [&](u32 i) { return partials[i * width]; });
+    const u32 each = ((parts - 1) >> split_bits) + 1, start = stretch * each;
+    if (row < rows && start < parts) total = fold_totals(p, start, lesser(start + each, parts), [&](u32 i) { return partials[i * width]; });
     combine_stretches(each, parts);
   }
   if (leads) p.store(row, total);

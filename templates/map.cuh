@@ -2,16 +2,23 @@
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
 // its elements before it writes any, and no other thread touches them, so the sink may be a source.
-#include "prelude.cuh"
+#include "runs.cuh"
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -41,8 +48,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -53,11 +59,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;

@@ -15,14 +15,15 @@ namespace gg {
 // A slot past the end repeats an element of the row. So passes compute without branches, and the
 // compiler can keep what one pass computed for the next. A scan leaves nothing of use in such a
 // slot, so its readers set Once, which skips them.
-template <int Slots, int V, bool Ordered> struct Share {
+template <int Slots, int V, bool Ordered, bool Lean = false> struct Share {
   static constexpr int slots = Slots;
-  int n, first, pack_step, item_step, live;
+  static constexpr bool lean = Lean;
+  int n, lanes, first, pack_step, item_step, live;
   bool packed;
 
-  template <class Group> GG_INLINE Share(const Group& group, int n) : n(n), packed(n % V == 0) {
+  template <class Group> GG_INLINE Share(const Group& group, int n) : n(n), lanes(group.team().lanes), packed(n % V == 0) {
     const int run = Ordered ? Slots : packed ? V : 1;
-    const int lanes = group.team().lanes, lane = group.team().rank();
+    const int lane = group.team().rank();
     first = (group.rank() - lane) * Slots + lane * run;
     pack_step = Ordered ? V : lanes * V;
     item_step = run == 1 ? lanes : 1;
@@ -42,6 +43,11 @@ template <int Slots, int V, bool Ordered> struct Share {
 #pragma unroll
         for (int i = 0; i < V; i++) values[slot + i] = pack.at[i];
       }
+    } else if (!Ordered && !packed) {
+      // Clamping each index would take a register for each address.
+      const S last = row[n - 1];
+#pragma unroll
+      for (int slot = 0; slot < Slots; slot++) values[slot] = slot * lanes < n - first ? (row + first)[slot * lanes] : last;
     } else {
 #pragma unroll
       for (int slot = 0; slot < Slots; slot++) values[slot] = row[index(slot)];
@@ -56,6 +62,11 @@ template <int Slots, int V, bool Ordered> struct Share {
 #pragma unroll
         for (int i = 0; i < V; i++) pack.at[i] = values[slot + i];
         if (has(slot)) save_pack<V>(row + place(slot), pack);
+      }
+    } else if (!Ordered && !packed) {
+#pragma unroll
+      for (int slot = 0; slot < Slots; slot++) {
+        if (slot * lanes < n - first) (row + first)[slot * lanes] = values[slot];
       }
     } else {
 #pragma unroll
@@ -153,6 +164,18 @@ template <int Slots, int V, bool Ordered> struct Share {
   }
 };
 
+// CommonRow is a thread's part of elements that every row reads. A lean share leaves them in the cache.
+template <class Row, class S> struct CommonRow {
+  const Row& share;
+  const S* elements;
+  S kept[Row::slots];
+
+  GG_INLINE CommonRow(const Row& share, const S* elements) : share(share), elements(elements) {
+    if constexpr (!Row::lean) share.load(elements, kept);
+  }
+  GG_INLINE S operator[](int slot) const { return Row::lean ? elements[share.index(slot)] : kept[slot]; }
+};
+
 // nest_teams gives each row from start a team of 2^team_bits lanes. Unless rows can Diverge, the
 // teams of a warp stay in step, which makes their shuffles one instruction.
 template <int Slots, int V, bool Ordered, bool Diverge, class P>
@@ -164,8 +187,8 @@ GG_INLINE void nest_teams(const P& p, i64 start, i64 rows, int team_bits) {
 }
 
 // nest_blocks gives each row from start a block.
-template <int Slots, int V, bool Ordered, class P> GG_INLINE void nest_blocks(const P& p, i64 start) {
-  p.template row<Share<Slots, V, Ordered>>(start + blockIdx.x, Block<0>{}, true, dynamic_shared());
+template <int Slots, int V, bool Ordered, bool Lean, class P> GG_INLINE void nest_blocks(const P& p, i64 start) {
+  p.template row<Share<Slots, V, Ordered, Lean>>(start + blockIdx.x, Block<0>{}, true, dynamic_shared());
 }
 
 }  // namespace gg

@@ -14,7 +14,7 @@ type mergeable struct {
 }
 
 var mergeables = map[string]mergeable{
-	"map":       {[]string{"threads"}, []string{"map", "transpose", "permute", "fold", "foldaxes", "scan", "scanaxis", "nest"}},
+	"map":       {[]string{"threads"}, []string{"map", "transpose", "permute", "fold", "foldaxes", "scan", "scanaxis", "rowloop", "nest"}},
 	"transpose": {[]string{"tile_rows"}, []string{"map", "transpose", "scanaxis", "nest"}},
 	"filter":    {[]string{"items", "ahead"}, []string{"filter", "fold", "permute"}},
 	"fold":      {[]string{"one_block", "waves", "team_row", "lane_items", "columns"}, []string{"fold", "foldaxes"}},

@@ -92,6 +92,15 @@ func (s *Space) settled(v *ir.Value) *ir.Value {
 	return v
 }
 
+// Length returns the extent of an axis for code that runs in the space, where a guard against bad shapes has not made it 0.
+func (a *Axis) Length() *ir.Value {
+	length := a.Extent
+	for length.Is(ir.Select) && length.Def.Args[1].IsInt(0) {
+		length = length.Def.Args[2]
+	}
+	return length
+}
+
 func isProductOfLengths(v *ir.Value) bool {
 	return v.Range.Low >= 0 || v.Is(ir.Mul) && isProductOfLengths(v.Def.Args[0]) && isProductOfLengths(v.Def.Args[1])
 }

@@ -83,7 +83,7 @@ func LaunchSpace(b *ir.Builder, launch *ir.Instr) *Space {
 // RowSpace returns the space of a function block whose index runs through rows of n elements. It has just those two axes.
 func RowSpace(b *ir.Builder, function *ir.Block, n *ir.Value) *Space {
 	s := unsplitSpace(b, function)
-	s.split(s.roots[0], n)
+	s.split(s.roots[0], n, true)
 	return s.splitBy(slices.DeleteFunc(resultsOf(function, ir.Quot, ir.Mod), func(v *ir.Value) bool { return v.Def.Args[0] != function.Params[0] }))
 }
 
@@ -217,10 +217,11 @@ func (s *Space) findSplits(v *ir.Value, seen map[*ir.Value]bool) {
 	}
 	axis, divisor := counts[v.Def.Args[0]], s.invariant(v.Def.Args[1])
 	if axis == nil || divisor == nil {
+		s.findRejoined(v)
 		return
 	}
 	if axis.divisor == nil {
-		s.split(axis, divisor)
+		s.split(axis, divisor, isProductOfLengths(divisor) || s.alwaysRuns(v.Def))
 	}
 	switch {
 	case axis.divisor != divisor:
@@ -231,6 +232,29 @@ func (s *Space) findSplits(v *ir.Value, seen map[*ir.Value]bool) {
 	default:
 		counts[v] = axis.low
 	}
+}
+
+// findRejoined notes a division that takes apart what a reshape has just flattened: one axis's index from another's.
+func (s *Space) findRejoined(v *ir.Value) {
+	flat, divisor := v.Def.Args[0], v.Def.Args[1]
+	if !flat.Is(ir.Add) {
+		return
+	}
+	for side, product := range flat.Def.Args {
+		low := s.indices[flat.Def.Args[1-side]]
+		if low == nil || low.Owner.Op == ir.Loop || low.Extent != divisor || !product.Is(ir.Mul) || !slices.Contains(product.Def.Args, divisor) {
+			continue
+		}
+		if high := s.indices[product.Def.Args[1-slices.Index(product.Def.Args, divisor)]]; high != nil && high.Extent != nil {
+			s.indices[v] = map[ir.Op]*Axis{ir.Quot: high, ir.Mod: low}[v.Def.Op]
+		}
+	}
+}
+
+// alwaysRuns reports whether every iteration of the outermost block gets as far as in.
+func (s *Space) alwaysRuns(in *ir.Instr) bool {
+	at := slices.Index(s.outer.Instrs, in)
+	return at >= 0 && !slices.ContainsFunc(s.outer.Instrs[:at], func(before *ir.Instr) bool { return before.Escapes() || ir.CanFault(before.All()) })
 }
 
 // mirrorsIndex reports whether v is a launch's index counted from the end, as in a scan from the right.
@@ -246,11 +270,12 @@ func (s *Space) mirrorsIndex(v *ir.Value) bool {
 	return s.expand(v).plus(s.expand(block.Params[0]), 1).plus(s.expand(root.Extent), -1).isConstant(-1)
 }
 
-func (s *Space) split(axis *Axis, divisor *ir.Value) {
+// split makes two axes of one. With natural, the divisor is not negative unless the space is empty.
+func (s *Space) split(axis *Axis, divisor *ir.Value, natural bool) {
 	axis.divisor = divisor
 	axis.low = &Axis{Extent: divisor, Most: min(divisor.Range.High, axis.Most), Owner: axis.Owner}
 	axis.high = &Axis{Most: max(axis.Most-1, 0)/max(divisor.Range.Low, 1) + 1, Owner: axis.Owner}
-	if axis.Extent != nil {
+	if axis.Extent != nil && (natural || axis.Extent == divisor) {
 		axis.high.Extent = s.exactQuotient(axis.Extent, divisor)
 	}
 	s.Dense = s.Dense && axis.high.Extent != nil
@@ -261,7 +286,7 @@ func (s *Space) exactQuotient(n, divisor *ir.Value) *ir.Value {
 	switch {
 	case n == divisor:
 		return s.Int(1)
-	case divisor.Range.Low < 0 || divisor.IsInt(0):
+	case divisor.IsConst() && divisor.Int() <= 0:
 	case n.IsConst() && divisor.IsConst():
 		if n.Int()%divisor.Int() == 0 {
 			return s.Int(int(n.Int() / divisor.Int()))

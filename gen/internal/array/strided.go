@@ -23,7 +23,7 @@ func IsStrided(b *ir.Builder, load *ir.Instr) bool {
 		}
 		s := SpaceOf(b, block, repeated[1:]...)
 		lanes := len(s.roots[0].appendLeaves(nil)) - 1
-		if folded, ok := s.Suffix(owner.Extents()[len(owner.Extents())-1]); owner.Columns && ok {
+		if folded, ok := s.Suffix(owner.Extents()[len(owner.Extents())-1]); owner.Columns && owner.Op == ir.Fold && ok {
 			lanes = max(lanes-folded, 0)
 		}
 		stride := s.MapOf(load.Args[1]).Strides[lanes]

@@ -24,6 +24,10 @@ func (e *emitter) launchPolls(launch *ir.Instr) bool {
 // walksUnbounded reports whether a launch combines more elements than any memory need hold, such as samples or all pairs.
 func (e *emitter) walksUnbounded(launch *ir.Instr) bool {
 	const few = 1 << 32
+	if launch.Op == ir.RowLoop {
+		// One thread takes seconds for a row that memory can hold.
+		return true
+	}
 	if launch.Op != ir.Fold && launch.Op != ir.Permute || launch.Block(ir.Combine) == nil || e.ir.Scratch().Count(launch).Range.High <= few {
 		return false
 	}

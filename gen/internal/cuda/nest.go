@@ -20,6 +20,8 @@ type row struct {
 	reads, writes []int
 	// shelved is the shared memory for one element of each scan that has been given some.
 	shelved int
+	// common counts the planes of which every row reads the same elements as it stores.
+	common int
 }
 
 type rowPlane struct {
@@ -49,7 +51,7 @@ func (p *program) nest(spec skeleton.Spec) (skeleton.Plan, error) {
 	})
 	spec.Reads, spec.Writes, spec.Warps, spec.Slots = r.reads, r.writes, in.Inner == ir.Warp, in.Slots
 	spec.Threads, spec.Shared, spec.Shelved = in.Threads, in.Shared, r.shelved
-	return skeleton.Nest(spec)
+	return skeleton.Nest(spec, r.common > 1)
 }
 
 // share names the thread's part of the elements of a pass.
@@ -85,8 +87,13 @@ func (f *function) loadRow(pass *ir.Instr) {
 			if f.row.kept[key] == "" {
 				name := fmt.Sprint("kept", len(f.row.reads))
 				f.row.kept[key], f.row.reads = name, append(f.row.reads, kind.Size())
-				f.out.line("%v %s[Row::slots];", kind, name)
-				f.statement(s.access, "%s.load(%s, %s);", f.share(pass), f.rowStart(s, plane), name)
+				if pass.Op == ir.ForAll && s.Offset.IsConst() {
+					f.statement(s.access, "const CommonRow<Row, %v> %s(%s, %s);", kind, name, f.share(pass), f.rowStart(s, plane))
+					f.row.common++
+				} else {
+					f.out.line("%v %s[Row::slots];", kind, name)
+					f.statement(s.access, "%s.load(%s, %s);", f.share(pass), f.rowStart(s, plane), name)
+				}
 			}
 			f.bound[s.access.Results[plane]] = []string{f.row.kept[key] + "[turn]"}
 		}

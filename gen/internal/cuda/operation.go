@@ -26,6 +26,8 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return p.fold(spec)
 	case in.Op == ir.Scan || in.Op == ir.ScanAxis || in.Op == ir.ScanSegments:
 		return p.scan(spec)
+	case in.Op == ir.RowLoop:
+		return p.rowLoop(spec)
 	case in.Op == ir.Expand:
 		return p.expand(spec)
 	case in.Op == ir.Filter:
@@ -54,6 +56,8 @@ func (p *program) baseSpec() skeleton.Spec {
 	switch {
 	case in.Op == ir.Permute:
 		value = value[1:]
+	case in.Op == ir.RowLoop:
+		value = in.Block(ir.Seed).Gives
 	case in.Op == ir.Stencil:
 		value = in.Block(ir.Interior).Gives
 	case in.Block(ir.Combine) != nil:
@@ -123,8 +127,8 @@ func (p *program) fold(spec skeleton.Spec) (skeleton.Plan, error) {
 		return skeleton.FoldAxes(spec, layoutOf(in))
 	}
 	spec.OneRow = in.Extents()[0].IsInt(1)
+	p.types.line("i64 own_row = 0, row_start = 0;")
 	if in.Columns {
-		p.sourceByRow()
 		return skeleton.FoldColumns(spec)
 	}
 	return skeleton.Fold(spec)

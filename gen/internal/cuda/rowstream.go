@@ -20,7 +20,7 @@ type rowStreams []rowStream
 func (p *program) withRowStreams(block *ir.Block, op ir.Op, streams []stream) (whole []stream, rows rowStreams) {
 	// The other skeletons have no registers to spare, or read elements with no regard for rows.
 	takesRepeats := slices.Contains([]ir.Op{ir.Map, ir.Transpose, ir.Fold, ir.FoldAxes, ir.ScanAxis}, p.launch.Op)
-	if p.launch.Columns || !takesRepeats && p.launch.Op != ir.Scan && p.launch.Op != ir.Filter {
+	if p.launch.Columns && p.launch.Op == ir.Fold || !takesRepeats && !slices.Contains([]ir.Op{ir.Scan, ir.Filter, ir.RowLoop}, p.launch.Op) {
 		return streams, nil
 	}
 	whole = slices.Clone(streams)

@@ -109,6 +109,13 @@ func (f *function) integerExpression(in *ir.Instr) expression {
 // indexDivision divides a number that is not negative by one that is positive.
 func (f *function) indexDivision(in *ir.Instr) expression {
 	dividend, divisor := in.Args[0], in.Args[1]
+	if launch := f.launch; launch.Op == ir.Fold && dividend == launch.Block(ir.Source).Params[0] && divisor == launch.Extents()[1] {
+		// The skeleton knows the row.
+		if in.Op == ir.Quot {
+			return primaryOf(ir.I64, "own_row")
+		}
+		return binary(ir.I64, ir.Sub, f.termAs(ir.I64, dividend), primaryOf(ir.I64, "row_start"))
+	}
 	if f.fromHost(divisor) {
 		f.divisors.add(divisor)
 		method := map[ir.Op]string{ir.Quot: ".quotient", ir.Mod: ".remainder"}[in.Op]

@@ -234,19 +234,6 @@ func (p *program) plainSource() []int {
 	return p.source(func(f *function, block *ir.Block) { f.give(block, "k") })
 }
 
-// sourceByRow emits the Source block for a skeleton that knows the row and the place in it, so that nothing divides to find them.
-func (p *program) sourceByRow() {
-	block := p.launch.Block(ir.Source)
-	p.method("GG_INLINE Item at(i64 row, i64 j, i64 k)", func(f *function) {
-		for in := range block.All() {
-			if name := map[ir.Op]string{ir.Quot: "row", ir.Mod: "j"}[in.Op]; name != "" && in.Args[0] == block.Params[0] && in.Args[1] == p.launch.Extents()[1] {
-				f.instead[in] = func() { f.define(in, in.Results[0], name) }
-			}
-		}
-		f.give(block, "k")
-	})
-}
-
 // plainSink emits a sink as a method that takes an index and, if the block has one, a value.
 func (p *program) plainSink(name string, role ir.Role) {
 	block := p.launch.Block(role)

@@ -12,7 +12,7 @@ var launchNouns = map[ir.Op]string{
 	ir.Map: "map", ir.Transpose: "transpose", ir.Fold: "fold", ir.FoldSegments: "segmented fold", ir.Scan: "scan",
 	ir.ScanSegments: "segmented scan", ir.Expand: "expansion", ir.Filter: "filter", ir.Sort: "sort", ir.Permute: "permute",
 	ir.SortRows: "merge sort", ir.SortSegments: "segmented sort", ir.Least: "selection",
-	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest", ir.Contract: "product", ir.Correlate: "window", ir.FoldAxes: "fold", ir.ScanAxis: "scan",
+	ir.Stencil: "stencil", ir.ForAll: "loop", ir.Nest: "nest", ir.Contract: "product", ir.Correlate: "window", ir.RowLoop: "loop along rows", ir.FoldAxes: "fold", ir.ScanAxis: "scan",
 }
 
 func (e *explainer) launch(in *ir.Instr, depth int) {
@@ -72,7 +72,7 @@ func (e *explainer) extent(in *ir.Instr) string {
 		if in.IsSingle() {
 			return "scalar code in one thread"
 		}
-	case ir.Fold, ir.Scan, ir.SortRows, ir.Least:
+	case ir.Fold, ir.RowLoop, ir.Scan, ir.SortRows, ir.Least:
 		if !n[0].IsInt(1) {
 			return fmt.Sprintf("%s of %s", e.amount(n[0], "row"), e.amount(n[1], "element"))
 		}

@@ -88,6 +88,7 @@ const (
 	FoldSegments // foldsegments segments, bound {Offset, Source, Lift, Step, Combine, Sink, Empty}
 	Scan         // scan rows, n {Source, Combine, Sink}, and {Seed, Total} if exclusive; below Grid there is only n, no Sink, and the result is an array
 	ScanAxis     // scanaxis dim, ... {as Scan}; along Axis, into a sink that counts along the axes in Order; Total counts along the other axes
+	RowLoop      // rowloop rows, n {Source, Seed(row), Step(row, j, total, element), Sink}; each row's steps run in order; with Columns the source is over [n][rows]
 	ScanSegments // scansegments segments, n {Offset, Source, Combine, Sink}
 	Expand       // expand segments, n {Offset, Source(segment, j), Sink}
 	Filter       // filter n {Source, Test, Sink, Total(count)}, and {Reject} for a partition

@@ -138,6 +138,7 @@ var ops = [opCount]opRow{
 	Transpose:    {name: "transpose", class: parallelOp, args: atLeast(2), results: many, attrs: launchAttrs | attrOptional | attrOrder, regions: mapRegions, cost: LoopCost, stages: scheduled},
 	FoldAxes:     {name: "foldaxes", class: parallelOp, args: atLeast(2), results: many, attrs: launchAttrs | attrOrder, regions: foldRegions, cost: LoopCost, stages: scheduled},
 	ScanAxis:     {name: "scanaxis", class: parallelOp, args: atLeast(2), results: many, attrs: launchAttrs | attrOrder | attrAxis | attrBackward, regions: scanRegions, cost: LoopCost, stages: scheduled},
+	RowLoop:      {name: "rowloop", class: parallelOp, args: two, results: many, attrs: launchAttrs | attrColumns, regions: rowLoopRegions, cost: LoopCost, stages: scheduled},
 	FoldSegments: {name: "foldsegments", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(foldRegions), cost: LoopCost, stages: parallel},
 	ScanSegments: {name: "scansegments", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(inclusiveRegions), cost: LoopCost, stages: parallel},
 	Expand:       {name: "expand", class: parallelOp, args: two, results: many, attrs: launchAttrs, regions: segmented(expandRegions), cost: LoopCost, stages: parallel},

@@ -107,6 +107,13 @@ var (
 		{role: Empty, gives: operands{theResults}},
 	})
 
+	rowLoopRegions = []region{
+		sourceRegion,
+		{role: Seed, takes: operands{anIndex}, gives: operands{theTotal}},
+		{role: Step, takes: operands{anIndex, anIndex, theTotal, theElement}, gives: operands{theTotal}},
+		{role: Sink, takes: operands{anIndex, theTotal}},
+	}
+
 	inclusiveRegions = []region{sourceRegion, combineRegion, sinkRegion}
 	scanRegions      = slices.Concat(inclusiveRegions, []region{
 		{role: Seed, gives: operands{theElement}, optional: true},

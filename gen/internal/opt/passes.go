@@ -80,6 +80,7 @@ var GPU = []Pass{
 	{"tensorcores", useTensorCores, ir.Schedule},     // before the passes that tune the maps in which it stores operands
 	{"nests", versionNests, ir.Schedule},             // after siblings: a version is a branch, which fusion does not enter
 	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
+	{"rowloops", stageRowLoops, ir.Schedule},         // before sequential: a nest has other versions than the loops that its folds become
 	Sequential,                                       // after nests: it hides the inner operations that nests looks for
 	{"place", placeScalars, ir.Schedule},             // after count and nests: they add host code
 	{"singles", fuseSingles, ir.Schedule},            // after place, which makes the single-thread launches

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 )
 
 func (n *nest) threshold(name string, def, most int) *ir.Value {
@@ -54,6 +56,9 @@ func (n *nest) byRows(run func(outputs []*ir.Value, sink *ir.Block) []*ir.Value)
 
 // rowByRow builds the versions in which a thread, a group or the whole device takes each row.
 func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
+	if len(n.inner) == 1 && n.isOnePassOfBoxes() {
+		return n.split()
+	}
 	var chip *chip
 	// A group that kept a column would read it with a stride.
 	if !n.readsColumns() {
@@ -82,7 +87,9 @@ func (n *nest) rowByRow(longest *ir.Value) []*ir.Value {
 func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	// Threads that walk along their own rows read memory far apart, however many there are.
 	short, many := 32, 1<<13
-	if slices.ContainsFunc(n.passes(), n.walksRow) {
+	if n.isOnePassOfBoxes() {
+		short, many = -1, math.MaxInt32
+	} else if slices.ContainsFunc(n.passes(), n.walksRow) {
 		short, many = 3, math.MaxInt32
 	} else if layout := n.layoutOfPasses(); layout != scattered {
 		// Each element is read once, so it takes many threads to keep the memory busy.
@@ -95,6 +102,27 @@ func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	return n.Binary(ir.Or,
 		n.Binary(ir.Lt, longest, n.threshold("thread_length", short+1, math.MaxInt32)),
 		n.Binary(ir.Le, n.threshold("thread_rows", many, math.MaxInt32), n.rows))
+}
+
+// isOnePassOfBoxes reports whether the split version is one fold or scan across the rows, which is fast at any length.
+func (n *nest) isOnePassOfBoxes() bool {
+	if len(n.inner) == 0 || len(n.serial) > 0 || n.inner[0].Op == ir.ForAll || n.combinesRows() {
+		return false
+	}
+	pass := n.inner[0]
+	alone := len(n.inner) == 2 && n.inner[1].Op == ir.ForAll
+	if pass.Op == ir.Fold {
+		alone = len(n.inner) == 1 && n.Commutes(pass.Block(ir.Combine))
+	}
+	s := array.SpaceOf(n.Scratch(), n.row, pass.Block(ir.Source))
+	return alone && schedule.SuitsBoxes(pass) && slices.ContainsFunc(pass.Block(ir.Source).Instrs, func(load *ir.Instr) bool {
+		if load.Op != ir.Load || !n.outside(load.Args[0]) || !s.Covers(s.MapOf(load.Args[1])) {
+			return false
+		}
+		order := s.MemoryOrder(s.MapOf(load.Args[1]))
+		inner := slices.IndexFunc(order, func(axis int) bool { return s.Axes[axis].Owner == pass })
+		return slices.ContainsFunc(order[inner:], func(axis int) bool { return s.Axes[axis].Owner != pass })
+	})
 }
 
 // cannotSplit returns the condition under which whole-array passes have nothing to do, or need too much memory.

@@ -140,8 +140,12 @@ func (r *reordering) extents(axes []int) (extents []*ir.Value) {
 
 // locate sets the indices of some axes in point, given how many of their elements come before it in that order.
 func (r *reordering) locate(point []*ir.Value, axes []int, k *ir.Value) []*ir.Value {
+	var lengths []*ir.Value
+	for _, axis := range axes {
+		lengths = append(lengths, r.Axes[axis].Length())
+	}
 	if len(axes) > 0 {
-		for i, index := range r.Unflatten(k, r.extents(axes)) {
+		for i, index := range r.Unflatten(k, lengths) {
 			point[axes[i]] = index
 		}
 	}

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/array"
@@ -50,8 +51,8 @@ func (r *reordering) impose(op ir.Op, l layout) {
 	r.launch.Op, r.launch.Args, r.launch.Order = op, args, l.sink
 }
 
-// SuitsBoxes reports whether a launch's values are narrow enough for a box of useful size to fit in shared memory.
-func SuitsBoxes(launch *ir.Instr) bool {
+// SuitsBoxes reports whether an operation's values are narrow enough for a box of useful size to fit in shared memory.
+func SuitsBoxes(op *ir.Instr) bool {
 	const widest = 32
-	return ir.StructSize(ir.Kinds(launch.Block(ir.Sink).Params[1:])) <= widest
+	return ir.StructSize(cmp.Or(op.Block(ir.Combine), op.Block(ir.Source)).Gives) <= widest
 }

@@ -105,14 +105,33 @@ func FoldAxes(s Spec, l Layout) (Plan, error) {
 // ScanAxis plans a scan along one axis.
 func ScanAxis(s Spec, l Layout) (Plan, error) {
 	b := boxesFor(s, l)
-	if s.Rounds {
-		// Each item meets the whole prefix, and a thread may have twice its share of them.
-		b.items = min(b.items, 32)
-	}
 	return b.plan("scan_axis.cuh", plan.ScanAxis{Boxes: b.planner(), Axis: l.Axis}, Entry{
 		Version: "axis",
 		Func: fmt.Sprintf("gg::scan_axis<%d, %d, %d, %s, %s, %s, %d, %t>",
 			b.threads, b.batch, b.pack, l.axesBut(), axisList(l.Sink), l.axesBut(l.Axis), l.Axis, l.Backward),
 		Words: 6,
-	}, 32, runSize(s, 128)), nil
+	}, b.items, runSize(s, 128)), nil
+}
+
+// RowLoop plans a loop along each row. Its boxes hold items, not the loop's values. With columns, the source counts across the rows first.
+func RowLoop(s Spec, columns bool) (Plan, error) {
+	along := 1
+	if columns {
+		along = 0
+	}
+	// Long runs read best, but leave a box few rows, whose threads must then keep up with the memory.
+	const cheap = 16
+	runBytes := 512
+	if s.Cost > cheap {
+		runBytes = 128
+	}
+	s.Value = s.Item
+	b := boxesFor(s, Layout{Rank: 2})
+	// Few rows make few blocks, and each waits for its loads before it steps.
+	b.batch = min(b.items, itemBudget(s, s.Item))
+	return b.plan("row_loop.cuh", plan.RowLoop{Boxes: b.planner(), Axis: along}, Entry{
+		Version: "staged",
+		Func:    fmt.Sprintf("gg::row_loop<%d, %d, %d, %d>", b.threads, b.batch, b.pack, along),
+		Words:   3,
+	}, 32, runSize(s, runBytes)), nil
 }

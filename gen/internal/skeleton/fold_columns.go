@@ -8,13 +8,14 @@ import (
 
 // FoldColumns is [Fold] with one more version, for rows that lie side by side in memory.
 func FoldColumns(s Spec) (Plan, error) {
-	const flagBytes, mostBatch = 16, 8
+	const flagBytes, mostBatch = 16, 16
 	p, err := Fold(s)
 	threads := FloorPow2(min(wholeWarps(s.Block, 256), (staticShared-flagBytes)/max(s.Value, 1)))
 	if err != nil || threads < 32 {
 		return p, err
 	}
-	batch := min(itemBudget(s, s.Item), mostBatch)
+	// An item is often half an index, which takes no register.
+	batch := min(itemBudget(s, s.Item/2), mostBatch)
 	p.Header, p.Planner = "fold_columns.cuh", plan.FoldColumns{Fold: p.Planner.(plan.Fold)}
 	p.Entries = append(p.Entries, Entry{
 		Version: "columns",

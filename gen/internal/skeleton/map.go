@@ -27,12 +27,19 @@ func Map(s Spec) (Plan, error) {
 			lanes = s.Block
 		}
 	}
+	unpacked := "rarely"
+	switch {
+	case s.PacksByRow && len(s.Reads) == 0 && pack > 1:
+		unpacked = "source"
+	case s.PacksByRow:
+		unpacked = "all"
+	}
 	return Plan{
 		Header:  "map.cuh",
 		Planner: plan.Map{LeastThreads: slices.Min(threads.Choices)},
 		Entries: []Entry{{
 			Version:   "map",
-			Func:      fmt.Sprintf("gg::map<%d, %d, %d, %t>", lanes, pack, items/pack, s.PacksByRow),
+			Func:      fmt.Sprintf("gg::map<%d, %d, %d, gg::Unpacked::%s>", lanes, pack, items/pack, unpacked),
 			Words:     2,
 			Threads:   slices.Max(threads.Choices),
 			Items:     items,

@@ -7,22 +7,11 @@ import (
 	"github.com/gpugen/gpugen/rt/abi/plan"
 )
 
-// Nest plans the version of a nest that keeps each row in registers.
-func Nest(s Spec) (Plan, error) {
+// Nest plans the version of a nest that keeps each row in registers. A crowded one also reads several vectors that are common to all rows.
+func Nest(s Spec, crowded bool) (Plan, error) {
 	pack := min(packItems(slices.Concat(s.Reads, s.Writes)), s.Slots)
 	if !s.Warps {
-		return Plan{
-			Header:  "nest.cuh",
-			Planner: plan.NestBlocks{SharedPerThread: s.Slots * s.Shelved},
-			Entries: []Entry{{
-				Version: "blocks",
-				Func:    fmt.Sprintf("gg::nest_blocks<%d, %d, %t>", s.Slots, pack, !s.Commutes),
-				Words:   1,
-				Threads: s.Threads,
-				Items:   s.Slots,
-				Shared:  s.Shared,
-			}},
-		}, nil
+		return nestBlocks(s, pack, crowded), nil
 	}
 	threads := min(wholeWarps(s.Block, 128), s.Threads)
 	teams := func(version string, slots int) Entry {
@@ -42,4 +31,26 @@ func Nest(s Spec) (Plan, error) {
 		Entries: []Entry{teams("short", fewSlots), teams("teams", s.Slots)},
 		Sizes:   []Size{{Name: "short_row", Default: 4 * fewSlots, Min: 0, Max: 32 * fewSlots}},
 	}, nil
+}
+
+func nestBlocks(s Spec, pack int, crowded bool) Plan {
+	// Two blocks of this size fit on a multiprocessor with 48 registers for each thread.
+	const pairedThreads = 672
+	function := func(lean bool) string {
+		return fmt.Sprintf("gg::nest_blocks<%d, %d, %t, %t>", s.Slots, pack, !s.Commutes, lean)
+	}
+	entry := Entry{
+		Version: "blocks",
+		Func:    function(false),
+		Words:   1,
+		Threads: s.Threads,
+		Items:   s.Slots,
+		Shared:  s.Shared,
+	}
+	if !crowded || s.Threads < pairedThreads || s.Shelved > 0 {
+		return Plan{Header: "nest.cuh", Planner: plan.NestBlocks{SharedPerThread: s.Slots * s.Shelved}, Entries: []Entry{entry}}
+	}
+	paired := entry
+	paired.Version, paired.Func, paired.Threads, paired.MinBlocks = "paired", function(true), pairedThreads, 2
+	return Plan{Header: "nest.cuh", Planner: plan.NestPairedBlocks{}, Entries: []Entry{entry, paired}}
 }

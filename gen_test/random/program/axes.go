@@ -1,26 +1,30 @@
 package program
 
-// axesKernel folds, scans or copies an input along any of its axes, and puts the axes of the result in any order.
+// axesKernel folds, scans, loops over or copies an input along any of its axes, and puts the axes of the result in any order.
 func (g *generator) axesKernel() {
 	elem := pick(g, pick(g, integerTypes...), pick(g, floatTypes...), g.element())
 	g.palette, g.launches, g.elementDepth = []*typ{elem}, 0, g.IntN(2)
-	rank, op := 2+g.IntN(3), g.operator(elem, g.chance(50))
+	rank, op := pick(g, 2, 2, 3, 4), g.operator(elem, g.chance(50))
 	value := code("arr.Map($, func(e $) $ { return $ })", g.inAnyOrder(code(g.newParam(pullOf(rank, elem)).use()), rank), elem, elem, op.tamed("e"))
-	seed, combine := g.operand(op, elem), op.function(elem)
+	seed, combine := func() *node { return g.operand(op, elem) }, op.function(elem)
 	switch n := g.IntN(10); {
+	case rank == 2 && g.chance(35):
+		step := g.elementFunction(elem, elem, elem, intType)
+		value, rank = code("arr.Map(arr.Rows($), func(row $) (total $) {\nfor j := $; j < row.Len(); j++ {\ntotal = $(total, row.At(j), j)\n}\nreturn total\n})",
+			value, vecOf(elem), elem, g.IntN(3), step), 1
 	case n < 3:
 		if rank > 2 && g.chance(50) {
 			value, rank = code("kit.JoinInner($)", value), rank-1
 		}
-		value, rank = code("arr.FoldInner($, $, $)", value, seed, combine), rank-1
+		value, rank = code("arr.FoldInner($, $, $)", value, seed(), combine), rank-1
 	case n < 5:
-		value = code("arr.$($, $, $)", pick(g, "ScanL", "ScanR"), value, seed, combine)
+		value = code("arr.$($, $, $)", pick(g, "ScanL", "ScanR"), value, seed(), combine)
 	case n < 7:
 		value = code("arr.$($, $)", pick(g, "ScanL1", "ScanR1"), value, combine)
 	case n < 9 && rank == 2:
 		row := pick(g, code("row"), code("arr.$(row, $)", pick(g, "ScanL1", "ScanR1"), op.function(elem)))
 		value = code("arr.FromRows(arr.Map(arr.Rows($), func(row $) $ {\ntotal := arr.Fold(row, $, $)\nreturn arr.Map($, func(e $) $ { return $ })\n}))",
-			value, vecOf(elem), vecOf(elem), seed, combine, row, elem, elem, op.apply("e", "total"))
+			value, vecOf(elem), vecOf(elem), seed(), combine, row, elem, elem, op.apply("e", "total"))
 	}
 	t := pullOf(rank, elem)
 	if value = g.inAnyOrder(value, rank); g.chance(50) {

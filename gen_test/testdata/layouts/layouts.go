@@ -70,6 +70,14 @@ func scaleAndShift(m mat, scales vec, shifts arr.Vec[int8]) mat {
 	return arr.MapIndexed(m, func(i arr.Ix2, x int32) int32 { return x*scales.At(i[0]) + int32(shifts.At(i[1])) })
 }
 
+//gpugen:kernel
+func centreScaleAndShift(m mat, scales, shifts vec) mat {
+	return arr.FromRows(arr.Map(arr.Rows(m), func(row vec) vec {
+		total := arr.Sum(row)
+		return arr.ZipWith3(row, scales, shifts, func(x, scale, shift int32) int32 { return (x-total)*scale + shift })
+	}))
+}
+
 // mirroredCrop takes the columns from one up to another, last first.
 //
 //gpugen:kernel

@@ -112,6 +112,20 @@ func TestReadsWithinRows(t *testing.T) {
 	})
 }
 
+func TestRowsThatReadTwoVectors(t *testing.T) {
+	check.MustLaunch(t, "teams", "blocks", "paired")
+	check.Each(t, []arr.Ix2{{5, 87}, {3, 1000}, {2, 8193}, {2, 10752}, {2, 10753}}, func(t *testing.T, shape arr.Ix2) {
+		m := check.Array(shape, check.Small[int32])
+		scales, shifts := check.Table(shape[1], check.Small[int32]), check.Table(shape[1], func(j int) int32 { return int32(j) })
+		got, err := CentreScaleAndShift(t.Context(), m, scales, shifts)
+		check.OK(t, err)
+		check.Dense(t, got, shape, check.PerRow(m.Data, shape[0], func(row []int32) []int32 {
+			total := check.FoldLeft(row, 0, arr.Add)
+			return check.Table(len(row), func(j int) int32 { return (row[j]-total)*scales[j] + shifts[j] })
+		}))
+	})
+}
+
 func TestLiftedChecksNameAnIndexThatIsRead(t *testing.T) {
 	m := check.Array(arr.Ix2{3, 8}, check.Small[int32])
 	_, err := ScaleAndShift(t.Context(), m, make([]int32, 3), make([]int8, 5))

@@ -18,6 +18,26 @@ func scanColumnsFromBelow(m affines) affines {
 	return arr.Transpose(arr.ScanR(arr.Transpose(m), algebra.Seed(), algebra.Then))
 }
 
+// scanPlanes scans along the outermost axis, by way of a matrix.
+//
+//gpugen:kernel
+func scanPlanes(x arr.Cube[int32]) arr.Cube[int32] {
+	s := x.Shape()
+	return arr.Reshape(arr.Transpose(arr.ScanL1(arr.Transpose(arr.Reshape(x, arr.Ix2{s[0], s[1] * s[2]})), arr.Add)), s)
+}
+
+// centreMiddle subtracts the sums along the middle axis, of an array whose shape is an argument.
+//
+//gpugen:kernel
+func centreMiddle(xs vec, shape arr.Ix3) arr.Cube[int32] {
+	turned := arr.Transpose(arr.Reshape(xs, shape))
+	rows := arr.Rows(arr.Reshape(turned, arr.Ix2{shape[0] * shape[2], shape[1]}))
+	return arr.Transpose(arr.Reshape(arr.FromRows(arr.Map(rows, func(row vec) vec {
+		total := arr.Sum(row)
+		return arr.Map(row, func(x int32) int32 { return x - total })
+	})), turned.Shape()))
+}
+
 // scanOutermost leaves the scanned axis innermost.
 //
 //gpugen:kernel

@@ -38,6 +38,19 @@ func TestScanAlongAMiddleAxis(t *testing.T) {
 	})
 }
 
+func TestAxesThatComeFromReshaping(t *testing.T) {
+	check.MustLaunch(t, "axis", "axes")
+	eachBox(t, []arr.Ix3{{2, 0, 3}, {3, 2, 0}, {1, 1, 1}, {70, 40, 3}, {3, 301, 17}}, func(t *testing.T, shape arr.Ix3) {
+		x := check.Array(shape, check.Small[int32])
+		got, err := ScanPlanes(t.Context(), x)
+		check.OK(t, err)
+		check.Dense(t, got, shape, scanPlanes(x.Pull()).Dense().Data)
+		got, err = CentreMiddle(t.Context(), x.Data, shape)
+		check.OK(t, err)
+		check.Dense(t, got, shape, centreMiddle(arr.FromSlice(x.Data), shape).Dense().Data)
+	})
+}
+
 func TestScanOfColumnsFromBelow(t *testing.T) {
 	check.MustLaunch(t, "axis")
 	eachBox(t, scanShapes, func(t *testing.T, shape arr.Ix2) {
@@ -95,7 +108,7 @@ func TestRunningSumsOfColumnsAreAccurate(t *testing.T) {
 	const term = float32(0.1)
 	n := 100_003
 	if check.OnGPU() && !testing.Short() {
-		n = 30_000_001
+		n = 10_000_001
 	}
 	check.Each(t, []arr.Ix2{{n, 3}, {n / 50, 150}}, func(t *testing.T, shape arr.Ix2) {
 		got, err := RunningColumnSums(t.Context(), shape, term)

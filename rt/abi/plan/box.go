@@ -81,10 +81,15 @@ func (b *box) packs(axes []int, pack int) uint64 {
 
 // widen gives an axis the longest span up to most that cuts it evenly, and keeps the box within capacity. It reports whether the span grew.
 func (b *box) widen(axis, most, capacity int) bool {
-	const sector = 8
+	const sector, warp, manySpans = 8, 32, 16
 	length, old := b.lengths[axis], b.spans[axis]
 	if others := b.volume(b.source()) / old; most > capacity/others {
 		most = max(capacity/others, 1)
+	}
+	if most >= warp && length > manySpans*most {
+		// One short span among many costs less than warps that straddle two runs.
+		b.spans[axis] = max(most/warp*warp, old)
+		return b.spans[axis] > old
 	}
 	// Runs that start at a whole sector need no more memory traffic than their own.
 	unit := min(length&-length, sector, 1<<(coveringShift(most+1)-1))
@@ -134,16 +139,15 @@ func (b *box) layOut() int {
 	return room
 }
 
-// launch runs a block for each box, with room for so many values. The words of a gg::Box follow the others.
-func (p *Boxes) launch(c *abi.Call, b *box, values int, words ...uint64) {
+// launch runs so many blocks, each with room for so many values. The words of a gg::Box follow the others.
+func (p *Boxes) launch(c *abi.Call, b *box, blocks, values int, words ...uint64) {
 	var all [16 + 4*MostAxes]uint64
 	words = append(all[:0], words...)
-	blocks := 1
 	for axis, length := range b.lengths[:b.rank] {
 		span := b.spans[axis]
 		spans := ceilDiv(length, span)
 		reciprocals := math.MaxUint32/uint64(span) | math.MaxUint32/uint64(length-(spans-1)*span)<<32
-		words, blocks = append(words, uint64(length), uint64(span)|uint64(spans)<<32, reciprocals, uint64(b.pitches[axis])), blocks*spans
+		words = append(words, uint64(length), uint64(span)|uint64(spans)<<32, reciprocals, uint64(b.pitches[axis]))
 	}
 	c.Launch(p.Entry, blocks, c.Entry(p.Entry).Threads, values*p.ValueBytes, words...)
 }

@@ -27,6 +27,9 @@ func (p FoldAxes) Launch(c *abi.Call, lengths ...int) {
 	}
 	capacity := max(p.capacity(c, rows*n), threads*p.Slots)
 	b.lengthen(b.source(), nil, c.Size(p.RunIndex), threads)
+	if _, cut := b.run(b.source()); cut >= 0 && b.lengths[cut] <= 2*b.spans[cut] {
+		b.widen(cut, b.lengths[cut], threads)
+	}
 	var deep, slabSpan, slabStep int
 	// Registers fold faster than shared memory, once a box has a few slabs.
 	if n <= max(capacity/2, threads*p.Slots)/b.volume(kept) {
@@ -53,7 +56,7 @@ func (p FoldAxes) Launch(c *abi.Call, lengths ...int) {
 	if partials > 0 {
 		partialsAt, countersAt = c.Scratch(groups*partials*tracks*p.ValueBytes), zeroWords(c, groups*parents)
 	}
-	p.launch(c, &b, threads+values,
+	p.launch(c, &b, b.count(b.source()), threads+values,
 		0, packs, uint64(deep), uint64(slabSpan), uint64(slabStep), uint64(fanIn), uint64(tracks), partialsAt, countersAt)
 }
 
@@ -82,6 +85,6 @@ func (p FoldAxes) depth(c *abi.Call, b *box, deep int) int {
 		return slabs
 	}
 	// Whole batches keep their loads in flight.
-	batch := min(c.Entry(p.Entry).Items/p.Slots, depth)
+	batch := min(2*c.Entry(p.Entry).Items/p.Slots, depth)
 	return ceilDiv(ceilDiv(slabs, ceilDiv(slabs, depth)), batch) * batch
 }

@@ -41,3 +41,16 @@ func (p NestBlocks) Launch(c *abi.Call, rows, n int) {
 		c.Launch(p.Entry, min(rows-start, nestGrid), threads, e.Shared+threads*p.SharedPerThread, uint64(start))
 	}
 }
+
+// NestPairedBlocks is [NestBlocks] with a version that has fewer registers. Without it, a block of
+// just over 512 threads would have a multiprocessor to itself, and leave it half idle.
+type NestPairedBlocks struct{ BlocksEntry, PairedEntry abi.EntryIndex }
+
+// Launch runs rows of n > 0 elements.
+func (p NestPairedBlocks) Launch(c *abi.Call, rows, n int) {
+	blocks, paired := NestBlocks{Entry: p.BlocksEntry}, c.Entry(p.PairedEntry)
+	if n > 512*paired.Items && n <= paired.Threads*paired.Items {
+		blocks.Entry = p.PairedEntry
+	}
+	blocks.Launch(c, rows, n)
+}

@@ -26,9 +26,10 @@ func (p ScanAxis) Launch(c *abi.Call, lengths ...int) {
 	}
 	capacity := p.capacity(c, rows*n)
 	b.lengthen(p.sink(), b.source(), c.Size(p.RunIndex), capacity)
-	if n > capacity/b.volume(across) && b.volume(across) > threads {
+	// Two threads for each track keep a stretch short enough to be accurate.
+	if n > capacity/b.volume(across) && b.volume(across) > threads/2 {
 		b = newBox(lengths)
-		b.lengthen(p.sink(), b.source(), c.Size(p.RunIndex), threads)
+		b.lengthen(p.sink(), b.source(), c.Size(p.RunIndex), threads/2)
 	}
 	b.widen(p.Axis, capacity, capacity)
 
@@ -42,6 +43,6 @@ func (p ScanAxis) Launch(c *abi.Call, lengths ...int) {
 		scratch = c.Scratch(bytes)
 		c.Zero(scratch, bytes)
 	}
-	p.launch(c, &b, 2*threads+levels*tracks+b.layOut(),
+	p.launch(c, &b, b.count(b.source()), 2*threads+levels*tracks+b.layOut(),
 		0, b.packs(b.source(), p.Pack), b.packs(p.sink(), p.Pack), uint64(levels), uint64(tracks), scratch)
 }

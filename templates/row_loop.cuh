@@ -1,0 +1,47 @@
+// Device layer: a loop along each row of a source, in order, with one thread for each row.
+//
+// Threads that each loaded their own row would read far apart, or if rows are few, too little at once. So a block
+// copies a box of some rows to dynamic shared memory with all its threads, and then each row's thread steps through its part.
+// Two barriers for each box.
+#include "box.cuh"
+#include "pace.cuh"
+
+namespace gg {
+
+// If empty_rows is not 0, there are so many rows and no elements. A box has at most Threads rows, unless they are whole.
+// Rows run along the source's axis Along. Boxes are counted along that first.
+template <int Threads, int Batch, int V, int Along, class P, class... Words>
+GG_INLINE void row_loop(const P& p, u64 empty_rows, bool packs, u32 boxes, Words... axes) {
+  typedef typename P::Item Item;
+  constexpr int across = 1 - Along;
+  __shared__ bool gives_up;
+  if (empty_rows > 0) {
+#pragma unroll 1
+    for (u64 row = u64(blockIdx.x) * Threads + threadIdx.x; row < empty_rows; row += u64(gridDim.x) * Threads) p.store(row, p.seed(row));
+    return;
+  }
+  const u64 words[] = {axes...};
+  Item* const items = (Item*)dynamic_shared();
+  typename P::Value state{};
+  Pace<P> pace;
+#pragma unroll 1
+  for (u32 number = 0; number < boxes; number++) {
+    const Box<Axes<across, Along>> box(blockIdx.x * boxes + number, words);
+    load_box<Threads, Batch, V>(p, Face<Axes<0, 1>>(box), packs, items, [](const Item& x) { return x; });
+    if (threadIdx.x == 0) gives_up = pace.thread_gives_up(p);
+    __syncthreads();
+    if (gives_up) return;
+#pragma unroll 1
+    for (u32 own = threadIdx.x; own < box.extent[across]; own += Threads) {
+      const i64 row = box.start[across] + own;
+      const Item* const run = items + own * box.pitch[across];
+      if (number == 0) state = p.seed(row);
+#pragma unroll(Batch < 16 ? Batch : 16)
+      for (u32 j = 0; j < box.extent[Along]; j++) state = p.step(row, box.start[Along] + j, state, run[Along == 1 ? j : j * box.pitch[0]]);
+      if (number == boxes - 1) p.store(row, state);
+    }
+    __syncthreads();
+  }
+}
+
+}  // namespace gg
