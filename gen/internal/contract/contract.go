@@ -49,18 +49,31 @@ func Find(k *ir.Kernel, launch *ir.Instr) *Launch {
 	return l
 }
 
-func (l *Launch) search() bool {
-	element := l.launch.Block(ir.Source)
-	switch l.launch.Op {
+// elementOf returns the function that a launch runs, in one thread, for each of its elements, or nil.
+func elementOf(launch *ir.Instr) *ir.Block {
+	switch launch.Op {
 	case ir.Map, ir.Fold, ir.Scan, ir.Filter, ir.Sort, ir.Permute:
-	case ir.ForAll:
-		if element = l.launch.Block(ir.Body); l.launch.Inner != ir.Thread {
-			return false
+		if !launch.IsSingle() {
+			return launch.Block(ir.Source)
 		}
-	default:
-		return false
+	case ir.ForAll:
+		if launch.Inner == ir.Thread {
+			return launch.Block(ir.Body)
+		}
 	}
-	if l.launch.IsSingle() {
+	return nil
+}
+
+func accumulates(in *ir.Instr) bool {
+	return in.Op == ir.Fold && len(in.Results) > 0 || loopOf(in) != nil
+}
+
+// repeats reports whether in calls its first block for each index of an axis.
+func repeats(in *ir.Instr) bool { return in.Op == ir.Fold || in.Op == ir.Scan || in.Op == ir.ForAll }
+
+func (l *Launch) search() bool {
+	element := elementOf(l.launch)
+	if element == nil {
 		return false
 	}
 	l.searchIn([]*ir.Block{element})
@@ -78,13 +91,13 @@ func (l *Launch) search() bool {
 // searchIn looks in the last of some function blocks, each of which holds the operation of the next.
 func (l *Launch) searchIn(functions []*ir.Block) {
 	for _, in := range functions[len(functions)-1].Instrs {
-		if in.Op == ir.Fold || loopOf(in) != nil {
+		if accumulates(in) {
 			if p := l.productAt(functions, in); p != nil {
 				l.products = append(l.products, p)
 				continue
 			}
 		}
-		if in.Op == ir.Fold || in.Op == ir.Scan || in.Op == ir.ForAll {
+		if repeats(in) {
 			l.searchIn(append(slices.Clip(functions), in.Blocks[0]))
 		}
 	}

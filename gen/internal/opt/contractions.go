@@ -11,6 +11,16 @@ import (
 // findContractions gives each launch whose results share operands a version that computes them in tiles.
 // The launch itself stays, for the shapes that have too little to share.
 func findContractions(u *Unit) {
+	stored := false
+	for _, launch := range u.Launches() {
+		if contract.StoreInvariants(u.Kernel, launch) {
+			stored = true
+			u.remark(launch.Pos, "a fold or a loop here is the same along an axis, so it is computed once and stored")
+		}
+	}
+	if stored {
+		simplify(u)
+	}
 	nests, products := 0, 0
 	for _, launch := range u.Launches() {
 		// The sizes of a one-sided contraction are those of its nest.

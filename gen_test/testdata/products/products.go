@@ -79,6 +79,19 @@ func recurrent(x, w ints, picks arr.Vec[int32]) ints {
 	})
 }
 
+// covariances has folds that ignore an axis: before the product, inside its operands and after it.
+//
+//gpugen:kernel
+func covariances(a, b ints) ints {
+	depth := int32(a.Shape()[1])
+	return arr.Generate(arr.Ix2{a.Shape()[0], b.Shape()[0]}, func(i arr.Ix2) int32 {
+		x, y := arr.Row(a, i[0]), arr.Row(b, i[1])
+		mean := arr.Sum(x) / max(depth, 1)
+		total := arr.Sum(arr.ZipWith(x, y, func(x, y int32) int32 { return (x - mean) * y }))
+		return total + arr.Fold1(y, arr.Max) // fault: no peak
+	})
+}
+
 // ramps has as many terms as it is told, whatever the size of its arrays.
 //
 //gpugen:kernel

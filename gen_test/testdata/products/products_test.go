@@ -137,6 +137,22 @@ func TestChecksInOperandsAndSteps(t *testing.T) {
 	})
 }
 
+func TestFoldsBesideAProductRunOnce(t *testing.T) {
+	check.MustLaunch(t, "small")
+	check.Versions(t, tiled(check.Sizes{"tiling": 2, "parts": 1}), func(t *testing.T) {
+		check.Each(t, [][3]int{{0, 3, 0}, {3, 0, 0}, {2, 3, 0}, {1, 1, 1}, {35, 70, 19}}, func(t *testing.T, n [3]int) {
+			a, b := noise[int32](arr.Ix2{n[0], n[2]}, 1), noise[int32](arr.Ix2{n[1], n[2]}, 2)
+			got, err := Covariances(t.Context(), a, b)
+			if n[0]*n[1] > 0 && n[2] == 0 {
+				check.Fault(t, err, check.Line(t, sources, "no peak"))
+				return
+			}
+			check.OK(t, err)
+			check.Same(t, got, covariances(a.Pull(), b.Pull()).Dense())
+		})
+	})
+}
+
 func TestDeepProductCanBeCancelled(t *testing.T) {
 	check.MustLaunch(t, "small")
 	xs, ys := noise[int32](50, 1), noise[int32](60, 2)
