@@ -23,8 +23,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
   typedef decltype(((const P*)nullptr)->fetch(Side{}, 0, 0, 0)) In;
   static constexpr bool is_used = !__is_empty(T), along_depth = P::along(Side{}) == Along::depth;
   // The padding spreads the steps of one row over the banks.
-  static constexpr int run = Tile::template run<T>, line = Tile::extent > 1 ? Tile::extent + run : 1;
-  static constexpr int bytes = is_used ? (Slab * P::terms * line * sizeof(T) + 15) / 16 * 16 : 0;
+  static constexpr int run = Tile::template run<T>, line = Tile::extent + run, skew = 2 * run, steps = Slab * P::terms;
+  static constexpr int bytes = is_used ? ((steps * line + steps / 8 * skew) * sizeof(T) + 15) / 16 * 16 : 0;
+  static GG_INLINE u32 line_at(u32 step) { return step * line + (along_depth ? step / 8 * skew : 0); }
 
   // Neighbouring threads take neighbours along the inner index, in packs.
   static constexpr int inner = along_depth ? Slab : Tile::extent, outer = along_depth ? Tile::extent : Slab;
@@ -78,7 +79,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
           Adjacent<T, together> values;
 #pragma unroll
           for (int w = 0; w < together; w++) values.at[w] = operands[v + w].at[term];
-          T* const to = (T*)slab + (step * P::terms + term) * line + place + (along_depth ? v * P::terms * line : v);
+          // A pack starts at a multiple of its length, so its steps have one skew.
+          const u32 at = P::terms == 1 ? line_at(step) + (along_depth ? v * line : 0) : line_at((along_depth ? step + v : step) * P::terms + term);
+          T* const to = (T*)slab + at + place + (along_depth ? 0 : v);
           *(Adjacent<T, together>*)to = values;
         }
       }
@@ -87,7 +90,7 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
 
   static GG_INLINE void read(const u8* slab, int step, u32 warp, u32 lane, T (&values)[Tile::items]) {
     if constexpr (is_used) {
-      const T* const from = (const T*)slab + step * line + warp * Tile::per_warp + lane * run;
+      const T* const from = (const T*)slab + line_at(step) + warp * Tile::per_warp + lane * run;
 #pragma unroll
       for (int item = 0; item < Tile::items; item += run) {
         const Adjacent<T, run> adjacent = *(const Adjacent<T, run>*)(from + item * Tile::lanes);

@@ -49,7 +49,7 @@ func storeInvariant(k *ir.Kernel, launch *ir.Instr, functions []*ir.Block, at *i
 	}
 
 	var results *ir.Value
-	var extents []*ir.Value
+	var extents, loaded []*ir.Value
 	k.InsertBefore(launch, func(b *ir.Builder) {
 		l.c = ir.NewCopier(b)
 		l.c.Instrs(l.host.Current().Instrs)
@@ -64,11 +64,12 @@ func storeInvariant(k *ir.Kernel, launch *ir.Instr, functions []*ir.Block, at *i
 			own := slices.DeleteFunc(indicesOf(extents), func(axis int) bool { return s.space.Axes[axis].Owner != function.Parent })
 			point = append(point, b.Unflatten(function.Params[0], pick(extents, own))...)
 		}
-		for i, v := range b.Load(results, b.Flatten(pick(point, kept), pick(extents, kept[1:]))) {
-			ir.Replace(launch.All(), at.Results[i], v)
-		}
+		loaded = b.Load(results, b.Flatten(pick(point, kept), pick(extents, kept[1:])))
 	})
 	at.Remove()
+	for i, v := range loaded {
+		ir.Replace(launch.All(), at.Results[i], v)
+	}
 	return true
 }
 

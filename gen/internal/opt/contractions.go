@@ -64,7 +64,7 @@ func (n *nest) atLeast(v *ir.Value, name string, def int) *ir.Value {
 	return n.Binary(ir.Le, n.threshold(name, def, math.MaxInt32), v)
 }
 
-// suitsOneSided returns the condition under which there are enough results, and terms, to pay for a second launch.
+// suitsOneSided returns the condition under which there are enough results, and terms, to fill the blocks.
 func (n *nest) suitsOneSided(s contract.Shape) *ir.Value {
 	return n.Binary(ir.And, n.atLeast(s.Cols, "tile_rows", 1024), n.atLeast(s.Depth, "tile_length", 1024))
 }
@@ -75,10 +75,17 @@ func (n *nest) suitsTiles(s contract.Shape) *ir.Value {
 	if s.Width != nil {
 		enough := n.Binary(ir.And, n.atLeast(s.Width, "min_depth", 4), n.atLeast(s.Neighbours, "min_side", 32))
 		// A long window over few results is better shared among threads.
-		return n.Binary(ir.And, enough, n.atLeast(n.Binary(ir.Mul, s.Batch, n.Binary(ir.Min, area, n.Int(math.MaxInt32))), "min_results", 1<<14))
+		return n.Binary(ir.And, enough, n.atLeast(n.timesCapped(s.Batch, area), "min_results", 1<<14))
 	}
-	enough := n.Binary(ir.And, n.atLeast(s.Depth, "min_depth", 8), n.atLeast(n.Binary(ir.Min, s.Rows, s.Cols), "min_side", 2))
-	return n.Binary(ir.And, enough, n.atLeast(area, "min_results", 256))
+	// A short side suits a tile only if the depth is long, and a small matrix too.
+	enough := n.Binary(ir.And, n.atLeast(s.Depth, "min_depth", 4), n.atLeast(area, "min_results", 256))
+	enough = n.Binary(ir.And, enough, n.atLeast(n.timesCapped(s.Depth, n.Binary(ir.Min, s.Rows, s.Cols)), "min_side", 96))
+	return n.Binary(ir.And, enough, n.atLeast(n.timesCapped(s.Depth, area), "min_steps", 1<<14))
+}
+
+// timesCapped multiplies two counts for a comparison with a threshold, without overflow.
+func (n *nest) timesCapped(x, y *ir.Value) *ir.Value {
+	return n.Binary(ir.Mul, n.Binary(ir.Min, x, n.Int(math.MaxInt32)), n.Binary(ir.Min, y, n.Int(math.MaxInt32)))
 }
 
 // hasRoomFor returns the condition under which the product may be stored, if it has to be.

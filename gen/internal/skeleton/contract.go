@@ -39,11 +39,8 @@ func (s tileSide) String() string {
 
 // stagedBytes is the shared memory of a slab of so many steps, as in gg::Stager.
 func (s tileSide) stagedBytes(o Operand, steps int) int {
-	line := s.extent()
-	if line > 1 {
-		line += min(s.items, FloorPow2(packBytes/max(o.Bytes, 4)))
-	}
-	return ir.AlignUp(steps*line*o.Bytes, 16)
+	run := min(s.items, FloorPow2(packBytes/max(o.Bytes, 4)))
+	return ir.AlignUp((steps*(s.extent()+run)+steps/8*2*run)*o.Bytes, 16)
 }
 
 // A tiling is the shape of one entry point.
@@ -76,8 +73,16 @@ func (c Contraction) patch(most int) (rows, cols int) {
 	return rows, cols
 }
 
+var (
+	mergeEntry = Entry{Version: "merge", Func: "gg::contract_merge", Words: 5, Threads: 128, Items: 1}
+	partsSize  = Size{Name: "parts", Choices: append([]int{0}, powersOfTwoUpTo(64)...)}
+)
+
 // Contract plans a product: tiles of several shapes, of which the planner picks one for each call.
 func Contract(c Contraction) Plan {
+	if c.Right.Bytes == 0 && c.Left.Bytes > 0 && c.Left.Most <= 1 && c.Combines && c.Group == 1 {
+		return contractCommon(c)
+	}
 	planner := plan.Contract{ValueBytes: c.Value, Group: c.Group, StepCost: max(c.Cost*c.Terms/2, 1), Combines: c.Combines}
 	p := Plan{Header: "contract.cuh"}
 	choices := []int{0}
@@ -86,28 +91,27 @@ func Contract(c Contraction) Plan {
 		entry, *tile = c.entry(version, t)
 		p.Entries, choices = append(p.Entries, entry), append(choices, planner.Number(tile))
 	}
-	if c.Right.Bytes == 0 && c.Left.Most <= 1 {
-		rows, cols := c.patch(2)
-		add("wide", &planner.Wide, tiling{rows: tileSide{1, 1, 1}, cols: tileSide{4, 32, rows * cols}, steps: 128, minBlocks: 4})
-	} else {
-		const thin = 16
-		rows, cols := c.patch(64)
-		if min(c.Left.Most, c.Right.Most) > 2*thin {
-			add("large", &planner.Large, tiling{tileSide{2, 4, rows}, tileSide{2, 8, cols}, 16, true, 3})
-		}
-		rows, cols = c.patch(16)
-		add("small", &planner.Small, tiling{tileSide{2, 4, rows}, tileSide{1, 8, cols}, 16, false, 6})
-		if c.Right.Most > 2*thin {
-			add("wide", &planner.Wide, tiling{tileSide{1, 4, rows}, tileSide{4, 8, cols}, 16, false, 4})
-		}
-		if c.Left.Most > 2*thin && c.Group == 1 {
-			add("tall", &planner.Tall, tiling{tileSide{4, 8, rows}, tileSide{1, 4, cols}, 16, false, 4})
-		}
+	const thin = 16
+	rows, cols := c.patch(64)
+	if min(c.Left.Most, c.Right.Most) > 2*thin {
+		add("large", &planner.Large, tiling{tileSide{2, 4, rows}, tileSide{2, 8, cols}, 16, true, 3})
+	}
+	rows, cols = c.patch(16)
+	add("small", &planner.Small, tiling{tileSide{2, 4, rows}, tileSide{1, 8, cols}, 16, false, 6})
+	// A thin product waits for memory, so it keeps more loads in flight where they are plain ones.
+	steps := 16
+	if c.Left.Pack > 1 && c.Right.Pack > 1 {
+		steps = 32
+	}
+	if c.Right.Most > 2*thin {
+		add("wide", &planner.Wide, tiling{tileSide{1, 4, rows}, tileSide{4, 8, cols}, steps, false, 4})
+	}
+	if c.Left.Most > 2*thin && c.Group == 1 {
+		add("tall", &planner.Tall, tiling{tileSide{4, 8, rows}, tileSide{1, 4, cols}, steps, false, 4})
 	}
 	p.Sizes = []Size{{Name: "tiling", Choices: choices}}
 	if c.Combines {
-		p.Entries = append(p.Entries, Entry{Version: "merge", Func: "gg::contract_merge", Words: 5, Threads: 128, Items: 1})
-		p.Sizes = append(p.Sizes, Size{Name: "parts", Choices: append([]int{0}, powersOfTwoUpTo(64)...)})
+		p.Entries, p.Sizes = append(p.Entries, mergeEntry), append(p.Sizes, partsSize)
 	}
 	p.Planner = planner
 	return p
@@ -122,7 +126,7 @@ func (c Contraction) entry(version string, t tiling) (Entry, plan.Tile) {
 		return 2 * (t.rows.stagedBytes(c.Left, slab*c.Terms) + t.cols.stagedBytes(c.Right, slab*c.Terms))
 	}
 	// Loads run ahead best where a slab is unrolled whole.
-	const stagedBytes, unrolledCost, fewSteps = 32 << 10, 3200, 8
+	const stagedBytes, unrolledCost, fewSteps = 40 << 10, 3200, 8
 	stepCost := t.rows.items * t.cols.items * max(c.Cost, 1)
 	slab := FloorPow2((t.steps + t.steps/4) / c.Terms)
 	for slab > 1 && (staged(slab) > stagedBytes || t.packs && slab*c.Terms > fewSteps && slab*c.Terms*stepCost > unrolledCost) {

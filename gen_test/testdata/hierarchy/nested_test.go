@@ -126,7 +126,7 @@ func TestKMeansStep(t *testing.T) {
 }
 
 func TestTilesOfRowsThatFoldTheSameElements(t *testing.T) {
-	check.MustLaunch(t, "wide", "merge")
+	check.MustLaunch(t, "common", "merge")
 	check.Versions(t, []check.Sizes{{"tile_rows": 0, "tile_length": 0, "parts": 1}, {"tile_rows": 0, "tile_length": 0, "parts": 2}, {"tile_rows": math.MaxInt32}}, func(t *testing.T) {
 		check.Each(t, [][2]int{{0, 5}, {3, 0}, {1, 1}, {8, 32}, {9, 129}, {70, 161}, {13, 1000}}, func(t *testing.T, sizes [2]int) {
 			xs := check.Table(sizes[0], func(i int) int32 { return 2 + 2*int32(check.Noise(i)%50) })

@@ -92,6 +92,17 @@ func covariances(a, b ints) ints {
 	})
 }
 
+// closest compares each element with all those of the same row of ys.
+//
+//gpugen:kernel
+func closest(xs, ys mat) (arr.Mat[int], mat) {
+	gaps := func(i arr.Ix2, x float32) vec {
+		return arr.Map(arr.Row(ys, i[0]), func(y float32) float32 { return max(x-y, y-x) })
+	}
+	return arr.MapIndexed(xs, func(i arr.Ix2, x float32) int { return arr.ArgMin(gaps(i, x)) }),
+		arr.MapIndexed(xs, func(i arr.Ix2, x float32) float32 { return arr.Sum(gaps(i, x)) })
+}
+
 // ramps has as many terms as it is told, whatever the size of its arrays.
 //
 //gpugen:kernel

@@ -18,7 +18,7 @@ var sources embed.FS
 // tiled returns settings under which every shape goes through tiles.
 func tiled(others ...check.Sizes) (versions []check.Sizes) {
 	for _, sizes := range others {
-		sizes["min_depth"], sizes["min_side"], sizes["min_results"] = 0, 0, 0
+		sizes["min_depth"], sizes["min_side"], sizes["min_results"], sizes["min_steps"] = 0, 0, 0, 0
 		versions = append(versions, sizes)
 	}
 	return versions
@@ -84,29 +84,47 @@ func TestLoopKeepsItsOrder(t *testing.T) {
 	})
 }
 
-func TestOtherSteps(t *testing.T) {
+// inPartsAndWhole runs a test at each shape that has terms, with one block for each tile and with two.
+func inPartsAndWhole(t *testing.T, test func(t *testing.T, n [3]int)) {
 	check.Versions(t, tiled(check.Sizes{"tiling": gpuOr(0, 2), "parts": 1}, check.Sizes{"tiling": gpuOr(1, 2), "parts": 2}), func(t *testing.T) {
-		check.Each(t, shapes()[2:], func(t *testing.T, n [3]int) {
-			a, b := noise[int32](arr.Ix3{2, n[0], n[2]}, 1), noise[int32](arr.Ix3{2, n[2], n[1]}, 2)
-			paths, err := Shortest(t.Context(), a, b)
-			check.OK(t, err)
-			check.Same(t, paths, shortest(a.Pull(), b.Pull()).Dense())
+		check.Each(t, shapes()[2:], test)
+	})
+}
 
-			x, y := noise[int32](arr.Ix2{n[0], n[2]}, 3), noise[int32](arr.Ix2{n[1], n[2]}, 4)
-			maps, err := Composed(t.Context(), x, y)
-			check.OK(t, err)
-			check.Same(t, maps, composed(x.Pull(), y.Pull()).Dense())
+func TestBatchOfMinPlusProducts(t *testing.T) {
+	inPartsAndWhole(t, func(t *testing.T, n [3]int) {
+		a, b := noise[int32](arr.Ix3{2, n[0], n[2]}, 1), noise[int32](arr.Ix3{2, n[2], n[1]}, 2)
+		got, err := Shortest(t.Context(), a, b)
+		check.OK(t, err)
+		check.Same(t, got, shortest(a.Pull(), b.Pull()).Dense())
+	})
+}
 
-			total, err := Peaks(t.Context(), x, y)
-			check.OK(t, err)
-			check.Same(t, total, peaks(x.Pull(), y.Pull()))
+func TestOperatorThatDoesNotCommute(t *testing.T) {
+	inPartsAndWhole(t, func(t *testing.T, n [3]int) {
+		a, b := noise[int32](arr.Ix2{n[0], n[2]}, 3), noise[int32](arr.Ix2{n[1], n[2]}, 4)
+		got, err := Composed(t.Context(), a, b)
+		check.OK(t, err)
+		check.Same(t, got, composed(a.Pull(), b.Pull()).Dense())
+	})
+}
 
-			points, centres := noise[float32](x.Shape, 5), noise[float32](y.Shape, 6)
-			copy(centres.Data[len(centres.Data)-n[2]:], centres.Data)
-			places, err := Nearest(t.Context(), points, centres)
-			check.OK(t, err)
-			check.Equal(t, places, nearest(points.Pull(), centres.Pull()).Dense().Data)
-		})
+func TestSumOfAccumulatedProducts(t *testing.T) {
+	inPartsAndWhole(t, func(t *testing.T, n [3]int) {
+		a, b := noise[int32](arr.Ix2{n[0], n[2]}, 3), noise[int32](arr.Ix2{n[1], n[2]}, 4)
+		got, err := Peaks(t.Context(), a, b)
+		check.OK(t, err)
+		check.Same(t, got, peaks(a.Pull(), b.Pull()))
+	})
+}
+
+func TestFirstOfTheNearest(t *testing.T) {
+	inPartsAndWhole(t, func(t *testing.T, n [3]int) {
+		points, centres := noise[float32](arr.Ix2{n[0], n[2]}, 5), noise[float32](arr.Ix2{n[1], n[2]}, 6)
+		copy(centres.Data[len(centres.Data)-n[2]:], centres.Data)
+		got, err := Nearest(t.Context(), points, centres)
+		check.OK(t, err)
+		check.Equal(t, got, nearest(points.Pull(), centres.Pull()).Dense().Data)
 	})
 }
 
@@ -149,6 +167,20 @@ func TestFoldsBesideAProductRunOnce(t *testing.T) {
 			}
 			check.OK(t, err)
 			check.Same(t, got, covariances(a.Pull(), b.Pull()).Dense())
+		})
+	})
+}
+
+func TestResultsThatShareOneOperand(t *testing.T) {
+	check.MustLaunch(t, "common", "merge")
+	check.Versions(t, []check.Sizes{{"tile_rows": 0, "tile_length": 0}, {"tile_rows": 0, "tile_length": 0, "parts": 4}}, func(t *testing.T) {
+		check.Each(t, [][2]int{{1, 1}, {33, 31}, {70, 513}, {5, 9000}}, func(t *testing.T, n [2]int) {
+			xs, ys := noise[float32](arr.Ix2{2, n[0]}, 1), noise[float32](arr.Ix2{2, n[1]}, 2)
+			places, spreads, err := Closest(t.Context(), xs, ys)
+			check.OK(t, err)
+			wantPlaces, wantSpreads := closest(xs.Pull(), ys.Pull())
+			check.Same(t, places, wantPlaces.Dense())
+			check.Same(t, spreads, wantSpreads.Dense())
 		})
 	})
 }

@@ -38,43 +38,53 @@ func (p Contract) Launch(c *abi.Call, batch, rows, cols, depth int) {
 		fixedParts = c.Size(p.PartsIndex)
 	}
 	multiprocessors, results := c.Device().Multiprocessors, batch*rows*cols
-	var best struct {
-		entry             abi.EntryIndex
-		blocks, partDepth int
-	}
+	var counts [len(tiles)]int
+	var best struct{ tile, parts, partDepth int }
 	least := math.Inf(1)
-	for i, tile := range tiles {
-		if tile.Rows == 0 || tiling != 0 && tiling != i+1 {
-			continue
+	try := func(i, parts int) {
+		partDepth := ceilDiv(depth, parts*tiles[i].Slab) * tiles[i].Slab
+		parts = ceilDiv(depth, partDepth)
+		blocks := ceilDiv(counts[i]*parts, multiprocessors)
+		if time := p.time(tiles[i], c.Entry(entries[i]), blocks, partDepth) + p.mergeTime(results, parts); time < least {
+			least, best.tile, best.parts, best.partDepth = time, i, parts, partDepth
 		}
-		e, count := c.Entry(entries[i]), batch*ceilDiv(rows, tile.Rows)*ceilDiv(cols, tile.Cols)
-		// The parts that fill each multiprocessor with so many blocks.
-		for _, blocks := range [...]int{0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32} {
-			parts := max(blocks*multiprocessors/count, 1)
-			if fixedParts != 0 {
-				parts = fixedParts
+	}
+	mostParts := max(mostPartialBytes/p.ValueBytes/results, 1)
+	for i, tile := range tiles {
+		if tile.Rows > 0 && (tiling == 0 || tiling == i+1) {
+			counts[i] = batch * ceilDiv(rows, tile.Rows) * ceilDiv(cols, tile.Cols)
+			try(i, min(max(fixedParts, 1), mostParts))
+		}
+	}
+	// A small product must not wait for this search.
+	for i := 0; i < len(tiles) && fixedParts == 0 && p.mergeTime(results, 2) < least; i++ {
+		// Try the parts that give each multiprocessor so many blocks.
+		for _, blocks := range [...]int{1, 2, 3, 4, 6, 8, 12, 16, 24} {
+			parts := blocks * multiprocessors / max(counts[i], 1)
+			if counts[i] == 0 || parts > mostParts || p.mergeTime(results, parts) >= least {
+				break
 			}
-			if results > mostPartialBytes/p.ValueBytes/parts {
-				parts = 1
-			}
-			partDepth := ceilDiv(ceilDiv(depth, parts), tile.Slab) * tile.Slab
-			parts = ceilDiv(depth, partDepth)
-			if time := p.time(tile, e, ceilDiv(count*parts, multiprocessors), partDepth) + p.mergeTime(results, parts); time < least {
-				least, best.entry, best.blocks, best.partDepth = time, entries[i], count*parts, partDepth
+			if parts > 1 {
+				try(i, parts)
 			}
 		}
 	}
 
-	e, parts, partials := c.Entry(best.entry), ceilDiv(depth, best.partDepth), uint64(0)
-	if parts > 1 {
-		partials = c.Scratch(parts * results * p.ValueBytes)
+	var partials uint64
+	if best.parts > 1 {
+		partials = c.Scratch(best.parts * results * p.ValueBytes)
 	}
-	c.Launch(best.entry, best.blocks, e.Threads, e.Shared,
-		uint64(batch), uint64(rows), uint64(cols), uint64(depth), uint64(parts), uint64(best.partDepth), partials)
+	e := c.Entry(entries[best.tile])
+	c.Launch(entries[best.tile], counts[best.tile]*best.parts, e.Threads, e.Shared,
+		uint64(batch), uint64(rows), uint64(cols), uint64(depth), uint64(best.parts), uint64(best.partDepth), partials)
+	mergeParts(c, p.MergeEntry, batch, rows, cols, p.Group, best.parts, partials)
+}
+
+// mergeParts ends a contraction whose depth was cut into several parts.
+func mergeParts(c *abi.Call, entry abi.EntryIndex, batch, rows, cols, group, parts int, partials uint64) {
 	if parts > 1 {
-		threads := c.Entry(p.MergeEntry).Threads
-		c.Launch(p.MergeEntry, ceilDiv(batch*rows*ceilDiv(cols, p.Group), threads), threads, 0,
-			uint64(batch), uint64(rows), uint64(cols), uint64(parts), partials)
+		threads := c.Entry(entry).Threads
+		c.Launch(entry, ceilDiv(batch*rows*ceilDiv(cols, group), threads), threads, 0, uint64(batch), uint64(rows), uint64(cols), uint64(parts), partials)
 	}
 }
 
@@ -85,7 +95,7 @@ func (p Contract) time(tile Tile, e *abi.Entry, blocks, depth int) float64 {
 	const lanes, stagingCost, storeCost, slabLatency, blockLatency = 128, 10, 16, 700, 3000
 	area := float64(tile.Rows * tile.Cols)
 	// A thread reads a row and a column of operands for its patch of results.
-	step := area*(float64(p.StepCost)+1.2/math.Sqrt(float64(e.Items))) + float64(stagingCost*(tile.Rows+min(tile.Rows-1, 1)*tile.Cols))
+	step := area*(float64(p.StepCost)+1.2/math.Sqrt(float64(e.Items))) + float64(stagingCost*(tile.Rows+tile.Cols))
 	work := (step*float64(depth) + storeCost*area) / lanes
 	// A block with the multiprocessor to itself waits for memory, and may leave lanes idle.
 	alone := work*max(float64(lanes)/float64(e.Threads), 1.15) + float64(depth/tile.Slab*slabLatency)/2 + blockLatency
@@ -100,8 +110,8 @@ func (p Contract) time(tile Tile, e *abi.Entry, blocks, depth int) float64 {
 
 // mergeTime estimates the cycles that it takes to store the parts and combine them.
 func (p Contract) mergeTime(results, parts int) float64 {
-	const launch, partLatency, bytesInCycle = 7000, 80, 1500
-	if parts == 1 {
+	const launch, partLatency, bytesInCycle = 11000, 80, 1500
+	if parts <= 1 {
 		return 0
 	}
 	return float64(launch + parts*p.Group*partLatency + parts*results*p.ValueBytes/bytesInCycle)
