@@ -75,6 +75,7 @@ func Jobs() []Job {
 		segmentJobs(),
 		orderJobs(),
 		rowJobs(),
+		layoutJobs(),
 		stencilJobs(),
 		programJobs(),
 		productJobs(),
