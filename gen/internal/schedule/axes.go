@@ -51,6 +51,10 @@ type reordering struct {
 func newReordering(b *ir.Builder, launch *ir.Instr) *reordering {
 	source := launch.Block(ir.Source)
 	r := &reordering{Space: array.LaunchSpace(b, launch), launch: launch, source: source, adjacent: -1}
+	if launch.Op == ir.Fold && !r.Dense {
+		// A division that may leave a rest, as of the row by a group's size, still lets the fold run along its rows or across them.
+		r.Space = array.RowSpace(b, source, launch.Extents()[1])
+	}
 	r.storing, r.loads = span(0, len(r.Axes)), make([][]*ir.Instr, len(r.Axes))
 	if launch.Op != ir.Fold {
 		for _, store := range slices.Backward(slices.Concat(source.Instrs, launch.Block(ir.Sink).Instrs)) {
