@@ -3,6 +3,7 @@ package random
 import (
 	"go/types"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,8 +25,14 @@ func TestSeedGivesOneWellTypedProgram(t *testing.T) {
 }
 
 func TestProgramsUseTheWholeVocabulary(t *testing.T) {
-	library, err := os.ReadFile("kit/kit.go")
+	files, err := filepath.Glob("kit/*.go")
 	must(t, err)
+	var library []byte
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		must(t, err)
+		library = append(library, text...)
+	}
 	imports, err := loadImports()
 	must(t, err)
 	scope, unused := imports["github.com/gpugen/gpugen/rt/arr"].Scope(), map[string]bool{}
