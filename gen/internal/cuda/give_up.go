@@ -34,7 +34,7 @@ func (e *emitter) walksUnbounded(launch *ir.Instr) bool {
 	source := launch.Block(ir.Source)
 	space := array.SpaceOf(e.ir.Scratch(), source)
 	return !ir.Any(source.All(), func(in *ir.Instr) bool {
-		if in.Op != ir.Load || in.Parent != source {
+		if !in.Op.ReadsArray() && in.Op != ir.Aligned || in.Parent != source {
 			return false
 		}
 		_, walks := array.UnitStrideOf(e.ir.Scratch(), source, in.Args[1])

@@ -15,6 +15,8 @@ func (f *function) memory(in *ir.Instr) {
 	case ir.Capacity:
 		f.lengths.add(in.Args[0])
 		f.define(in, in.Results[0], lengthName(in.Args[0]))
+	case ir.LoadWords, ir.LoadVector, ir.Aligned, ir.LoadEntry:
+		f.partial(in)
 	case ir.Store:
 		f.store(in)
 	case ir.Alloc:
@@ -38,7 +40,7 @@ func (f *function) load(in *ir.Instr) {
 		switch result := in.Results[i]; {
 		case len(f.users[result]) == 0:
 		case readOnly:
-			f.evaluate(in, result, primaryOf(result.Kind, "read_only(&"+element+")"))
+			f.evaluate(in, result, primaryOf(result.Kind, "read_only("+f.address(in.Args[0], i, f.termAs(ir.I64, in.Args[1]).text)+")"))
 		default:
 			f.define(in, result, element)
 		}

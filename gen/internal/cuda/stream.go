@@ -80,8 +80,7 @@ func planesOf(streams []stream) []int {
 	return sizes
 }
 
-func (p *program) declareStreams(name string, streams []stream) {
-	fields := ""
+func (p *program) declareStreams(name string, streams []stream, fields string) {
 	for _, s := range streams {
 		for _, plane := range s.planes {
 			fields += fmt.Sprintf(" %v %s;", s.array().Fields[plane], s.field(plane))
@@ -150,7 +149,8 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	streams := p.streams(p.invariants, block, ir.Load, p.launch.Op == ir.Permute || p.launch.KeepsIndices())
 	whole, rows := p.withRowStreams(block, ir.Load, streams)
 	streams = slices.Concat(whole, rows.streams())
-	p.declareStreams("In", streams)
+	words := p.findWordStreams(block)
+	p.declareStreams("In", streams, words.members())
 	p.method("GG_INLINE bool contiguous()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(rows)))) })
 	p.method("GG_INLINE In fetch(i64 k)", func(f *function) {
 		f.indices(block, streams)
@@ -164,9 +164,11 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 				f.statement(s.access, "%sin.%s = %s;", guard, s.field(plane), elements[plane])
 			}
 		}
+		words.fetch(f)
 		f.out.line("return in;")
 	})
 	p.method("template <int V> GG_INLINE void fetch_pack(i64 k, In* in)", func(f *function) {
+		words.fetchPack(f)
 		for _, s := range whole {
 			for _, plane := range s.planes {
 				f.statement(s.access, "load_field<V, %d>(%s, in, &In::%s);", s.step(), f.packStart(s, plane), s.field(plane))
@@ -188,6 +190,7 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 				}
 			}
 		}
+		words.apply(f)
 		apply(f, block)
 	})
 	p.rowStreams = append(p.rowStreams, rows...)
@@ -261,7 +264,7 @@ func (p *program) sink() []int {
 	}
 	whole, rows := p.withRowStreams(block, ir.Store, streams)
 	streams = slices.Concat(whole, rows.streams())
-	p.declareStreams("Out", streams)
+	p.declareStreams("Out", streams, "")
 	p.method("GG_INLINE bool packs()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(rows)))) })
 	p.method("GG_INLINE Out finish(i64 k, const Value& x)", func(f *function) {
 		f.out.line("Out out{};")

@@ -148,6 +148,8 @@ func classify(in *ir.Instr) (noun string, n int) {
 	switch in.Op {
 	case ir.Load, ir.Peek:
 		return "load", len(in.Results)
+	case ir.LoadWords, ir.LoadVector, ir.LoadEntry:
+		return "load", 1
 	case ir.Store:
 		return "store", len(in.Args[2:])
 	case ir.Call:

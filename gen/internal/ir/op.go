@@ -55,6 +55,13 @@ const (
 	Reopen   // reopen array; a complete array that nothing reads any more, to be stored to again
 	Barrier  // barrier; the threads of Level wait for each other
 
+	// Reads of more or less than one element, from a complete array in the device's memory.
+
+	LoadWords  // loadwords #alignment array, i; the bytes from element i on, as little-endian words; on a GPU, zero outside the array
+	LoadVector // loadvector #field array, i; one field of [VectorLength] elements from i, which are Aligned, as words
+	Aligned    // aligned array, i; whether a LoadVector may start at element i
+	LoadEntry  // loadentry array, i, entry; one of the [Entries] of element i
+
 	// Host instructions.
 
 	OnHost         // onhost x; x, which the host must know

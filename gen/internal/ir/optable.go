@@ -116,6 +116,14 @@ var ops = [opCount]opRow{
 	Reopen:   {name: "reopen", class: arrayOp, args: one, results: one, attrs: attrLevel, cost: 1, stages: always, types: allAlike},
 	Barrier:  {name: "barrier", class: arrayOp, attrs: attrLevel, effects: observable, cost: 1, stages: atMemory},
 
+	LoadWords:  {name: "loadwords", class: arrayOp, args: two, results: atLeast(1), attrs: attrIndex, cost: 4, stages: placed, types: loadWordsTypes},
+	LoadVector: {name: "loadvector", class: arrayOp, args: two, results: atLeast(1), attrs: attrIndex, cost: 1, stages: scheduled, types: loadVectorTypes},
+	Aligned:    {name: "aligned", class: arrayOp, args: two, results: one, cost: 1, stages: scheduled, types: alignedTypes},
+	LoadEntry: {
+		name: "loadentry", class: arrayOp, args: three, results: one, attrs: attrIndex | attrOffset | attrSlots,
+		cost: 2, stages: scheduled | atLoops, types: loadEntryTypes,
+	},
+
 	OnHost:    {name: "onhost", class: arrayOp, args: one, results: one, effects: hostOnly, cost: 1, stages: always, types: allAlike},
 	Fetch:     {name: "fetch", class: arrayOp, args: one, results: atLeast(1), effects: hostOnly, cost: 1, stages: scheduled},
 	Fits:      {name: "fits", class: arrayOp, args: one, results: one, attrs: attrIndex | attrOffset, effects: hostOnly, cost: 1, stages: scheduled},

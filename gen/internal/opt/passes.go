@@ -23,6 +23,8 @@ type Unit struct {
 	ThreadsAllocate bool
 	// RuntimeAddsRuns is set if the target has [ir.AddRun] and [ir.SumRuns].
 	RuntimeAddsRuns bool
+	// LoadsUnaligned is set if the target loads an integer from any address.
+	LoadsUnaligned bool
 	// After, if set, is called once each pass is done.
 	After func(pass string)
 
@@ -82,13 +84,18 @@ var GPU = []Pass{
 	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
 	{"rowloops", stageRowLoops, ir.Schedule},         // before sequential: a nest has other versions than the loops that its folds become
 	Sequential,                                       // after nests: it hides the inner operations that nests looks for
+	{"unroll", unrollLoops, ir.Schedule},             // after nests, which would repeat long straight code for each element; after sequential, which makes loops
 	{"place", placeScalars, ir.Schedule},             // after count and nests: they add host code
 	{"singles", fuseSingles, ir.Schedule},            // after place, which makes the single-thread launches
 	{"updates", updateInPlace, ir.Schedule},          // after the fusions, which move launches as if arrays were values
 	{"axes", orderAxes, ir.Schedule},                 // after the fusions, which know only Map
+	{"entries", loadEntries, ir.Schedule},            // after unroll, which leaves only the indices that are not constants
+	{"blocks", scheduleBlocks, ir.Schedule},          // after entries, whose loads it orders; before results, which trusts a map's order
 	{"divisors", hoistDivisors, ir.Schedule},         // after axes, which divides by other lengths
 	{"results", writeIntoResults, ir.Memory},         // after updates: they change which launch makes a result
 	{"roots", shortenRoots, ir.Memory},               // after place, which leaves only what the host knows outside a launch; after results, which a second version would hinder
+	{"spans", mergeChecks, ir.Memory},                // after checks, which lifts a check only as it was written
+	{"words", loadWords, ir.Memory},                  // after all that ask which elements a launch loads
 	{"layout", layOutPieces, ir.Memory},              // after the last rebuild, which could drop an array
 	{"lifetimes", markLifetimes, ir.Memory},          // last: any other pass may change the last use of an array
 }

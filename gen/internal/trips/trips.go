@@ -5,7 +5,6 @@ package trips
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
@@ -112,7 +111,7 @@ func WalksArray(loop *ir.Instr) bool {
 		return follows(x) && isInvariant(loop, y) || follows(y) && isInvariant(loop, x)
 	}
 	for _, in := range loop.Blocks[0].Instrs {
-		if slices.Contains([]ir.Op{ir.Load, ir.Peek, ir.Store}, in.Op) && len(in.Args[0].Fields) > 0 && follows(in.Args[1]) {
+		if (in.Op.ReadsArray() || in.Op == ir.Peek || in.Op == ir.Store) && len(in.Args[0].Fields) > 0 && follows(in.Args[1]) {
 			return true
 		}
 		if ir.Any(in.All(), func(jump *ir.Instr) bool { return jump.Target == loop }) {

@@ -16,7 +16,7 @@ func (g *generator) float(t *typ) *node {
 		rule{1, func(t *typ) *node {
 			return code("$($($))", t, pick(g, "real", "imag"), g.expr(pick(g, complexTypes...)))
 		}},
-		rule{3, g.extreme}, rule{3, g.fromInteger}, rule{3, g.maths})
+		rule{3, g.extreme}, rule{3, g.fromInteger}, rule{3, g.maths}, rule{1, g.viaHalves})
 }
 
 func (g *generator) maths(t *typ) *node {

@@ -1,0 +1,67 @@
+// Package narrow speeds up code that works on bytes and on small fixed arrays: hashes, parsers and quantised blocks.
+//
+// Such code reads a few bytes at a time, and indexes arrays that lowering has taken apart into scalars.
+// [Unroll] makes those indices constants, and [LoadEntries] leaves the rest to memory.
+// [MergeChecks] and [LoadRuns] give neighbouring reads one check and one load.
+//
+// On a GPU each scalar of a block lies in a plane of its own, so neighbouring threads must take neighbouring
+// blocks. [TileEntries] orders a map that unpacks blocks so. [FoldByElement], [PackOperands] and [Coarsen] order a fold.
+package narrow
+
+import (
+	"iter"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// deviceBlocks yields every block below a launch, with that launch.
+func deviceBlocks(k *ir.Kernel) iter.Seq2[*ir.Instr, *ir.Block] {
+	return func(yield func(*ir.Instr, *ir.Block) bool) {
+		for _, launch := range k.Launches() {
+			for in := range launch.All() {
+				for _, block := range in.Blocks {
+					if !yield(launch, block) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// isGlobal reports whether an array is in the device's memory, where nothing changes what the launch reads of it.
+func isGlobal(launch *ir.Instr, array *ir.Value) bool {
+	return !array.IsConst() && !launch.Contains(array.Home())
+}
+
+// repeats reports whether in holds a loop, or work that threads share. Nothing moves across that.
+func repeats(in *ir.Instr) bool {
+	return ir.Any(in.All(), func(part *ir.Instr) bool { return part.Op == ir.Loop || part.Op.IsParallel() })
+}
+
+// repeatedBlock returns the innermost loop body or function block that holds block, or is it.
+func repeatedBlock(block *ir.Block) *ir.Block {
+	for block.Parent.Op == ir.If || block.Parent.Op == ir.Scope {
+		block = block.Parent.Parent
+	}
+	return block
+}
+
+// farthest bounds the constant offsets that count as neighbours, so that their differences cannot overflow.
+const farthest = 1 << 30
+
+func isNear(offset int64) bool { return -farthest < offset && offset < farthest }
+
+const warpSize = 32
+
+// partsOf returns how many parts of a size cover a length, which is that of an array in memory if it matters at all.
+func partsOf(b *ir.Builder, length *ir.Value, size int) *ir.Value {
+	length = b.Binary(ir.Min, b.Binary(ir.Max, length, b.Int(0)), b.Integer(ir.I64, ir.StoredLengths.High))
+	return b.Binary(ir.Quot, b.Binary(ir.Add, length, b.Int(size-1)), b.Int(size))
+}
+
+// rewrite rebuilds k through intercept, and drops the code that has lost its users.
+func rewrite(k *ir.Kernel, intercept func(c *ir.Copier, in *ir.Instr) bool) {
+	ir.Rebuild(k, intercept)
+	ir.Prune(k.Body)
+}
