@@ -31,6 +31,8 @@ type Shape struct {
 	Stored *ir.Value
 	// OneSided is set if all results have the same operands, as in an N-body step.
 	OneSided bool
+	// ReadsAcross is set if neighbouring columns load neighbouring elements.
+	ReadsAcross bool
 }
 
 // Find returns the contractions of a launch, or nil.
@@ -112,7 +114,7 @@ func (l *Launch) Enter(b *ir.Builder) (shapes []Shape, valid *ir.Value) {
 	for _, p := range l.products {
 		valid = b.Binary(ir.And, valid, l.c.Value(p.valid))
 		extents := l.c.Values(p.extents)
-		shape := Shape{Batch: extents[0], Rows: extents[1], Cols: extents[2], OneSided: p.oneSided}
+		shape := Shape{Batch: extents[0], Rows: extents[1], Cols: extents[2], OneSided: p.oneSided, ReadsAcross: p.along(ir.Right) == ir.AlongSide}
 		if shape.Depth = b.Binary(ir.Mul, extents[3], b.Int(p.terms)); p.slides {
 			if shape.Width, shape.Neighbours = extents[4], shape.Rows; p.cols.has(len(p.point) - 1) {
 				shape.Neighbours = shape.Cols

@@ -69,14 +69,7 @@ func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
 	if e.walksUnbounded(in) {
 		p.pace()
 	}
-	operation := p.operation
-	switch in.Op {
-	case ir.Contract:
-		operation = p.contract
-	case ir.Correlate:
-		operation = p.correlate
-	}
-	plan, err := operation()
+	plan, err := p.operation()
 	if err != nil {
 		return &analysis.Diagnostic{
 			Pos: in.Pos, Code: analysis.CodeSharedMemory,

@@ -38,6 +38,10 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return p.permute(spec)
 	case in.Op == ir.Stencil:
 		return p.stencil(spec)
+	case in.Op == ir.Contract:
+		return p.contract()
+	case in.Op == ir.Correlate:
+		return p.correlate()
 	case in.Op == ir.Nest:
 		return p.nest(spec)
 	}

@@ -77,10 +77,17 @@ func (n *nest) suitsTiles(s contract.Shape) *ir.Value {
 		// A long window over few results is better shared among threads.
 		return n.Binary(ir.And, enough, n.atLeast(n.timesCapped(s.Batch, area), "min_results", 1<<14))
 	}
-	// A short side suits a tile only if the depth is long, and a small matrix too.
+	const thin, launchSteps, plentyOfThreads = 8, 256, 1 << 17
+	side := n.Binary(ir.Min, s.Rows, s.Cols)
+	reuse, steps := n.timesCapped(s.Depth, side), n.timesCapped(s.Depth, area)
+	// A thin product has less to gain, and is likely to need a second launch.
+	steps = n.Select(n.Binary(ir.Lt, side, n.Int(thin)), n.Binary(ir.Min, steps, n.Binary(ir.Div, n.timesCapped(steps, s.Batch), n.Int(launchSteps))), steps)
+	if s.ReadsAcross {
+		// A thread for each result then reads each element once, at the speed of memory.
+		reuse = n.Select(n.Binary(ir.And, n.Binary(ir.Eq, s.Rows, n.Int(1)), n.Binary(ir.Le, n.Int(plentyOfThreads), n.timesCapped(s.Batch, s.Cols))), n.Int(0), reuse)
+	}
 	enough := n.Binary(ir.And, n.atLeast(s.Depth, "min_depth", 4), n.atLeast(area, "min_results", 256))
-	enough = n.Binary(ir.And, enough, n.atLeast(n.timesCapped(s.Depth, n.Binary(ir.Min, s.Rows, s.Cols)), "min_side", 96))
-	return n.Binary(ir.And, enough, n.atLeast(n.timesCapped(s.Depth, area), "min_steps", 1<<14))
+	return n.Binary(ir.And, enough, n.Binary(ir.And, n.atLeast(reuse, "min_reuse", 96), n.atLeast(steps, "min_steps", 1<<14)))
 }
 
 // timesCapped multiplies two counts for a comparison with a threshold, without overflow.

@@ -65,7 +65,7 @@ func (g *generator) accumulation(t *typ, term *node, skips string) *node {
 		// A loop keeps its order, so its step may be any function.
 		step = code("total = ($)(total, term)", g.elementFunction(t, t, t))
 	}
-	body := code("if $ {\ncontinue\n}\nterm := $\n$", skips, term, step)
+	body := code("if $ {\ncontinue\n}\nterm := $\n_ = term\n$", skips, term, step)
 	return code("total := $\n$\nreturn total", seed, pick(g,
 		code("for k := range depth {\n$\n}", body),
 		code("for d := -(depth / 2); d <= (depth-1)/2 - (1 - min(depth, 1)); d++ {\nk := d + depth/2\n$\n}", body),

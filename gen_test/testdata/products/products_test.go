@@ -18,7 +18,9 @@ var sources embed.FS
 // tiled returns settings under which every shape goes through tiles.
 func tiled(others ...check.Sizes) (versions []check.Sizes) {
 	for _, sizes := range others {
-		sizes["min_depth"], sizes["min_side"], sizes["min_results"], sizes["min_steps"] = 0, 0, 0, 0
+		for _, name := range []string{"min_depth", "min_results", "min_reuse", "min_side", "min_steps"} {
+			sizes[name] = 0
+		}
 		versions = append(versions, sizes)
 	}
 	return versions

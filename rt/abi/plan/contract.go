@@ -100,7 +100,11 @@ func (p Contract) time(tile Tile, e *abi.Entry, blocks, depth int) float64 {
 	// A block with the multiprocessor to itself waits for memory, and may leave lanes idle.
 	alone := work*max(float64(lanes)/float64(e.Threads), 1.15) + float64(depth/tile.Slab*slabLatency)/2 + blockLatency
 	resident := tile.Resident
-	wave := func(blocks int) float64 { return max(float64(blocks)*work+blockLatency, alone) }
+	// Blocks hide each other's waits, but not wholly, so this is a maximum with a soft corner.
+	wave := func(blocks int) float64 {
+		busy := float64(blocks)*work + blockLatency
+		return math.Sqrt(math.Sqrt(busy*busy*busy*busy + alone*alone*alone*alone))
+	}
 	time := float64(blocks/resident) * wave(resident)
 	if blocks%resident > 0 {
 		time += wave(blocks % resident)
