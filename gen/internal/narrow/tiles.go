@@ -16,7 +16,12 @@ func TileEntries(k *ir.Kernel, launch *ir.Instr, sharedBytes int) bool {
 		return false
 	}
 	source := launch.Block(ir.Source)
-	t := tiling{launch: launch, perElement: resultsPerElement(source)}
+	u := unpackingOf(source)
+	// Tiles would scatter the other loads.
+	if u.entries <= u.others {
+		return false
+	}
+	t := tiling{launch: launch, perElement: u.perElement}
 	capacity := min(tileBytes, sharedBytes/2) / max(ir.PackedSize(source.Gives), wordBytes)
 	if t.columns = min(t.perElement, capacity/warpSize); t.columns < narrowest {
 		return false
@@ -33,47 +38,6 @@ func TileEntries(k *ir.Kernel, launch *ir.Instr, sharedBytes int) bool {
 		t.rewrite()
 	})
 	return true
-}
-
-// resultsPerElement returns the constant by which a source divides its index to find the element whose entries it reads.
-// It is 0 if there is none, or if as many other loads run along the results, which tiles would scatter.
-func resultsPerElement(source *ir.Block) int {
-	const most = 1 << 16
-	var quotient *ir.Value
-	for in := range source.All() {
-		if in.Op != ir.LoadEntry || quotient != nil {
-			continue
-		}
-		ir.Slice(in.Args[1:2], func(v *ir.Value) bool {
-			if quotient == nil && v.Is(ir.Quot) && v.Def.Args[1].IsConst() && v.Def.Args[1].Int() <= most && ir.DependsOn([]*ir.Value{v}, source.Params[0]) {
-				quotient = v
-			}
-			return v.Def == nil || !source.Contains(v.Home())
-		}, func(*ir.Instr) bool { return true })
-	}
-	if quotient == nil {
-		return 0
-	}
-	// changesWithinElement reports whether v may differ between the results of one element.
-	changesWithinElement := func(v *ir.Value) bool {
-		_, steady := ir.Slice([]*ir.Value{v}, func(v *ir.Value) bool {
-			return v.Is(ir.Quot) && (v == quotient || !v.Def.Args[1].IsConst()) || v.Def == nil && v != source.Params[0]
-		}, func(*ir.Instr) bool { return true })
-		return !steady
-	}
-	gain := 0
-	for in := range source.All() {
-		switch {
-		case in.Op.ReadsArray() && changesWithinElement(in.Args[1]):
-			gain--
-		case in.Op == ir.LoadEntry && changesWithinElement(in.Args[2]):
-			gain++
-		}
-	}
-	if gain <= 0 {
-		return 0
-	}
-	return int(quotient.Def.Args[1].Int())
 }
 
 // A tiling cuts a map's results, seen as a row of perElement for each element, into tiles of elements by columns.
