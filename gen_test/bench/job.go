@@ -81,6 +81,7 @@ func Jobs() []Job {
 		productJobs(),
 		tensorJobs(),
 		groupJobs(),
+		narrowJobs(),
 		cliffJobs(),
 	)
 }
