@@ -104,6 +104,8 @@ func FoldAxes(s Spec, l Layout) (Plan, error) {
 
 // ScanAxis plans a scan along one axis.
 func ScanAxis(s Spec, l Layout) (Plan, error) {
+	// Small blocks let more boxes be resident, which hides the wait for earlier ones.
+	s.Block = wholeWarps(s.Block, scanThreads)
 	b := boxesFor(s, l)
 	return b.plan("scan_axis.cuh", plan.ScanAxis{Boxes: b.planner(), Axis: l.Axis}, Entry{
 		Version: "axis",
