@@ -143,7 +143,9 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     Lefts<1>::read(slab, at, row_warp, row_lane, lefts);
     Rights<1>::read(slab + Lefts<1>::bytes, at, col_warp, col_lane, rights);
 #pragma unroll
-    for (int e = 0; e < count; e++) {
+    for (int n = 0; n < count; n++) {
+      // Every other row goes backward, so that each step shares a register with the one before.
+      const int e = n / Cols::items % 2 ? n ^ (Cols::items - 1) : n;
       if constexpr (Lift) totals[e] = p.lift(fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
       else totals[e] = p.step(totals[e], fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
     }

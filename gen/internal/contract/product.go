@@ -95,7 +95,8 @@ func (p *product) divide() bool {
 		}
 	}
 	p.operands = p.operandsOf(roots)
-	return true
+	// An operand with no fields is not staged, so it could make no check.
+	return p.slides || p.operands[ir.Left] != nil || len(p.checks) == p.early
 }
 
 // operandsOf returns the values of each other block that the step needs in order to compute roots.

@@ -217,6 +217,10 @@ func (t *trace) walk(instrs []*ir.Instr, at path) {
 		switch {
 		case slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return v.Kind == ir.Array }):
 			t.failed = true
+		case in.Op == ir.Quot || in.Op == ir.Mod:
+			// The result must lie in its range even off the path, since checks of later loads are proved from that.
+			args := t.Values(in.Args)
+			t.Bind(in.Results, []*ir.Value{t.Binary(in.Op, t.Binary(ir.Max, args[0], t.Int(0)), t.Binary(ir.Max, args[1], t.Int(1)))})
 		case in.Op.IsPure():
 			t.Instr(in)
 			t.protect(in, at)

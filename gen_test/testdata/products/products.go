@@ -103,6 +103,20 @@ func closest(xs, ys mat) (arr.Mat[int], mat) {
 		arr.MapIndexed(xs, func(i arr.Ix2, x float32) float32 { return arr.Sum(gaps(i, x)) })
 }
 
+// scores looks up a table in each step, at an index that is valid only under its condition.
+//
+//gpugen:kernel
+func scores(a, b ints, table arr.Vec[int32]) ints {
+	return arr.Generate(arr.Ix2{a.Shape()[0], b.Shape()[0]}, func(i arr.Ix2) (total int32) {
+		for k := range a.Shape()[1] {
+			if gap := int(a.At(arr.Ix2{i[0], k}) - b.At(arr.Ix2{i[1], k})); gap >= 0 && table.Len() > 0 {
+				total += table.At(gap % table.Len())
+			}
+		}
+		return total
+	})
+}
+
 // ramps has as many terms as it is told, whatever the size of its arrays.
 //
 //gpugen:kernel

@@ -187,6 +187,18 @@ func TestResultsThatShareOneOperand(t *testing.T) {
 	})
 }
 
+func TestLookupInAStepKeepsItsGuard(t *testing.T) {
+	check.MustLaunch(t, "small")
+	check.Versions(t, tiled(check.Sizes{"tiling": 2}), func(t *testing.T) {
+		check.Each(t, []int{0, 7, 100}, func(t *testing.T, entries int) {
+			a, b, table := noise[int32](arr.Ix2{9, 20}, 1), noise[int32](arr.Ix2{35, 20}, 2), noise[int32](entries, 3)
+			got, err := Scores(t.Context(), a, b, table.Data)
+			check.OK(t, err)
+			check.Same(t, got, scores(a.Pull(), b.Pull(), table.Pull()).Dense())
+		})
+	})
+}
+
 func TestDeepProductCanBeCancelled(t *testing.T) {
 	check.MustLaunch(t, "small")
 	xs, ys := noise[int32](50, 1), noise[int32](60, 2)
