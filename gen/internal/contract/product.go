@@ -48,10 +48,18 @@ func (l *Launch) productAt(functions []*ir.Block, at *ir.Instr) *product {
 		return nil
 	}
 	p := &product{site: s, split: newSplit(t)}
-	if !p.chooseAxes() || !p.measure(l.host) {
+	if !p.chooseAxes() || p.stepIndexesElement() || !p.measure(l.host) {
 		return nil
 	}
 	return p
+}
+
+// stepIndexesElement reports whether the step runs through an array field of each result's own element,
+// as over a quantised block. That is no shared operand, and such a loop is far faster unrolled.
+func (p *product) stepIndexesElement() bool {
+	return ir.Any(p.block.All(), func(in *ir.Instr) bool {
+		return in.Op == ir.Pick && in.Args[1].Is(ir.Load) && p.role(in.Args[1]) == ir.Fixed && p.role(in.Results[0]) == ir.Step
+	})
 }
 
 // isUniform reports whether an operator is the same for every element.

@@ -146,6 +146,23 @@ func (n *nest) walksRow(in *ir.Instr) bool {
 	})
 }
 
+// unpacksRow is walksRow for an operation that takes several steps in each element, as over the entries of an array field.
+func (n *nest) unpacksRow(in *ir.Instr) bool {
+	function := in.Blocks[0]
+	return ir.Any(function.All(), func(pick *ir.Instr) bool {
+		if pick.Op != ir.Pick || !pick.Args[1].Is(ir.Load) {
+			return false
+		}
+		index := pick.Args[1].Def.Args[1]
+		for atom, factor := range n.Scratch().Terms(index) {
+			if factor == 1 && atom.Is(ir.Quot) && atom.Def.Args[0] == function.Params[0] && atom.Def.Args[1].IsConst() {
+				return n.differsByRow(index)
+			}
+		}
+		return false
+	})
+}
+
 // differsByRow reports whether v depends on the row other than through a quotient, which neighbouring rows share.
 func (n *nest) differsByRow(v *ir.Value) bool {
 	row := n.row.Params[0]

@@ -89,7 +89,7 @@ func (n *nest) suitsThreads(longest *ir.Value) *ir.Value {
 	short, many := 32, 1<<13
 	if n.isOnePassOfBoxes() {
 		short, many = -1, math.MaxInt32
-	} else if slices.ContainsFunc(n.passes(), n.walksRow) {
+	} else if slices.ContainsFunc(n.passes(), n.walksRow) || slices.ContainsFunc(n.inner, n.unpacksRow) {
 		short, many = 3, math.MaxInt32
 	} else if layout := n.layoutOfPasses(); layout != scattered {
 		// Each element is read once, so it takes many threads to keep the memory busy.
