@@ -15,6 +15,8 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/load"
 	"github.com/gpugen/gpugen/gen/internal/lower"
 	"github.com/gpugen/gpugen/gen/internal/opt"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // Options are the limits to compile for, and the names in the output.
@@ -108,7 +110,7 @@ func (c *compiler) kernel(k analysis.Kernel, symbol string) (gocode.Kernel, *Rep
 	}
 
 	c.stage = "emitting CUDA"
-	device, diagnostics := cuda.Emit(lowered.IR, cuda.Names{Symbol: symbol, Line: c.line})
+	device, diagnostics := cuda.Emit(lowered.IR, schedule.Launches(lowered.IR, target.GPU(c.MaxBlockSize, c.MaxSharedBytes)), cuda.Names{Symbol: symbol, Line: c.line})
 	if !c.accept(c.outOfLibraries(k, diagnostics)) {
 		return gocode.Kernel{}, nil
 	}

@@ -7,16 +7,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/skeleton"
-	"github.com/gpugen/gpugen/gen/internal/trips"
 )
-
-// isDeep reports whether a launch is a contraction whose blocks may run for long.
-func isDeep(launch *ir.Instr) bool {
-	const shallow = 1 << 10
-	depth := launch.Extents()
-	return launch.Op == ir.Contract && depth[3].Range.High > shallow ||
-		launch.Op == ir.Correlate && (depth[3].Range.High > shallow || depth[4].Range.High > shallow)
-}
 
 func (p *program) contract() (skeleton.Plan, error) {
 	in, spec := p.launch, p.contraction()
@@ -80,11 +71,6 @@ func (p *program) contraction() skeleton.Contraction {
 	}
 	p.types.line("static constexpr int stores_at_once = %d;", stores)
 	p.types.line("static constexpr bool combines = %t, lifts = %t;", combine != nil, lift != nil)
-	if isDeep(in) {
-		// A skeleton asks after each run, of some thousands of steps in each thread.
-		const stepsInRun = 4096
-		p.types.line("static constexpr u32 tiles_between_polls = %d;", skeleton.FloorPow2(2*trips.Interval/(stepsInRun*max(spec.Cost, 1))))
-	}
 
 	p.method("GG_INLINE Value seed(i64 b, i64 i, i64 j)", func(f *function) { f.give(in.Block(ir.Seed), "b", "i", "j") })
 	if fixed != nil {
@@ -109,29 +95,10 @@ func (p *program) contraction() skeleton.Contraction {
 
 // operand emits the Left or the Right block in two parts: fetch runs what waits for memory or may fault, and operand the rest.
 // It returns how many neighbours can be loaded at once.
-func (p *program) operand(role ir.Role, name string, along ir.Along) (pack int) {
+func (p *program) operand(role ir.Role, name string, along ir.Along) int {
 	block, side := p.launch.Block(role), name+"Side"
-	body := block.Instrs[:len(block.Instrs)-1]
-	waits := func(in *ir.Instr) bool {
-		return !in.Speculable() && in.Op != ir.Quot && in.Op != ir.Mod && in.Op != ir.Capacity
-	}
-	accesses := slices.DeleteFunc(slices.Clone(body), func(in *ir.Instr) bool { return !waits(in) })
-	isFetched := func(v *ir.Value) bool { return v.Home() == block && v.Def != nil && waits(v.Def) }
-	late := sliceOf(block, block.Yields(), isFetched)
-	var fetched, read []*ir.Value
-	for _, in := range append(slices.Clip(late), block.Last()) {
-		for _, v := range in.Args {
-			if isFetched(v) && !slices.Contains(fetched, v) {
-				fetched = append(fetched, v)
-			}
-		}
-	}
-	for _, in := range accesses {
-		read = append(read, in.Uses()...)
-	}
-	needed := append(sliceOf(block, read, isFetched), accesses...)
-	early := slices.DeleteFunc(slices.Clone(body), func(in *ir.Instr) bool { return !slices.Contains(needed, in) })
-
+	o := p.schedule.Operand(role, along)
+	early, late, fetched := o.Early, o.Late, o.Fetched
 	p.alias(name+"In", ir.Kinds(fetched))
 	p.methods.line("static __device__ constexpr Along along(%s) { return Along::%v; }", side, along)
 	indices := side + ", i64 b, i64 i, i64 k"
@@ -163,19 +130,14 @@ func (p *program) operand(role ir.Role, name string, along ir.Along) (pack int) 
 		f.out.line("return {{%s}};", list(terms))
 	})
 
-	strides := p.packStrides(block, accesses, along)
-	pack = 1
-	if strides != nil && fetched != nil {
-		const packBytes, longest = 16, 4
-		pack = min(packBytes/slices.MaxFunc(fetched, func(v, w *ir.Value) int { return v.Kind.Size() - w.Kind.Size() }).Kind.Size(), longest)
-	}
+	accesses, strides, pack := o.Accesses, o.Strides, o.Vector
 	if p.methods.line("static __device__ constexpr int longest_pack(%s) { return %d; }", side, pack); pack == 1 {
 		return pack
 	}
 	p.method("template <int V> GG_INLINE bool packs("+side+")", func(f *function) { f.out.line("return %s;", all(f.operandPacks(accesses, strides))) })
 	p.method(fmt.Sprintf("template <int V> GG_INLINE void fetch_pack(%s, %sIn* in)", indices, name), func(f *function) {
 		enter(f)
-		f.instrs(slices.DeleteFunc(slices.Clone(early), waits))
+		f.instrs(slices.DeleteFunc(slices.Clone(early), func(in *ir.Instr) bool { return slices.Contains(accesses, in) }))
 		for i, v := range fetched {
 			load := v.Def
 			f.statement(load, "load_field<V, %d>(&%s, in, &%sIn::m%d);",
@@ -183,33 +145,6 @@ func (p *program) operand(role ir.Role, name string, along ir.Along) (pack int) 
 		}
 	})
 	return pack
-}
-
-// sliceOf returns, in order, the instructions of a block that compute values from its parameters and from those that are given.
-func sliceOf(block *ir.Block, values []*ir.Value, given func(*ir.Value) bool) []*ir.Instr {
-	steps, _ := ir.Slice(values, func(v *ir.Value) bool { return v.Home() != block || v.Def == nil || given(v) }, func(*ir.Instr) bool { return true })
-	return slices.DeleteFunc(slices.Clone(block.Instrs), func(in *ir.Instr) bool { return !slices.Contains(steps, in) })
-}
-
-// packStrides returns how each access moves along an index, or nil unless all are loads that packs can serve.
-func (p *program) packStrides(block *ir.Block, accesses []*ir.Instr, along ir.Along) (strides []array.RowStride) {
-	if along == ir.AlongNone || block.Yields() == nil {
-		return nil
-	}
-	param := map[ir.Along]int{ir.AlongSide: 1, ir.AlongDepth: 2}[along]
-	for _, load := range accesses {
-		if load.Op != ir.Load || slices.ContainsFunc(accesses, func(other *ir.Instr) bool {
-			return slices.ContainsFunc(other.Results, func(v *ir.Value) bool { return ir.DependsOn(load.Args, v) })
-		}) {
-			return nil
-		}
-		stride, ok := array.ParamStrideOf(p.invariants, block, param, load.Args[1])
-		if !ok {
-			return nil
-		}
-		strides = append(strides, stride)
-	}
-	return strides
 }
 
 // operandPacks returns the conditions under which each pack of V lies in one row, and is aligned.
@@ -221,7 +156,7 @@ func (f *function) operandPacks(loads []*ir.Instr, strides []array.RowStride) (c
 			}
 		}
 		if stride.Step != 0 {
-			for _, plane := range f.usedPlanes(loads[i]) {
+			for _, plane := range f.schedule.UsedPlanes(loads[i]) {
 				conditions = append(conditions, fmt.Sprintf("starts_pack(%s, %s)", f.parts(loads[i].Args[0])[plane], f.value(stride.Offset)))
 			}
 		}

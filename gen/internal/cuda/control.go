@@ -3,6 +3,7 @@ package cuda
 import (
 	"fmt"
 	"go/token"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,7 +25,7 @@ func (f *function) control(in *ir.Instr) {
 			declarations = append(declarations, variable.cType+" "+variable.name+";")
 		}
 		f.out.fill(declarations)
-		if f.needsRejoin(in) {
+		if !f.together && f.row == nil && f.schedule.NeedsRejoin(in) {
 			f.rejoined(in)
 		} else {
 			f.labelled(in, flow{in, f.flow.continues, f.flow.breaks})
@@ -99,7 +100,9 @@ func (f *function) nested(in *ir.Instr, head string) {
 // region emits instructions that have a C++ block to themselves.
 func (f *function) region(instrs []*ir.Instr, inner flow) {
 	if f.row != nil {
-		defer f.scopeRow()()
+		// The offsets that passes compute end with the C++ block.
+		defer func(outer map[*ir.Instr]bool) { f.computed = outer }(f.computed)
+		f.computed = maps.Clone(f.computed)
 	}
 	outer := f.flow
 	f.flow = inner
@@ -121,6 +124,20 @@ func (f *function) labelled(in *ir.Instr, inner flow) {
 	default:
 		f.out.dissolve()
 	}
+}
+
+// rejoined emits a scope that every lane leaves by its end.
+func (f *function) rejoined(scope *ir.Instr) {
+	f.need("ptx.cuh")
+	label, outer := f.label(scope), f.rejoinsAt
+	f.out.line("const u32 lanes_%s = converged_lanes(); bool abandons_%[1]s = false;", label)
+	f.rejoinsAt = label
+	f.labelled(scope, flow{scope, f.flow.continues, f.flow.breaks})
+	f.rejoinsAt = outer
+	f.out.line("rejoin(lanes_%s);", label)
+	f.out.open("if (__builtin_expect(abandons_%s, false))", label)
+	f.abandon()
+	f.out.close("")
 }
 
 func carried(in *ir.Instr) []variable {

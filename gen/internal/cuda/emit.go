@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 	"github.com/gpugen/gpugen/internal/driver"
 )
 
@@ -25,15 +26,15 @@ type emitter struct {
 	ordinal map[string]int
 }
 
-// Emit returns the device code of a kernel that has been through every GPU pass, or the limits that it exceeds.
-func Emit(k *ir.Kernel, names Names) (*Kernel, []analysis.Diagnostic) {
+// Emit returns the device code of a kernel that has been through every GPU pass and been scheduled, or the limits that it exceeds.
+func Emit(k *ir.Kernel, schedules map[*ir.Instr]*schedule.Launch, names Names) (*Kernel, []analysis.Diagnostic) {
 	e := &emitter{
 		Kernel: &Kernel{Launches: map[*ir.Instr]*Launch{}}, ir: k, names: names, users: k.Body.Users(),
 		sites: map[*ir.Instr]int{}, tables: map[string]string{}, ordinal: map[string]int{},
 	}
 	e.nests = e.nestable()
 	launches := k.Launches()
-	e.Polls = slices.ContainsFunc(launches, e.launchPolls)
+	e.Polls = slices.ContainsFunc(launches, func(in *ir.Instr) bool { return schedules[in].Polls })
 	for _, launch := range launches {
 		for in := range launch.All() {
 			if in.Op == ir.Fault {
@@ -44,7 +45,7 @@ func Emit(k *ir.Kernel, names Names) (*Kernel, []analysis.Diagnostic) {
 	var refusals []analysis.Diagnostic
 	var programs strings.Builder
 	for _, launch := range launches {
-		if refusal := e.launch(launch); refusal != nil {
+		if refusal := e.launch(launch, schedules[launch]); refusal != nil {
 			refusals = append(refusals, *refusal)
 			continue
 		}
@@ -63,12 +64,9 @@ func (e *emitter) need(header string) {
 	}
 }
 
-func (e *emitter) launch(in *ir.Instr) *analysis.Diagnostic {
+func (e *emitter) launch(in *ir.Instr, s *schedule.Launch) *analysis.Diagnostic {
 	name := e.launchName(in)
-	p := newProgram(e, in, name+"_program")
-	if e.walksUnbounded(in) {
-		p.pace()
-	}
+	p := newProgram(e, in, name+"_program", s)
 	plan, err := p.operation()
 	if err != nil {
 		return &analysis.Diagnostic{

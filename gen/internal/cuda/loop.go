@@ -5,30 +5,89 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
+	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
-// plainLoop emits a loop that runs until its own test ends it. Unless stop is empty, that test is against stop.
-func (f *function) plainLoop(loop *ir.Instr, stop string, after *ir.Instr) {
-	if l, ok := f.streamingLoop(loop); ok {
-		f.packedTurns(l, cmp.Or(stop, f.value(l.limit)))
+// loop emits a loop whose variables are declared.
+func (f *function) loop(loop *ir.Instr) {
+	s := f.schedule.Loop(loop)
+	if s.Spends > 0 {
+		f.budgetedLoop(loop, s)
+		return
 	}
-	if f.readsSharedRows(loop) {
-		f.out.directive("#pragma unroll 2")
+	if s.Strip == 0 {
+		f.plainLoop(loop, s, "", f.flow.next)
+		return
 	}
-	f.iterations(loop, "for (;;)", after)
+	scratch := f.ir.Scratch()
+	scratch.Pos = loop.Pos
+	bound := ir.Hoist(scratch, s.Bound, func(v *ir.Value) bool { return !loop.Contains(v.Home()) })
+	f.compute(scratch, bound)
+	strip := fmt.Sprintf("<%d, %v>(%s, %s)", s.Strip, s.Variable.Kind, f.value(s.Variable), f.value(bound))
+	if s.ShortCopy {
+		f.out.open("if (__builtin_expect(is_last_strip%s, true))", strip)
+		f.plainLoop(loop, s, "", nil)
+		f.out.close("")
+	}
+	f.strips(loop, s, "strip_end"+strip, f.value(bound))
 }
 
-// readsSharedRows reports whether a loop of fixed length walks along rows in shared memory, and is too long for
-// NVRTC to unroll unasked. Two iterations can share each such load, and more would run out of registers.
-func (e *emitter) readsSharedRows(loop *ir.Instr) bool {
-	const leastCost, mostCost = 128, 512
-	l, counted := asCounted(loop)
-	cost := ir.Cost(loop.Blocks[0].All())
-	return counted && l.limit.IsConst() && leastCost <= cost && cost <= mostCost && slices.ContainsFunc(l.rest, func(in *ir.Instr) bool {
-		return in.Op == ir.Load && in.Args[0].Is(ir.Seal) && in.Args[0].Def.Level != ir.Thread && e.offsetFrom(in.Args[1], l.counter) != nil
-	})
+// budgetedLoop emits a loop that counts its work. One budget serves all such loops of a function, so that a nest of short ones polls too.
+func (f *function) budgetedLoop(loop *ir.Instr, s schedule.Loop) {
+	if budget := fmt.Sprintf("Budget<%d> budget;", trips.Interval); !slices.Contains(f.storage, budget) {
+		f.storage = append(f.storage, budget)
+	}
+	f.out.open("for (;;)")
+	if s.Unroll > 1 {
+		f.out.directive("#pragma unroll")
+		f.iterations(loop, fmt.Sprintf("for (int copy = 0; copy < %d; copy++)", s.Unroll), nil)
+	} else {
+		f.labelled(loop, flow{loop, nil, f.flow.next})
+	}
+	f.giveUp(fmt.Sprintf("budget.spend(%d) && ", s.Spends))
+	f.out.close("")
+}
+
+// strips emits a counted loop that polls between strips of iterations. The loop's own test ends a strip.
+func (f *function) strips(loop *ir.Instr, c schedule.Loop, stripEnd, bound string) {
+	stop := "stop_" + f.value(c.Variable)
+	f.out.open("for (;;)")
+	f.out.line("const %v %s = %s;", c.Variable.Kind, stop, stripEnd)
+	f.instead[c.Compare] = func() {
+		x, y := f.term(c.Variable), primaryOf(c.Variable.Kind, stop)
+		if c.Compare.Args[0] != c.Variable {
+			x, y = y, x
+		}
+		f.evaluate(c.Compare, c.Compare.Results[0], binary(ir.Bool, c.Compare.Op, x, y))
+	}
+	f.instead[c.Test] = func() {
+		stripEnds := stop + " != " + bound
+		if !c.Alone {
+			stripEnds += fmt.Sprintf(" && %s != %t", f.value(c.Compare.Results[0]), c.Continues)
+		}
+		f.out.open("%s", f.test(c.Test))
+		f.out.line("if (%s) break;", stripEnds)
+		f.region(c.Test.Blocks[0].Instrs, flow{})
+		f.out.close("")
+	}
+	f.plainLoop(loop, c, stop, nil)
+	delete(f.instead, c.Compare)
+	delete(f.instead, c.Test)
+	f.giveUp("")
+	f.out.close("")
+}
+
+// plainLoop emits a loop that runs until its own test ends it. Unless stop is empty, that test is against stop.
+func (f *function) plainLoop(loop *ir.Instr, s schedule.Loop, stop string, after *ir.Instr) {
+	if s.Vector != nil {
+		f.vectorLoop(loop, s, cmp.Or(stop, f.value(s.Bound)))
+	}
+	if s.Unroll > 1 {
+		f.out.directive("#pragma unroll %d", s.Unroll)
+	}
+	f.iterations(loop, "for (;;)", after)
 }
 
 // iterations emits a loop's body under the head of a C++ loop. Leaving that reaches after, which may be nil.
@@ -38,117 +97,43 @@ func (f *function) iterations(loop *ir.Instr, head string, after *ir.Instr) {
 	f.out.close("")
 }
 
-// A countedLoop first tests a counter, which each turn raises by one, against a limit from outside.
-type countedLoop struct {
-	loop, test     *ir.Instr
-	counter, limit *ir.Value
-	// rest follows the test.
-	rest []*ir.Instr
-}
-
-func asCounted(loop *ir.Instr) (l countedLoop, ok bool) {
-	body := loop.Blocks[0]
-	at := slices.IndexFunc(body.Instrs, func(in *ir.Instr) bool { return !in.Op.IsPure() })
-	test := body.Instrs[at]
-	if test.Op != ir.If || !test.Args[0].Is(ir.Not) || !test.Args[0].Def.Args[0].Is(ir.Lt) {
-		return l, false
-	}
-	compared := test.Args[0].Def.Args[0].Def.Args
-	l = countedLoop{loop: loop, test: test, counter: compared[0], limit: compared[1], rest: body.Instrs[at+1:]}
-	return l, !body.Contains(l.limit.Home()) && countsUp(loop, l.counter)
-}
-
-// A streamingLoop runs inside one thread, and loads the next element of some arrays at each turn.
-type streamingLoop struct {
-	countedLoop
-	streams []stream
-}
-
-func (f *function) streamingLoop(loop *ir.Instr) (l streamingLoop, ok bool) {
-	const mostCost, mostPlanes = 64, 8
-	body := loop.Blocks[0]
-	if l.countedLoop, ok = asCounted(loop); !ok || l.counter.Kind != ir.I64 || ir.Cost(body.All()) > mostCost {
-		return l, false
-	}
-	// Only the test guards these loads, so they are safe for every count below the limit.
-	for _, in := range l.rest {
-		if in.Escapes() || ir.CanFault(in.All()) {
-			break
-		}
-		if in.Op != ir.Load || !f.fromHost(in.Args[0]) {
-			continue
-		}
-		if offset := f.offsetFrom(in.Args[1], l.counter); offset != nil && !body.Contains(offset.Home()) {
-			l.streams = append(l.streams, stream{UnitStride: array.UnitStride{Offset: offset}, access: in, planes: f.usedPlanes(in)})
-		}
-	}
-	planes := planesOf(l.streams)
-	return l, len(planes) > 0 && len(planes) <= mostPlanes && slices.Max(planes) < 16
-}
-
-// countsUp reports whether counter is a variable of the loop that each turn raises by one.
-func countsUp(loop *ir.Instr, counter *ir.Value) bool {
-	at := slices.Index(loop.Carried(), counter)
-	return at >= 0 && !ir.Any(loop.All(), func(in *ir.Instr) bool {
-		if in.Target != loop {
-			return false
-		}
-		next := in.Args[at]
-		return !next.Is(ir.Add) || next.Def.Args[0] != counter || !next.Def.Args[1].IsInt(1)
-	})
-}
-
-// offsetFrom returns the x for which index is counter + x, or nil.
-func (e *emitter) offsetFrom(index, counter *ir.Value) *ir.Value {
-	if index == counter {
-		return e.ir.Int(0)
-	}
-	if !index.Is(ir.Add) || !slices.Contains(index.Def.Args, counter) {
-		return nil
-	}
-	return index.Def.Args[1-slices.Index(index.Def.Args, counter)]
-}
-
-// packedTurns emits a copy of the loop that loads a pack for several turns at once. The loop itself takes what is left.
-func (f *function) packedTurns(l streamingLoop, limit string) {
-	const mostTurns, unrolledTurns, packBytes = 8, 16, 16
-	f.loopsOverPacks = true
-	turns := min(packBytes/slices.Max(planesOf(l.streams)), mostTurns)
-	counter := f.value(l.counter)
+// vectorLoop emits the copy of a loop that loads for several iterations at once. The loop itself takes what is left.
+func (f *function) vectorLoop(loop *ir.Instr, l schedule.Loop, limit string) {
+	counter := f.value(l.Variable)
 	conditions := []string{counter + " < " + limit}
-	for _, s := range l.streams {
-		for _, plane := range s.planes {
-			conditions = append(conditions, fmt.Sprintf("starts_pack(%s, %s + %s)", f.parts(s.array())[plane], f.value(s.Offset), counter))
+	for _, s := range l.Vector.Streams {
+		for _, plane := range s.Planes {
+			conditions = append(conditions, fmt.Sprintf("starts_pack(%s, %s + %s)", f.parts(s.Array())[plane], f.value(s.Offset), counter))
 		}
 	}
 	f.out.open("if (%s)", all(conditions))
-	for _, s := range l.streams {
-		for _, plane := range s.planes {
-			f.statement(s.access, "const %v* next_%s = %s + %s + %s;",
-				s.array().Fields[plane], s.field(plane), f.parts(s.array())[plane], f.value(s.Offset), counter)
+	for _, s := range l.Vector.Streams {
+		for _, plane := range s.Planes {
+			f.statement(s.Access, "const %v* next_%s = %s + %s + %s;",
+				s.Array().Fields[plane], field(s, plane), f.parts(s.Array())[plane], f.value(s.Offset), counter)
 		}
 	}
-	f.out.directive("#pragma unroll %d", unrolledTurns/turns)
-	f.out.open("for (int packs = lesser<u64>((u64(%s) - u64(%s)) / %d, 1 << 30); packs > 0; packs--)", limit, counter, turns)
-	test := f.instead[l.test]
-	f.instead[l.test] = func() {}
-	for _, s := range l.streams {
-		for _, plane := range s.planes {
-			f.statement(s.access, "const auto pack_%s = load_pack<%d>(next_%[1]s);", s.field(plane), turns)
-			f.out.line("next_%s += %d;", s.field(plane), turns)
-			f.bound[s.access.Results[plane]] = []string{"pack_" + s.field(plane) + ".at[place]"}
+	f.out.directive("#pragma unroll %d", l.Vector.Unroll)
+	f.out.open("for (int packs = lesser<u64>((u64(%s) - u64(%s)) / %d, 1 << 30); packs > 0; packs--)", limit, counter, l.Vector.Length)
+	test := f.instead[l.Test]
+	f.instead[l.Test] = func() {}
+	for _, s := range l.Vector.Streams {
+		for _, plane := range s.Planes {
+			f.statement(s.Access, "const auto pack_%s = load_pack<%d>(next_%[1]s);", field(s, plane), l.Vector.Length)
+			f.out.line("next_%s += %d;", field(s, plane), l.Vector.Length)
+			f.bound[s.Access.Results[plane]] = []string{"pack_" + field(s, plane) + ".at[place]"}
 		}
-		f.instead[s.access] = func() {}
+		f.instead[s.Access] = func() {}
 	}
 	f.out.directive("#pragma unroll")
-	f.iterations(l.loop, fmt.Sprintf("for (int place = 0; place < %d; place++)", turns), nil)
+	f.iterations(loop, fmt.Sprintf("for (int place = 0; place < %d; place++)", l.Vector.Length), nil)
 	f.out.close("")
 	f.out.close("")
 
-	f.instead[l.test] = test
-	for _, s := range l.streams {
-		delete(f.instead, s.access)
-		for _, result := range s.access.Results {
+	f.instead[l.Test] = test
+	for _, s := range l.Vector.Streams {
+		delete(f.instead, s.Access)
+		for _, result := range s.Access.Results {
 			delete(f.bound, result)
 		}
 	}

@@ -16,11 +16,11 @@ func (p *program) operation() (skeleton.Plan, error) {
 		return p.single(spec)
 	case in.Op == ir.Map:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
-		spec.WantsRegisters, spec.PacksByRow = p.loopsOverPacks, len(p.rowStreams) > 0
+		spec.WantsRegisters, spec.PacksByRow = p.schedule.HasVectorLoop(), len(p.rowStreams) > 0
 		return skeleton.Map(spec)
 	case in.Op == ir.Transpose:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
-		spec.Cached = p.rowStreams.cachedBytes()
+		spec.Cached = p.rowStreams.CachedBytes()
 		return skeleton.Transpose(spec, layoutOf(in))
 	case in.Op == ir.Fold || in.Op == ir.FoldAxes || in.Op == ir.FoldSegments:
 		return p.fold(spec)
@@ -116,7 +116,7 @@ func (p *program) fold(spec skeleton.Spec) (skeleton.Plan, error) {
 	in := p.launch
 	lift, step := in.Block(ir.Lift), in.Block(ir.Step)
 	spec.Reads, spec.Commutes = p.plainSource(), p.ir.Commutes(in.Block(ir.Combine))
-	spec.Cached = p.rowStreams.cachedBytes()
+	spec.Cached = p.rowStreams.CachedBytes()
 	p.types.line("static constexpr bool commutes = %t;", spec.Commutes)
 	p.method("GG_INLINE Value lift(const Item& x)", func(f *function) { f.give(lift, numbered("x.m", len(lift.Params))...) })
 	p.method("GG_INLINE Value step(const Value& x, const Item& y)", func(f *function) { f.give(step, operands(step)...) })
@@ -153,7 +153,7 @@ func (p *program) scan(spec skeleton.Spec) (skeleton.Plan, error) {
 		p.plainSink("store_total", ir.Total)
 	}
 	if in.Op == ir.ScanAxis {
-		spec.Cached = p.rowStreams.cachedBytes()
+		spec.Cached = p.rowStreams.CachedBytes()
 		return skeleton.ScanAxis(spec, layoutOf(in))
 	}
 	spec.OneRow = in.Extents()[0].IsInt(1)

@@ -4,10 +4,9 @@ import (
 	"fmt"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 	"github.com/gpugen/gpugen/gen/internal/skeleton"
 )
-
-const warpSize = 32
 
 func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 	in := p.launch
@@ -15,15 +14,7 @@ func (p *program) pieces(spec skeleton.Spec) (skeleton.Plan, error) {
 		f.together = true
 		f.run(in.Block(ir.Body), "i")
 	})
-	const costlyElement = 32
-	spec.WantsRegisters = ir.Any(in.All(), func(op *ir.Instr) bool {
-		return op.Op == ir.Fold && foldBatch(op) > 1 && ir.Cost(op.Block(ir.Source).All()) >= costlyElement
-	})
-	for loop := range in.All() {
-		if loop.Op == ir.Loop && p.readsSharedRows(loop) {
-			spec.Held = max(spec.Held, ir.PackedSize(ir.Kinds(loop.Carried())))
-		}
-	}
+	spec.WantsRegisters, spec.Held = p.schedule.BatchesCostlyFold(), p.schedule.HeldBytes()
 	spec.Warps, spec.Threads, spec.Shared, spec.Pieces = in.Inner == ir.Warp, in.Threads, in.Shared, in.Extents()[0].Range.High
 	return skeleton.Pieces(spec)
 }
@@ -60,14 +51,14 @@ func (f *function) cooperate(in *ir.Instr) {
 		f.statement(in, "for_warps(group, %s, shared + %d, %d, body);", f.value(in.Args[0]), in.Offset, in.Shared)
 	default:
 		f.turnLambda(in)
-		turns := f.unrolledTurns(in)
-		if l, packs := f.asFill(in, turns); packs {
-			f.packedFill(l, turns)
+		turns := f.schedule.Unrolled(in)
+		if fill := f.schedule.Fill(in); fill != nil {
+			f.packedFill(in, fill, turns)
 			f.statement(in, "else for_few_at_once(group, %s, body);", f.value(in.Args[0]))
 		} else if turns > 0 {
 			f.statement(in, "for_turns<%d>(group, %s, body);", turns, f.value(in.Args[0]))
 		} else {
-			f.statement(in, "for_all<%v>(group, %s, body);", indexKind(in), f.value(in.Args[0]))
+			f.statement(in, "for_all<%v>(group, %s, body);", schedule.IndexKind(in), f.value(in.Args[0]))
 		}
 	}
 	f.out.close("")
@@ -75,39 +66,8 @@ func (f *function) cooperate(in *ir.Instr) {
 
 func indexName(in *ir.Instr) string { return variables(in.Blocks[0].Params[0])[0].name }
 
-// indexKind is the narrowest type that counts an operation's turns, with room for a last step past the end.
-func indexKind(in *ir.Instr) ir.Kind {
-	if r := in.Args[0].Range; r.Low >= -1<<30 && r.High <= 1<<30 {
-		return ir.I32
-	}
-	return ir.I64
-}
-
 func (f *function) turnLambda(in *ir.Instr) {
 	f.lambda("body", fmt.Sprintf("(i64 %s, int turn)", indexName(in)), func(f *function) { f.run(in.Blocks[0], indexName(in)) })
-}
-
-// unrolledTurns returns how many turns of a ForAll a thread takes at most, if they should be unrolled, or 0.
-func (f *function) unrolledTurns(in *ir.Instr) int {
-	const mostTurns, mostCost = 32, 768
-	if in.Slots > 0 || f.row != nil || indexKind(in) != ir.I32 {
-		return in.Slots
-	}
-	size := f.launch.Threads
-	if in.Level == ir.Warp {
-		size = warpSize
-	}
-	turns := max((int(in.Args[0].Range.High)+size-1)/size, 1)
-	if turns > 1 && (turns > mostTurns || turns*ir.Cost(in.Blocks[0].All()) > mostCost) {
-		return 0
-	}
-	return turns
-}
-
-// foldBatch returns how many elements of a group's fold a thread should take at once.
-func foldBatch(in *ir.Instr) int {
-	const mostElements, mostCost = 8, 1024
-	return max(min(mostCost/max(ir.Cost(in.Block(ir.Source).All()), 1), mostElements), 1)
 }
 
 func (f *function) groupFold(in *ir.Instr, overRow bool) {
@@ -126,9 +86,8 @@ func (f *function) groupFold(in *ir.Instr, overRow bool) {
 		f.statement(in, "const %s total = sink(%s.template fold<%t>(group, %s));", result, f.share(in), readsScan(in), operators)
 	} else {
 		operator(ir.Empty, "() -> "+result)
-		inRuns := in.Args[0].Range.High > warpSize*ir.RunLength && ir.Rounds(combine)
 		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %t, %d, %v>(group, %[2]s, %[7]s)) : empty();",
-			result, f.value(in.Args[0]), f.ir.Commutes(combine), inRuns, foldBatch(in), indexKind(in), operators)
+			result, f.value(in.Args[0]), f.ir.Commutes(combine), schedule.FoldsInRuns(in), schedule.FoldBatch(in), schedule.IndexKind(in), operators)
 	}
 	for i, v := range in.Results {
 		f.out.line("%s = total.m%d;", f.value(v), i)

@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 )
 
 // A program is the struct that carries one launch to its skeleton. Its methods are emitted first.
 // They note the values that they use, and the constructor then provides just those.
 type program struct {
 	*emitter
-	launch *ir.Instr
-	name   string
-	// polls says that the program has a poller, for its long loops.
-	polls bool
+	launch   *ir.Instr
+	name     string
+	schedule *schedule.Launch
 	// invariants holds values that the methods need beyond the IR's own. The constructor computes them.
 	invariants *ir.Builder
 
@@ -24,8 +24,7 @@ type program struct {
 	structs           [][]ir.Kind
 	labels            map[*ir.Instr]string
 	lastLabel         int
-	loopsOverPacks    bool
-	rowStreams        rowStreams
+	rowStreams        schedule.RowStreams
 	types, methods    writer
 	words             []Word
 }
@@ -44,16 +43,16 @@ func (s *orderedSet) add(v *ir.Value) {
 	}
 }
 
-func newProgram(e *emitter, launch *ir.Instr, name string) *program {
-	p := &program{emitter: e, launch: launch, name: name, polls: e.launchPolls(launch), invariants: e.ir.Scratch(), labels: map[*ir.Instr]string{}}
-	p.invariants.Pos = launch.Pos
+func newProgram(e *emitter, launch *ir.Instr, name string, s *schedule.Launch) *program {
+	p := &program{emitter: e, launch: launch, name: name, schedule: s, invariants: s.Invariants, labels: map[*ir.Instr]string{}}
 	p.types.depth, p.methods.depth = 1, 1
+	if s.TilesBetweenPolls > 0 {
+		p.types.line("static constexpr u32 tiles_between_polls = %d;", s.TilesBetweenPolls)
+	}
 	return p
 }
 
-func (p *program) fromHost(v *ir.Value) bool {
-	return !v.IsConst() && !p.launch.Contains(v.Home()) && p.ir.Body.Contains(v.Home())
-}
+func (p *program) fromHost(v *ir.Value) bool { return p.schedule.FromHost(v) }
 
 func (p *program) fromConstructor(v *ir.Value) bool {
 	home := v.Home()
@@ -107,7 +106,7 @@ func (p *program) declaration() string {
 		p.need("fault.cuh")
 		member("Faults", "faults", "{w0, w1}")
 	}
-	if p.polls {
+	if p.schedule.Polls {
 		p.need("give_up.cuh")
 		member("Poller", "poller", "{faults, "+p.word(nil, CancelFlag)+"}")
 	}

@@ -4,93 +4,29 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 )
 
-// mostStreams keeps unrolled code that reads many neighbours from being emitted three times over.
-const mostStreams = 16
-
-// A stream is a load or a store whose index follows that of its function block.
-type stream struct {
-	array.UnitStride
-	access *ir.Instr
-	number int
-	// planes lists the fields that are used.
-	planes []int
-	// checked marks an access that only some indices reach. The others may lie outside the array.
-	checked bool
-}
-
-func (s stream) array() *ir.Value { return s.access.Args[0] }
-
 // field names the struct member that carries one plane of the stream.
-func (s stream) field(plane int) string {
-	if s.access.Op == ir.Load {
-		return fmt.Sprint("v", s.access.Results[plane].ID)
+func field(s schedule.Stream, plane int) string {
+	if s.Access.Op == ir.Load {
+		return fmt.Sprint("v", s.Access.Results[plane].ID)
 	}
-	return fmt.Sprintf("stored%d_%d", s.number, plane)
+	return fmt.Sprintf("stored%d_%d", s.Number, plane)
 }
 
-// always reports whether the stream holds for every index, whatever the sizes and the checks.
-func (s stream) always() bool { return !s.checked && s.Guard.IsConst() && s.Guard.True() }
-
-func (s stream) step() int {
-	if s.Backward {
-		return -1
-	}
-	return 1
-}
-
-// streams finds the accesses of one kind in a function block that run for every index, faults aside.
-// With eager it takes those under a condition too.
-func (p *program) streams(b *ir.Builder, block *ir.Block, op ir.Op, eager bool) []stream {
-	var found []stream
-	faulted := false
-	for in := range block.All() {
-		faulted = faulted || in.Op == ir.Fault
-		if in.Op != op || in.Parent != block && !eager || !p.fromHost(in.Args[0]) || len(found) == mostStreams {
-			continue
-		}
-		follows, ok := array.UnitStrideOf(b, block, in.Args[1])
-		if !ok {
-			continue
-		}
-		found = append(found, stream{UnitStride: follows, access: in, number: len(found), planes: p.usedPlanes(in), checked: faulted || in.Parent != block})
-	}
-	return found
-}
-
-func (e *emitter) usedPlanes(access *ir.Instr) (planes []int) {
-	for plane := range access.Args[0].Fields {
-		if access.Op == ir.Store || len(e.users[access.Results[plane]]) > 0 {
-			planes = append(planes, plane)
-		}
-	}
-	return planes
-}
-
-func planesOf(streams []stream) []int {
-	var sizes []int
+func (p *program) declareStreams(name string, streams []schedule.Stream, fields string) {
 	for _, s := range streams {
-		for _, plane := range s.planes {
-			sizes = append(sizes, s.array().Fields[plane].Size())
-		}
-	}
-	return sizes
-}
-
-func (p *program) declareStreams(name string, streams []stream, fields string) {
-	for _, s := range streams {
-		for _, plane := range s.planes {
-			fields += fmt.Sprintf(" %v %s;", s.array().Fields[plane], s.field(plane))
+		for _, plane := range s.Planes {
+			fields += fmt.Sprintf(" %v %s;", s.Array().Fields[plane], field(s, plane))
 		}
 	}
 	p.types.line("struct %s {%s };", name, fields)
 }
 
 // indices emits the index of each stream for element k.
-func (f *function) indices(block *ir.Block, streams []stream) {
+func (f *function) indices(block *ir.Block, streams []schedule.Stream) {
 	f.speculates, f.bound[block.Params[0]] = true, []string{"k"}
 	for _, s := range streams {
 		for _, step := range s.Steps {
@@ -103,8 +39,8 @@ func (f *function) indices(block *ir.Block, streams []stream) {
 }
 
 // packStart returns the address of element k of a plane, where the stream's guard holds.
-func (f *function) packStart(s stream, plane int) string {
-	start := f.parts(s.array())[plane]
+func (f *function) packStart(s schedule.Stream, plane int) string {
+	start := f.parts(s.Array())[plane]
 	if !s.Offset.IsInt(0) {
 		start += " + " + f.value(s.Offset)
 	}
@@ -115,7 +51,7 @@ func (f *function) packStart(s stream, plane int) string {
 }
 
 // packable returns the conditions under which packs from a multiple of their length are aligned and inside the arrays.
-func (f *function) packable(streams []stream) []string {
+func (f *function) packable(streams []schedule.Stream) []string {
 	b := f.invariants
 	var conditions []string
 	for _, s := range streams {
@@ -126,16 +62,16 @@ func (f *function) packable(streams []stream) []string {
 		if s.Backward {
 			edge = b.Binary(ir.Add, edge, b.Int(1))
 		}
-		for _, plane := range s.planes {
-			conditions = append(conditions, fmt.Sprintf("starts_pack(%s, %s)", f.parts(s.array())[plane], f.value(edge)))
+		for _, plane := range s.Planes {
+			conditions = append(conditions, fmt.Sprintf("starts_pack(%s, %s)", f.parts(s.Array())[plane], f.value(edge)))
 		}
-		if s.checked {
-			f.lengths.add(s.array())
-			room := fmt.Sprintf("%s - %s", lengthName(s.array()), f.value(edge))
+		if s.Checked {
+			f.lengths.add(s.Array())
+			room := fmt.Sprintf("%s - %s", lengthName(s.Array()), f.value(edge))
 			if s.Backward {
 				room = f.value(edge)
 			}
-			conditions = append(conditions, fmt.Sprintf("u64(%s) <= %s && u64(%s) <= u64(%s)", f.value(edge), lengthName(s.array()), f.value(b.Count(f.launch)), room))
+			conditions = append(conditions, fmt.Sprintf("u64(%s) <= %s && u64(%s) <= u64(%s)", f.value(edge), lengthName(s.Array()), f.value(b.Count(f.launch)), room))
 		}
 	}
 	return conditions
@@ -145,23 +81,21 @@ func (f *function) packable(streams []stream) []string {
 // A skeleton can then put many loads in flight, as packs, before it uses any. It returns the planes that are read.
 func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	block := p.launch.Block(ir.Source)
-	// The value of a permute is loaded only if its target is, yet nearly all are. So it is with the parts of a filter's test.
-	streams := p.streams(p.invariants, block, ir.Load, p.launch.Op == ir.Permute || p.launch.KeepsIndices())
-	whole, rows := p.withRowStreams(block, ir.Load, streams)
-	streams = slices.Concat(whole, rows.streams())
-	words := p.findWordStreams(block)
+	loads := p.schedule.Loads()
+	whole, rows, streams, words := loads.Whole, loads.Rows, loads.Streams(), wordStreams(loads.Words)
+	words.declare(p, block)
 	p.declareStreams("In", streams, words.members())
-	p.method("GG_INLINE bool contiguous()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(rows)))) })
+	p.method("GG_INLINE bool contiguous()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(loads)))) })
 	p.method("GG_INLINE In fetch(i64 k)", func(f *function) {
 		f.indices(block, streams)
 		f.out.line("In in{};")
 		for _, s := range streams {
-			guard, elements := "", f.elements(s.access)
-			if s.checked {
-				guard = fmt.Sprintf("if (u64(%s) < %s) ", f.value(s.access.Args[1]), lengthName(s.array()))
+			guard, elements := "", f.elements(s.Access)
+			if s.Checked {
+				guard = fmt.Sprintf("if (u64(%s) < %s) ", f.value(s.Access.Args[1]), lengthName(s.Array()))
 			}
-			for _, plane := range s.planes {
-				f.statement(s.access, "%sin.%s = %s;", guard, s.field(plane), elements[plane])
+			for _, plane := range s.Planes {
+				f.statement(s.Access, "%sin.%s = %s;", guard, field(s, plane), elements[plane])
 			}
 		}
 		words.fetch(f)
@@ -170,11 +104,11 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	p.method("template <int V> GG_INLINE void fetch_pack(i64 k, In* in)", func(f *function) {
 		words.fetchPack(f)
 		for _, s := range whole {
-			for _, plane := range s.planes {
-				f.statement(s.access, "load_field<V, %d>(%s, in, &In::%s);", s.step(), f.packStart(s, plane), s.field(plane))
+			for _, plane := range s.Planes {
+				f.statement(s.Access, "load_field<V, %d>(%s, in, &In::%s);", s.Step(), f.packStart(s, plane), field(s, plane))
 			}
 		}
-		f.moveRows(block, rows, "load_field", "in", "In")
+		f.moveRows(block, loads, "load_field", "in", "In")
 	})
 	if slices.Contains([]ir.Op{ir.Scan, ir.ScanSegments, ir.Filter}, p.launch.Op) {
 		p.method("GG_INLINE void prefetch(i64 k, int count)", func(f *function) { f.prefetch(whole) })
@@ -184,9 +118,9 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 	}
 	p.method("GG_INLINE Item apply(i64 k, const In& in)", func(f *function) {
 		for _, s := range streams {
-			f.instead[s.access] = func() {
-				for _, plane := range s.planes {
-					f.bound[s.access.Results[plane]] = []string{"in." + s.field(plane)}
+			f.instead[s.Access] = func() {
+				for _, plane := range s.Planes {
+					f.bound[s.Access.Results[plane]] = []string{"in." + field(s, plane)}
 				}
 			}
 		}
@@ -194,11 +128,11 @@ func (p *program) source(apply func(f *function, block *ir.Block)) []int {
 		apply(f, block)
 	})
 	p.rowStreams = append(p.rowStreams, rows...)
-	return append(planesOf(whole), rows.planes()...)
+	return append(schedule.PlaneSizes(whole), rows.PlaneSizes()...)
 }
 
 // covering returns the conditions under which every stream follows the elements from k to k+count, and stays inside its array.
-func (f *function) covering(whole []stream, rows rowStreams) (conditions []string) {
+func (f *function) covering(whole []schedule.Stream, rows schedule.RowStreams) (conditions []string) {
 	if len(rows) > 0 {
 		return []string{"false"}
 	}
@@ -206,28 +140,28 @@ func (f *function) covering(whole []stream, rows rowStreams) (conditions []strin
 		if !s.Guard.IsConst() || !s.Guard.True() {
 			conditions = append(conditions, f.value(s.Guard))
 		}
-		if s.checked {
-			f.lengths.add(s.array())
+		if s.Checked {
+			f.lengths.add(s.Array())
 			sign := map[bool]string{false: "+", true: "-"}[s.Backward]
 			for _, end := range []string{"k", "(k + count - 1)"} {
-				conditions = append(conditions, fmt.Sprintf("u64(%s) %s u64(%s) < %s", f.value(s.Offset), sign, end, lengthName(s.array())))
+				conditions = append(conditions, fmt.Sprintf("u64(%s) %s u64(%s) < %s", f.value(s.Offset), sign, end, lengthName(s.Array())))
 			}
 		}
 	}
 	return conditions
 }
 
-func (f *function) prefetch(streams []stream) {
+func (f *function) prefetch(streams []schedule.Stream) {
 	for _, s := range streams {
-		if !s.always() {
+		if !s.Always() {
 			continue
 		}
-		for _, plane := range s.planes {
+		for _, plane := range s.Planes {
 			start := f.packStart(s, plane)
 			if s.Backward {
 				start += " - (count - 1)"
 			}
-			f.statement(s.access, "gg::prefetch(%s, count);", start)
+			f.statement(s.Access, "gg::prefetch(%s, count);", start)
 		}
 	}
 }
@@ -255,23 +189,16 @@ func sinkArgs(block *ir.Block) []string {
 // writes that. It returns the planes that are written.
 func (p *program) sink() []int {
 	block := p.launch.Block(ir.Sink)
-	// After a fault a stream stores zero, so its index must not rest on a check.
-	streams := slices.DeleteFunc(p.streams(p.invariants, block, ir.Store, false), func(s stream) bool {
-		return s.checked && s.access.Args[1] != block.Params[0]
-	})
-	for i := range streams {
-		streams[i].checked = false
-	}
-	whole, rows := p.withRowStreams(block, ir.Store, streams)
-	streams = slices.Concat(whole, rows.streams())
+	stores := p.schedule.Stores()
+	whole, rows, streams := stores.Whole, stores.Rows, stores.Streams()
 	p.declareStreams("Out", streams, "")
-	p.method("GG_INLINE bool packs()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(rows)))) })
+	p.method("GG_INLINE bool packs()", func(f *function) { f.out.line("return %s;", all(slices.Concat(f.packable(whole), f.rowsPack(stores)))) })
 	p.method("GG_INLINE Out finish(i64 k, const Value& x)", func(f *function) {
 		f.out.line("Out out{};")
 		for _, s := range streams {
-			f.instead[s.access] = func() {
-				for _, plane := range s.planes {
-					f.out.line("out.%s = %s;", s.field(plane), f.value(s.access.Args[2+plane]))
+			f.instead[s.Access] = func() {
+				for _, plane := range s.Planes {
+					f.out.line("out.%s = %s;", field(s, plane), f.value(s.Access.Args[2+plane]))
 				}
 			}
 		}
@@ -282,8 +209,8 @@ func (p *program) sink() []int {
 		f.out.line("const Out out = finish(k, x);")
 		f.indices(block, streams)
 		for _, s := range streams {
-			for plane, element := range f.elements(s.access) {
-				f.statement(s.access, "%s = out.%s;", element, s.field(plane))
+			for plane, element := range f.elements(s.Access) {
+				f.statement(s.Access, "%s = out.%s;", element, field(s, plane))
 			}
 		}
 	})
@@ -292,12 +219,12 @@ func (p *program) sink() []int {
 		f.out.directive("#pragma unroll")
 		f.out.line("for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);")
 		for _, s := range whole {
-			for _, plane := range s.planes {
-				f.statement(s.access, "save_field<V, %d>(%s, out, &Out::%s);", s.step(), f.packStart(s, plane), s.field(plane))
+			for _, plane := range s.Planes {
+				f.statement(s.Access, "save_field<V, %d>(%s, out, &Out::%s);", s.Step(), f.packStart(s, plane), field(s, plane))
 			}
 		}
-		f.moveRows(block, rows, "save_field", "out", "Out")
+		f.moveRows(block, stores, "save_field", "out", "Out")
 	})
 	p.rowStreams = append(p.rowStreams, rows...)
-	return planesOf(streams)
+	return schedule.PlaneSizes(streams)
 }

@@ -3,44 +3,27 @@ package cuda
 import (
 	"fmt"
 
-	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 )
 
-// wordStreams are short LoadWords of a source that move to fetch. Each has branches,
-// across which the compiler would not put the loads of several elements in flight.
-type wordStreams []stream
+// wordStreams are the LoadWords of a source that move to fetch.
+type wordStreams []schedule.Stream
 
-// findWordStreams emits the method that loads them. They are safe at any index, so no check need come first.
-func (p *program) findWordStreams(block *ir.Block) (found wordStreams) {
-	const mostWords = 4
-	if p.launch.Op != ir.Map && p.launch.Op != ir.Fold {
-		return nil
-	}
-	words, known := 0, func(v *ir.Value) bool { return v == block.Params[0] || !block.Contains(v.Home()) }
-	isArithmetic := func(in *ir.Instr) bool { return in.Speculable() || in.Op == ir.Quot || in.Op == ir.Mod }
-	for _, in := range block.Instrs {
-		if in.Op != ir.LoadWords || words+len(in.Results) > mostWords {
-			continue
-		}
-		if steps, ok := ir.Slice(in.Args[1:], known, isArithmetic); ok {
-			found, words = append(found, stream{UnitStride: array.UnitStride{Steps: steps}, access: in}), words+len(in.Results)
-		}
-	}
-	if found != nil {
+func (streams wordStreams) declare(p *program, block *ir.Block) {
+	if streams != nil {
 		p.method("GG_INLINE void fetch_words(i64 k, In& in)", func(f *function) {
-			f.indices(block, found)
-			for _, s := range found {
-				f.statement(s.access, "in.%s = %s;", wordsName(s.access), f.loadWords(s.access))
+			f.indices(block, streams)
+			for _, s := range streams {
+				f.statement(s.Access, "in.%s = %s;", wordsName(s.Access), f.loadWords(s.Access))
 			}
 		})
 	}
-	return found
 }
 
 func (streams wordStreams) members() (declarations string) {
 	for _, s := range streams {
-		declarations += fmt.Sprintf(" Words<%d> %s;", len(s.access.Results), wordsName(s.access))
+		declarations += fmt.Sprintf(" Words<%d> %s;", len(s.Access.Results), wordsName(s.Access))
 	}
 	return declarations
 }
@@ -60,6 +43,6 @@ func (streams wordStreams) fetchPack(f *function) {
 
 func (streams wordStreams) apply(f *function) {
 	for _, s := range streams {
-		f.instead[s.access] = func() { f.bindWords(s.access, "in."+wordsName(s.access)) }
+		f.instead[s.Access] = func() { f.bindWords(s.Access, "in."+wordsName(s.Access)) }
 	}
 }

@@ -1,0 +1,44 @@
+package schedule
+
+import (
+	"math/bits"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/target"
+)
+
+// A Launch holds the decisions on one launch that leave its IR as it is: which accesses move as
+// vectors, which loops unroll or poll, and which loads stay in registers. A back end prints them.
+type Launch struct {
+	in      *ir.Instr
+	kernel  *ir.Kernel
+	machine target.Machine
+	users   map[*ir.Value][]*ir.Instr
+
+	// Invariants holds the values beyond the IR's own that the decisions use. They are the same in every thread.
+	Invariants *ir.Builder
+	// Polls says that some loop gives up once the call has faulted or been cancelled.
+	Polls bool
+	// TilesBetweenPolls is set if the skeleton must poll too, as it walks.
+	TilesBetweenPolls int
+}
+
+// Launches schedules each launch of a kernel that has been through every pass.
+func Launches(k *ir.Kernel, machine target.Machine) map[*ir.Instr]*Launch {
+	launches, users := map[*ir.Instr]*Launch{}, k.Body.Users()
+	for _, in := range k.Launches() {
+		l := &Launch{in: in, kernel: k, machine: machine, users: users, Invariants: k.Scratch()}
+		l.Invariants.Pos = in.Pos
+		l.TilesBetweenPolls = l.pace()
+		l.Polls = l.TilesBetweenPolls > 0 || ir.Any(in.All(), l.polls)
+		launches[in] = l
+	}
+	return launches
+}
+
+// FromHost reports whether host code computes v.
+func (l *Launch) FromHost(v *ir.Value) bool {
+	return !v.IsConst() && !l.in.Contains(v.Home()) && l.kernel.Body.Contains(v.Home())
+}
+
+func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
