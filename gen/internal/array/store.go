@@ -35,6 +35,7 @@ func storeAll(k *ir.Kernel) {
 func (s *storer) store(delay *ir.Instr) (read func(index []*ir.Value) []*ir.Value) {
 	b, shape := s.Builder, s.Values(delay.Args)
 	element := s.CopyFunction(delay.Blocks[0])
+	widen := takeWidenings(element)
 	liftChecks(s.Kernel, element, func(*ir.Instr, []*ir.Value) bool { return true })
 
 	// No element of the array can be read if a check fails that is the same for all.
@@ -69,7 +70,7 @@ func (s *storer) store(delay *ir.Instr) (read func(index []*ir.Value) []*ir.Valu
 			}
 		}
 		b.Pos = pos
-		return load(index, b.Flatten(index, shape[1:]))
+		return widen(b, load(index, b.Flatten(index, shape[1:])))
 	}
 }
 
