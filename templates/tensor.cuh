@@ -49,11 +49,6 @@ template <int Rows, int Threads, int Size, bool Transposed> struct SlabCopier {
       if constexpr (Whole) copy_async(to + l * slab_bytes, from + down * pitch + along);
       else copy_async(to + l * slab_bytes, from + down * pitch + along, line + down < (Transposed ? depth : rows) ? bytes : 0);
     }
-  }
-
-  GG_INLINE void next(u32 slab, int depth) {
-    if (rows == Rows && depth >= depth_at_once) copy<true>(slab, depth);
-    else copy<false>(slab, depth);
     from += Transposed ? depth_at_once * pitch : slab_bytes;
   }
 };
@@ -68,9 +63,17 @@ template <class T, int Stages> struct Ring {
 
   GG_INLINE u32 after(u32 stage) const { return stage == first + (Stages - 1) * stage_bytes ? first : stage + stage_bytes; }
 
+  GG_INLINE bool next_is_whole() const { return left.rows == T::rows && right.rows == T::cols && uncopied >= slab_depth; }
+
+  template <bool Whole> GG_INLINE void copy() {
+    right.template copy<Whole>(filling + T::rows * slab_bytes, uncopied);
+    left.template copy<Whole>(filling, uncopied);
+  }
+
   // refill commits a group of copies even past the end, so that waits can count groups.
-  GG_INLINE void refill() {
-    if (uncopied > 0) right.next(filling + T::rows * slab_bytes, uncopied), left.next(filling, uncopied);
+  template <bool KnownWhole = false> GG_INLINE void refill() {
+    if (KnownWhole || next_is_whole()) copy<true>();
+    else if (uncopied > 0) copy<false>();
     commit_copies();
     filling = after(filling), uncopied -= slab_depth;
   }
@@ -135,28 +138,34 @@ struct WarpTile : Tile<F, TransposedA, TransposedB, Rows, Cols, WarpRows, WarpCo
   }
 
   // Fragments are loaded a step early, so a slab's barrier comes before its last step, and frees its stage.
+  template <bool KnownWhole, class R> GG_INLINE void sum_slab(R& ring, u32& stage, Fragments (&fragments)[2]) {
+#pragma unroll
+    for (int step = 0; step < steps; step++) {
+      const int next = (step + 1) % steps;
+      if (next == 0) {
+        await_copies<R::stages - 2>();
+        __syncthreads();
+        stage = ring.after(stage);
+      }
+      load(fragments[next % 2], stage, next);
+      if (next == 0) ring.template refill<KnownWhole>();
+      multiply(fragments[step % 2]);
+    }
+  }
+
   template <class R> GG_INLINE void sum(R ring, int depth) {
 #pragma unroll 1
     for (int i = 0; i < R::stages; i++) ring.refill();
     await_copies<R::stages - 1>();
     __syncthreads();
+    u32 stage = ring.first;
     Fragments fragments[2];
-    load(fragments[0], ring.first, 0);
+    load(fragments[0], stage, 0);
+    // With no branch in it, the assembler can spread the copies among the multiplications.
 #pragma unroll 1
-    for (u32 stage = ring.first; depth > 0; depth -= R::slab_depth) {
-#pragma unroll
-      for (int step = 0; step < steps; step++) {
-        const int next = (step + 1) % steps;
-        if (next == 0) {
-          await_copies<R::stages - 2>();
-          __syncthreads();
-          stage = ring.after(stage);
-        }
-        load(fragments[next % 2], stage, next);
-        if (next == 0) ring.refill();
-        multiply(fragments[step % 2]);
-      }
-    }
+    for (; ring.next_is_whole(); depth -= R::slab_depth) sum_slab<true>(ring, stage, fragments);
+#pragma unroll 1
+    for (; depth > 0; depth -= R::slab_depth) sum_slab<false>(ring, stage, fragments);
   }
 };
 
@@ -201,6 +210,20 @@ struct GroupTile : Tile<F, TransposedA, TransposedB, Rows, Cols, 16, Cols> {
 };
 #endif
 
+// each_column visits the first rows x cols places of a tile. A thread takes four columns, which share the arithmetic on their row.
+template <class T, int Unroll = 2, class Visit> GG_INLINE void each_column(u32 rows, u32 cols, Visit visit) {
+  constexpr u32 each = 4, across = T::cols / each;
+  const u32 first = threadIdx.x % across;
+  if (first >= cols) return;
+#pragma unroll Unroll
+  for (u32 i = threadIdx.x / across; i < rows; i += T::threads / across) {
+#pragma unroll
+    for (u32 c = 0; c < each; c++) {
+      if (c == 0 || first + c * across < cols) visit(i, first + c * across);
+    }
+  }
+}
+
 // deliver_tile passes the sums through shared memory, so that the epilogue stands in a loop and its stores coalesce.
 template <class T, class P> GG_INLINE void deliver_tile(const P& p, const ContractShape& shape, const T& tile, u32 part, u32 matrix, u32 row, u32 col) {
   // The padding puts the rows that a warp touches at once in different banks.
@@ -209,15 +232,16 @@ template <class T, class P> GG_INLINE void deliver_tile(const P& p, const Contra
   __syncthreads();
   tile.template spill<pitch>(spilled);
   __syncthreads();
-  // Neighbouring threads take neighbouring columns, or the same group of neighbouring rows.
-  constexpr u32 across = P::group == 1 ? lesser(T::cols, T::threads) : 1;
   const u32 rows = lesser<u32>(shape.rows - row, T::rows), cols = lesser<u32>(shape.cols - col, T::cols);
-  constexpr u32 down = lesser<u32>(T::threads / across, T::rows), teams = T::threads / across / down;
+  const auto sums_from = [&](u32 i, u32 j) { return [=](u32 c) { return typename P::Value{spilled[i * pitch + j + c]}; }; };
+  if (shape.parts > 1) {
+    each_column<T>(rows, cols, [&](u32 i, u32 j) { *shape.partial<typename P::Value>(part, matrix, row + i, col + j) = sums_from(i, j)(0); });
+  } else if constexpr (P::group == 1) {
+    each_column<T, (P::stores_at_once > 1 ? 2 : 1)>(rows, cols, [&](u32 i, u32 j) { p.store(matrix, row + i, col + j, sums_from(i, j)(0)); });
+  } else {
 #pragma unroll 1
-  for (u32 j = (threadIdx.x % across + threadIdx.x / across / down) * P::group; j < cols; j += across * teams * P::group) {
-#pragma unroll(P::group == 1 ? P::stores_at_once : 1)
-    for (u32 i = threadIdx.x / across % down; i < rows; i += down) {
-      contract_deliver(p, shape, part, matrix, row + i, col + j, [&](u32 c) { return typename P::Value{spilled[i * pitch + j + c]}; });
+    for (u32 i = threadIdx.x % T::rows, j = threadIdx.x / T::rows * P::group; i < rows && j < cols; j += T::threads / T::rows * P::group) {
+      contract_store(p, shape.cols, matrix, row + i, col + j, sums_from(i, j));
     }
   }
 }

@@ -21,8 +21,7 @@ type TensorSpec struct {
 // Tensor plans a contraction on tensor cores. The instructions fix its block sizes, whatever the user asks.
 func Tensor(s TensorSpec) (Plan, error) {
 	planner := plan.Tensor{
-		Small: plan.TensorTile{Rows: 64, Cols: 128, Resident: 2}, Warps: plan.TensorTile{Rows: 128, Cols: 128, Resident: 2},
-		Groups:      plan.TensorTile{Rows: 128, Cols: 256, Resident: 1},
+		Small: plan.TensorTile{Rows: 64, Cols: 128, Resident: 2}, Large: plan.TensorTile{Rows: 128, Cols: 256, Resident: 1},
 		FactorBytes: s.Factor.Kind().Size(), Group: s.Group, TransposedLeft: s.TransposedLeft, TransposedRight: s.TransposedRight,
 	}
 	// Integer sums are exact, so their parts need only be short enough to count in 32 bits.
@@ -34,10 +33,10 @@ func Tensor(s TensorSpec) (Plan, error) {
 		Header:  TensorHeader,
 		Planner: planner,
 		Entries: []Entry{
-			// All but the last fit in the 99 KiB that a block has on compute capability 8.6.
+			// Only this fits in the 99 KiB that a block has on compute capability 8.6.
 			s.entry("small", "either", planner.Small, 32, 64, 4),
-			s.entry("warps", "warps", planner.Warps, 64, 64, 2),
-			s.entry("groups", "groups", planner.Groups, 16, 256, 4),
+			s.entry("warps", "warps", planner.Large, 64, 64, 3),
+			s.entry("groups", "groups", planner.Large, 16, 256, 4),
 			{Version: "merge", Func: "gg::contract_merge", Words: 5, Threads: 128, Items: 1},
 			{Version: "align", Func: "gg::tensor_align", Words: 8, Threads: 256, Items: 1},
 		},

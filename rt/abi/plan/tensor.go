@@ -6,7 +6,8 @@ import (
 	"github.com/gpugen/gpugen/rt/abi"
 )
 
-// The values of the tunable size "tile" of a [Tensor]. Where there is no wgmma, GroupsTile stands for WarpsTile.
+// The values of the tunable size "tile" of a [Tensor]. Where there is no wgmma, GroupsTile stands for WarpsTile,
+// and where shared memory is scarce, both stand for SmallTile.
 const (
 	AnyTile = iota
 	SmallTile
@@ -24,7 +25,7 @@ type TensorTile struct{ Rows, Cols, Resident int }
 // Tensor multiplies matrices of halves or bytes on tensor cores.
 type Tensor struct {
 	SmallEntry, WarpsEntry, GroupsEntry, MergeEntry, AlignEntry abi.EntryIndex
-	Small, Warps, Groups                                        TensorTile
+	Small, Large                                                TensorTile
 	TileIndex, PartDepthIndex                                   abi.SizeIndex
 	FactorBytes                                                 int
 	// Group is how many columns a thread of the merge takes.
@@ -125,15 +126,18 @@ func (p Tensor) bestGrid(c *abi.Call, batch, rows, cols, depth int) (best tensor
 			}
 		}
 	}
+	if c.Entry(p.WarpsEntry).Shared > device.MaxSharedPerBlock {
+		forced = SmallTile
+	}
 	if forced == AnyTile || forced == SmallTile {
 		consider(p.SmallEntry, p.Small, smallSlowdown)
 	}
 	switch {
 	case forced == SmallTile:
 	case forced != WarpsTile && c.HasWarpGroups():
-		consider(p.GroupsEntry, p.Groups, 1)
+		consider(p.GroupsEntry, p.Large, 1)
 	default:
-		consider(p.WarpsEntry, p.Warps, 1)
+		consider(p.WarpsEntry, p.Large, 1)
 	}
 	return best
 }
