@@ -34,7 +34,7 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
   static constexpr int outer_threads = lesser(Threads / inner_threads, outer);
   static constexpr int inner_turns = inner / pack / inner_threads, turns = inner_turns * (outer / outer_threads);
 
-  const P& p;
+  const P p;
   const u32 b, first, extent, depth;
   In in[turns][pack];
 
@@ -111,7 +111,8 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
   template <int V> using Lefts = Stager<P, LeftSide, Left, Rows, threads, Slab, V>;
   template <int V> using Rights = Stager<P, RightSide, Right, Cols, threads, Slab, V>;
 
-  const P& p;
+  // With a reference here or in a Stager, NVRTC 12.6 and 13.0 never finish some programs whose epilogue can fault.
+  const P p;
   const ContractShape shape;
   u32 part, b, first_row, first_col;
   const u32 warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
