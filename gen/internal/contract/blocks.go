@@ -39,19 +39,14 @@ func (r *replay) bind(old, new []*ir.Value) {
 }
 
 // conditions returns the part of an instruction's guard that the block can test, and whether that makes it safe.
-func (r *replay) conditions(at int) (known path, safe bool) {
-	in := r.block.Instrs[at]
+func (r *replay) conditions(in *ir.Instr) (known path, safe bool) {
 	if r.role == ir.Step || r.role == ir.Lift {
-		// The operands may be the zeros of a block that has faulted.
+		// The operands may come from a block that has faulted.
 		return nil, len(r.checks) == 0 && len(r.guards[in].path) == 0 && !r.guards[in].partial
 	}
 	g := r.guards[in]
 	known = slices.DeleteFunc(slices.Clone(g.path), func(v *ir.Value) bool { return !r.axesOf(v).within(r.domain(r.role)) })
-	safe = !g.partial && len(known) == len(g.path)
-	for i, check := range r.checks[:g.checks] {
-		safe = safe && r.made[i] && check.after <= at
-	}
-	return known, safe
+	return known, !g.partial && len(known) == len(g.path) && g.checks == 0
 }
 
 func (r *replay) need(values ...*ir.Value) {
@@ -61,13 +56,13 @@ func (r *replay) need(values ...*ir.Value) {
 		}
 		r.needed[v.Def] = true
 		if r.need(v.Def.Args...); !v.Def.Speculable() {
-			known, _ := r.conditions(slices.Index(r.block.Instrs, v.Def))
+			known, _ := r.conditions(v.Def)
 			r.need(known...)
 		}
 	}
 }
 
-// yield makes the block's checks, and computes the values.
+// yield computes the values, and then makes the block's checks. So nothing relies on those, and a target need not branch at them.
 func (r *replay) yield(values []*ir.Value) []*ir.Value {
 	r.need(values...)
 	for i, check := range r.checks {
@@ -76,31 +71,29 @@ func (r *replay) yield(values []*ir.Value) []*ir.Value {
 		}
 	}
 	c := r.c
-	for at := 0; at <= len(r.block.Instrs); at++ {
-		for i, check := range r.checks {
-			if r.made[i] && check.after == at && !c.Ended() {
-				c.LocateAt(check.fault)
-				c.If(c.Value(check.condition), func() { c.Effect(ir.Fault, check.fault.Attrs, c.Values(check.values)...) })
-			}
-		}
-		if c.Ended() {
-			return nil
-		}
-		if at < len(r.block.Instrs) && r.needed[r.block.Instrs[at]] {
-			r.instr(at)
+	for _, in := range r.block.Instrs {
+		if r.needed[in] {
+			r.instr(in)
 		}
 	}
-	return c.Values(values)
+	results := c.Values(values)
+	for i, check := range r.checks {
+		if r.made[i] && !c.Ended() {
+			c.LocateAt(check.fault)
+			c.If(c.Value(check.condition), func() { c.Effect(ir.Fault, check.fault.Attrs, c.Values(check.values)...) })
+		}
+	}
+	return results
 }
 
 // instr copies an instruction. One that needs a guard gives zeros where that fails.
-func (r *replay) instr(at int) {
-	c, in := r.c, r.block.Instrs[at]
+func (r *replay) instr(in *ir.Instr) {
+	c := r.c
 	if c.LocateAt(in); in.Speculable() {
 		c.Instr(in)
 		return
 	}
-	known, safe := r.conditions(at)
+	known, safe := r.conditions(in)
 	runs := c.Boolean(true)
 	for _, condition := range known {
 		runs = c.Binary(ir.And, runs, c.Value(condition))

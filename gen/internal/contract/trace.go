@@ -41,12 +41,11 @@ type guard struct {
 	partial bool
 }
 
-// A check faults if its condition holds. So many instructions of the trace come before it.
+// A check faults if its condition holds.
 type check struct {
 	fault     *ir.Instr
 	condition *ir.Value
 	values    []*ir.Value
-	after     int
 }
 
 type jump struct {
@@ -225,7 +224,7 @@ func (t *trace) walk(instrs []*ir.Instr, at path) {
 			t.Instr(in)
 			t.protect(in, at)
 		case in.Op == ir.Fault:
-			t.checks = append(t.checks, check{in, t.all(at), t.Values(in.Args), len(t.block.Instrs)})
+			t.checks = append(t.checks, check{in, t.all(at), t.Values(in.Args)})
 		case in.Op == ir.If:
 			condition := t.Value(in.Args[0])
 			if t.walk(in.Blocks[0].Instrs, t.and(at, condition)); in.Escapes() {
