@@ -5,9 +5,9 @@ import (
 	"github.com/gpugen/gpugen/rt/half"
 )
 
-// Noise is a batch of matrices of bytes that depend on their place and on salt.
+// Noise is a stored batch of matrices of bytes that depend on their place and on salt.
 func Noise(shape arr.Ix3, salt int) arr.Cube[int8] {
-	return arr.Generate(shape, func(at arr.Ix3) int8 { return int8(uint32(at[0]*7919+at[1]*257+at[2]+salt) * 2654435761 >> 13) })
+	return arr.Compute(arr.Generate(shape, func(at arr.Ix3) int8 { return int8(uint32(at[0]*7919+at[1]*257+at[2]+salt) * 2654435761 >> 13) }))
 }
 
 // Swapped transposes each matrix of a batch.

@@ -9,17 +9,17 @@ func (g *generator) tensorKernel() {
 	}
 	extent := func(most int) *node {
 		if g.chance(40) {
-			return code("16 + 16*$", g.upTo(most/16))
+			return code("32 + 16*$", g.upTo(most/16))
 		}
-		return code("17 + $", g.upTo(most))
+		return code("33 + $", g.upTo(most))
 	}
-	shape := code("batch, rows, cols, depth := $, $, $, $\n", g.positive(2), extent(60), extent(60), extent(60))
+	shape := code("batch, rows, cols, depth := $, $, $, $\n", g.positive(2), extent(48), extent(48), extent(48))
 	total := pick(g,
 		"total += arr.Sum(arr.Generate(depth, func(k int) $ { return $ }))",
 		"for k := range depth {\ntotal += $($)\n}")
 	last := "k"
-	if g.dares() {
-		last = plain("k + at[$]/40", 1+g.IntN(2))
+	if g.risky {
+		last = plain("k + at[$]/56", 1+g.IntN(2))
 	}
 	term := plain("left.At(arr.Ix3{at[0], at[1], k}) * right.At(arr.Ix3{at[0], at[2], $})", last)
 	products := code("arr.Generate(arr.Ix3{batch, rows, cols}, func(at arr.Ix3) $ {\ntotal := $($)\n$\nreturn $\n})",
@@ -40,7 +40,7 @@ func (g *generator) factors(factor, side string) *node {
 		lines, length = length, lines
 	}
 	operand := code("arr.Map(kit.Noise(arr.Ix3{batch, $ + $, $ + $}, $), kit.To$)", lines, margin, length, margin, g.shallow(intType), factor)
-	if g.chance(70) {
+	if g.chance(60) {
 		operand = code("arr.Compute($)", operand)
 	}
 	if margin > 0 {
