@@ -176,3 +176,47 @@ func TestEachInitThatFillsATableCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatBecomesOfASliceOfATableCounts(t *testing.T) {
+	const source = `package p
+var table [2]cell
+var global []cell
+func show(n int, cells []cell) int { return cells[n].count + 1 }
+func dump() (result []cell) {
+	all := table[:]
+	var rest = all[1:]
+	copy(global, rest)
+	println(show(0, rest), 7)
+	return nil
+}
+`
+	dir := t.TempDir()
+	write(t, dir, "p.go", source)
+	record, err := read(t, dir).Record(nil, []Place{{"p.go", strings.Index(source, "table")}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write(t, dir, "gpugen_gen.go", Header+"\n\npackage p\n\n"+record.Comment()+"\n")
+	for _, test := range []struct {
+		old, new string
+		changes  int
+	}{
+		{"+ 1", "+ cells[1].count", 0},
+		{", 7)", ", all[0], 8)", 0},
+		{"return nil", "for range rest {}; return nil", 0},
+		{"return nil", "all[0] = cell{}; return nil", 1},
+		{"return nil", "(rest[0]).count++; return nil", 1},
+		{"return nil", "rest[0].reset(); return nil", 1},
+		{"return nil", "global = rest; return nil", 1},
+		{"return nil", "result = rest; return", 1},
+		{"return nil", "return all", 1},
+		{"global, rest", "rest, global", 1},
+		{"return cells", "clear(cells); return cells", 1},
+		{"return cells", "_ = &cells[0]; return cells", 1},
+	} {
+		write(t, dir, "p.go", strings.Replace(source, test.old, test.new, 1))
+		if changes := read(t, dir).Changes(func(string) bool { return true }); len(changes) != test.changes {
+			t.Errorf("with %q, the changes are %v, want %d", test.new, changes, test.changes)
+		}
+	}
+}

@@ -40,7 +40,7 @@ func (g digester) digest(d *declaration) string {
 		d.imports(g.packageNames),
 		g.hiddenBuiltins(d),
 		g.competingMethods(d),
-		g.writers(d),
+		slices.Concat(g.writers(d), g.sliceUses(d)),
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
