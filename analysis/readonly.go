@@ -12,11 +12,15 @@ import (
 
 // readers are functions of other packages that never write to a slice that they are given.
 var readers = map[string][]string{
-	"bytes":        {"Compare", "Equal", "HasPrefix", "HasSuffix"},
-	"fmt":          {"Errorf", "Print", "Printf", "Println", "Sprint", "Sprintf", "Sprintln"},
-	"reflect":      {"DeepEqual"},
-	"slices":       {"All", "Backward", "BinarySearch", "Clone", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min", "Repeat", "Values"},
-	"unicode/utf8": {"DecodeLastRune", "DecodeRune", "RuneCount", "Valid"},
+	"bytes":   {"Compare", "Equal", "HasPrefix", "HasSuffix"},
+	"fmt":     {"Errorf", "Print", "Printf", "Println", "Sprint", "Sprintf", "Sprintln"},
+	"reflect": {"DeepEqual"},
+	"slices": {
+		"All", "Backward", "BinarySearch", "BinarySearchFunc", "Clone", "Compare", "CompareFunc", "Concat", "Contains", "ContainsFunc", "Equal", "EqualFunc",
+		"Index", "IndexFunc", "IsSorted", "IsSortedFunc", "Max", "MaxFunc", "Min", "MinFunc", "Repeat", "Values",
+	},
+	"sort":         {"SearchFloat64s", "SearchInts"},
+	"unicode/utf8": {"DecodeLastRune", "DecodeRune", "FullRune", "RuneCount", "Valid"},
 	ArrPath:        {"FromSlice"},
 }
 
@@ -60,9 +64,12 @@ func (r sliceUses) onlyRead(at inspector.Cursor) bool {
 		return !r.isExposed(at.Parent())
 	case *ast.AssignStmt:
 		position := slices.Index(parent.Rhs, at.Node().(ast.Expr))
-		return position < 0 || r.localOnlyRead(at, parent.Lhs[position])
+		return position < 0 || position < len(parent.Lhs) && r.localOnlyRead(at, parent.Lhs[position])
+	case *ast.ValueSpec:
+		position := slices.Index(parent.Values, at.Node().(ast.Expr))
+		return 0 <= position && position < len(parent.Names) && r.localOnlyRead(at, parent.Names[position])
 	case *ast.CallExpr:
-		return r.onlyReadBy(parent, slices.IndexFunc(parent.Args, func(arg ast.Expr) bool { return arg == at.Node() }))
+		return r.copies(parent) || r.onlyReadBy(parent, slices.IndexFunc(parent.Args, func(arg ast.Expr) bool { return arg == at.Node() }))
 	}
 	return false
 }
@@ -95,6 +102,21 @@ func (r sliceUses) isExposed(at inspector.Cursor) bool {
 	return false
 }
 
+// copies reports whether call converts a slice to a string or an array.
+func (r sliceUses) copies(call *ast.CallExpr) bool {
+	to := r.info.Types[call.Fun]
+	if !to.IsType() {
+		return false
+	}
+	switch to := to.Type.Underlying().(type) {
+	case *types.Array:
+		return true
+	case *types.Basic:
+		return to.Info()&types.IsString != 0
+	}
+	return false
+}
+
 func (r sliceUses) onlyReadBy(call *ast.CallExpr, position int) bool {
 	switch fun := call.Fun.(type) {
 	case *ast.SelectorExpr:
@@ -110,7 +132,7 @@ func (r sliceUses) onlyReadBy(call *ast.CallExpr, position int) bool {
 			// Only a wrapper can be undeclared, and it leaves its arguments alone.
 			return !r.hasDotImport()
 		case *types.Builtin:
-			return fun.Name == "len" || position == 1 && (fun.Name == "copy" || fun.Name == "append" && call.Ellipsis.IsValid())
+			return fun.Name == "len" || fun.Name == "cap" || position == 1 && (fun.Name == "copy" || fun.Name == "append" && call.Ellipsis.IsValid())
 		case *types.Func:
 			return r.functionOnlyReads(fun.Name, position, call.Ellipsis.IsValid())
 		}

@@ -3,6 +3,7 @@ package tables
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/kernels/tables/dependency"
 )
@@ -54,4 +55,22 @@ func throughVariables(i int) int {
 	second[0]++
 	i += int(leaked[0]) // want `variable leaked`
 	return slice[i]     // want `variable slice.*declare slice as an array`
+}
+
+var declared, converted, searched, rewritten, pointedTo = [2]byte{1}, [2]byte{1}, [2]byte{1}, [2]byte{1}, [2]byte{1}
+
+func rewrite() {
+	var all = rewritten[:]
+	all[0]++
+	(*[2]byte)(pointedTo[:])[0]++
+}
+
+//gpugen:kernel
+func otherReads(text []byte) int {
+	var all = declared[:]
+	if string(converted[:]) == string(text) || [1]byte(converted[1:]) == [1]byte{} {
+		return cap(all) + slices.IndexFunc(searched[:], func(b byte) bool { return b == all[0] })
+	}
+	i := int(rewritten[0])       // want `variable rewritten`
+	return i + int(pointedTo[0]) // want `variable pointedTo`
 }
