@@ -43,6 +43,9 @@ func (l *lowerer) faultFormat(format string, operands []ast.Expr, values []*valu
 		if verb == "%%" {
 			return verb
 		}
+		if strings.HasSuffix(verb, "[") || strings.HasSuffix(verb, "*") {
+			l.refuse(badMessage("numbers an operand, or takes a width from one"))
+		}
 		if len(operands) == 0 {
 			l.refuse(badMessage("has no operand for " + verb))
 		}
