@@ -48,7 +48,7 @@ func TestOldAndNewAssemblersAcceptThePTX(t *testing.T) {
 			for _, kernel := range kernels {
 				t.Run(fmt.Sprintf("nvrtc%s/%v/%s", compiler.Version(), target.arch, kernel.Name), func(t *testing.T) {
 					t.Parallel()
-					result, err := children.Compile(nvrtc.Request{Source: kernel.CUDA, Arch: target.arch}, nil)
+					result, err := children.Compile(nvrtc.Request{Source: plainVersionPattern.ReplaceAllLiteralString(kernel.CUDA, ""), Arch: target.arch}, nil)
 					must(t, err)
 					ptx := bundle.WithUsage(result.PTX(), nil)
 					if version := bundle.PTXVersion(ptx); version != target.version {
@@ -86,6 +86,12 @@ func assembleEachEntry(t *testing.T, assemblers []assembler) {
 	}
 }
 
+// The versions of gram that use no tensor cores add no kind of instruction, and would take most of the time.
+var plainVersionPattern = regexp.MustCompile(`(?s)extern "C" __global__ void __launch_bounds__\([^)]*\) gram_(contract|map|fold)_.*?\n}\n`)
+
+// Without optimisation, ptxas remarks that wgmma will be slow.
+var remarkPattern = regexp.MustCompile(`(?m)^ptxas info .*wgmma.*\n`)
+
 // An assembler is a ptxas program.
 type assembler struct {
 	path    string
@@ -114,7 +120,7 @@ func assemble(t *testing.T, assemblers []assembler, ptx string, arch sm.Arch) {
 	}
 	for _, a := range assemblers {
 		output, err := exec.Command(a.path, "--opt-level=0", "--gpu-name="+target, "--output-file="+path+".cubin", path).CombinedOutput()
-		if err != nil || len(output) > 0 {
+		if output = remarkPattern.ReplaceAll(output, nil); err != nil || len(output) > 0 {
 			t.Errorf("%s: %v\n%s", a.path, err, strings.TrimSpace(string(output)))
 		}
 	}
