@@ -65,6 +65,11 @@ func countWords(text arr.Vec[byte], words arr.Vec[word], mask uint64) arr.Vec[wo
 func runsOf(keys arr.Vec[float32]) arr.Vec[int] { return arr.Runs(keys) }
 
 //gpugen:kernel
+func heads(keys arr.Vec[int16], runs int) arr.Vec[int16] {
+	return arr.Map(arr.Take(arr.Runs(keys), runs), keys.At) // fault: head
+}
+
+//gpugen:kernel
 func newlines(text arr.Vec[byte]) arr.Vec[int32] {
 	return arr.Filter(arr.Generate(text.Len(), func(i int) int32 { return int32(i) + 1 }), func(end int32) bool { return text.At(int(end)-1) == '\n' })
 }

@@ -223,6 +223,20 @@ func TestRuns(t *testing.T) {
 	})
 }
 
+func TestKeysAtTheOffsetsOfRuns(t *testing.T) {
+	check.Each(t, check.FewLengths(), func(t *testing.T, n int) {
+		keys := check.Table(n, func(i int) int16 { return int16(check.Noise(i/3) % 5) })
+		want := slices.Compact(slices.Clone(keys))
+		got, err := Heads(t.Context(), keys, len(want))
+		check.OK(t, err)
+		check.Equal(t, got, want)
+
+		// The last offset is the length.
+		_, err = Heads(t.Context(), keys, len(want)+1)
+		check.Fault(t, err, check.Line(t, sources, "head"), "["+strconv.Itoa(n)+"]")
+	})
+}
+
 func TestFilterOfIndices(t *testing.T) {
 	check.MustLaunch(t, "indices")
 	check.Versions(t, []check.Sizes{{}, {"items": 1}, {"items": 1024}}, func(t *testing.T) {
