@@ -134,6 +134,30 @@ template <class T, int N> struct Terms { T at[N]; };
 // Adjacent is N elements of shared memory that move in as few instructions as their size allows.
 template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
 
+// PatchCascade is a Cascade for each of a thread's N totals. A Cascade of one struct of them all can keep NVRTC 13.0 from ending.
+template <class P, int N> struct PatchCascade {
+  typedef typename P::Value Value;
+  static constexpr int depth = Cascade<Value>::depth;
+  Value levels[depth][N];
+
+  GG_INLINE void enter(const P& p, u32 run, Value (&totals)[N], bool last) {
+#pragma unroll 1
+    for (int level = 0;; level++, run /= 32) {
+      const bool top = level == depth - 1;
+      if ((top ? run : run % 32) != 0) {
+#pragma unroll
+        for (int e = 0; e < N; e++) totals[e] = p.combine(levels[level][e], totals[e]);
+      }
+      if (last && (top || run < 32)) return;
+      if (!last && (top || run % 32 != 31)) {
+#pragma unroll
+        for (int e = 0; e < N; e++) levels[level][e] = totals[e];
+        return;
+      }
+    }
+  }
+};
+
 // A contraction's depth is cut into parts of part_depth. If there are several, each leaves its totals in partials.
 struct ContractShape {
   u32 batch, rows, cols, depth, parts, part_depth;
@@ -226,6 +250,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -289,6 +317,12 @@ template <class S> GG_INLINE void prefetch(const S* at, int count) {
 GG_INLINE u32 opaque(u32 x) {
   asm("" : "+r"(x));
   return x;
+}
+
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
 }
 
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
@@ -376,8 +410,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
   typedef decltype(((const P*)nullptr)->fetch(Side{}, 0, 0, 0)) In;
   static constexpr bool is_used = !__is_empty(T), along_depth = P::along(Side{}) == Along::depth;
   // The padding spreads the steps of one row over the banks.
-  static constexpr int run = Tile::template run<T>, line = Tile::extent > 1 ? Tile::extent + run : 1;
-  static constexpr int bytes = is_used ? (Slab * P::terms * line * sizeof(T) + 15) / 16 * 16 : 0;
+  static constexpr int run = Tile::template run<T>, line = Tile::extent + run, skew = 2 * run, steps = Slab * P::terms;
+  static constexpr int bytes = is_used ? ((steps * line + steps / 8 * skew) * sizeof(T) + 15) / 16 * 16 : 0;
+  static GG_INLINE u32 line_at(u32 step) { return step * line + (along_depth ? step / 8 * skew : 0); }
 
   // Neighbouring threads take neighbours along the inner index, in packs.
   static constexpr int inner = along_depth ? Slab : Tile::extent, outer = along_depth ? Tile::extent : Slab;
@@ -386,7 +421,7 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
   static constexpr int outer_threads = lesser(Threads / inner_threads, outer);
   static constexpr int inner_turns = inner / pack / inner_threads, turns = inner_turns * (outer / outer_threads);
 
-  const P& p;
+  const P p;
   const u32 b, first, extent, depth;
   In in[turns][pack];
 
@@ -431,7 +466,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
           Adjacent<T, together> values;
 #pragma unroll
           for (int w = 0; w < together; w++) values.at[w] = operands[v + w].at[term];
-          T* const to = (T*)slab + (step * P::terms + term) * line + place + (along_depth ? v * P::terms * line : v);
+          // A pack starts at a multiple of its length, so its steps have one skew.
+          const u32 at = P::terms == 1 ? line_at(step) + (along_depth ? v * line : 0) : line_at((along_depth ? step + v : step) * P::terms + term);
+          T* const to = (T*)slab + at + place + (along_depth ? 0 : v);
           *(Adjacent<T, together>*)to = values;
         }
       }
@@ -440,7 +477,7 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
 
   static GG_INLINE void read(const u8* slab, int step, u32 warp, u32 lane, T (&values)[Tile::items]) {
     if constexpr (is_used) {
-      const T* const from = (const T*)slab + step * line + warp * Tile::per_warp + lane * run;
+      const T* const from = (const T*)slab + line_at(step) + warp * Tile::per_warp + lane * run;
 #pragma unroll
       for (int item = 0; item < Tile::items; item += run) {
         const Adjacent<T, run> adjacent = *(const Adjacent<T, run>*)(from + item * Tile::lanes);
@@ -457,11 +494,12 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
   typedef typename P::Left Left;
   typedef typename P::Right Right;
   static constexpr int threads = Rows::warps * Cols::warps * warp_size, count = Rows::items * Cols::items;
-  struct Patch { Value at[count]; };
+  typedef Value Patch[count];
   template <int V> using Lefts = Stager<P, LeftSide, Left, Rows, threads, Slab, V>;
   template <int V> using Rights = Stager<P, RightSide, Right, Cols, threads, Slab, V>;
 
-  const P& p;
+  // With a reference here or in a Stager, NVRTC 12.6 and 13.0 never finish some programs whose epilogue can fault.
+  const P p;
   const ContractShape shape;
   u32 part, b, first_row, first_col;
   const u32 warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
@@ -493,9 +531,11 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     Lefts<1>::read(slab, at, row_warp, row_lane, lefts);
     Rights<1>::read(slab + Lefts<1>::bytes, at, col_warp, col_lane, rights);
 #pragma unroll
-    for (int e = 0; e < count; e++) {
-      if constexpr (Lift) totals.at[e] = p.lift(fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
-      else totals.at[e] = p.step(totals.at[e], fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
+    for (int n = 0; n < count; n++) {
+      // Every other row goes backward, so that each step shares a register with the one before.
+      const int e = n / Cols::items % 2 ? n ^ (Cols::items - 1) : n;
+      if constexpr (Lift) totals[e] = p.lift(fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
+      else totals[e] = p.step(totals[e], fixed[e], lefts[e / Cols::items], rights[e % Cols::items]);
     }
   }
 
@@ -515,7 +555,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
       if (pace.block_gives_up(p)) return false;
     }
     typename P::Fixed fixed[count];
-    each_result([&](int e, u32 i, u32 j) { fixed[e] = p.fixed(b, i, j), totals.at[e] = p.seed(b, i, j); });
+    each_result([&](int e, u32 i, u32 j) { fixed[e] = p.fixed(b, i, j), totals[e] = p.seed(b, i, j); });
 
     // start leaves a whole slab staged. It first takes one that is short, or that lifts, so that the main loop has no edge.
     const auto start = [&] {
@@ -535,7 +575,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     constexpr bool restarts = P::lifts && P::rounds;
     if constexpr (!restarts) start();
 
-    Cascade<Patch> cascade;
+    PatchCascade<P, count> cascade;
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       if constexpr (restarts) start();
@@ -551,18 +591,10 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
         lefts.template put<false>(next, shared + current), rights.template put<false>(next, shared + current + Lefts<V>::bytes);
         __syncthreads();
       }
-      if constexpr (P::rounds) {
-        if (run > 0 || k < end) {
-          totals = cascade.enter(run, totals, k == end, [&](const Patch& earlier, Patch later) {
-#pragma unroll
-            for (int e = 0; e < count; e++) later.at[e] = p.combine(earlier.at[e], later.at[e]);
-            return later;
-          });
-        }
-      }
+      if constexpr (P::rounds) cascade.enter(p, run, totals, k == end);
       if (k == end) return true;
       if (pace.block_gives_up(p)) return false;
-      if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals.at[e] = p.seed(b, i, j); });
+      if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals[e] = p.seed(b, i, j); });
     }
   }
 
@@ -578,7 +610,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
       for (int e = 0; e < count; e++) {
         const int item = e / Cols::items;
         if (item / Pass != pass) continue;
-        buffer[(item % Pass * Rows::lanes + row_lane) * line + Cols::template place<Right>(col_lane, e % Cols::items)] = totals.at[e];
+        buffer[(item % Pass * Rows::lanes + row_lane) * line + Cols::template place<Right>(col_lane, e % Cols::items)] = totals[e];
       }
       __syncwarp();
 #pragma unroll 1
@@ -923,6 +955,12 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -966,7 +1004,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -987,22 +1025,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -1024,6 +1062,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -1033,10 +1072,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);
@@ -1137,6 +1176,14 @@ template <int Turns, class Group, class Body> GG_INLINE void for_turns(const Gro
 // for_all is for_turns for any n.
 template <class Index, class Group, class Body> GG_INLINE void for_all(const Group& group, Index n, Body body) {
   for (Index i = group.rank(); i < n; i += group.size()) body(i, 0);
+}
+
+// for_few_at_once is for_all for a seldom-taken path, whose registers must not be those of all its turns together.
+template <class Group, class Body> GG_INLINE void for_few_at_once(const Group& group, int n, Body body) {
+#pragma unroll 4
+  for (int first = 0; first < n; first += group.size()) {
+    if (const int i = first + group.rank(); i < n) body(i, 0);
+  }
 }
 
 // for_warps gives each i below n to a warp of the block, with bytes of shared memory for each warp.
@@ -1725,7 +1772,8 @@ template <class T, bool Rounds = false> class Chain {
 // neighbours. The k least elements lie in the k groups whose keys are least. So
 // least_select picks those groups, and then runs again on their elements alone.
 //
-// least_by_rank is for very short rows: each element counts those before it.
+// least_in_teams is for a few of a short row. Part of a warp holds the keys in
+// registers, and takes out the least k times.
 //
 // The program is a source and a sink, which must not overlap.
 
@@ -1735,21 +1783,52 @@ constexpr int least_most_bins = 2048;
 
 template <class P> GG_INLINE typename P::Item element_of(const P& p, i64 k) { return p.apply(k, p.fetch(k)); }
 
-// least_by_rank has a thread for each element, and no barriers.
-template <class P> GG_INLINE void least_by_rank(const P& p, u64 rows, u64 n, u64 k) {
+// least_in_teams gives each row 2^lane_shift lanes, which hold at most Items keys each. No barriers.
+template <int Items, class P> GG_INLINE void least_in_teams(const P& p, u64 rows, u64 n, u64 k, u64 lane_shift) {
+  typedef typename P::Key::Bits Bits;
+  constexpr int batch = lesser(Items, 4), none = 1 << 30;
+  struct Candidate { Bits key; int place; };
+  const int lanes = 1 << lane_shift, lane = threadIdx.x & (lanes - 1), last = n - 1, held = (last >> lane_shift) + 1;
+  const u64 wanted = (blockIdx.x * u64(blockDim.x) + threadIdx.x) >> lane_shift, row = lesser(wanted, rows - 1);
+  const i64 first = row * n;
+
+  Bits keys[Items];
+#pragma unroll
+  for (int base = 0; base < Items; base += batch) {
+    if (base >= held) break;
+#pragma unroll
+    for (int j = base; j < base + batch; j++) keys[j] = P::Key::bits(element_of(p, first + u32(lesser(j * lanes + lane, last))));
+  }
+  // Bit j of left says that keys[j] is in the row, and has not been taken.
+  u32 left = lane > last ? 0 : ~0u >> (31 - ((last - lane) >> lane_shift));
+  int kept = none;
 #pragma unroll 1
-  for (u64 at = blockIdx.x * u64(blockDim.x) + threadIdx.x; at < rows * n; at += gridDim.x * u64(blockDim.x)) {
-    const u64 row = at / n;
-    const int place = at - row * n;
-    const auto x = element_of(p, at);
-    const auto own = P::Key::bits(x);
-    u32 rank = 0;
-#pragma unroll 2
-    for (int j = 0; j < int(n); j++) {
-      const auto other = P::Key::bits(element_of(p, row * n + j));
-      rank += j < place ? !(own < other) : other < own;
+  for (int round = 0; round < int(k); round++) {
+    // Going backwards, a tie takes over. So the earliest wins, even if its key is the greatest there is.
+    Candidate least = {P::Key::bits(P::Key::last()), -1};
+#pragma unroll
+    for (int base = Items - batch; base >= 0; base -= batch) {
+      if (base >= held) continue;
+#pragma unroll
+      for (int j = base + batch - 1; j >= base; j--) {
+        if ((left >> j & 1) && !(least.key < keys[j])) least = {keys[j], j};
+      }
     }
-    if (P::only_last ? rank + 1 == k : rank < k) p.store(P::only_last ? row : row * k + rank, x);
+    least.place = least.place < 0 ? none : least.place * lanes + lane;
+#pragma unroll 1
+    for (int delta = 1; delta < lanes; delta *= 2) {
+      const Candidate other = shuffle(least, lane_id() ^ delta);
+      if (other.key == least.key ? other.place < least.place : other.key < least.key) least = other;
+    }
+    if ((least.place & (lanes - 1)) == lane) left &= ~(1u << (least.place >> lane_shift));
+
+    // Each lane keeps one result, so that the team stores neighbours together.
+    const int turn = round & (lanes - 1);
+    const bool ends = round + 1 == int(k);
+    if (turn == lane) kept = least.place;
+    if (wanted < rows && (P::only_last ? ends && lane == turn : (ends || turn == lanes - 1) && lane <= turn)) {
+      p.store(P::only_last ? row : row * k + round - turn + lane, element_of(p, first + kept));
+    }
   }
 }
 
@@ -1996,7 +2075,7 @@ GG_INLINE void least_select(const P& p, u64 rows, u64 n, u64 k, u64 shift, u64 k
 
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -2004,12 +2083,19 @@ GG_INLINE void least_select(const P& p, u64 rows, u64 n, u64 k, u64 shift, u64 k
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -2039,8 +2125,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -2051,11 +2136,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -2652,6 +2743,7 @@ GG_INLINE void merge_sort_pass(const P& p, u64 tiles, u64 pass, u64 scratch, u64
 namespace gg::kernel_nearest {
 
 struct contract_program {
+  static constexpr u32 tiles_between_polls = 4;
   struct T0 { f32 m0; };
   typedef T0 Value;
   struct T1 { };
@@ -2661,53 +2753,52 @@ struct contract_program {
   typedef T0 Result;
   static constexpr int stores_at_once = 4;
   static constexpr bool combines = true, lifts = false;
-  static constexpr u32 tiles_between_polls = 4;
   static constexpr bool rounds = true;
   static constexpr int terms = 1, group = 1;
   typedef T0 LeftIn;
   typedef T0 RightIn;
-  Faults faults; Poller poller; i64 v2472; f32* a2522_0; i64 v2473; i64 v2523; f32* a2477_0; f32* a2474_0;
+  Faults faults; Poller poller; i64 v2640; f32* a2696_0; i64 v2641; i64 v2697; f32* a2645_0; f32* a2642_0;
   GG_INLINE contract_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
-    faults = {w0, w1}; poller = {faults, w2}; v2472 = i64(w3); a2522_0 = global<f32>(w4); v2473 = i64(w5);
-    v2523 = i64(w6); a2477_0 = global<f32>(w7); a2474_0 = global<f32>(w8);
+    faults = {w0, w1}; poller = {faults, w2}; v2640 = i64(w3); a2696_0 = global<f32>(w4); v2641 = i64(w5);
+    v2697 = i64(w6); a2645_0 = global<f32>(w7); a2642_0 = global<f32>(w8);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
   GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
 #line 14 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-    const f32 v2573 = left.m0 - right.m0; return {x.m0 + v2573 * v2573};
+    const f32 v2761 = left.m0 - right.m0; return {x.m0 + v2761 * v2761};
   }
 #line 14
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
   GG_INLINE void store(i64 b, i64 i, i64 j, const Result& x) const {
 #line 14
-    const i64 v2584 = u64(j) + u64(v2472) * u64(i); const f32 v2585 = x.m0 + 0.0f;
+    const i64 v2772 = u64(j) + u64(v2640) * u64(i); const f32 v2773 = x.m0 + 0.0f;
 #line 24
-    a2522_0[v2584] = v2585;
+    a2696_0[v2772] = v2773;
   }
   static __device__ constexpr Along along(LeftSide) { return Along::depth; }
   GG_INLINE LeftIn fetch(LeftSide, i64 b, i64 i, i64 k) const {
 #line 22
-    const f32 v2560 = read_only(&a2477_0[i64(u64(v2523) + (u64(k) + u64(v2473) * u64(i)))]);
-    return {v2560};
+    const f32 v2748 = read_only(&a2645_0[i64(u64(v2697) + (u64(k) + u64(v2641) * u64(i)))]);
+    return {v2748};
   }
   GG_INLINE Terms<Left, terms> operand(LeftSide, i64 b, i64 i, i64 k, const LeftIn& in) const { return {{{in.m0}}}; }
   static __device__ constexpr int longest_pack(LeftSide) { return 4; }
-  template <int V> GG_INLINE bool packs(LeftSide) const { return starts_pack(a2477_0, v2523) && v2473 % V == 0; }
+  template <int V> GG_INLINE bool packs(LeftSide) const { return starts_pack(a2645_0, v2697) && v2641 % V == 0; }
   template <int V> GG_INLINE void fetch_pack(LeftSide, i64 b, i64 i, i64 k, LeftIn* in) const {
 #line 22
-    load_field<V, 1>(&a2477_0[i64(u64(v2523) + (u64(k) + u64(v2473) * u64(i)))], in, &LeftIn::m0);
+    load_field<V, 1>(&a2645_0[i64(u64(v2697) + (u64(k) + u64(v2641) * u64(i)))], in, &LeftIn::m0);
   }
   static __device__ constexpr Along along(RightSide) { return Along::depth; }
   GG_INLINE RightIn fetch(RightSide, i64 b, i64 i, i64 k) const {
-    return {read_only(&a2474_0[i64(u64(k) + u64(v2473) * u64(i))])};
+    return {read_only(&a2642_0[i64(u64(k) + u64(v2641) * u64(i))])};
   }
   GG_INLINE Terms<Right, terms> operand(RightSide, i64 b, i64 i, i64 k, const RightIn& in) const { return {{{in.m0}}}; }
   static __device__ constexpr int longest_pack(RightSide) { return 4; }
-  template <int V> GG_INLINE bool packs(RightSide) const { return starts_pack(a2474_0, i64(0)) && v2473 % V == 0; }
+  template <int V> GG_INLINE bool packs(RightSide) const { return starts_pack(a2642_0, i64(0)) && v2641 % V == 0; }
   template <int V> GG_INLINE void fetch_pack(RightSide, i64 b, i64 i, i64 k, RightIn* in) const {
 #line 23
-    load_field<V, 1>(&a2474_0[i64(u64(k) + u64(v2473) * u64(i))], in, &RightIn::m0);
+    load_field<V, 1>(&a2642_0[i64(u64(k) + u64(v2641) * u64(i))], in, &RightIn::m0);
   }
 };
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
@@ -2723,12 +2814,12 @@ extern "C" __global__ void __launch_bounds__(64, 6) nearest_contract_small(u64 w
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
 extern "C" __global__ void __launch_bounds__(128, 4) nearest_contract_wide(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {
 #line 24
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<1, 4, 4>, gg::TileSide<4, 8, 4>, 16, 16, 1, 4>(contract_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<1, 4, 4>, gg::TileSide<4, 8, 4>, 32, 32, 1, 4>(contract_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);
 }
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
 extern "C" __global__ void __launch_bounds__(128, 4) nearest_contract_tall(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {
 #line 24
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<4, 8, 4>, gg::TileSide<1, 4, 4>, 16, 16, 1, 4>(contract_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<4, 8, 4>, gg::TileSide<1, 4, 4>, 32, 32, 1, 4>(contract_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);
 }
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
 extern "C" __global__ void __launch_bounds__(128) nearest_contract_merge(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
@@ -2742,111 +2833,111 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { f32 stored0_0; };
-  Faults faults; Poller poller; i64 v2517; i64 v2473; f32* a2477_0; f32* a2474_0; f32* a2522_0; Divisor by2472;
+  Faults faults; Poller poller; i64 v2691; i64 v2641; f32* a2645_0; f32* a2642_0; f32* a2696_0; Divisor by2640;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
-    faults = {w0, w1}; poller = {faults, w2}; v2517 = i64(w3); v2473 = i64(w4); a2477_0 = global<f32>(w5);
-    a2474_0 = global<f32>(w6); a2522_0 = global<f32>(w7); by2472 = {w8, w9, u32(w10)};
+    faults = {w0, w1}; poller = {faults, w2}; v2691 = i64(w3); v2641 = i64(w4); a2645_0 = global<f32>(w5);
+    a2642_0 = global<f32>(w6); a2696_0 = global<f32>(w7); by2640 = {w8, w9, u32(w10)};
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    f32 a2617_0[5]; Budget<32768> budget;
+    f32 a2805_0[5]; Budget<32768> budget;
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-    const i64 v2596 = u64(v2517) + u64(by2472.quotient(k)); const i64 v2597 = by2472.remainder(k);
+    const i64 v2784 = u64(v2691) + u64(by2640.quotient(k)); const i64 v2785 = by2640.remainder(k);
 #line 14
-    const bool v2599 = !(i64(256) < v2473);
-    f32 v2673;
+    const bool v2787 = !(i64(256) < v2641);
+    f32 v2861;
 #line 14
-    if (v2599) {
-      f32 v2615;
-      i64 v2600 = i64(0);
-      f32 v2601 = 0.0f;
+    if (v2787) {
+      f32 v2803;
+      i64 v2788 = i64(0);
+      f32 v2789 = 0.0f;
       for (;;) {
 #line 14
-        if (!(v2600 < v2473)) { v2615 = v2601; break; }
+        if (!(v2788 < v2641)) { v2803 = v2789; break; }
 #line 22
-        const f32 v2607 = read_only(&a2477_0[i64(u64(v2600) + u64(v2473) * u64(v2596))]);
+        const f32 v2795 = read_only(&a2645_0[i64(u64(v2788) + u64(v2641) * u64(v2784))]);
 #line 23
-        const f32 v2610 = read_only(&a2474_0[i64(u64(v2600) + u64(v2473) * u64(v2597))]);
+        const f32 v2798 = read_only(&a2642_0[i64(u64(v2788) + u64(v2641) * u64(v2785))]);
 #line 14
-        const f32 v2611 = v2607 - v2610; v2601 = v2601 + v2611 * v2611; v2600 = u64(v2600) + 1;
+        const f32 v2799 = v2795 - v2798; v2789 = v2789 + v2799 * v2799; v2788 = u64(v2788) + 1;
       }
-      v2673 = v2615;
+      v2861 = v2803;
     } else {
-      f32 v2671;
-      i64 v2618 = i64(0);
-      f32 v2619 = 0.0f;
+      f32 v2859;
+      i64 v2806 = i64(0);
+      f32 v2807 = 0.0f;
       for (;;) {
 #line 14
-        const i64 v2622 = u64(v2618) + u64(lesser(i64(u64(v2473) - u64(v2618)), i64(256)));
-        f32 v2638;
-        i64 v2623 = v2618;
-        f32 v2624 = v2619;
+        const i64 v2810 = u64(v2806) + u64(lesser(i64(u64(v2641) - u64(v2806)), i64(256)));
+        f32 v2826;
+        i64 v2811 = v2806;
+        f32 v2812 = v2807;
         for (;;) {
 #line 14
-          if (!(v2623 < v2622)) { v2638 = v2624; break; }
+          if (!(v2811 < v2810)) { v2826 = v2812; break; }
 #line 22
-          const f32 v2630 = read_only(&a2477_0[i64(u64(v2623) + u64(v2473) * u64(v2596))]);
+          const f32 v2818 = read_only(&a2645_0[i64(u64(v2811) + u64(v2641) * u64(v2784))]);
 #line 23
-          const f32 v2633 = read_only(&a2474_0[i64(u64(v2623) + u64(v2473) * u64(v2597))]);
+          const f32 v2821 = read_only(&a2642_0[i64(u64(v2811) + u64(v2641) * u64(v2785))]);
 #line 14
-          const f32 v2634 = v2630 - v2633; v2624 = v2624 + v2634 * v2634; v2623 = u64(v2623) + 1;
+          const f32 v2822 = v2818 - v2821; v2812 = v2812 + v2822 * v2822; v2811 = u64(v2811) + 1;
         }
 #line 14
-        const bool v2640 = !(v2622 < v2473); const i64 v2641 = u64(v2618) / 256;
-        f32 v2669;
-        i64 v2642 = i64(0);
-        i64 v2643 = v2641;
-        bool v2644 = true;
-        f32 v2645 = v2638;
+        const bool v2828 = !(v2810 < v2641); const i64 v2829 = u64(v2806) / 256;
+        f32 v2857;
+        i64 v2830 = i64(0);
+        i64 v2831 = v2829;
+        bool v2832 = true;
+        f32 v2833 = v2826;
         for (;;) {
 #line 14
-          const i64 v2647 = (v2642 == 4) ? i64(9223372036854775807) : i64(31);
+          const i64 v2835 = (v2830 == 4) ? i64(9223372036854775807) : i64(31);
 #line 14
-          const i64 v2648 = v2643 & v2647; const bool v2649 = v2648 == 0;
-          f32 v2654;
+          const i64 v2836 = v2831 & v2835; const bool v2837 = v2836 == 0;
+          f32 v2842;
 #line 14
-          if (v2649) { v2654 = v2645; }
+          if (v2837) { v2842 = v2833; }
 #line 14
-          else { const f32 v2651 = a2617_0[v2642]; v2654 = v2645 + v2651; }
+          else { const f32 v2839 = a2805_0[v2830]; v2842 = v2833 + v2839; }
 #line 14
-          const bool v2655 = v2647 == v2648; const bool v2657 = v2644 & !v2655;
+          const bool v2843 = v2835 == v2836; const bool v2845 = v2832 & !v2843;
 #line 14
-          if (v2657) { a2617_0[v2642] = v2654; }
+          if (v2845) { a2805_0[v2830] = v2842; }
 #line 14
-          const bool v2660 = v2644 & v2655; const i64 v2662 = shift_right(v2643 ^ v2648, u64(5));
+          const bool v2848 = v2832 & v2843; const i64 v2850 = shift_right(v2831 ^ v2836, u64(5));
 #line 14
-          if (!(v2660 | (v2640 & (i64(0) < v2662)))) { v2669 = v2654; break; }
-          v2645 = v2654; v2644 = v2660; v2643 = v2662;
+          if (!(v2848 | (v2828 & (i64(0) < v2850)))) { v2857 = v2842; break; }
+          v2833 = v2842; v2832 = v2848; v2831 = v2850;
 #line 14
-          v2642 = u64(v2642) + 1;
+          v2830 = u64(v2830) + 1;
         }
 #line 14
-        if (v2640) { v2671 = v2669; break; }
-        v2619 = (-0.0f); v2618 = v2622;
+        if (v2828) { v2859 = v2857; break; }
+        v2807 = (-0.0f); v2806 = v2810;
         if (budget.spend(3728) && give_up(poller)) { return {}; }
       }
-      v2673 = v2671;
+      v2861 = v2859;
     }
-    return {v2673};
+    return {v2861};
   }
-  GG_INLINE bool packs() const { return starts_pack(a2522_0, i64(0)); }
+  GG_INLINE bool packs() const { return starts_pack(a2696_0, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 24
-  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a2522_0[k] = out.stored0_0; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a2696_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 24
-    save_field<V, 1>(a2522_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a2696_0 + k, out, &Out::stored0_0);
   }
 };
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) nearest_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1) {
 #line 24
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, false>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);
 }
 
 struct fold_program {
@@ -2854,33 +2945,34 @@ struct fold_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v2686; f32 v2689; };
+  struct In { f32 v2874; f32 v2877; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
-  Faults faults; Poller poller; i64 v2473; f32* a2477_0; f32* a2474_0; i64 v2517; f32* a2522_0; Divisor by2473;
-  Divisor by2472; i64 v2780;
-  GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12) {
-    faults = {w0, w1}; poller = {faults, w2}; v2473 = i64(w3); a2477_0 = global<f32>(w4); a2474_0 = global<f32>(w5);
-    v2517 = i64(w6); a2522_0 = global<f32>(w7); by2473 = {w3, w8, u32(w9)}; by2472 = {w10, w11, u32(w12)};
+  i64 own_row = 0, row_start = 0;
+  Faults faults; Poller poller; i64 v2641; f32* a2645_0; f32* a2642_0; i64 v2691; f32* a2696_0; Divisor by2640;
+  i64 v2957;
+  GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
+    faults = {w0, w1}; poller = {faults, w2}; v2641 = i64(w3); a2645_0 = global<f32>(w4); a2642_0 = global<f32>(w5);
+    v2691 = i64(w6); a2696_0 = global<f32>(w7); by2640 = {w8, w9, u32(w10)};
 #line 14 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-    const i64 v2780 = u64(v2473) * u64(v2517);
-    this->v2780 = v2780;
+    const i64 v2957 = u64(v2641) * u64(v2691);
+    this->v2957 = v2957;
   }
   GG_INLINE bool contiguous() const {
-    return v2473 % 4 == 0 && starts_pack(a2477_0, v2780) && starts_pack(a2474_0, i64(0));
+    return v2641 % 4 == 0 && starts_pack(a2645_0, v2957) && starts_pack(a2642_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
 #line 24
-    const i64 v2683 = by2473.remainder(k);
+    const i64 v2871 = k - row_start;
 #line 14
-    const i64 v2679 = by2473.quotient(k);
+    const i64 v2867 = own_row;
 #line 24
-    const i64 v2681 = u64(v2517) + u64(by2472.quotient(v2679)); const i64 v2682 = by2472.remainder(v2679);
+    const i64 v2869 = u64(v2691) + u64(by2640.quotient(v2867)); const i64 v2870 = by2640.remainder(v2867);
     In in{};
 #line 22
-    in.v2686 = a2477_0[i64(u64(v2683) + u64(v2473) * u64(v2681))];
+    in.v2874 = a2645_0[i64(u64(v2871) + u64(v2641) * u64(v2869))];
 #line 23
-    in.v2689 = a2474_0[i64(u64(v2683) + u64(v2473) * u64(v2682))];
+    in.v2877 = a2642_0[i64(u64(v2871) + u64(v2641) * u64(v2870))];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
@@ -2888,26 +2980,26 @@ struct fold_program {
 #pragma unroll
     for (int at = 0; at < V; at += W, k += W) {
 #line 24
-      const i64 v2683 = by2473.remainder(k);
+      const i64 v2871 = k - row_start;
 #line 14
-      const i64 v2679 = by2473.quotient(k);
+      const i64 v2867 = own_row;
 #line 24
-      const i64 v2681 = u64(v2517) + u64(by2472.quotient(v2679)); const i64 v2682 = by2472.remainder(v2679);
+      const i64 v2869 = u64(v2691) + u64(by2640.quotient(v2867)); const i64 v2870 = by2640.remainder(v2867);
 #line 22
-      load_field<W, 1>(a2477_0 + i64(u64(v2683) + u64(v2473) * u64(v2681)), in + at, &In::v2686);
+      load_field<W, 1>(a2645_0 + i64(u64(v2871) + u64(v2641) * u64(v2869)), in + at, &In::v2874);
 #line 23
-      load_field<W, 1>(a2474_0 + i64(u64(v2683) + u64(v2473) * u64(v2682)), in + at, &In::v2689);
+      load_field<W, 1>(a2642_0 + i64(u64(v2871) + u64(v2641) * u64(v2870)), in + at, &In::v2877);
     }
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 14
-    const i64 v2679 = by2473.quotient(k);
+    const i64 v2867 = own_row;
 #line 24
-    const i64 v2681 = u64(v2517) + u64(by2472.quotient(v2679)); const i64 v2682 = by2472.remainder(v2679);
+    const i64 v2869 = u64(v2691) + u64(by2640.quotient(v2867)); const i64 v2870 = by2640.remainder(v2867);
 #line 24
-    const i64 v2683 = by2473.remainder(k);
+    const i64 v2871 = k - row_start;
 #line 14
-    const f32 v2690 = in.v2686 - in.v2689; return {v2690 * v2690};
+    const f32 v2878 = in.v2874 - in.v2877; return {v2878 * v2878};
   }
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 14
@@ -2916,60 +3008,60 @@ struct fold_program {
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 14
-    const f32 v2701 = x.m0 + 0.0f;
+    const f32 v2889 = x.m0 + 0.0f;
 #line 24
-    a2522_0[k] = v2701;
+    a2696_0[k] = v2889;
   }
 #line 24
-  GG_INLINE void store_empty(i64 k) const { a2522_0[k] = 0.0f; }
+  GG_INLINE void store_empty(i64 k) const { a2696_0[k] = 0.0f; }
 };
 #line 14 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) nearest_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
+extern "C" __global__ void __launch_bounds__(256) nearest_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 14
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 8, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12}, x0, x1, x2, x3, x4);
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 8, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4);
 }
 #line 14 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) nearest_fold_teams(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 x0, u64 x1, u64 x2) {
+extern "C" __global__ void __launch_bounds__(256) nearest_fold_teams(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2) {
 #line 14
-  if (!Faults{w0, w1}.earlier()) gg::fold_teams<1, 4, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12}, x0, x1, x2);
+  if (!Faults{w0, w1}.earlier()) gg::fold_teams<1, 4, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2);
 }
 
 struct least_program {
   struct T0 { u32 m0; i64 m1; f32 m2; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v2710; };
+  struct In { f32 v2898; };
   typedef gg::Key<Value, &Value::m0> Key;
   static constexpr bool only_last = false;
-  Faults faults; f32* a2707_0; i64 v2708; u32* a2498_0; i64* a2498_1; f32* a2498_2; Divisor by2472;
+  Faults faults; f32* a2895_0; i64 v2896; u32* a2672_0; i64* a2672_1; f32* a2672_2; Divisor by2640;
   GG_INLINE least_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; a2707_0 = global<f32>(w2); v2708 = i64(w3); a2498_0 = global<u32>(w4 + w5 * 0) + w6;
-    a2498_1 = global<i64>(w4 + w5 * 4) + w6; a2498_2 = global<f32>(w4 + w5 * 12) + w6; by2472 = {w7, w8, u32(w9)};
+    faults = {w0, w1}; a2895_0 = global<f32>(w2); v2896 = i64(w3); a2672_0 = global<u32>(w4 + w5 * 0) + w6;
+    a2672_1 = global<i64>(w4 + w5 * 4) + w6; a2672_2 = global<f32>(w4 + w5 * 12) + w6; by2640 = {w7, w8, u32(w9)};
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a2707_0, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a2895_0, i64(0)); }
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v2710 = a2707_0[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v2898 = a2895_0[k]; return in; }
 #line 24
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a2707_0 + k, in, &In::v2710); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a2895_0 + k, in, &In::v2898); }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 24
-    const f32 v2712 = -in.v2710; const u32 v2713 = u32(intrinsic::Float32bits(v2712));
+    const f32 v2900 = -in.v2898; const u32 v2901 = u32(intrinsic::Float32bits(v2900));
 #line 24
-    const u32 v2715 = v2713 | u32(2147483648); const u32 v2716 = -v2713;
+    const u32 v2903 = v2901 | u32(2147483648); const u32 v2904 = -v2901;
 #line 24
-    const u32 v2717 = (v2713 < u32(2147483648)) ? v2715 : v2716;
+    const u32 v2905 = (v2901 < u32(2147483648)) ? v2903 : v2904;
 #line 24
-    return {~((v2712 == v2712) ? v2717 : u32(0)), by2472.remainder(k), in.v2710};
+    return {~((v2900 == v2900) ? v2905 : u32(0)), by2640.remainder(k), in.v2898};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 24
-    const i64 v2725 = u64(v2708) + u64(k); a2498_0[v2725] = x.m0; a2498_1[v2725] = x.m1; a2498_2[v2725] = x.m2;
+    const i64 v2913 = u64(v2896) + u64(k); a2672_0[v2913] = x.m0; a2672_1[v2913] = x.m1; a2672_2[v2913] = x.m2;
   }
 };
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) nearest_least_rank(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2) {
+extern "C" __global__ void __launch_bounds__(256) nearest_least_teams(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3) {
 #line 24
-  if (!Faults{w0, w1}.earlier()) gg::least_by_rank(least_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2);
+  if (!Faults{w0, w1}.earlier()) gg::least_in_teams<32>(least_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3);
 }
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) nearest_least_groups(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3) {
@@ -2986,40 +3078,40 @@ struct sortrows_program {
   struct T0 { u32 m0; i32 m1; u32 m2; f32 m3; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u32 v2729; i64 v2730; f32 v2731; };
+  struct In { u32 v2917; i64 v2918; f32 v2919; };
   typedef gg::Key<Value, &Value::m0> Key;
   static constexpr bool segmented = false, consistent = true, by_row = false;
-  Faults faults; u32* a2727_0; i64* a2727_1; f32* a2727_2; i64* a2497_0; f32* a2497_1;
+  Faults faults; u32* a2915_0; i64* a2915_1; f32* a2915_2; i64* a2660_0; f32* a2660_1;
   GG_INLINE sortrows_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1}; a2727_0 = global<u32>(w2 + w3 * 0) + w4; a2727_1 = global<i64>(w2 + w3 * 4) + w4;
-    a2727_2 = global<f32>(w2 + w3 * 12) + w4; a2497_0 = global<i64>(w5 + w6 * 0) + w7;
-    a2497_1 = global<f32>(w5 + w6 * 8) + w7;
+    faults = {w0, w1}; a2915_0 = global<u32>(w2 + w3 * 0) + w4; a2915_1 = global<i64>(w2 + w3 * 4) + w4;
+    a2915_2 = global<f32>(w2 + w3 * 12) + w4; a2660_0 = global<i64>(w5 + w6 * 0) + w7;
+    a2660_1 = global<f32>(w5 + w6 * 8) + w7;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a2727_0, i64(0)) && starts_pack(a2727_1, i64(0)) && starts_pack(a2727_2, i64(0));
+    return starts_pack(a2915_0, i64(0)) && starts_pack(a2915_1, i64(0)) && starts_pack(a2915_2, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 24 "/_/github.com/gpugen/gpugen/example/search/kernels.go"
-    in.v2729 = a2727_0[k]; in.v2730 = a2727_1[k]; in.v2731 = a2727_2[k];
+    in.v2917 = a2915_0[k]; in.v2918 = a2915_1[k]; in.v2919 = a2915_2[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 24
-    load_field<V, 1>(a2727_0 + k, in, &In::v2729); load_field<V, 1>(a2727_1 + k, in, &In::v2730);
+    load_field<V, 1>(a2915_0 + k, in, &In::v2917); load_field<V, 1>(a2915_1 + k, in, &In::v2918);
 #line 24
-    load_field<V, 1>(a2727_2 + k, in, &In::v2731);
+    load_field<V, 1>(a2915_2 + k, in, &In::v2919);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 24
-    const i32 v2733 = i32(shift_right(in.v2730, u64(32))); const u32 v2734 = u32(in.v2730);
-    return {in.v2729, v2733, v2734, in.v2731};
+    const i32 v2921 = i32(shift_right(in.v2918, u64(32))); const u32 v2922 = u32(in.v2918);
+    return {in.v2917, v2921, v2922, in.v2919};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 24
-    const i64 v2743 = i64(u64(i64(x.m1)) * u64(i64(4294967296))) | i64(x.m2);
+    const i64 v2931 = i64(u64(i64(x.m1)) * u64(i64(4294967296))) | i64(x.m2);
 #line 22
-    a2497_0[k] = v2743; a2497_1[k] = x.m3;
+    a2660_0[k] = v2931; a2660_1[k] = x.m3;
   }
   GG_INLINE bool less(i64 row, const Value& x, const Value& y) const { return Key::less(x, y); }
 };

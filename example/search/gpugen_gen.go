@@ -68,46 +68,52 @@ func gpugenGPUNearest(c *abi.Call, p int) {
 	v2 := abi.Select(queriesRows == 0, 0, v1)
 	v3, v4 := bits.Mul64(uint64(queriesRows), uint64(v1))
 	abi.Check(v3 == 0 && v4 <= 9223372036854775807, 0, queriesRows, v1)
-	abi.Check(vectorsRows*queriesRows <= 0 || vectorsCols == queriesCols, 1, queriesCols, vectorsCols)
 	v5 := queriesRows * v1
+	v6, v7 := bits.Mul64(uint64(queriesRows), uint64(vectorsRows))
+	abi.Check(v6|(v7>>63) <= 0, 1, queriesRows, vectorsRows)
+	abi.Check(vectorsRows*queriesRows <= 0 || vectorsCols == queriesCols, 2, queriesCols, vectorsCols)
 	temp := c.Alloc(int(v5), 16)
 	bandElements := int64(c.Size(0))
-	v6 := max(queriesRows*queriesCols, max(bandElements, vectorsRows*vectorsCols)) / max(vectorsRows, 1)
-	v7 := max(abi.Select(v6 < 128, v6, v6&-128), 1)
-	v8 := (queriesRows + (v7 - 1)) / v7
-	for i := int64(0); i < v8; i++ {
+	v8 := max(queriesRows*queriesCols, max(bandElements, vectorsRows*vectorsCols)) / max(vectorsRows, 1)
+	v9 := max(abi.Select(v8 < 128, v8, v8&-128), 1)
+	v10 := (queriesRows + (v9 - 1)) / v9
+	for i := int64(0); i < v10; i++ {
 		abi.LeaveIf(c.Failed())
-		v9 := v7 * i
-		v10 := max(min(v7, queriesRows-v9), 0)
-		v11 := vectorsRows * v10
-		temp2 := c.Alloc(int(v11), 4)
-		v12 := vectorsCols * v9
-		v13 := v10 >= 1 && v10 <= 2147483647 && (vectorsRows >= 1 && vectorsRows <= 2147483647)
-		minDepth, minSide, minResults := int64(c.Size(1)), int64(c.Size(2)), int64(c.Size(3))
-		v14 := vectorsCols >= minDepth && min(vectorsRows, v10) >= minSide && v11 >= minResults
-		if v13 && (vectorsCols >= 1 && vectorsCols <= 2147483647) && v14 {
+		v11 := v9 * i
+		v12 := max(min(v9, queriesRows-v11), 0)
+		v13 := vectorsRows * v12
+		temp2 := c.Alloc(int(v13), 4)
+		v14 := vectorsCols * v11
+		v15 := v12 >= 1 && v12 <= 2147483647 && (vectorsRows >= 1 && vectorsRows <= 2147483647)
+		v16 := min(vectorsRows, v12)
+		v17 := min(vectorsCols, 2147483647)
+		v18 := v17 * min(v13, 2147483647)
+		minDepth, minResults, minReuse, minSteps := int64(c.Size(1)), int64(c.Size(2)), int64(c.Size(3)), int64(c.Size(4))
+		v19 := v17*min(v16, 2147483647) >= minReuse && abi.Select(v16 < 8, min(v18, min(v18, 2147483647)/256), v18) >= minSteps
+		v20 := v15 && (vectorsCols >= 1 && vectorsCols <= 2147483647) && (vectorsCols >= minDepth && v13 >= minResults && v19)
+		if v20 {
 			// kernels.go:24: contract
-			c.Args(cancelFlag, uint64(vectorsRows), temp2.Ptr(), uint64(vectorsCols), uint64(v12), queries.Ptr(), vectors.Ptr())
-			plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 16, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 16, Resident: 4}, SmallEntry: 1, WideEntry: 2, TallEntry: 3, TilingIndex: 6, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 4, PartsIndex: 7}.Launch(c, 1, int(v10), int(vectorsRows), int(vectorsCols))
+			c.Args(cancelFlag, uint64(vectorsRows), temp2.Ptr(), uint64(vectorsCols), uint64(v14), queries.Ptr(), vectors.Ptr())
+			plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, SmallEntry: 1, WideEntry: 2, TallEntry: 3, TilingIndex: 7, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 4, PartsIndex: 8}.Launch(c, 1, int(v12), int(vectorsRows), int(vectorsCols))
 			c.Keep(temp, temp2)
 		} else {
-			threadLength, threadRows := int64(c.Size(4)), int64(c.Size(5))
-			if vectorsCols < threadLength || v11 >= threadRows {
+			threadLength, threadRows := int64(c.Size(5)), int64(c.Size(6))
+			if vectorsCols < threadLength || v13 >= threadRows {
 				// kernels.go:24: map
-				c.Args(cancelFlag, uint64(v9), uint64(vectorsCols), queries.Ptr(), vectors.Ptr(), temp2.Ptr(), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
-				plan.Map{Entry: 5, ThreadsIndex: 8, LeastThreads: 64}.Launch(c, int(v11))
+				c.Args(cancelFlag, uint64(v11), uint64(vectorsCols), queries.Ptr(), vectors.Ptr(), temp2.Ptr(), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
+				plan.Map{Entry: 5, ThreadsIndex: 9, LeastThreads: 64}.Launch(c, int(v13))
 				c.Keep(temp, temp2)
 			} else {
 				// kernels.go:14: fold
-				c.Args(cancelFlag, uint64(vectorsCols), queries.Ptr(), vectors.Ptr(), uint64(v9), temp2.Ptr(), plan.Reciprocal(int(vectorsCols)), plan.ReciprocalShift(int(vectorsCols)), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
-				plan.Fold{BlocksEntry: 6, OneBlockIndex: 9, WavesIndex: 10, ValueBytes: 4, Commutes: true, Rounds: true, TeamRows: 4, TeamsEntry: 7, TeamRowIndex: 11, LaneItemsIndex: 12}.Launch(c, int(v11), int(vectorsCols))
+				c.Args(cancelFlag, uint64(vectorsCols), queries.Ptr(), vectors.Ptr(), uint64(v11), temp2.Ptr(), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
+				plan.Fold{BlocksEntry: 6, OneBlockIndex: 10, WavesIndex: 11, ValueBytes: 4, Commutes: true, Rounds: true, TeamRows: 4, TeamsEntry: 7, TeamRowIndex: 12, LaneItemsIndex: 13}.Launch(c, int(v13), int(vectorsCols))
 				c.Keep(temp, temp2)
 			}
 		}
-		v15 := v1 * v9
+		v21 := v1 * v11
 		// kernels.go:24: least
-		c.Args(temp2.Ptr(), uint64(v15), temp.Base, uint64(temp.Stride), uint64(temp.Offset), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
-		plan.Least{RankEntry: 8, GroupsEntry: 9, SelectEntry: 10, RankLengthIndex: 13, GroupElementsIndex: 14, BlockLengthIndex: 15, KeyWords: 1}.Launch(c, int(v10), int(vectorsRows), int(v1))
+		c.Args(temp2.Ptr(), uint64(v21), temp.Base, uint64(temp.Stride), uint64(temp.Offset), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
+		plan.Least{TeamsEntry: 8, GroupsEntry: 9, SelectEntry: 10, TeamWorkIndex: 14, GroupElementsIndex: 15, BlockLengthIndex: 16, KeyWords: 1}.Launch(c, int(v12), int(vectorsRows), int(v1))
 		c.Keep(temp)
 	}
 	c.Expect(0, int(queriesRows), int(v2))
@@ -126,87 +132,89 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 	v2 := abi.Select(queriesRows == 0, 0, v1)
 	v3, v4 := bits.Mul64(uint64(queriesRows), uint64(v1))
 	abi.Check(v3 == 0 && v4 <= 9223372036854775807, 0, queriesRows, v1)
-	abi.Check(vectorsRows*queriesRows <= 0 || vectorsCols == queriesCols, 1, queriesCols, vectorsCols)
 	v5 := queriesRows * v1
+	v6, v7 := bits.Mul64(uint64(queriesRows), uint64(vectorsRows))
+	abi.Check(v6|(v7>>63) <= 0, 1, queriesRows, vectorsRows)
+	abi.Check(vectorsRows*queriesRows <= 0 || vectorsCols == queriesCols, 2, queriesCols, vectorsCols)
 	temp := abi.Make[gpugenElement0](c, int(v5))
 	temp2 := abi.Make[gpugenElement1](c, int(v5))
 	bandElements := int64(c.Size(0))
-	v6 := max(vectorsRows, 1)
-	v7 := max(queriesRows*queriesCols, max(bandElements, vectorsRows*vectorsCols)) / v6
-	v8 := max(abi.Select(v7 < 128, v7, v7&-128), 1)
-	v9 := (queriesRows + (v8 - 1)) / v8
-	v10 := v1 > 0
-	for i := int64(0); i < v9; i++ {
+	v8 := max(vectorsRows, 1)
+	v9 := max(queriesRows*queriesCols, max(bandElements, vectorsRows*vectorsCols)) / v8
+	v10 := max(abi.Select(v9 < 128, v9, v9&-128), 1)
+	v11 := (queriesRows + (v10 - 1)) / v10
+	v12 := v1 > 0
+	for i := int64(0); i < v11; i++ {
 		abi.LeaveIf(c.Failed())
-		v11 := v8 * i
-		v12 := max(min(v8, queriesRows-v11), 0)
-		v13 := vectorsRows * v12
-		temp3 := abi.Recycle[float32](c, int(v13))
+		v13 := v10 * i
+		v14 := max(min(v10, queriesRows-v13), 0)
+		v15 := vectorsRows * v14
+		temp3 := abi.Recycle[float32](c, int(v15))
 		// kernels.go:24
-		c.Share(v13, 3040, true, func(lo, hi int64) {
-			v14 := vectorsCols <= 256
+		c.Share(v15, 3040, true, func(lo, hi int64) {
+			v16 := vectorsCols <= 256
 			j := lo
 			for j < hi {
 				abi.LeaveIf(c.TaskFailed())
-				v15 := j / v6
-				v16 := j + min(v6-(j-v6*v15), hi-j)
-				v17 := vectorsRows * v15
-				v18 := v11 + v15
-				n := abi.Select(j < v16, v16, 0)
+				v17 := j / v8
+				v18 := j + min(v8-(j-v8*v17), hi-j)
+				v19 := vectorsRows * v17
+				v20 := v13 + v17
+				n := abi.Select(j < v18, v18, 0)
 				temp3Part := temp3[:n]
 				for i2 := j; uint64(i2) < uint64(n); i2++ {
 					abi.LeaveIf(c.TaskFailed())
-					v19 := i2 - v17
-					var v20 float32
-					if v14 {
-						v21 := vectorsCols * v18
-						v22 := vectorsCols * v19
-						queriesPart, vectorsPart := abi.Cut(queries, v21, vectorsCols), abi.Cut(vectors, v22, vectorsCols)
+					v21 := i2 - v19
+					var v22 float32
+					if v16 {
+						v23 := vectorsCols * v20
+						v24 := vectorsCols * v21
+						queriesPart, vectorsPart := abi.Cut(queries, v23, vectorsCols), abi.Cut(vectors, v24, vectorsCols)
 						acc := float32(0)
 						for i3 := int64(0); i3 < vectorsCols; i3++ {
-							v23 := queriesPart[i3] - vectorsPart[i3]
-							acc += v23 * v23
+							v25 := queriesPart[i3] - vectorsPart[i3]
+							acc += v25 * v25
 						}
-						v20 = acc
+						v22 = acc
 					} else {
-						v20 = abi.SumRuns(c, vectorsCols, func(from, count int64) float32 {
-							v24 := from + count
-							v25 := vectorsCols * v18
-							v26 := vectorsCols * v19
-							n2 := abi.Select(from < v24, v24-from, 0)
-							queriesPart, vectorsPart := abi.Cut(queries, from+v25, n2), abi.Cut(vectors, from+v26, n2)
+						v22 = abi.SumRuns(c, vectorsCols, func(from, count int64) float32 {
+							v26 := from + count
+							v27 := vectorsCols * v20
+							v28 := vectorsCols * v21
+							n2 := abi.Select(from < v26, v26-from, 0)
+							queriesPart, vectorsPart := abi.Cut(queries, from+v27, n2), abi.Cut(vectors, from+v28, n2)
 							acc := abi.Select(from == 0, 0, float32(math.Copysign(0, -1)))
 							for i3 := from; uint64(i3-from) < uint64(n2); i3++ {
-								v27 := queriesPart[i3-from] - vectorsPart[i3-from]
-								acc += v27 * v27
+								v29 := queriesPart[i3-from] - vectorsPart[i3-from]
+								acc += v29 * v29
 							}
 							return acc
 						})
 					}
-					temp3Part[i2] = v20
+					temp3Part[i2] = v22
 				}
-				j = v16
+				j = v18
 			}
 		})
 		c.KeepSlices(abi.Start(temp2), abi.Start(temp), abi.Start(temp3))
-		v28 := v1 * v11
-		v29 := abi.Select(v10, v1*v12, 0)
-		temp4 := abi.Recycle[int64](c, int(v29))
-		abi.Least(c, temp4, v12, vectorsRows, v1, 1, false, func(i2, word int64) uint64 {
-			v30 := -temp3[i2]
-			v31 := math.Float32bits(v30)
-			return uint64(^abi.Select(v30 == v30, abi.Select(v31 < 2147483648, v31|2147483648, -v31), 0))
+		v30 := v1 * v13
+		v31 := abi.Select(v12, v1*v14, 0)
+		temp4 := abi.Recycle[int64](c, int(v31))
+		abi.Least(c, temp4, v14, vectorsRows, v1, 1, false, func(i2, word int64) uint64 {
+			v32 := -temp3[i2]
+			v33 := math.Float32bits(v32)
+			return uint64(^abi.Select(v32 == v32, abi.Select(v33 < 2147483648, v33|2147483648, -v33), 0))
 		})
 		// kernels.go:24
-		c.Share(v29, 14, false, func(lo, hi int64) {
+		c.Share(v31, 14, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi-lo, 0)
-			temp4Part, temp2Part := abi.Cut(temp4, lo, n), abi.Cut(temp2, lo+v28, n)
+			temp4Part, temp2Part := abi.Cut(temp4, lo, n), abi.Cut(temp2, lo+v30, n)
 			for j := lo; uint64(j-lo) < uint64(n); j++ {
 				x := temp4Part[j-lo]
 				x2 := temp3[x]
-				v32 := -x2
-				v33 := math.Float32bits(v32)
-				temp2Part[j-lo] = gpugenElement1{f0: ^abi.Select(v32 == v32, abi.Select(v33 < 2147483648, v33|2147483648, -v33), 0), f1: x % vectorsRows, f2: x2}
+				v34 := -x2
+				v35 := math.Float32bits(v34)
+				temp2Part[j-lo] = gpugenElement1{f0: ^abi.Select(v34 == v34, abi.Select(v35 < 2147483648, v35|2147483648, -v35), 0), f1: x % vectorsRows, f2: x2}
 			}
 		})
 		c.KeepSlices(abi.Start(temp2), abi.Start(temp))
@@ -222,10 +230,10 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 			temp3Part[i] = gpugenElement2{f0: e.f0, f1: int32(x >> 32), f2: uint32(x), f3: e.f2}
 		}
 	})
-	v34 := abi.Select(queriesRows > 0 && v1 > 0, queriesRows+1, 0)
-	temp4 := abi.Make[int64](c, int(v34))
+	v36 := abi.Select(queriesRows > 0 && v1 > 0, queriesRows+1, 0)
+	temp4 := abi.Make[int64](c, int(v36))
 	// kernels.go:24
-	c.Share(v34, 10, false, func(lo, hi int64) {
+	c.Share(v36, 10, false, func(lo, hi int64) {
 		n := abi.Select(lo < hi, hi, 0)
 		temp4Part := temp4[:n]
 		for i := lo; uint64(i) < uint64(n); i++ {
@@ -249,8 +257,8 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 	c.Share(queriesRows, 1010, true, func(lo, hi int64) {
 		for i := lo; i < hi; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			v35 := v1 * i
-			tempPart, resultPart := abi.Cut(temp, v35, v1), abi.Cut(result, v35, v1)
+			v37 := v1 * i
+			tempPart, resultPart := abi.Cut(temp, v37, v1), abi.Cut(result, v37, v1)
 			for j := int64(0); j < v1; j++ {
 				e := &tempPart[j]
 				resultPart[j] = gpugenElement0{f0: e.f0, f1: e.f1}
@@ -264,15 +272,15 @@ var gpugenKernelNearest = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "nearest", Pos: "kernels.go:21",
 	Params: []abi.Port{abi.PortOf[float32](2).Named("vectors"), abi.PortOf[float32](2).Named("queries")}, Results: []abi.Port{abi.PortOf[neighbour](2)},
 	Entries: []abi.Entry{
-		{Name: "nearest_contract_large", Version: "large", Pos: "kernels.go:24", Threads: 128, Items: 64, Shared: 25600},
-		{Name: "nearest_contract_small", Version: "small", Pos: "kernels.go:24", Threads: 64, Items: 16, Shared: 9216},
-		{Name: "nearest_contract_wide", Version: "wide", Pos: "kernels.go:24", Threads: 128, Items: 16, Shared: 19456},
-		{Name: "nearest_contract_tall", Version: "tall", Pos: "kernels.go:24", Threads: 128, Items: 16, Shared: 19456},
+		{Name: "nearest_contract_large", Version: "large", Pos: "kernels.go:24", Threads: 128, Items: 64, Shared: 25856},
+		{Name: "nearest_contract_small", Version: "small", Pos: "kernels.go:24", Threads: 64, Items: 16, Shared: 9472},
+		{Name: "nearest_contract_wide", Version: "wide", Pos: "kernels.go:24", Threads: 128, Items: 16, Shared: 39424},
+		{Name: "nearest_contract_tall", Version: "tall", Pos: "kernels.go:24", Threads: 128, Items: 16, Shared: 39424},
 		{Name: "nearest_contract_merge", Version: "merge", Pos: "kernels.go:24", Threads: 128, Items: 1},
 		{Name: "nearest_map_map", Version: "map", Pos: "kernels.go:24", Threads: 256, Items: 1},
 		{Name: "nearest_fold_blocks", Version: "blocks", Pos: "kernels.go:14", Threads: 256, Items: 8},
 		{Name: "nearest_fold_teams", Version: "teams", Pos: "kernels.go:14", Threads: 256, Items: 4},
-		{Name: "nearest_least_rank", Version: "rank", Pos: "kernels.go:24", Threads: 256, Items: 1},
+		{Name: "nearest_least_teams", Version: "teams", Pos: "kernels.go:24", Threads: 256, Items: 32},
 		{Name: "nearest_least_groups", Version: "groups", Pos: "kernels.go:24", Threads: 256, Items: 8},
 		{Name: "nearest_least_select", Version: "select", Pos: "kernels.go:24", Threads: 1024, Items: 8},
 		{Name: "nearest_sortrows_tiles", Version: "tiles", Pos: "kernels.go:24", Threads: 256, Items: 8, Shared: 38912},
@@ -281,13 +289,15 @@ var gpugenKernelNearest = abi.Register(&abi.Kernel{
 	},
 	Faults: []abi.FaultSite{
 		{Pos: "kernels.go:22", Format: "array too large: %d times %d elements overflows int"},
+		{Pos: "kernels.go:24", Format: "array too large: %d times %d elements overflows int"},
 		{Pos: "kernels.go:14", Format: "shapes differ: %d and %d"},
 	},
 	Sizes: []abi.Size{
 		{Name: "main.nearest.least.band_elements", Default: 33554432, Min: 1, Max: 2147483647},
-		{Name: "main.nearest.product0.min_depth", Default: 8, Max: 2147483647},
-		{Name: "main.nearest.product0.min_side", Default: 2, Max: 2147483647},
+		{Name: "main.nearest.product0.min_depth", Default: 4, Max: 2147483647},
 		{Name: "main.nearest.product0.min_results", Default: 256, Max: 2147483647},
+		{Name: "main.nearest.product0.min_reuse", Default: 96, Max: 2147483647},
+		{Name: "main.nearest.product0.min_steps", Default: 16384, Max: 2147483647},
 		{Name: "main.nearest.nest0.thread_length", Default: 4, Max: 2147483647},
 		{Name: "main.nearest.nest0.thread_rows", Default: 2147483647, Max: 2147483647},
 		{Name: "main.nearest.contract.tiling", Choices: []int{0, 1, 2, 3, 4}},
@@ -297,7 +307,7 @@ var gpugenKernelNearest = abi.Register(&abi.Kernel{
 		{Name: "main.nearest.fold.waves", Default: 2, Min: 1, Max: 64},
 		{Name: "main.nearest.fold.team_row", Default: 2047, Max: 1048576},
 		{Name: "main.nearest.fold.lane_items", Default: 1, Min: 1, Max: 1048576},
-		{Name: "main.nearest.least.rank_length", Default: 32, Max: 1024},
+		{Name: "main.nearest.least.team_work", Default: 8192, Max: 1048576},
 		{Name: "main.nearest.least.group_elements", Default: 131072, Max: 2147483647},
 		{Name: "main.nearest.least.block_length", Default: 32768, Min: 1, Max: 1073741824},
 	},

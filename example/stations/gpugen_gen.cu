@@ -65,6 +65,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -128,6 +132,12 @@ template <class S> GG_INLINE void prefetch(const S* at, int count) {
 GG_INLINE u32 opaque(u32 x) {
   asm("" : "+r"(x));
   return x;
+}
+
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
 }
 
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
@@ -1075,6 +1085,12 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -1118,7 +1134,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -1139,22 +1155,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -1176,6 +1192,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -1185,10 +1202,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);
@@ -1635,6 +1652,14 @@ template <class Index, class Group, class Body> GG_INLINE void for_all(const Gro
   for (Index i = group.rank(); i < n; i += group.size()) body(i, 0);
 }
 
+// for_few_at_once is for_all for a seldom-taken path, whose registers must not be those of all its turns together.
+template <class Group, class Body> GG_INLINE void for_few_at_once(const Group& group, int n, Body body) {
+#pragma unroll 4
+  for (int first = 0; first < n; first += group.size()) {
+    if (const int i = first + group.rank(); i < n) body(i, 0);
+  }
+}
+
 // for_warps gives each i below n to a warp of the block, with bytes of shared memory for each warp.
 template <int Threads, class Body>
 GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int bytes, Body body) {
@@ -1913,7 +1938,7 @@ template <class T> GG_INLINE T ReverseBytes(T x) {
 }  // namespace intrinsic
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -1921,12 +1946,19 @@ template <class T> GG_INLINE T ReverseBytes(T x) {
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -1956,8 +1988,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -1968,11 +1999,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -3435,32 +3472,33 @@ GG_INLINE void sort_pass(const P& p, u64 n, u64 pass, u64 scratch, u64 even_buff
 
 }  // namespace gg
 
-// gpugen:part summarise needs fault.cuh filter.cuh filter_indices.cuh fold.cuh fold_segments.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh permute.cuh scatter.cuh single.cuh sort.cuh
+// gpugen:part summarise needs fault.cuh filter.cuh filter_indices.cuh fold.cuh fold_segments.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh permute.cuh ptx.cuh scatter.cuh single.cuh sort.cuh
 namespace gg::kernel_summarise {
 
 struct fold_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u8 v26461; };
+  struct In { u8 v25093; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults; u8* a26453_0; i64 v26452; i64* a26457_0; u64 length26453;
+  i64 own_row = 0, row_start = 0;
+  Faults faults; u8* a25085_0; i64 v25084; i64* a25089_0; u64 length25085;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    faults = {w0, w1}; a26453_0 = global<u8>(w2); v26452 = i64(w3); a26457_0 = global<i64>(w4); length26453 = w5;
+    faults = {w0, w1}; a25085_0 = global<u8>(w2); v25084 = i64(w3); a25089_0 = global<i64>(w4); length25085 = w5;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a26453_0, i64(0)) && u64(i64(0)) <= length26453 && u64(v26452) <= u64(length26453 - i64(0));
+    return starts_pack(a25085_0, i64(0)) && u64(i64(0)) <= length25085 && u64(v25084) <= u64(length25085 - i64(0));
   }
 #line 39 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; if (u64(k) < length26453) in.v26461 = a26453_0[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; if (u64(k) < length25085) in.v25093 = a25085_0[k]; return in; }
 #line 39
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a26453_0 + k, in, &In::v26461); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a25085_0 + k, in, &In::v25093); }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 39
-    if (__builtin_expect(!(k < v26452), false)) { faults.report(0, k, v26452); return {}; }
+    if (__builtin_expect(!(k < v25084), false)) { faults.report(0, k, v25084); return {}; }
 #line 39
-    return {(in.v26461 == 10) ? i64(1) : i64(0)};
+    return {(in.v25093 == 10) ? i64(1) : i64(0)};
   }
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 39
@@ -3468,9 +3506,9 @@ struct fold_program {
 #line 39
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 39
-  GG_INLINE void store(i64 k, const Value& x) const { a26457_0[k] = x.m0; }
+  GG_INLINE void store(i64 k, const Value& x) const { a25089_0[k] = x.m0; }
 #line 39
-  GG_INLINE void store_empty(i64 k) const { a26457_0[k] = i64(0); }
+  GG_INLINE void store_empty(i64 k) const { a25089_0[k] = i64(0); }
 };
 #line 39 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) summarise_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
@@ -3482,37 +3520,37 @@ struct filter_program {
   struct T0 { bool m0; i64 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u8 v26480; };
+  struct In { u8 v25112; };
   struct Out { i64 stored0_0; };
   static constexpr bool both = false;
-  Faults faults; u8* a26453_0; i64* a26478_0; i64* a26454_0;
+  Faults faults; u8* a25085_0; i64* a25110_0; i64* a25086_0;
   GG_INLINE filter_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    faults = {w0, w1}; a26453_0 = global<u8>(w2); a26478_0 = global<i64>(w3); a26454_0 = global<i64>(w4);
+    faults = {w0, w1}; a25085_0 = global<u8>(w2); a25110_0 = global<i64>(w3); a25086_0 = global<i64>(w4);
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a26453_0, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a25085_0, i64(0)); }
 #line 39 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v26480 = a26453_0[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v25112 = a25085_0[k]; return in; }
 #line 39
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a26453_0 + k, in, &In::v26480); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a25085_0 + k, in, &In::v25112); }
 #line 39
-  GG_INLINE void prefetch(i64 k, int count) const { gg::prefetch(a26453_0 + k, count); }
+  GG_INLINE void prefetch(i64 k, int count) const { gg::prefetch(a25085_0 + k, count); }
   GG_INLINE bool covers(i64 k, int count) const { return true; }
 #line 39
-  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v26480 == 10, k}; }
-  GG_INLINE bool packs() const { return starts_pack(a26478_0, i64(0)); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v25112 == 10, k}; }
+  GG_INLINE bool packs() const { return starts_pack(a25110_0, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m1; return out; }
 #line 39
-  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a26478_0[k] = out.stored0_0; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a25110_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 39
-    save_field<V, 1>(a26478_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a25110_0 + k, out, &Out::stored0_0);
   }
   GG_INLINE bool keep(const Value& x) const { return x.m0; }
 #line 39
-  GG_INLINE void store_count(i64 count) const { a26454_0[i64(0)] = count; }
+  GG_INLINE void store_count(i64 count) const { a25086_0[i64(0)] = count; }
 };
 #line 39 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256, 3) summarise_filter_indices(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1, u64 x2, u64 x3) {
@@ -3526,15 +3564,15 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; };
-  Faults faults; Poller poller; u64 v26500; i64 v26502; i64* a26490_0; i64 v26452; u8* a26453_0; i64 v3; i32* a26506_0;
-  i32* a26506_1; u64* a26506_2; u64* a26506_3; i32* a26506_4; i32* a26506_5; i64* a26506_6; i64* a26506_7;
+  Faults faults; Poller poller; u64 v25132; i64 v25135; i64* a25122_0; i64 v25084; u8* a25085_0; i64 v3; i32* a25139_0;
+  i32* a25139_1; u64* a25139_2; u64* a25139_3; i32* a25139_4; i32* a25139_5; i64* a25139_6; i64* a25139_7;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11) {
-    faults = {w0, w1}; poller = {faults, w2}; v26500 = u64(w3); v26502 = i64(w4); a26490_0 = global<i64>(w5);
-    v26452 = i64(w6); a26453_0 = global<u8>(w7); v3 = i64(w8); a26506_0 = global<i32>(w9 + w10 * 0) + w11;
-    a26506_1 = global<i32>(w9 + w10 * 4) + w11; a26506_2 = global<u64>(w9 + w10 * 8) + w11;
-    a26506_3 = global<u64>(w9 + w10 * 16) + w11; a26506_4 = global<i32>(w9 + w10 * 24) + w11;
-    a26506_5 = global<i32>(w9 + w10 * 28) + w11; a26506_6 = global<i64>(w9 + w10 * 32) + w11;
-    a26506_7 = global<i64>(w9 + w10 * 40) + w11;
+    faults = {w0, w1}; poller = {faults, w2}; v25132 = u64(w3); v25135 = i64(w4); a25122_0 = global<i64>(w5);
+    v25084 = i64(w6); a25085_0 = global<u8>(w7); v3 = i64(w8); a25139_0 = global<i32>(w9 + w10 * 0) + w11;
+    a25139_1 = global<i32>(w9 + w10 * 4) + w11; a25139_2 = global<u64>(w9 + w10 * 8) + w11;
+    a25139_3 = global<u64>(w9 + w10 * 16) + w11; a25139_4 = global<i32>(w9 + w10 * 24) + w11;
+    a25139_5 = global<i32>(w9 + w10 * 28) + w11; a25139_6 = global<i64>(w9 + w10 * 32) + w11;
+    a25139_7 = global<i64>(w9 + w10 * 40) + w11;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
@@ -3542,189 +3580,227 @@ struct map_program {
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const u64 v26509 = u64(k); const u64 v26512 = (v26509 ^ shift_right(v26509, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25142 = u64(k); const u64 v25145 = (v25142 ^ shift_right(v25142, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-    const u64 v26514 = v26512 ^ shift_right(v26512, u64(47));
+    const u64 v25147 = v25145 ^ shift_right(v25145, u64(47));
 #line 65
-    const u64 v26517 = (v26514 ^ shift_right(v26514, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25150 = (v25147 ^ shift_right(v25147, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-    const u64 v26521 = shift_right(v26517 ^ shift_right(v26517, u64(47)), u64(64) - v26500);
+    const u64 v25154 = shift_right(v25150 ^ shift_right(v25150, u64(47)), u64(64) - v25132);
 #line 65
-    const i64 v26524 = lesser(v26502, i64(u64(shift_left(k, v26500)) + u64(i64(v26521))));
+    const i64 v25157 = lesser(v25135, i64(u64(shift_left(k, v25132)) + u64(i64(v25154))));
 #line 40
-    const i64 v26525 = read_only(&a26490_0[v26524]);
+    const i64 v25158 = read_only(&a25122_0[v25157]);
 #line 42
-    const bool v26526 = i64(0) < v26524;
-    i64 v26532;
+    const bool v25159 = i64(0) < v25157;
+    i64 v25165;
 #line 42
-    if (v26526) {
+    if (v25159) {
 #line 43
-      v26532 = u64(read_only(&a26490_0[i64(u64(v26524) - 1)])) + 1;
-    } else { v26532 = i64(0); }
-    i64 v26549;
+      v25165 = u64(read_only(&a25122_0[i64(u64(v25157) - 1)])) + 1;
+    } else { v25165 = i64(0); }
+    i64 v25182;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      i64 v26533 = v26525;
+      i64 v25166 = v25158;
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 73
-          const bool v26534 = v26532 < v26533;
-          bool v26545;
+          const bool v25167 = v25165 < v25166;
+          bool v25178;
 #line 73
-          if (v26534) {
+          if (v25167) {
 #line 73
-            const i64 v26535 = u64(v26533) - 1;
+            const i64 v25168 = u64(v25166) - 1;
 #line 73
-            if (__builtin_expect(!(u64(v26535) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v25168) < u64(v25084)), false)) {
 #line 73
-              faults.report(1, v26535, v26452);
-              return {};
+              faults.report(1, v25168, v25084);
+              abandons_done1 = true; goto done1;
             }
 #line 73
-            v26545 = !(u8(32) < read_only(&a26453_0[v26535]));
-          } else { v26545 = false; }
+            v25178 = !(u8(32) < read_only(&a25085_0[v25168]));
+          } else { v25178 = false; }
 #line 73
-          if (!v26545) { v26549 = v26533; goto done1; }
+          if (!v25178) { v25182 = v25166; goto done1; }
 #line 74
-          v26533 = u64(v26533) - 1;
+          v25166 = u64(v25166) - 1;
         }
-        if (budget.spend(128) && give_up(poller)) { return {}; }
+        if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    i64 v26578; u64 v26579; u64 v26580;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    i64 v25211; u64 v25212; u64 v25213;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
     {
-      i64 v26550 = v26532;
-      u64 v26551 = u64(0);
-      u64 v26552 = u64(0);
+      i64 v25183 = v25165;
+      u64 v25184 = u64(0);
+      u64 v25185 = u64(0);
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 77
-          const bool v26553 = v26550 < v26549;
-          bool v26563;
+          const bool v25186 = v25183 < v25182;
+          bool v25196;
 #line 77
-          if (v26553) {
+          if (v25186) {
 #line 77
-            if (__builtin_expect(!(u64(v26550) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v25183) < u64(v25084)), false)) {
 #line 77
-              faults.report(2, v26550, v26452);
-              return {};
+              faults.report(2, v25183, v25084);
+              abandons_done2 = true; goto done2;
             }
 #line 77
-            v26563 = !(read_only(&a26453_0[v26550]) == 59);
-          } else { v26563 = false; }
+            v25196 = !(read_only(&a25085_0[v25183]) == 59);
+          } else { v25196 = false; }
 #line 77
-          if (!v26563) { v26580 = v26552; v26579 = v26551; v26578 = v26550; goto done2; }
+          if (!v25196) { v25213 = v25185; v25212 = v25184; v25211 = v25183; goto done2; }
 #line 78
-          const u64 v26568 = shift_left(v26551, u64(8)) | shift_right(v26552, u64(56));
+          const u64 v25201 = shift_left(v25184, u64(8)) | shift_right(v25185, u64(56));
 #line 78
-          const u64 v26569 = shift_left(v26552, u64(8));
+          const u64 v25202 = shift_left(v25185, u64(8));
 #line 78
-          if (__builtin_expect(!(u64(v26550) < u64(v26452)), false)) { faults.report(3, v26550, v26452); return {}; }
+          if (__builtin_expect(!(u64(v25183) < u64(v25084)), false)) {
 #line 78
-          v26552 = v26569 | u64(read_only(&a26453_0[v26550]));
-          v26551 = v26568;
+            faults.report(3, v25183, v25084);
+            abandons_done2 = true; goto done2;
+          }
+#line 78
+          v25185 = v25202 | u64(read_only(&a25085_0[v25183]));
+          v25184 = v25201;
 #line 77
-          v26550 = u64(v26550) + 1;
+          v25183 = u64(v25183) + 1;
         }
-        if (budget.spend(216) && give_up(poller)) { return {}; }
+        if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
 #line 80
-    const i32 v26581 = i32(v26532); const i32 v26583 = i32(i64(u64(v26578) - u64(v26532)));
+    const i32 v25214 = i32(v25165); const i32 v25216 = i32(i64(u64(v25211) - u64(v25165)));
 #line 81
-    const bool v26587 = (v26532 == v26578) | (i64(u64(v26549) - u64(v26578)) < 4);
-    i32 v26660; i64 v26661; i64 v26662; bool v26663;
+    const bool v25220 = (v25165 == v25211) | (i64(u64(v25182) - u64(v25211)) < 4);
+    i32 v25293; i64 v25294; i64 v25295; bool v25296;
+    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    {
 #line 81
-    if (v26587) {
+      if (v25220) {
 #line 82
-      v26663 = v26532 == v26549;
-      v26662 = i64(0); v26661 = i64(0); v26660 = i32(0);
-    } else {
+        v25296 = v25165 == v25182;
+        v25295 = i64(0); v25294 = i64(0); v25293 = i32(0);
+      } else {
 #line 84
-      const i64 v26590 = u64(v26578) + 1;
-      i64 v26601;
-      {
-        i64 v26591 = v26590;
-        for (;;) {
+        const i64 v25223 = u64(v25211) + 1;
+        i64 v25234;
+        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        {
+          i64 v25224 = v25223;
+          for (;;) {
 #pragma unroll
-          for (int copy = 0; copy < 8; copy++) {
+            for (int copy = 0; copy < 8; copy++) {
 #line 84
-            if (__builtin_expect(!(u64(v26591) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v25224) < u64(v25084)), false)) {
 #line 84
-              faults.report(4, v26591, v26452);
-              return {};
-            }
+                faults.report(4, v25224, v25084);
+                abandons_done4 = true; goto done4;
+              }
 #line 84
-            if (!(read_only(&a26453_0[v26591]) == 32)) { v26601 = v26591; goto done3; }
+              if (!(read_only(&a25085_0[v25224]) == 32)) { v25234 = v25224; goto done4; }
 #line 85
-            v26591 = u64(v26591) + 1;
+              v25224 = u64(v25224) + 1;
+            }
+            if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
-          if (budget.spend(88) && give_up(poller)) { return {}; }
+        } done4:;
+        rejoin(lanes_done4);
+        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+#line 88
+        const u64 v25236 = u64(v25084);
+#line 88
+        if (__builtin_expect(!(u64(v25234) < v25236), false)) {
+#line 88
+          faults.report(5, v25234, v25084);
+          abandons_done3 = true; goto done3;
         }
-      } done3:;
 #line 88
-      const u64 v26603 = u64(v26452);
-#line 88
-      if (__builtin_expect(!(u64(v26601) < v26603), false)) { faults.report(5, v26601, v26452); return {}; }
-#line 88
-      const bool v26607 = read_only(&a26453_0[v26601]) == 45;
+        const bool v25240 = read_only(&a25085_0[v25234]) == 45;
 #line 89
-      const i64 v26608 = u64(v26601) + 1;
+        const i64 v25241 = u64(v25234) + 1;
 #line 88
-      const i32 v26609 = v26607 ? i32(-1) : i32(1); const i64 v26610 = v26607 ? v26608 : v26601;
+        const i32 v25242 = v25240 ? i32(-1) : i32(1); const i64 v25243 = v25240 ? v25241 : v25234;
 #line 91
-      const i64 v26611 = u64(v26549) - 3;
+        const i64 v25244 = u64(v25182) - 3;
 #line 91
-      if (__builtin_expect(!(u64(v26611) < v26603), false)) { faults.report(6, v26611, v26452); return {}; }
+        if (__builtin_expect(!(u64(v25244) < v25236), false)) {
 #line 91
-      const u8 v26616 = u32(read_only(&a26453_0[v26611])) - 48; const i64 v26617 = u64(v26549) - 1;
+          faults.report(6, v25244, v25084);
+          abandons_done3 = true; goto done3;
+        }
 #line 91
-      if (__builtin_expect(!(u64(v26617) < v26603), false)) { faults.report(7, v26617, v26452); return {}; }
+        const u8 v25249 = u32(read_only(&a25085_0[v25244])) - 48; const i64 v25250 = u64(v25182) - 1;
 #line 91
-      const u8 v26622 = u32(read_only(&a26453_0[v26617])) - 48;
+        if (__builtin_expect(!(u64(v25250) < v25236), false)) {
+#line 91
+          faults.report(7, v25250, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 91
+        const u8 v25255 = u32(read_only(&a25085_0[v25250])) - 48;
 #line 92
-      const bool v26624 = i64(u64(v26549) - u64(v26610)) == 4;
-      u8 v26632; i64 v26633;
+        const bool v25257 = i64(u64(v25182) - u64(v25243)) == 4;
+        u8 v25265; i64 v25266;
 #line 92
-      if (v26624) {
+        if (v25257) {
 #line 93
-        if (__builtin_expect(!(v26610 < v26452), false)) { faults.report(8, v26610, v26452); return {}; }
+          if (__builtin_expect(!(v25243 < v25084), false)) {
 #line 93
-        v26633 = u64(v26610) + 1; v26632 = u32(read_only(&a26453_0[v26610])) - 48;
-      } else { v26633 = v26610; v26632 = u8(0); }
+            faults.report(8, v25243, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 93
+          v25266 = u64(v25243) + 1; v25265 = u32(read_only(&a25085_0[v25243])) - 48;
+        } else { v25266 = v25243; v25265 = u8(0); }
 #line 95
-      const i32 v26640 = u32(i32(v26632)) * 100 + u32(i32(v26616)) * 10 + u32(i32(v26622));
+        const i32 v25273 = u32(i32(v25265)) * 100 + u32(i32(v25249)) * 10 + u32(i32(v25255));
 #line 95
-      const i32 v26641 = u32(v26609) * u32(v26640);
+        const i32 v25274 = u32(v25242) * u32(v25273);
 #line 96
-      const i64 v26642 = i64(v26641);
+        const i64 v25275 = i64(v25274);
 #line 97
-      const bool v26644 = i64(u64(v26549) - u64(v26633)) == 3;
-      bool v26653;
+        const bool v25277 = i64(u64(v25182) - u64(v25266)) == 3;
+        bool v25286;
 #line 97
-      if (v26644) {
+        if (v25277) {
 #line 97
-        const i64 v26645 = u64(v26549) - 2;
+          const i64 v25278 = u64(v25182) - 2;
 #line 97
-        if (__builtin_expect(!(u64(v26645) < v26603), false)) { faults.report(9, v26645, v26452); return {}; }
+          if (__builtin_expect(!(u64(v25278) < v25236), false)) {
 #line 97
-        v26653 = read_only(&a26453_0[v26645]) == 46;
-      } else { v26653 = false; }
+            faults.report(9, v25278, v25084);
+            abandons_done3 = true; goto done3;
+          }
 #line 97
-      v26663 = v26653 & !(u8(9) < greater(v26622, greater(v26616, v26632)));
-      v26662 = i64(1); v26661 = v26642; v26660 = v26641;
-    }
+          v25286 = read_only(&a25085_0[v25278]) == 46;
+        } else { v25286 = false; }
+#line 97
+        v25296 = v25286 & !(u8(9) < greater(v25255, greater(v25249, v25265)));
+        v25295 = i64(1); v25294 = v25275; v25293 = v25274;
+      }
+    } done3:;
+    rejoin(lanes_done3);
+    if (__builtin_expect(abandons_done3, false)) { return {}; }
 #line 46
-    if (__builtin_expect(!v26663, false)) {
+    if (__builtin_expect(!v25296, false)) {
 #line 47
-      const i64 v26665 = u64(v3) + u64(v26524); faults.report(10, v26665);
+      const i64 v25298 = u64(v3) + u64(v25157); faults.report(10, v25298);
       return {};
     }
-    return {v26581, v26583, v26579, v26580, v26660, v26660, v26661, v26662};
+    return {v25214, v25216, v25212, v25213, v25293, v25293, v25294, v25295};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a26506_0, i64(0)) && starts_pack(a26506_1, i64(0)) && starts_pack(a26506_2, i64(0)) && starts_pack(a26506_3, i64(0)) && starts_pack(a26506_4, i64(0)) && starts_pack(a26506_5, i64(0)) && starts_pack(a26506_6, i64(0)) && starts_pack(a26506_7, i64(0));
+    return starts_pack(a25139_0, i64(0)) && starts_pack(a25139_1, i64(0)) && starts_pack(a25139_2, i64(0)) && starts_pack(a25139_3, i64(0)) && starts_pack(a25139_4, i64(0)) && starts_pack(a25139_5, i64(0)) && starts_pack(a25139_6, i64(0)) && starts_pack(a25139_7, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -3741,28 +3817,28 @@ struct map_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a26506_0[k] = out.stored0_0; a26506_1[k] = out.stored0_1; a26506_2[k] = out.stored0_2; a26506_3[k] = out.stored0_3;
+    a25139_0[k] = out.stored0_0; a25139_1[k] = out.stored0_1; a25139_2[k] = out.stored0_2; a25139_3[k] = out.stored0_3;
 #line 65
-    a26506_4[k] = out.stored0_4; a26506_5[k] = out.stored0_5; a26506_6[k] = out.stored0_6; a26506_7[k] = out.stored0_7;
+    a25139_4[k] = out.stored0_4; a25139_5[k] = out.stored0_5; a25139_6[k] = out.stored0_6; a25139_7[k] = out.stored0_7;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a26506_0 + k, out, &Out::stored0_0); save_field<V, 1>(a26506_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a25139_0 + k, out, &Out::stored0_0); save_field<V, 1>(a25139_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a26506_2 + k, out, &Out::stored0_2); save_field<V, 1>(a26506_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a25139_2 + k, out, &Out::stored0_2); save_field<V, 1>(a25139_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a26506_4 + k, out, &Out::stored0_4); save_field<V, 1>(a26506_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a25139_4 + k, out, &Out::stored0_4); save_field<V, 1>(a25139_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a26506_6 + k, out, &Out::stored0_6); save_field<V, 1>(a26506_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a25139_6 + k, out, &Out::stored0_6); save_field<V, 1>(a25139_7 + k, out, &Out::stored0_7);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, false>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1);
 }
 
 struct map2_program {
@@ -3771,28 +3847,28 @@ struct map2_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; };
-  Faults faults; i32* a26687_0;
-  GG_INLINE map2_program(u64 w0, u64 w1, u64 w2) { faults = {w0, w1}; a26687_0 = global<i32>(w2); }
+  Faults faults; i32* a25320_0;
+  GG_INLINE map2_program(u64 w0, u64 w1, u64 w2) { faults = {w0, w1}; a25320_0 = global<i32>(w2); }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const { return {i32(-1)}; }
-  GG_INLINE bool packs() const { return starts_pack(a26687_0, i64(0)); }
+  GG_INLINE bool packs() const { return starts_pack(a25320_0, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a26687_0[k] = out.stored0_0; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a25320_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a26687_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a25320_0 + k, out, &Out::stored0_0);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_map2_map(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 4, 2, false>(map2_program{w0, w1, w2}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 4, 2, gg::Unpacked::rarely>(map2_program{w0, w1, w2}, x0, x1);
 }
 
 struct permute_program {
@@ -3801,85 +3877,88 @@ struct permute_program {
   struct Item { i64 target; Value value; };
   struct In { };
   static constexpr bool counts = false;
-  Faults faults; Poller poller; i32* a26675_0; i32* a26675_1; u64* a26675_2; u64* a26675_3; i32* a26675_4;
-  i32* a26675_5; i64* a26675_6; i64* a26675_7; i64 v26452; u8* a26453_0; u64 v26681; i32* a26691_0;
+  Faults faults; Poller poller; i32* a25308_0; i32* a25308_1; u64* a25308_2; u64* a25308_3; i32* a25308_4;
+  i32* a25308_5; i64* a25308_6; i64* a25308_7; i64 v25084; u8* a25085_0; u64 v25314; i32* a25324_0;
   GG_INLINE permute_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; poller = {faults, w2}; a26675_0 = global<i32>(w3 + w4 * 0) + w5;
-    a26675_1 = global<i32>(w3 + w4 * 4) + w5; a26675_2 = global<u64>(w3 + w4 * 8) + w5;
-    a26675_3 = global<u64>(w3 + w4 * 16) + w5; a26675_4 = global<i32>(w3 + w4 * 24) + w5;
-    a26675_5 = global<i32>(w3 + w4 * 28) + w5; a26675_6 = global<i64>(w3 + w4 * 32) + w5;
-    a26675_7 = global<i64>(w3 + w4 * 40) + w5; v26452 = i64(w6); a26453_0 = global<u8>(w7); v26681 = u64(w8);
-    a26691_0 = global<i32>(w9);
+    faults = {w0, w1}; poller = {faults, w2}; a25308_0 = global<i32>(w3 + w4 * 0) + w5;
+    a25308_1 = global<i32>(w3 + w4 * 4) + w5; a25308_2 = global<u64>(w3 + w4 * 8) + w5;
+    a25308_3 = global<u64>(w3 + w4 * 16) + w5; a25308_4 = global<i32>(w3 + w4 * 24) + w5;
+    a25308_5 = global<i32>(w3 + w4 * 28) + w5; a25308_6 = global<i64>(w3 + w4 * 32) + w5;
+    a25308_7 = global<i64>(w3 + w4 * 40) + w5; v25084 = i64(w6); a25085_0 = global<u8>(w7); v25314 = u64(w8);
+    a25324_0 = global<i32>(w9);
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const i64 v26693 = u64(k) / 4; const i32 v26694 = read_only(&a26675_0[v26693]);
+    const i64 v25326 = u64(k) / 4; const i32 v25327 = read_only(&a25308_0[v25326]);
 #line 65
-    const i32 v26695 = read_only(&a26675_1[v26693]); const u64 v26696 = read_only(&a26675_2[v26693]);
+    const i32 v25328 = read_only(&a25308_1[v25326]); const u64 v25329 = read_only(&a25308_2[v25326]);
 #line 65
-    const u64 v26697 = read_only(&a26675_3[v26693]);
+    const u64 v25330 = read_only(&a25308_3[v25326]);
 #line 52
-    const u64 v26703 = v26697 + v26696 * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25336 = v25330 + v25329 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-    const i32 v26704 = u32(v26695) - 16;
-    u64 v26722;
+    const i32 v25337 = u32(v25328) - 16;
+    u64 v25355;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      u64 v26705 = v26703;
-      i32 v26706 = i32(0);
-      if (__builtin_expect(is_last_strip<2048, i32>(v26706, v26704), true)) {
+      u64 v25338 = v25336;
+      i32 v25339 = i32(0);
+      if (__builtin_expect(is_last_strip<2048, i32>(v25339, v25337), true)) {
         for (;;) {
 #line 53
-          if (!(v26706 < v26704)) { v26722 = v26705; goto done1; }
+          if (!(v25339 < v25337)) { v25355 = v25338; goto done1; }
 #line 54
-          const u64 v26710 = v26705 * 31; const i32 v26711 = u32(v26694) + u32(v26706);
+          const u64 v25343 = v25338 * 31; const i32 v25344 = u32(v25327) + u32(v25339);
 #line 54
-          const i64 v26712 = i64(v26711);
+          const i64 v25345 = i64(v25344);
 #line 54
-          if (__builtin_expect(!(u64(v26711) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25344) < u64(v25084)), false)) {
 #line 54
-            faults.report(11, v26712, v26452);
-            return {-1, {}};
+            faults.report(11, v25345, v25084);
+            abandons_done1 = true; goto done1;
           }
 #line 54
-          v26706 = u32(v26706) + 1; v26705 = v26710 + u64(read_only(&a26453_0[v26712]));
+          v25339 = u32(v25339) + 1; v25338 = v25343 + u64(read_only(&a25085_0[v25345]));
         }
       }
       for (;;) {
-        const i32 stop_v26706 = strip_end<2048, i32>(v26706, v26704);
+        const i32 stop_v25339 = strip_end<2048, i32>(v25339, v25337);
         for (;;) {
 #line 53
-          if (!(v26706 < stop_v26706)) { if (stop_v26706 != v26704) break; v26722 = v26705; goto done1; }
+          if (!(v25339 < stop_v25339)) { if (stop_v25339 != v25337) break; v25355 = v25338; goto done1; }
 #line 54
-          const u64 v26710 = v26705 * 31; const i32 v26711 = u32(v26694) + u32(v26706);
+          const u64 v25343 = v25338 * 31; const i32 v25344 = u32(v25327) + u32(v25339);
 #line 54
-          const i64 v26712 = i64(v26711);
+          const i64 v25345 = i64(v25344);
 #line 54
-          if (__builtin_expect(!(u64(v26711) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25344) < u64(v25084)), false)) {
 #line 54
-            faults.report(11, v26712, v26452);
-            return {-1, {}};
+            faults.report(11, v25345, v25084);
+            abandons_done1 = true; goto done1;
           }
 #line 54
-          v26706 = u32(v26706) + 1; v26705 = v26710 + u64(read_only(&a26453_0[v26712]));
+          v25339 = u32(v25339) + 1; v25338 = v25343 + u64(read_only(&a25085_0[v25345]));
         }
-        if (give_up(poller)) { return {-1, {}}; }
+        if (give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {-1, {}}; }
 #line 65
-    const u64 v26725 = (v26722 ^ shift_right(v26722, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25358 = (v25355 ^ shift_right(v25355, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-    const u64 v26727 = v26725 ^ shift_right(v26725, u64(47)); const i64 v26728 = u64(k) % 4;
+    const u64 v25360 = v25358 ^ shift_right(v25358, u64(47)); const i64 v25361 = u64(k) % 4;
 #line 65
-    const u32 v26737 = shift_right(u32(shift_right(v26727, u64(32))) + u32(v26728) * u32(v26727), u64(32) - v26681);
+    const u32 v25370 = shift_right(u32(shift_right(v25360, u64(32))) + u32(v25361) * u32(v25360), u64(32) - v25314);
 #line 65
-    return {i64(u64(shift_left(v26728, v26681)) + u64(i64(v26737))), {i32(v26693)}};
+    return {i64(u64(shift_left(v25361, v25314)) + u64(i64(v25370))), {i32(v25326)}};
   }
   template <class Visit> GG_INLINE void each_field(Visit visit) const {
 #line 65
-    visit(Field<0, i32, Native::none>{}, &Value::m0, a26691_0);
+    visit(Field<0, i32, Native::none>{}, &Value::m0, a25324_0);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
@@ -3892,469 +3971,533 @@ struct map3_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v26744; i32 v26745; u64 v26746; u64 v26747; };
+  struct In { i32 v25377; i32 v25378; u64 v25379; u64 v25380; };
   struct Out { i64 stored0_0; };
-  Faults faults; Poller poller; i32* a26675_0; i32* a26675_1; u64* a26675_2; u64* a26675_3; i32* a26675_4;
-  i32* a26675_5; i64* a26675_6; i64* a26675_7; i64 v26452; u8* a26453_0; u64 v26681; i32* a26741_0; u64 v26500;
-  i64 v26502; i64* a26742_0;
+  Faults faults; Poller poller; i32* a25308_0; i32* a25308_1; u64* a25308_2; u64* a25308_3; i32* a25308_4;
+  i32* a25308_5; i64* a25308_6; i64* a25308_7; i64 v25084; u8* a25085_0; u64 v25314; i32* a25374_0; u64 v25132;
+  i64 v25135; i64* a25375_0;
   GG_INLINE map3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12) {
-    faults = {w0, w1}; poller = {faults, w2}; a26675_0 = global<i32>(w3 + w4 * 0) + w5;
-    a26675_1 = global<i32>(w3 + w4 * 4) + w5; a26675_2 = global<u64>(w3 + w4 * 8) + w5;
-    a26675_3 = global<u64>(w3 + w4 * 16) + w5; a26675_4 = global<i32>(w3 + w4 * 24) + w5;
-    a26675_5 = global<i32>(w3 + w4 * 28) + w5; a26675_6 = global<i64>(w3 + w4 * 32) + w5;
-    a26675_7 = global<i64>(w3 + w4 * 40) + w5; v26452 = i64(w6); a26453_0 = global<u8>(w7); v26681 = u64(w8);
-    a26741_0 = global<i32>(w9); v26500 = u64(w10); v26502 = i64(w11); a26742_0 = global<i64>(w12);
+    faults = {w0, w1}; poller = {faults, w2}; a25308_0 = global<i32>(w3 + w4 * 0) + w5;
+    a25308_1 = global<i32>(w3 + w4 * 4) + w5; a25308_2 = global<u64>(w3 + w4 * 8) + w5;
+    a25308_3 = global<u64>(w3 + w4 * 16) + w5; a25308_4 = global<i32>(w3 + w4 * 24) + w5;
+    a25308_5 = global<i32>(w3 + w4 * 28) + w5; a25308_6 = global<i64>(w3 + w4 * 32) + w5;
+    a25308_7 = global<i64>(w3 + w4 * 40) + w5; v25084 = i64(w6); a25085_0 = global<u8>(w7); v25314 = u64(w8);
+    a25374_0 = global<i32>(w9); v25132 = u64(w10); v25135 = i64(w11); a25375_0 = global<i64>(w12);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a26675_0, i64(0)) && starts_pack(a26675_1, i64(0)) && starts_pack(a26675_2, i64(0)) && starts_pack(a26675_3, i64(0));
+    return starts_pack(a25308_0, i64(0)) && starts_pack(a25308_1, i64(0)) && starts_pack(a25308_2, i64(0)) && starts_pack(a25308_3, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    in.v26744 = a26675_0[k]; in.v26745 = a26675_1[k]; in.v26746 = a26675_2[k]; in.v26747 = a26675_3[k];
+    in.v25377 = a25308_0[k]; in.v25378 = a25308_1[k]; in.v25379 = a25308_2[k]; in.v25380 = a25308_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 65
-    load_field<V, 1>(a26675_0 + k, in, &In::v26744); load_field<V, 1>(a26675_1 + k, in, &In::v26745);
+    load_field<V, 1>(a25308_0 + k, in, &In::v25377); load_field<V, 1>(a25308_1 + k, in, &In::v25378);
 #line 65
-    load_field<V, 1>(a26675_2 + k, in, &In::v26746); load_field<V, 1>(a26675_3 + k, in, &In::v26747);
+    load_field<V, 1>(a25308_2 + k, in, &In::v25379); load_field<V, 1>(a25308_3 + k, in, &In::v25380);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 52
-    const u64 v26753 = in.v26747 + in.v26746 * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25386 = in.v25380 + in.v25379 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-    const i32 v26754 = u32(in.v26745) - 16;
-    u64 v26772;
+    const i32 v25387 = u32(in.v25378) - 16;
+    u64 v25405;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      u64 v26755 = v26753;
-      i32 v26756 = i32(0);
-      if (__builtin_expect(is_last_strip<2048, i32>(v26756, v26754), true)) {
+      u64 v25388 = v25386;
+      i32 v25389 = i32(0);
+      if (__builtin_expect(is_last_strip<2048, i32>(v25389, v25387), true)) {
         for (;;) {
 #line 53
-          if (!(v26756 < v26754)) { v26772 = v26755; goto done1; }
+          if (!(v25389 < v25387)) { v25405 = v25388; goto done1; }
 #line 54
-          const u64 v26760 = v26755 * 31; const i32 v26761 = u32(in.v26744) + u32(v26756);
+          const u64 v25393 = v25388 * 31; const i32 v25394 = u32(in.v25377) + u32(v25389);
 #line 54
-          const i64 v26762 = i64(v26761);
+          const i64 v25395 = i64(v25394);
 #line 54
-          if (__builtin_expect(!(u64(v26761) < u64(v26452)), false)) { faults.report(12, v26762, v26452); return {}; }
+          if (__builtin_expect(!(u64(v25394) < u64(v25084)), false)) {
 #line 54
-          v26756 = u32(v26756) + 1; v26755 = v26760 + u64(read_only(&a26453_0[v26762]));
+            faults.report(12, v25395, v25084);
+            abandons_done1 = true; goto done1;
+          }
+#line 54
+          v25389 = u32(v25389) + 1; v25388 = v25393 + u64(read_only(&a25085_0[v25395]));
         }
       }
       for (;;) {
-        const i32 stop_v26756 = strip_end<2048, i32>(v26756, v26754);
+        const i32 stop_v25389 = strip_end<2048, i32>(v25389, v25387);
         for (;;) {
 #line 53
-          if (!(v26756 < stop_v26756)) { if (stop_v26756 != v26754) break; v26772 = v26755; goto done1; }
+          if (!(v25389 < stop_v25389)) { if (stop_v25389 != v25387) break; v25405 = v25388; goto done1; }
 #line 54
-          const u64 v26760 = v26755 * 31; const i32 v26761 = u32(in.v26744) + u32(v26756);
+          const u64 v25393 = v25388 * 31; const i32 v25394 = u32(in.v25377) + u32(v25389);
 #line 54
-          const i64 v26762 = i64(v26761);
+          const i64 v25395 = i64(v25394);
 #line 54
-          if (__builtin_expect(!(u64(v26761) < u64(v26452)), false)) { faults.report(12, v26762, v26452); return {}; }
+          if (__builtin_expect(!(u64(v25394) < u64(v25084)), false)) {
 #line 54
-          v26756 = u32(v26756) + 1; v26755 = v26760 + u64(read_only(&a26453_0[v26762]));
+            faults.report(12, v25395, v25084);
+            abandons_done1 = true; goto done1;
+          }
+#line 54
+          v25389 = u32(v25389) + 1; v25388 = v25393 + u64(read_only(&a25085_0[v25395]));
         }
-        if (give_up(poller)) { return {}; }
+        if (give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
 #line 65
-    const u64 v26775 = (v26772 ^ shift_right(v26772, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25408 = (v25405 ^ shift_right(v25405, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-    const u64 v26777 = v26775 ^ shift_right(v26775, u64(47)); const u32 v26780 = u32(shift_right(v26777, u64(32)));
+    const u64 v25410 = v25408 ^ shift_right(v25408, u64(47)); const u32 v25413 = u32(shift_right(v25410, u64(32)));
 #line 65
-    const u32 v26781 = u32(v26777); const u64 v26782 = u64(32) - v26681;
+    const u32 v25414 = u32(v25410); const u64 v25415 = u64(32) - v25314;
 #line 65
-    const i64 v26785 = u64(shift_left(i64(0), v26681)) + u64(i64(shift_right(v26780, v26782)));
+    const i64 v25418 = u64(shift_left(i64(0), v25314)) + u64(i64(shift_right(v25413, v25415)));
 #line 65
-    const i64 v26787 = i64(read_only(&a26741_0[v26785])); const bool v26788 = v26787 < 0;
-    bool v26829;
+    const i64 v25420 = i64(read_only(&a25374_0[v25418])); const bool v25421 = v25420 < 0;
+    bool v25462;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    {
 #line 65
-    if (v26788) { v26829 = true; }
-    else {
-#line 65
-      const i32 v26790 = read_only(&a26675_0[v26787]); const i32 v26791 = read_only(&a26675_1[v26787]);
-#line 65
-      const u64 v26792 = read_only(&a26675_2[v26787]); const u64 v26793 = read_only(&a26675_3[v26787]);
-#line 59
-      const bool v26802 = (in.v26745 == v26791) & ((in.v26746 == v26792) & (in.v26747 == v26793));
-      bool v26827;
-      {
-        i32 v26803 = i32(0);
-        bool v26804 = v26802;
-#line 60
-        const i32 v29239 = u32(v26791) - 16;
-        if (__builtin_expect(is_last_strip<1024, i32>(v26803, v29239), true)) {
-          for (;;) {
-#line 60
-            if (!(v26804 & (v26803 < i32(u32(v26791) - 16)))) { v26827 = v26804; goto done2; }
-#line 61
-            const i32 v26810 = u32(v26790) + u32(v26803); const i64 v26811 = i64(v26810);
-#line 61
-            const u64 v26813 = u64(v26452);
-#line 61
-            if (__builtin_expect(!(u64(v26810) < v26813), false)) { faults.report(13, v26811, v26452); return {}; }
-#line 61
-            const u8 v26817 = read_only(&a26453_0[v26811]); const i32 v26818 = u32(in.v26744) + u32(v26803);
-#line 61
-            const i64 v26819 = i64(v26818);
-#line 61
-            if (__builtin_expect(!(u64(v26818) < v26813), false)) { faults.report(14, v26819, v26452); return {}; }
-#line 61
-            v26804 = v26817 == read_only(&a26453_0[v26819]);
-#line 60
-            v26803 = u32(v26803) + 1;
-          }
-        }
-        for (;;) {
-          const i32 stop_v26803 = strip_end<1024, i32>(v26803, v29239);
-          for (;;) {
-#line 60
-            if (!(v26804 & (v26803 < stop_v26803))) {
-              if (stop_v26803 != v29239 && (v26803 < stop_v26803) != true) break;
-              v26827 = v26804; goto done2;
-            }
-#line 61
-            const i32 v26810 = u32(v26790) + u32(v26803); const i64 v26811 = i64(v26810);
-#line 61
-            const u64 v26813 = u64(v26452);
-#line 61
-            if (__builtin_expect(!(u64(v26810) < v26813), false)) { faults.report(13, v26811, v26452); return {}; }
-#line 61
-            const u8 v26817 = read_only(&a26453_0[v26811]); const i32 v26818 = u32(in.v26744) + u32(v26803);
-#line 61
-            const i64 v26819 = i64(v26818);
-#line 61
-            if (__builtin_expect(!(u64(v26818) < v26813), false)) { faults.report(14, v26819, v26452); return {}; }
-#line 61
-            v26804 = v26817 == read_only(&a26453_0[v26819]);
-#line 60
-            v26803 = u32(v26803) + 1;
-          }
-          if (give_up(poller)) { return {}; }
-        }
-      } done2:;
-      v26829 = v26827;
-    }
-    i64 v26984;
-#line 65
-    if (v26829) { v26984 = v26787; }
-    else {
-#line 65
-      const i64 v26835 = u64(shift_left(i64(1), v26681)) + u64(i64(shift_right(v26780 + v26781, v26782)));
-#line 65
-      const i64 v26837 = i64(read_only(&a26741_0[v26835])); const bool v26838 = v26837 < 0;
-      bool v26879;
-#line 65
-      if (v26838) { v26879 = true; }
+      if (v25421) { v25462 = true; }
       else {
 #line 65
-        const i32 v26840 = read_only(&a26675_0[v26837]); const i32 v26841 = read_only(&a26675_1[v26837]);
+        const i32 v25423 = read_only(&a25308_0[v25420]); const i32 v25424 = read_only(&a25308_1[v25420]);
 #line 65
-        const u64 v26842 = read_only(&a26675_2[v26837]); const u64 v26843 = read_only(&a26675_3[v26837]);
+        const u64 v25425 = read_only(&a25308_2[v25420]); const u64 v25426 = read_only(&a25308_3[v25420]);
 #line 59
-        const bool v26852 = (in.v26745 == v26841) & ((in.v26746 == v26842) & (in.v26747 == v26843));
-        bool v26877;
+        const bool v25435 = (in.v25378 == v25424) & ((in.v25379 == v25425) & (in.v25380 == v25426));
+        bool v25460;
+        const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
         {
-          i32 v26853 = i32(0);
-          bool v26854 = v26852;
+          i32 v25436 = i32(0);
+          bool v25437 = v25435;
 #line 60
-          const i32 v29240 = u32(v26841) - 16;
-          if (__builtin_expect(is_last_strip<1024, i32>(v26853, v29240), true)) {
+          const i32 v28034 = u32(v25424) - 16;
+          if (__builtin_expect(is_last_strip<1024, i32>(v25436, v28034), true)) {
             for (;;) {
 #line 60
-              if (!(v26854 & (v26853 < i32(u32(v26841) - 16)))) { v26877 = v26854; goto done3; }
+              if (!(v25437 & (v25436 < i32(u32(v25424) - 16)))) { v25460 = v25437; goto done3; }
 #line 61
-              const i32 v26860 = u32(v26840) + u32(v26853); const i64 v26861 = i64(v26860);
+              const i32 v25443 = u32(v25423) + u32(v25436); const i64 v25444 = i64(v25443);
 #line 61
-              const u64 v26863 = u64(v26452);
+              const u64 v25446 = u64(v25084);
 #line 61
-              if (__builtin_expect(!(u64(v26860) < v26863), false)) {
+              if (__builtin_expect(!(u64(v25443) < v25446), false)) {
 #line 61
-                faults.report(15, v26861, v26452);
-                return {};
+                faults.report(13, v25444, v25084);
+                abandons_done3 = true; goto done3;
               }
 #line 61
-              const u8 v26867 = read_only(&a26453_0[v26861]); const i32 v26868 = u32(in.v26744) + u32(v26853);
+              const u8 v25450 = read_only(&a25085_0[v25444]); const i32 v25451 = u32(in.v25377) + u32(v25436);
 #line 61
-              const i64 v26869 = i64(v26868);
+              const i64 v25452 = i64(v25451);
 #line 61
-              if (__builtin_expect(!(u64(v26868) < v26863), false)) {
+              if (__builtin_expect(!(u64(v25451) < v25446), false)) {
 #line 61
-                faults.report(16, v26869, v26452);
-                return {};
+                faults.report(14, v25452, v25084);
+                abandons_done3 = true; goto done3;
               }
 #line 61
-              v26854 = v26867 == read_only(&a26453_0[v26869]);
+              v25437 = v25450 == read_only(&a25085_0[v25452]);
 #line 60
-              v26853 = u32(v26853) + 1;
+              v25436 = u32(v25436) + 1;
             }
           }
           for (;;) {
-            const i32 stop_v26853 = strip_end<1024, i32>(v26853, v29240);
+            const i32 stop_v25436 = strip_end<1024, i32>(v25436, v28034);
             for (;;) {
 #line 60
-              if (!(v26854 & (v26853 < stop_v26853))) {
-                if (stop_v26853 != v29240 && (v26853 < stop_v26853) != true) break;
-                v26877 = v26854; goto done3;
+              if (!(v25437 & (v25436 < stop_v25436))) {
+                if (stop_v25436 != v28034 && (v25436 < stop_v25436) != true) break;
+                v25460 = v25437; goto done3;
               }
 #line 61
-              const i32 v26860 = u32(v26840) + u32(v26853); const i64 v26861 = i64(v26860);
+              const i32 v25443 = u32(v25423) + u32(v25436); const i64 v25444 = i64(v25443);
 #line 61
-              const u64 v26863 = u64(v26452);
+              const u64 v25446 = u64(v25084);
 #line 61
-              if (__builtin_expect(!(u64(v26860) < v26863), false)) {
+              if (__builtin_expect(!(u64(v25443) < v25446), false)) {
 #line 61
-                faults.report(15, v26861, v26452);
-                return {};
+                faults.report(13, v25444, v25084);
+                abandons_done3 = true; goto done3;
               }
 #line 61
-              const u8 v26867 = read_only(&a26453_0[v26861]); const i32 v26868 = u32(in.v26744) + u32(v26853);
+              const u8 v25450 = read_only(&a25085_0[v25444]); const i32 v25451 = u32(in.v25377) + u32(v25436);
 #line 61
-              const i64 v26869 = i64(v26868);
+              const i64 v25452 = i64(v25451);
 #line 61
-              if (__builtin_expect(!(u64(v26868) < v26863), false)) {
+              if (__builtin_expect(!(u64(v25451) < v25446), false)) {
 #line 61
-                faults.report(16, v26869, v26452);
-                return {};
+                faults.report(14, v25452, v25084);
+                abandons_done3 = true; goto done3;
               }
 #line 61
-              v26854 = v26867 == read_only(&a26453_0[v26869]);
+              v25437 = v25450 == read_only(&a25085_0[v25452]);
 #line 60
-              v26853 = u32(v26853) + 1;
+              v25436 = u32(v25436) + 1;
             }
-            if (give_up(poller)) { return {}; }
+            if (give_up(poller)) { abandons_done3 = true; goto done3; }
           }
         } done3:;
-        v26879 = v26877;
+        rejoin(lanes_done3);
+        if (__builtin_expect(abandons_done3, false)) { abandons_done2 = true; goto done2; }
+        v25462 = v25460;
       }
+    } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    i64 v25617;
+    const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+    {
 #line 65
-      if (v26879) { v26984 = v26837; }
+      if (v25462) { v25617 = v25420; }
       else {
 #line 65
-        const i64 v26886 = u64(shift_left(i64(2), v26681)) + u64(i64(shift_right(v26780 + v26781 * 2, v26782)));
+        const i64 v25468 = u64(shift_left(i64(1), v25314)) + u64(i64(shift_right(v25413 + v25414, v25415)));
 #line 65
-        const i64 v26888 = i64(read_only(&a26741_0[v26886])); const bool v26889 = v26888 < 0;
-        bool v26930;
+        const i64 v25470 = i64(read_only(&a25374_0[v25468])); const bool v25471 = v25470 < 0;
+        bool v25512;
+        const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+        {
 #line 65
-        if (v26889) { v26930 = true; }
-        else {
-#line 65
-          const i32 v26891 = read_only(&a26675_0[v26888]); const i32 v26892 = read_only(&a26675_1[v26888]);
-#line 65
-          const u64 v26893 = read_only(&a26675_2[v26888]); const u64 v26894 = read_only(&a26675_3[v26888]);
-#line 59
-          const bool v26903 = (in.v26745 == v26892) & ((in.v26746 == v26893) & (in.v26747 == v26894));
-          bool v26928;
-          {
-            i32 v26904 = i32(0);
-            bool v26905 = v26903;
-#line 60
-            const i32 v29241 = u32(v26892) - 16;
-            if (__builtin_expect(is_last_strip<1024, i32>(v26904, v29241), true)) {
-              for (;;) {
-#line 60
-                if (!(v26905 & (v26904 < i32(u32(v26892) - 16)))) { v26928 = v26905; goto done4; }
-#line 61
-                const i32 v26911 = u32(v26891) + u32(v26904); const i64 v26912 = i64(v26911);
-#line 61
-                const u64 v26914 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v26911) < v26914), false)) {
-#line 61
-                  faults.report(17, v26912, v26452);
-                  return {};
-                }
-#line 61
-                const u8 v26918 = read_only(&a26453_0[v26912]); const i32 v26919 = u32(in.v26744) + u32(v26904);
-#line 61
-                const i64 v26920 = i64(v26919);
-#line 61
-                if (__builtin_expect(!(u64(v26919) < v26914), false)) {
-#line 61
-                  faults.report(18, v26920, v26452);
-                  return {};
-                }
-#line 61
-                v26905 = v26918 == read_only(&a26453_0[v26920]);
-#line 60
-                v26904 = u32(v26904) + 1;
-              }
-            }
-            for (;;) {
-              const i32 stop_v26904 = strip_end<1024, i32>(v26904, v29241);
-              for (;;) {
-#line 60
-                if (!(v26905 & (v26904 < stop_v26904))) {
-                  if (stop_v26904 != v29241 && (v26904 < stop_v26904) != true) break;
-                  v26928 = v26905; goto done4;
-                }
-#line 61
-                const i32 v26911 = u32(v26891) + u32(v26904); const i64 v26912 = i64(v26911);
-#line 61
-                const u64 v26914 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v26911) < v26914), false)) {
-#line 61
-                  faults.report(17, v26912, v26452);
-                  return {};
-                }
-#line 61
-                const u8 v26918 = read_only(&a26453_0[v26912]); const i32 v26919 = u32(in.v26744) + u32(v26904);
-#line 61
-                const i64 v26920 = i64(v26919);
-#line 61
-                if (__builtin_expect(!(u64(v26919) < v26914), false)) {
-#line 61
-                  faults.report(18, v26920, v26452);
-                  return {};
-                }
-#line 61
-                v26905 = v26918 == read_only(&a26453_0[v26920]);
-#line 60
-                v26904 = u32(v26904) + 1;
-              }
-              if (give_up(poller)) { return {}; }
-            }
-          } done4:;
-          v26930 = v26928;
-        }
-#line 65
-        if (v26930) { v26984 = v26888; }
-        else {
-#line 65
-          const i64 v26937 = u64(shift_left(i64(3), v26681)) + u64(i64(shift_right(v26780 + v26781 * 3, v26782)));
-#line 65
-          const i64 v26939 = i64(read_only(&a26741_0[v26937])); const bool v26940 = v26939 < 0;
-          bool v26981;
-#line 65
-          if (v26940) { v26981 = true; }
+          if (v25471) { v25512 = true; }
           else {
 #line 65
-            const i32 v26942 = read_only(&a26675_0[v26939]); const i32 v26943 = read_only(&a26675_1[v26939]);
+            const i32 v25473 = read_only(&a25308_0[v25470]); const i32 v25474 = read_only(&a25308_1[v25470]);
 #line 65
-            const u64 v26944 = read_only(&a26675_2[v26939]); const u64 v26945 = read_only(&a26675_3[v26939]);
+            const u64 v25475 = read_only(&a25308_2[v25470]); const u64 v25476 = read_only(&a25308_3[v25470]);
 #line 59
-            const bool v26954 = (in.v26745 == v26943) & ((in.v26746 == v26944) & (in.v26747 == v26945));
-            bool v26979;
+            const bool v25485 = (in.v25378 == v25474) & ((in.v25379 == v25475) & (in.v25380 == v25476));
+            bool v25510;
+            const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
             {
-              i32 v26955 = i32(0);
-              bool v26956 = v26954;
+              i32 v25486 = i32(0);
+              bool v25487 = v25485;
 #line 60
-              const i32 v29242 = u32(v26943) - 16;
-              if (__builtin_expect(is_last_strip<1024, i32>(v26955, v29242), true)) {
+              const i32 v28035 = u32(v25474) - 16;
+              if (__builtin_expect(is_last_strip<1024, i32>(v25486, v28035), true)) {
                 for (;;) {
 #line 60
-                  if (!(v26956 & (v26955 < i32(u32(v26943) - 16)))) { v26979 = v26956; goto done5; }
+                  if (!(v25487 & (v25486 < i32(u32(v25474) - 16)))) { v25510 = v25487; goto done6; }
 #line 61
-                  const i32 v26962 = u32(v26942) + u32(v26955); const i64 v26963 = i64(v26962);
+                  const i32 v25493 = u32(v25473) + u32(v25486); const i64 v25494 = i64(v25493);
 #line 61
-                  const u64 v26965 = u64(v26452);
+                  const u64 v25496 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v26962) < v26965), false)) {
+                  if (__builtin_expect(!(u64(v25493) < v25496), false)) {
 #line 61
-                    faults.report(19, v26963, v26452);
-                    return {};
+                    faults.report(15, v25494, v25084);
+                    abandons_done6 = true; goto done6;
                   }
 #line 61
-                  const u8 v26969 = read_only(&a26453_0[v26963]); const i32 v26970 = u32(in.v26744) + u32(v26955);
+                  const u8 v25500 = read_only(&a25085_0[v25494]); const i32 v25501 = u32(in.v25377) + u32(v25486);
 #line 61
-                  const i64 v26971 = i64(v26970);
+                  const i64 v25502 = i64(v25501);
 #line 61
-                  if (__builtin_expect(!(u64(v26970) < v26965), false)) {
+                  if (__builtin_expect(!(u64(v25501) < v25496), false)) {
 #line 61
-                    faults.report(20, v26971, v26452);
-                    return {};
+                    faults.report(16, v25502, v25084);
+                    abandons_done6 = true; goto done6;
                   }
 #line 61
-                  v26956 = v26969 == read_only(&a26453_0[v26971]);
+                  v25487 = v25500 == read_only(&a25085_0[v25502]);
 #line 60
-                  v26955 = u32(v26955) + 1;
+                  v25486 = u32(v25486) + 1;
                 }
               }
               for (;;) {
-                const i32 stop_v26955 = strip_end<1024, i32>(v26955, v29242);
+                const i32 stop_v25486 = strip_end<1024, i32>(v25486, v28035);
                 for (;;) {
 #line 60
-                  if (!(v26956 & (v26955 < stop_v26955))) {
-                    if (stop_v26955 != v29242 && (v26955 < stop_v26955) != true) break;
-                    v26979 = v26956; goto done5;
+                  if (!(v25487 & (v25486 < stop_v25486))) {
+                    if (stop_v25486 != v28035 && (v25486 < stop_v25486) != true) break;
+                    v25510 = v25487; goto done6;
                   }
 #line 61
-                  const i32 v26962 = u32(v26942) + u32(v26955); const i64 v26963 = i64(v26962);
+                  const i32 v25493 = u32(v25473) + u32(v25486); const i64 v25494 = i64(v25493);
 #line 61
-                  const u64 v26965 = u64(v26452);
+                  const u64 v25496 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v26962) < v26965), false)) {
+                  if (__builtin_expect(!(u64(v25493) < v25496), false)) {
 #line 61
-                    faults.report(19, v26963, v26452);
-                    return {};
+                    faults.report(15, v25494, v25084);
+                    abandons_done6 = true; goto done6;
                   }
 #line 61
-                  const u8 v26969 = read_only(&a26453_0[v26963]); const i32 v26970 = u32(in.v26744) + u32(v26955);
+                  const u8 v25500 = read_only(&a25085_0[v25494]); const i32 v25501 = u32(in.v25377) + u32(v25486);
 #line 61
-                  const i64 v26971 = i64(v26970);
+                  const i64 v25502 = i64(v25501);
 #line 61
-                  if (__builtin_expect(!(u64(v26970) < v26965), false)) {
+                  if (__builtin_expect(!(u64(v25501) < v25496), false)) {
 #line 61
-                    faults.report(20, v26971, v26452);
-                    return {};
+                    faults.report(16, v25502, v25084);
+                    abandons_done6 = true; goto done6;
                   }
 #line 61
-                  v26956 = v26969 == read_only(&a26453_0[v26971]);
+                  v25487 = v25500 == read_only(&a25085_0[v25502]);
 #line 60
-                  v26955 = u32(v26955) + 1;
+                  v25486 = u32(v25486) + 1;
                 }
-                if (give_up(poller)) { return {}; }
+                if (give_up(poller)) { abandons_done6 = true; goto done6; }
               }
-            } done5:;
-            v26981 = v26979;
+            } done6:;
+            rejoin(lanes_done6);
+            if (__builtin_expect(abandons_done6, false)) { abandons_done5 = true; goto done5; }
+            v25512 = v25510;
           }
+        } done5:;
+        rejoin(lanes_done5);
+        if (__builtin_expect(abandons_done5, false)) { abandons_done4 = true; goto done4; }
 #line 65
-          if (v26981) { v26984 = v26939; }
-          else { v26984 = i64(-1); }
+        if (v25512) { v25617 = v25470; }
+        else {
+#line 65
+          const i64 v25519 = u64(shift_left(i64(2), v25314)) + u64(i64(shift_right(v25413 + v25414 * 2, v25415)));
+#line 65
+          const i64 v25521 = i64(read_only(&a25374_0[v25519])); const bool v25522 = v25521 < 0;
+          bool v25563;
+          const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+          {
+#line 65
+            if (v25522) { v25563 = true; }
+            else {
+#line 65
+              const i32 v25524 = read_only(&a25308_0[v25521]); const i32 v25525 = read_only(&a25308_1[v25521]);
+#line 65
+              const u64 v25526 = read_only(&a25308_2[v25521]); const u64 v25527 = read_only(&a25308_3[v25521]);
+#line 59
+              const bool v25536 = (in.v25378 == v25525) & ((in.v25379 == v25526) & (in.v25380 == v25527));
+              bool v25561;
+              const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
+              {
+                i32 v25537 = i32(0);
+                bool v25538 = v25536;
+#line 60
+                const i32 v28036 = u32(v25525) - 16;
+                if (__builtin_expect(is_last_strip<1024, i32>(v25537, v28036), true)) {
+                  for (;;) {
+#line 60
+                    if (!(v25538 & (v25537 < i32(u32(v25525) - 16)))) { v25561 = v25538; goto done8; }
+#line 61
+                    const i32 v25544 = u32(v25524) + u32(v25537); const i64 v25545 = i64(v25544);
+#line 61
+                    const u64 v25547 = u64(v25084);
+#line 61
+                    if (__builtin_expect(!(u64(v25544) < v25547), false)) {
+#line 61
+                      faults.report(17, v25545, v25084);
+                      abandons_done8 = true; goto done8;
+                    }
+#line 61
+                    const u8 v25551 = read_only(&a25085_0[v25545]); const i32 v25552 = u32(in.v25377) + u32(v25537);
+#line 61
+                    const i64 v25553 = i64(v25552);
+#line 61
+                    if (__builtin_expect(!(u64(v25552) < v25547), false)) {
+#line 61
+                      faults.report(18, v25553, v25084);
+                      abandons_done8 = true; goto done8;
+                    }
+#line 61
+                    v25538 = v25551 == read_only(&a25085_0[v25553]);
+#line 60
+                    v25537 = u32(v25537) + 1;
+                  }
+                }
+                for (;;) {
+                  const i32 stop_v25537 = strip_end<1024, i32>(v25537, v28036);
+                  for (;;) {
+#line 60
+                    if (!(v25538 & (v25537 < stop_v25537))) {
+                      if (stop_v25537 != v28036 && (v25537 < stop_v25537) != true) break;
+                      v25561 = v25538; goto done8;
+                    }
+#line 61
+                    const i32 v25544 = u32(v25524) + u32(v25537); const i64 v25545 = i64(v25544);
+#line 61
+                    const u64 v25547 = u64(v25084);
+#line 61
+                    if (__builtin_expect(!(u64(v25544) < v25547), false)) {
+#line 61
+                      faults.report(17, v25545, v25084);
+                      abandons_done8 = true; goto done8;
+                    }
+#line 61
+                    const u8 v25551 = read_only(&a25085_0[v25545]); const i32 v25552 = u32(in.v25377) + u32(v25537);
+#line 61
+                    const i64 v25553 = i64(v25552);
+#line 61
+                    if (__builtin_expect(!(u64(v25552) < v25547), false)) {
+#line 61
+                      faults.report(18, v25553, v25084);
+                      abandons_done8 = true; goto done8;
+                    }
+#line 61
+                    v25538 = v25551 == read_only(&a25085_0[v25553]);
+#line 60
+                    v25537 = u32(v25537) + 1;
+                  }
+                  if (give_up(poller)) { abandons_done8 = true; goto done8; }
+                }
+              } done8:;
+              rejoin(lanes_done8);
+              if (__builtin_expect(abandons_done8, false)) { abandons_done7 = true; goto done7; }
+              v25563 = v25561;
+            }
+          } done7:;
+          rejoin(lanes_done7);
+          if (__builtin_expect(abandons_done7, false)) { abandons_done4 = true; goto done4; }
+#line 65
+          if (v25563) { v25617 = v25521; }
+          else {
+#line 65
+            const i64 v25570 = u64(shift_left(i64(3), v25314)) + u64(i64(shift_right(v25413 + v25414 * 3, v25415)));
+#line 65
+            const i64 v25572 = i64(read_only(&a25374_0[v25570])); const bool v25573 = v25572 < 0;
+            bool v25614;
+            const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+            {
+#line 65
+              if (v25573) { v25614 = true; }
+              else {
+#line 65
+                const i32 v25575 = read_only(&a25308_0[v25572]); const i32 v25576 = read_only(&a25308_1[v25572]);
+#line 65
+                const u64 v25577 = read_only(&a25308_2[v25572]); const u64 v25578 = read_only(&a25308_3[v25572]);
+#line 59
+                const bool v25587 = (in.v25378 == v25576) & ((in.v25379 == v25577) & (in.v25380 == v25578));
+                bool v25612;
+                const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+                {
+                  i32 v25588 = i32(0);
+                  bool v25589 = v25587;
+#line 60
+                  const i32 v28037 = u32(v25576) - 16;
+                  if (__builtin_expect(is_last_strip<1024, i32>(v25588, v28037), true)) {
+                    for (;;) {
+#line 60
+                      if (!(v25589 & (v25588 < i32(u32(v25576) - 16)))) { v25612 = v25589; goto done10; }
+#line 61
+                      const i32 v25595 = u32(v25575) + u32(v25588); const i64 v25596 = i64(v25595);
+#line 61
+                      const u64 v25598 = u64(v25084);
+#line 61
+                      if (__builtin_expect(!(u64(v25595) < v25598), false)) {
+#line 61
+                        faults.report(19, v25596, v25084);
+                        abandons_done10 = true; goto done10;
+                      }
+#line 61
+                      const u8 v25602 = read_only(&a25085_0[v25596]); const i32 v25603 = u32(in.v25377) + u32(v25588);
+#line 61
+                      const i64 v25604 = i64(v25603);
+#line 61
+                      if (__builtin_expect(!(u64(v25603) < v25598), false)) {
+#line 61
+                        faults.report(20, v25604, v25084);
+                        abandons_done10 = true; goto done10;
+                      }
+#line 61
+                      v25589 = v25602 == read_only(&a25085_0[v25604]);
+#line 60
+                      v25588 = u32(v25588) + 1;
+                    }
+                  }
+                  for (;;) {
+                    const i32 stop_v25588 = strip_end<1024, i32>(v25588, v28037);
+                    for (;;) {
+#line 60
+                      if (!(v25589 & (v25588 < stop_v25588))) {
+                        if (stop_v25588 != v28037 && (v25588 < stop_v25588) != true) break;
+                        v25612 = v25589; goto done10;
+                      }
+#line 61
+                      const i32 v25595 = u32(v25575) + u32(v25588); const i64 v25596 = i64(v25595);
+#line 61
+                      const u64 v25598 = u64(v25084);
+#line 61
+                      if (__builtin_expect(!(u64(v25595) < v25598), false)) {
+#line 61
+                        faults.report(19, v25596, v25084);
+                        abandons_done10 = true; goto done10;
+                      }
+#line 61
+                      const u8 v25602 = read_only(&a25085_0[v25596]); const i32 v25603 = u32(in.v25377) + u32(v25588);
+#line 61
+                      const i64 v25604 = i64(v25603);
+#line 61
+                      if (__builtin_expect(!(u64(v25603) < v25598), false)) {
+#line 61
+                        faults.report(20, v25604, v25084);
+                        abandons_done10 = true; goto done10;
+                      }
+#line 61
+                      v25589 = v25602 == read_only(&a25085_0[v25604]);
+#line 60
+                      v25588 = u32(v25588) + 1;
+                    }
+                    if (give_up(poller)) { abandons_done10 = true; goto done10; }
+                  }
+                } done10:;
+                rejoin(lanes_done10);
+                if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
+                v25614 = v25612;
+              }
+            } done9:;
+            rejoin(lanes_done9);
+            if (__builtin_expect(abandons_done9, false)) { abandons_done4 = true; goto done4; }
+#line 65
+            if (v25614) { v25617 = v25572; }
+            else { v25617 = i64(-1); }
+          }
         }
       }
-    }
+    } done4:;
+    rejoin(lanes_done4);
+    if (__builtin_expect(abandons_done4, false)) { return {}; }
 #line 65
-    const bool v26985 = k == v26984;
-    i64 v27005;
+    const bool v25618 = k == v25617;
+    i64 v25638;
 #line 65
-    if (v26985) {
+    if (v25618) {
 #line 65
-      const u64 v26987 = u64(k);
+      const u64 v25620 = u64(k);
 #line 65
-      const u64 v26990 = (v26987 ^ shift_right(v26987, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+      const u64 v25623 = (v25620 ^ shift_right(v25620, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-      const u64 v26992 = v26990 ^ shift_right(v26990, u64(47));
+      const u64 v25625 = v25623 ^ shift_right(v25623, u64(47));
 #line 65
-      const u64 v26995 = (v26992 ^ shift_right(v26992, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+      const u64 v25628 = (v25625 ^ shift_right(v25625, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-      const u64 v26999 = shift_right(v26995 ^ shift_right(v26995, u64(47)), u64(64) - v26500);
+      const u64 v25632 = shift_right(v25628 ^ shift_right(v25628, u64(47)), u64(64) - v25132);
 #line 65
-      const i64 v27002 = lesser(v26502, i64(u64(shift_left(k, v26500)) + u64(i64(v26999))));
-      v27005 = v27002;
-    } else { v27005 = i64(-1); }
-    return {v27005};
+      const i64 v25635 = lesser(v25135, i64(u64(shift_left(k, v25132)) + u64(i64(v25632))));
+      v25638 = v25635;
+    } else { v25638 = i64(-1); }
+    return {v25638};
   }
-  GG_INLINE bool packs() const { return starts_pack(a26742_0, i64(0)); }
+  GG_INLINE bool packs() const { return starts_pack(a25375_0, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a26742_0[k] = out.stored0_0; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a25375_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a26742_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a25375_0 + k, out, &Out::stored0_0);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_map3_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, false>(map3_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unpacked::rarely>(map3_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12}, x0, x1);
 }
 
 struct map4_program {
@@ -4363,14 +4506,14 @@ struct map4_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
-  Faults faults; i32* a27009_0; i32* a27009_1; u64* a27009_2; u64* a27009_3; i32* a27009_4; i32* a27009_5;
-  i64* a27009_6; i64* a27009_7; i64* a27009_8; u32* a27009_9;
+  Faults faults; i32* a25642_0; i32* a25642_1; u64* a25642_2; u64* a25642_3; i32* a25642_4; i32* a25642_5;
+  i64* a25642_6; i64* a25642_7; i64* a25642_8; u32* a25642_9;
   GG_INLINE map4_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    faults = {w0, w1}; a27009_0 = global<i32>(w2 + w3 * 0) + w4; a27009_1 = global<i32>(w2 + w3 * 4) + w4;
-    a27009_2 = global<u64>(w2 + w3 * 8) + w4; a27009_3 = global<u64>(w2 + w3 * 16) + w4;
-    a27009_4 = global<i32>(w2 + w3 * 24) + w4; a27009_5 = global<i32>(w2 + w3 * 28) + w4;
-    a27009_6 = global<i64>(w2 + w3 * 32) + w4; a27009_7 = global<i64>(w2 + w3 * 40) + w4;
-    a27009_8 = global<i64>(w2 + w3 * 48) + w4; a27009_9 = global<u32>(w2 + w3 * 56) + w4;
+    faults = {w0, w1}; a25642_0 = global<i32>(w2 + w3 * 0) + w4; a25642_1 = global<i32>(w2 + w3 * 4) + w4;
+    a25642_2 = global<u64>(w2 + w3 * 8) + w4; a25642_3 = global<u64>(w2 + w3 * 16) + w4;
+    a25642_4 = global<i32>(w2 + w3 * 24) + w4; a25642_5 = global<i32>(w2 + w3 * 28) + w4;
+    a25642_6 = global<i64>(w2 + w3 * 32) + w4; a25642_7 = global<i64>(w2 + w3 * 40) + w4;
+    a25642_8 = global<i64>(w2 + w3 * 48) + w4; a25642_9 = global<u32>(w2 + w3 * 56) + w4;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
@@ -4379,7 +4522,7 @@ struct map4_program {
     return {i32(0), i32(0), u64(0), u64(0), i32(0), i32(0), i64(0), i64(0), i64(0), u32(0)};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a27009_0, i64(0)) && starts_pack(a27009_1, i64(0)) && starts_pack(a27009_2, i64(0)) && starts_pack(a27009_3, i64(0)) && starts_pack(a27009_4, i64(0)) && starts_pack(a27009_5, i64(0)) && starts_pack(a27009_6, i64(0)) && starts_pack(a27009_7, i64(0)) && starts_pack(a27009_8, i64(0)) && starts_pack(a27009_9, i64(0));
+    return starts_pack(a25642_0, i64(0)) && starts_pack(a25642_1, i64(0)) && starts_pack(a25642_2, i64(0)) && starts_pack(a25642_3, i64(0)) && starts_pack(a25642_4, i64(0)) && starts_pack(a25642_5, i64(0)) && starts_pack(a25642_6, i64(0)) && starts_pack(a25642_7, i64(0)) && starts_pack(a25642_8, i64(0)) && starts_pack(a25642_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -4398,61 +4541,62 @@ struct map4_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    a27009_0[k] = out.stored0_0; a27009_1[k] = out.stored0_1; a27009_2[k] = out.stored0_2; a27009_3[k] = out.stored0_3;
+    a25642_0[k] = out.stored0_0; a25642_1[k] = out.stored0_1; a25642_2[k] = out.stored0_2; a25642_3[k] = out.stored0_3;
 #line 65
-    a27009_4[k] = out.stored0_4; a27009_5[k] = out.stored0_5; a27009_6[k] = out.stored0_6; a27009_7[k] = out.stored0_7;
+    a25642_4[k] = out.stored0_4; a25642_5[k] = out.stored0_5; a25642_6[k] = out.stored0_6; a25642_7[k] = out.stored0_7;
 #line 65
-    a27009_8[k] = out.stored0_8; a27009_9[k] = out.stored0_9;
+    a25642_8[k] = out.stored0_8; a25642_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a27009_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27009_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a25642_0 + k, out, &Out::stored0_0); save_field<V, 1>(a25642_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a27009_2 + k, out, &Out::stored0_2); save_field<V, 1>(a27009_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a25642_2 + k, out, &Out::stored0_2); save_field<V, 1>(a25642_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a27009_4 + k, out, &Out::stored0_4); save_field<V, 1>(a27009_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a25642_4 + k, out, &Out::stored0_4); save_field<V, 1>(a25642_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a27009_6 + k, out, &Out::stored0_6); save_field<V, 1>(a27009_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a25642_6 + k, out, &Out::stored0_6); save_field<V, 1>(a25642_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a27009_8 + k, out, &Out::stored0_8); save_field<V, 1>(a27009_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a25642_8 + k, out, &Out::stored0_8); save_field<V, 1>(a25642_9 + k, out, &Out::stored0_9);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_map4_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, false>(map4_program{w0, w1, w2, w3, w4}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, gg::Unpacked::rarely>(map4_program{w0, w1, w2, w3, w4}, x0, x1);
 }
 
 struct fold2_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v27029; };
+  struct In { i64 v25662; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults; i64* a27008_0; i64* a27027_0;
+  i64 own_row = 0, row_start = 0;
+  Faults faults; i64* a25641_0; i64* a25660_0;
   GG_INLINE fold2_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    faults = {w0, w1}; a27008_0 = global<i64>(w2); a27027_0 = global<i64>(w3);
+    faults = {w0, w1}; a25641_0 = global<i64>(w2); a25660_0 = global<i64>(w3);
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a27008_0, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a25641_0, i64(0)); }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v27029 = a27008_0[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v25662 = a25641_0[k]; return in; }
 #line 65
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a27008_0 + k, in, &In::v27029); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a25641_0 + k, in, &In::v25662); }
 #line 65
-  GG_INLINE Item apply(i64 k, const In& in) const { return {(in.v27029 < 0) ? i64(0) : i64(1)}; }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {(in.v25662 < 0) ? i64(0) : i64(1)}; }
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 65
   GG_INLINE Value step(const Value& x, const Item& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 65
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { a27027_0[k] = x.m0; }
+  GG_INLINE void store(i64 k, const Value& x) const { a25660_0[k] = x.m0; }
 #line 65
-  GG_INLINE void store_empty(i64 k) const { a27027_0[k] = i64(0); }
+  GG_INLINE void store_empty(i64 k) const { a25660_0[k] = i64(0); }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) summarise_fold2_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
@@ -4464,61 +4608,61 @@ struct filter2_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v27048; i32 v27049; u64 v27050; u64 v27051; i32 v27052; i32 v27053; i64 v27054; i64 v27055; i64 v27056; };
+  struct In { i32 v25681; i32 v25682; u64 v25683; u64 v25684; i32 v25685; i32 v25686; i64 v25687; i64 v25688; i64 v25689; };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
   static constexpr bool both = false;
-  Faults faults; i32* a26675_0; i32* a26675_1; u64* a26675_2; u64* a26675_3; i32* a26675_4; i32* a26675_5;
-  i64* a26675_6; i64* a26675_7; i64* a27008_0; i32* a27046_0; i32* a27046_1; u64* a27046_2; u64* a27046_3;
-  i32* a27046_4; i32* a27046_5; i64* a27046_6; i64* a27046_7; i64* a27046_8; u32* a27046_9; i64* a27024_0;
+  Faults faults; i32* a25308_0; i32* a25308_1; u64* a25308_2; u64* a25308_3; i32* a25308_4; i32* a25308_5;
+  i64* a25308_6; i64* a25308_7; i64* a25641_0; i32* a25679_0; i32* a25679_1; u64* a25679_2; u64* a25679_3;
+  i32* a25679_4; i32* a25679_5; i64* a25679_6; i64* a25679_7; i64* a25679_8; u32* a25679_9; i64* a25657_0;
   GG_INLINE filter2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; a26675_0 = global<i32>(w2 + w3 * 0) + w4; a26675_1 = global<i32>(w2 + w3 * 4) + w4;
-    a26675_2 = global<u64>(w2 + w3 * 8) + w4; a26675_3 = global<u64>(w2 + w3 * 16) + w4;
-    a26675_4 = global<i32>(w2 + w3 * 24) + w4; a26675_5 = global<i32>(w2 + w3 * 28) + w4;
-    a26675_6 = global<i64>(w2 + w3 * 32) + w4; a26675_7 = global<i64>(w2 + w3 * 40) + w4; a27008_0 = global<i64>(w5);
-    a27046_0 = global<i32>(w6 + w7 * 0) + w8; a27046_1 = global<i32>(w6 + w7 * 4) + w8;
-    a27046_2 = global<u64>(w6 + w7 * 8) + w8; a27046_3 = global<u64>(w6 + w7 * 16) + w8;
-    a27046_4 = global<i32>(w6 + w7 * 24) + w8; a27046_5 = global<i32>(w6 + w7 * 28) + w8;
-    a27046_6 = global<i64>(w6 + w7 * 32) + w8; a27046_7 = global<i64>(w6 + w7 * 40) + w8;
-    a27046_8 = global<i64>(w6 + w7 * 48) + w8; a27046_9 = global<u32>(w6 + w7 * 56) + w8; a27024_0 = global<i64>(w9);
+    faults = {w0, w1}; a25308_0 = global<i32>(w2 + w3 * 0) + w4; a25308_1 = global<i32>(w2 + w3 * 4) + w4;
+    a25308_2 = global<u64>(w2 + w3 * 8) + w4; a25308_3 = global<u64>(w2 + w3 * 16) + w4;
+    a25308_4 = global<i32>(w2 + w3 * 24) + w4; a25308_5 = global<i32>(w2 + w3 * 28) + w4;
+    a25308_6 = global<i64>(w2 + w3 * 32) + w4; a25308_7 = global<i64>(w2 + w3 * 40) + w4; a25641_0 = global<i64>(w5);
+    a25679_0 = global<i32>(w6 + w7 * 0) + w8; a25679_1 = global<i32>(w6 + w7 * 4) + w8;
+    a25679_2 = global<u64>(w6 + w7 * 8) + w8; a25679_3 = global<u64>(w6 + w7 * 16) + w8;
+    a25679_4 = global<i32>(w6 + w7 * 24) + w8; a25679_5 = global<i32>(w6 + w7 * 28) + w8;
+    a25679_6 = global<i64>(w6 + w7 * 32) + w8; a25679_7 = global<i64>(w6 + w7 * 40) + w8;
+    a25679_8 = global<i64>(w6 + w7 * 48) + w8; a25679_9 = global<u32>(w6 + w7 * 56) + w8; a25657_0 = global<i64>(w9);
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a26675_0, i64(0)) && starts_pack(a26675_1, i64(0)) && starts_pack(a26675_2, i64(0)) && starts_pack(a26675_3, i64(0)) && starts_pack(a26675_4, i64(0)) && starts_pack(a26675_5, i64(0)) && starts_pack(a26675_6, i64(0)) && starts_pack(a26675_7, i64(0)) && starts_pack(a27008_0, i64(0));
+    return starts_pack(a25308_0, i64(0)) && starts_pack(a25308_1, i64(0)) && starts_pack(a25308_2, i64(0)) && starts_pack(a25308_3, i64(0)) && starts_pack(a25308_4, i64(0)) && starts_pack(a25308_5, i64(0)) && starts_pack(a25308_6, i64(0)) && starts_pack(a25308_7, i64(0)) && starts_pack(a25641_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    in.v27048 = a26675_0[k]; in.v27049 = a26675_1[k]; in.v27050 = a26675_2[k]; in.v27051 = a26675_3[k];
+    in.v25681 = a25308_0[k]; in.v25682 = a25308_1[k]; in.v25683 = a25308_2[k]; in.v25684 = a25308_3[k];
 #line 65
-    in.v27052 = a26675_4[k]; in.v27053 = a26675_5[k]; in.v27054 = a26675_6[k]; in.v27055 = a26675_7[k];
+    in.v25685 = a25308_4[k]; in.v25686 = a25308_5[k]; in.v25687 = a25308_6[k]; in.v25688 = a25308_7[k];
 #line 65
-    in.v27056 = a27008_0[k];
+    in.v25689 = a25641_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 65
-    load_field<V, 1>(a26675_0 + k, in, &In::v27048); load_field<V, 1>(a26675_1 + k, in, &In::v27049);
+    load_field<V, 1>(a25308_0 + k, in, &In::v25681); load_field<V, 1>(a25308_1 + k, in, &In::v25682);
 #line 65
-    load_field<V, 1>(a26675_2 + k, in, &In::v27050); load_field<V, 1>(a26675_3 + k, in, &In::v27051);
+    load_field<V, 1>(a25308_2 + k, in, &In::v25683); load_field<V, 1>(a25308_3 + k, in, &In::v25684);
 #line 65
-    load_field<V, 1>(a26675_4 + k, in, &In::v27052); load_field<V, 1>(a26675_5 + k, in, &In::v27053);
+    load_field<V, 1>(a25308_4 + k, in, &In::v25685); load_field<V, 1>(a25308_5 + k, in, &In::v25686);
 #line 65
-    load_field<V, 1>(a26675_6 + k, in, &In::v27054); load_field<V, 1>(a26675_7 + k, in, &In::v27055);
+    load_field<V, 1>(a25308_6 + k, in, &In::v25687); load_field<V, 1>(a25308_7 + k, in, &In::v25688);
 #line 65
-    load_field<V, 1>(a27008_0 + k, in, &In::v27056);
+    load_field<V, 1>(a25641_0 + k, in, &In::v25689);
   }
   GG_INLINE void prefetch(i64 k, int count) const {
 #line 65
-    gg::prefetch(a26675_0 + k, count); gg::prefetch(a26675_1 + k, count); gg::prefetch(a26675_2 + k, count);
+    gg::prefetch(a25308_0 + k, count); gg::prefetch(a25308_1 + k, count); gg::prefetch(a25308_2 + k, count);
 #line 65
-    gg::prefetch(a26675_3 + k, count); gg::prefetch(a26675_4 + k, count); gg::prefetch(a26675_5 + k, count);
+    gg::prefetch(a25308_3 + k, count); gg::prefetch(a25308_4 + k, count); gg::prefetch(a25308_5 + k, count);
 #line 65
-    gg::prefetch(a26675_6 + k, count); gg::prefetch(a26675_7 + k, count); gg::prefetch(a27008_0 + k, count);
+    gg::prefetch(a25308_6 + k, count); gg::prefetch(a25308_7 + k, count); gg::prefetch(a25641_0 + k, count);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    return {in.v27048, in.v27049, in.v27050, in.v27051, in.v27052, in.v27053, in.v27054, in.v27055, in.v27056, u32(0)};
+    return {in.v25681, in.v25682, in.v25683, in.v25684, in.v25685, in.v25686, in.v25687, in.v25688, in.v25689, u32(0)};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a27046_0, i64(0)) && starts_pack(a27046_1, i64(0)) && starts_pack(a27046_2, i64(0)) && starts_pack(a27046_3, i64(0)) && starts_pack(a27046_4, i64(0)) && starts_pack(a27046_5, i64(0)) && starts_pack(a27046_6, i64(0)) && starts_pack(a27046_7, i64(0)) && starts_pack(a27046_8, i64(0)) && starts_pack(a27046_9, i64(0));
+    return starts_pack(a25679_0, i64(0)) && starts_pack(a25679_1, i64(0)) && starts_pack(a25679_2, i64(0)) && starts_pack(a25679_3, i64(0)) && starts_pack(a25679_4, i64(0)) && starts_pack(a25679_5, i64(0)) && starts_pack(a25679_6, i64(0)) && starts_pack(a25679_7, i64(0)) && starts_pack(a25679_8, i64(0)) && starts_pack(a25679_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -4537,31 +4681,31 @@ struct filter2_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a27046_0[k] = out.stored0_0; a27046_1[k] = out.stored0_1; a27046_2[k] = out.stored0_2; a27046_3[k] = out.stored0_3;
+    a25679_0[k] = out.stored0_0; a25679_1[k] = out.stored0_1; a25679_2[k] = out.stored0_2; a25679_3[k] = out.stored0_3;
 #line 65
-    a27046_4[k] = out.stored0_4; a27046_5[k] = out.stored0_5; a27046_6[k] = out.stored0_6; a27046_7[k] = out.stored0_7;
+    a25679_4[k] = out.stored0_4; a25679_5[k] = out.stored0_5; a25679_6[k] = out.stored0_6; a25679_7[k] = out.stored0_7;
 #line 65
-    a27046_8[k] = out.stored0_8; a27046_9[k] = out.stored0_9;
+    a25679_8[k] = out.stored0_8; a25679_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a27046_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27046_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a25679_0 + k, out, &Out::stored0_0); save_field<V, 1>(a25679_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a27046_2 + k, out, &Out::stored0_2); save_field<V, 1>(a27046_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a25679_2 + k, out, &Out::stored0_2); save_field<V, 1>(a25679_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a27046_4 + k, out, &Out::stored0_4); save_field<V, 1>(a27046_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a25679_4 + k, out, &Out::stored0_4); save_field<V, 1>(a25679_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a27046_6 + k, out, &Out::stored0_6); save_field<V, 1>(a27046_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a25679_6 + k, out, &Out::stored0_6); save_field<V, 1>(a25679_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a27046_8 + k, out, &Out::stored0_8); save_field<V, 1>(a27046_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a25679_8 + k, out, &Out::stored0_8); save_field<V, 1>(a25679_9 + k, out, &Out::stored0_9);
   }
 #line 65
   GG_INLINE bool keep(const Value& x) const { return !(x.m8 < 0); }
 #line 65
-  GG_INLINE void store_count(i64 count) const { a27024_0[i64(0)] = count; }
+  GG_INLINE void store_count(i64 count) const { a25657_0[i64(0)] = count; }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_filter2_tiles(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3) {
@@ -4575,28 +4719,28 @@ struct map5_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; };
-  Faults faults; i32* a27106_0;
-  GG_INLINE map5_program(u64 w0, u64 w1, u64 w2) { faults = {w0, w1}; a27106_0 = global<i32>(w2); }
+  Faults faults; i32* a25739_0;
+  GG_INLINE map5_program(u64 w0, u64 w1, u64 w2) { faults = {w0, w1}; a25739_0 = global<i32>(w2); }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const { return {i32(-1)}; }
-  GG_INLINE bool packs() const { return starts_pack(a27106_0, i64(0)); }
+  GG_INLINE bool packs() const { return starts_pack(a25739_0, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a27106_0[k] = out.stored0_0; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a25739_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a27106_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a25739_0 + k, out, &Out::stored0_0);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_map5_map(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 4, 2, false>(map5_program{w0, w1, w2}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 4, 2, gg::Unpacked::rarely>(map5_program{w0, w1, w2}, x0, x1);
 }
 
 struct permute2_program {
@@ -4605,87 +4749,90 @@ struct permute2_program {
   struct Item { i64 target; Value value; };
   struct In { };
   static constexpr bool counts = false;
-  Faults faults; Poller poller; i32* a27088_0; i32* a27088_1; u64* a27088_2; u64* a27088_3; i32* a27088_4;
-  i32* a27088_5; i64* a27088_6; i64* a27088_7; i64* a27088_8; u32* a27088_9; i64 v26452; u8* a26453_0; u64 v27099;
-  i32* a27110_0;
+  Faults faults; Poller poller; i32* a25721_0; i32* a25721_1; u64* a25721_2; u64* a25721_3; i32* a25721_4;
+  i32* a25721_5; i64* a25721_6; i64* a25721_7; i64* a25721_8; u32* a25721_9; i64 v25084; u8* a25085_0; u64 v25732;
+  i32* a25743_0;
   GG_INLINE permute2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; poller = {faults, w2}; a27088_0 = global<i32>(w3 + w4 * 0) + w5;
-    a27088_1 = global<i32>(w3 + w4 * 4) + w5; a27088_2 = global<u64>(w3 + w4 * 8) + w5;
-    a27088_3 = global<u64>(w3 + w4 * 16) + w5; a27088_4 = global<i32>(w3 + w4 * 24) + w5;
-    a27088_5 = global<i32>(w3 + w4 * 28) + w5; a27088_6 = global<i64>(w3 + w4 * 32) + w5;
-    a27088_7 = global<i64>(w3 + w4 * 40) + w5; a27088_8 = global<i64>(w3 + w4 * 48) + w5;
-    a27088_9 = global<u32>(w3 + w4 * 56) + w5; v26452 = i64(w6); a26453_0 = global<u8>(w7); v27099 = u64(w8);
-    a27110_0 = global<i32>(w9);
+    faults = {w0, w1}; poller = {faults, w2}; a25721_0 = global<i32>(w3 + w4 * 0) + w5;
+    a25721_1 = global<i32>(w3 + w4 * 4) + w5; a25721_2 = global<u64>(w3 + w4 * 8) + w5;
+    a25721_3 = global<u64>(w3 + w4 * 16) + w5; a25721_4 = global<i32>(w3 + w4 * 24) + w5;
+    a25721_5 = global<i32>(w3 + w4 * 28) + w5; a25721_6 = global<i64>(w3 + w4 * 32) + w5;
+    a25721_7 = global<i64>(w3 + w4 * 40) + w5; a25721_8 = global<i64>(w3 + w4 * 48) + w5;
+    a25721_9 = global<u32>(w3 + w4 * 56) + w5; v25084 = i64(w6); a25085_0 = global<u8>(w7); v25732 = u64(w8);
+    a25743_0 = global<i32>(w9);
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const i64 v27112 = u64(k) / 4; const i32 v27113 = read_only(&a27088_0[v27112]);
+    const i64 v25745 = u64(k) / 4; const i32 v25746 = read_only(&a25721_0[v25745]);
 #line 65
-    const i32 v27114 = read_only(&a27088_1[v27112]); const u64 v27115 = read_only(&a27088_2[v27112]);
+    const i32 v25747 = read_only(&a25721_1[v25745]); const u64 v25748 = read_only(&a25721_2[v25745]);
 #line 65
-    const u64 v27116 = read_only(&a27088_3[v27112]);
+    const u64 v25749 = read_only(&a25721_3[v25745]);
 #line 52
-    const u64 v27124 = v27116 + v27115 * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25757 = v25749 + v25748 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-    const i32 v27125 = u32(v27114) - 16;
-    u64 v27143;
+    const i32 v25758 = u32(v25747) - 16;
+    u64 v25776;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      u64 v27126 = v27124;
-      i32 v27127 = i32(0);
-      if (__builtin_expect(is_last_strip<2048, i32>(v27127, v27125), true)) {
+      u64 v25759 = v25757;
+      i32 v25760 = i32(0);
+      if (__builtin_expect(is_last_strip<2048, i32>(v25760, v25758), true)) {
         for (;;) {
 #line 53
-          if (!(v27127 < v27125)) { v27143 = v27126; goto done1; }
+          if (!(v25760 < v25758)) { v25776 = v25759; goto done1; }
 #line 54
-          const u64 v27131 = v27126 * 31; const i32 v27132 = u32(v27113) + u32(v27127);
+          const u64 v25764 = v25759 * 31; const i32 v25765 = u32(v25746) + u32(v25760);
 #line 54
-          const i64 v27133 = i64(v27132);
+          const i64 v25766 = i64(v25765);
 #line 54
-          if (__builtin_expect(!(u64(v27132) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25765) < u64(v25084)), false)) {
 #line 54
-            faults.report(21, v27133, v26452);
-            return {-1, {}};
+            faults.report(21, v25766, v25084);
+            abandons_done1 = true; goto done1;
           }
 #line 54
-          v27127 = u32(v27127) + 1; v27126 = v27131 + u64(read_only(&a26453_0[v27133]));
+          v25760 = u32(v25760) + 1; v25759 = v25764 + u64(read_only(&a25085_0[v25766]));
         }
       }
       for (;;) {
-        const i32 stop_v27127 = strip_end<2048, i32>(v27127, v27125);
+        const i32 stop_v25760 = strip_end<2048, i32>(v25760, v25758);
         for (;;) {
 #line 53
-          if (!(v27127 < stop_v27127)) { if (stop_v27127 != v27125) break; v27143 = v27126; goto done1; }
+          if (!(v25760 < stop_v25760)) { if (stop_v25760 != v25758) break; v25776 = v25759; goto done1; }
 #line 54
-          const u64 v27131 = v27126 * 31; const i32 v27132 = u32(v27113) + u32(v27127);
+          const u64 v25764 = v25759 * 31; const i32 v25765 = u32(v25746) + u32(v25760);
 #line 54
-          const i64 v27133 = i64(v27132);
+          const i64 v25766 = i64(v25765);
 #line 54
-          if (__builtin_expect(!(u64(v27132) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25765) < u64(v25084)), false)) {
 #line 54
-            faults.report(21, v27133, v26452);
-            return {-1, {}};
+            faults.report(21, v25766, v25084);
+            abandons_done1 = true; goto done1;
           }
 #line 54
-          v27127 = u32(v27127) + 1; v27126 = v27131 + u64(read_only(&a26453_0[v27133]));
+          v25760 = u32(v25760) + 1; v25759 = v25764 + u64(read_only(&a25085_0[v25766]));
         }
-        if (give_up(poller)) { return {-1, {}}; }
+        if (give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {-1, {}}; }
 #line 65
-    const u64 v27146 = (v27143 ^ shift_right(v27143, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25779 = (v25776 ^ shift_right(v25776, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-    const u64 v27148 = v27146 ^ shift_right(v27146, u64(47)); const i64 v27149 = u64(k) % 4;
+    const u64 v25781 = v25779 ^ shift_right(v25779, u64(47)); const i64 v25782 = u64(k) % 4;
 #line 65
-    const u32 v27158 = shift_right(u32(shift_right(v27148, u64(32))) + u32(v27149) * u32(v27148), u64(32) - v27099);
+    const u32 v25791 = shift_right(u32(shift_right(v25781, u64(32))) + u32(v25782) * u32(v25781), u64(32) - v25732);
 #line 65
-    return {i64(u64(shift_left(v27149, v27099)) + u64(i64(v27158))), {i32(v27112)}};
+    return {i64(u64(shift_left(v25782, v25732)) + u64(i64(v25791))), {i32(v25745)}};
   }
   template <class Visit> GG_INLINE void each_field(Visit visit) const {
 #line 65
-    visit(Field<0, i32, Native::none>{}, &Value::m0, a27110_0);
+    visit(Field<0, i32, Native::none>{}, &Value::m0, a25743_0);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
@@ -4700,42 +4847,42 @@ struct map6_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
-  Faults faults; i64 v27091; i32* a27088_0; i32* a27088_1; u64* a27088_2; u64* a27088_3; i32* a27088_4; i32* a27088_5;
-  i64* a27088_6; i64* a27088_7; i64* a27088_8; u32* a27088_9; i32* a27165_0; i32* a27165_1; u64* a27165_2;
-  u64* a27165_3; i32* a27165_4; i32* a27165_5; i64* a27165_6; i64* a27165_7; i64* a27165_8; u32* a27165_9;
+  Faults faults; i64 v25724; i32* a25721_0; i32* a25721_1; u64* a25721_2; u64* a25721_3; i32* a25721_4; i32* a25721_5;
+  i64* a25721_6; i64* a25721_7; i64* a25721_8; u32* a25721_9; i32* a25798_0; i32* a25798_1; u64* a25798_2;
+  u64* a25798_3; i32* a25798_4; i32* a25798_5; i64* a25798_6; i64* a25798_7; i64* a25798_8; u32* a25798_9;
   GG_INLINE map6_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
-    faults = {w0, w1}; v27091 = i64(w2); a27088_0 = global<i32>(w3 + w4 * 0) + w5;
-    a27088_1 = global<i32>(w3 + w4 * 4) + w5; a27088_2 = global<u64>(w3 + w4 * 8) + w5;
-    a27088_3 = global<u64>(w3 + w4 * 16) + w5; a27088_4 = global<i32>(w3 + w4 * 24) + w5;
-    a27088_5 = global<i32>(w3 + w4 * 28) + w5; a27088_6 = global<i64>(w3 + w4 * 32) + w5;
-    a27088_7 = global<i64>(w3 + w4 * 40) + w5; a27088_8 = global<i64>(w3 + w4 * 48) + w5;
-    a27088_9 = global<u32>(w3 + w4 * 56) + w5; a27165_0 = global<i32>(w6 + w7 * 0) + w8;
-    a27165_1 = global<i32>(w6 + w7 * 4) + w8; a27165_2 = global<u64>(w6 + w7 * 8) + w8;
-    a27165_3 = global<u64>(w6 + w7 * 16) + w8; a27165_4 = global<i32>(w6 + w7 * 24) + w8;
-    a27165_5 = global<i32>(w6 + w7 * 28) + w8; a27165_6 = global<i64>(w6 + w7 * 32) + w8;
-    a27165_7 = global<i64>(w6 + w7 * 40) + w8; a27165_8 = global<i64>(w6 + w7 * 48) + w8;
-    a27165_9 = global<u32>(w6 + w7 * 56) + w8;
+    faults = {w0, w1}; v25724 = i64(w2); a25721_0 = global<i32>(w3 + w4 * 0) + w5;
+    a25721_1 = global<i32>(w3 + w4 * 4) + w5; a25721_2 = global<u64>(w3 + w4 * 8) + w5;
+    a25721_3 = global<u64>(w3 + w4 * 16) + w5; a25721_4 = global<i32>(w3 + w4 * 24) + w5;
+    a25721_5 = global<i32>(w3 + w4 * 28) + w5; a25721_6 = global<i64>(w3 + w4 * 32) + w5;
+    a25721_7 = global<i64>(w3 + w4 * 40) + w5; a25721_8 = global<i64>(w3 + w4 * 48) + w5;
+    a25721_9 = global<u32>(w3 + w4 * 56) + w5; a25798_0 = global<i32>(w6 + w7 * 0) + w8;
+    a25798_1 = global<i32>(w6 + w7 * 4) + w8; a25798_2 = global<u64>(w6 + w7 * 8) + w8;
+    a25798_3 = global<u64>(w6 + w7 * 16) + w8; a25798_4 = global<i32>(w6 + w7 * 24) + w8;
+    a25798_5 = global<i32>(w6 + w7 * 28) + w8; a25798_6 = global<i64>(w6 + w7 * 32) + w8;
+    a25798_7 = global<i64>(w6 + w7 * 40) + w8; a25798_8 = global<i64>(w6 + w7 * 48) + w8;
+    a25798_9 = global<u32>(w6 + w7 * 56) + w8;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const i64 v27168 = lesser(k, i64(u64(v27091) - 1)); const i32 v27169 = read_only(&a27088_0[v27168]);
+    const i64 v25801 = lesser(k, i64(u64(v25724) - 1)); const i32 v25802 = read_only(&a25721_0[v25801]);
 #line 65
-    const i32 v27170 = read_only(&a27088_1[v27168]); const u64 v27171 = read_only(&a27088_2[v27168]);
+    const i32 v25803 = read_only(&a25721_1[v25801]); const u64 v25804 = read_only(&a25721_2[v25801]);
 #line 65
-    const u64 v27172 = read_only(&a27088_3[v27168]); const i32 v27173 = read_only(&a27088_4[v27168]);
+    const u64 v25805 = read_only(&a25721_3[v25801]); const i32 v25806 = read_only(&a25721_4[v25801]);
 #line 65
-    const i32 v27174 = read_only(&a27088_5[v27168]); const i64 v27175 = read_only(&a27088_6[v27168]);
+    const i32 v25807 = read_only(&a25721_5[v25801]); const i64 v25808 = read_only(&a25721_6[v25801]);
 #line 65
-    const i64 v27176 = read_only(&a27088_7[v27168]); const i64 v27177 = read_only(&a27088_8[v27168]);
+    const i64 v25809 = read_only(&a25721_7[v25801]); const i64 v25810 = read_only(&a25721_8[v25801]);
 #line 65
-    const u32 v27178 = read_only(&a27088_9[v27168]);
-    return {v27169, v27170, v27171, v27172, v27173, v27174, v27175, v27176, v27177, v27178};
+    const u32 v25811 = read_only(&a25721_9[v25801]);
+    return {v25802, v25803, v25804, v25805, v25806, v25807, v25808, v25809, v25810, v25811};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a27165_0, i64(0)) && starts_pack(a27165_1, i64(0)) && starts_pack(a27165_2, i64(0)) && starts_pack(a27165_3, i64(0)) && starts_pack(a27165_4, i64(0)) && starts_pack(a27165_5, i64(0)) && starts_pack(a27165_6, i64(0)) && starts_pack(a27165_7, i64(0)) && starts_pack(a27165_8, i64(0)) && starts_pack(a27165_9, i64(0));
+    return starts_pack(a25798_0, i64(0)) && starts_pack(a25798_1, i64(0)) && starts_pack(a25798_2, i64(0)) && starts_pack(a25798_3, i64(0)) && starts_pack(a25798_4, i64(0)) && starts_pack(a25798_5, i64(0)) && starts_pack(a25798_6, i64(0)) && starts_pack(a25798_7, i64(0)) && starts_pack(a25798_8, i64(0)) && starts_pack(a25798_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -4754,711 +4901,781 @@ struct map6_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a27165_0[k] = out.stored0_0; a27165_1[k] = out.stored0_1; a27165_2[k] = out.stored0_2; a27165_3[k] = out.stored0_3;
+    a25798_0[k] = out.stored0_0; a25798_1[k] = out.stored0_1; a25798_2[k] = out.stored0_2; a25798_3[k] = out.stored0_3;
 #line 65
-    a27165_4[k] = out.stored0_4; a27165_5[k] = out.stored0_5; a27165_6[k] = out.stored0_6; a27165_7[k] = out.stored0_7;
+    a25798_4[k] = out.stored0_4; a25798_5[k] = out.stored0_5; a25798_6[k] = out.stored0_6; a25798_7[k] = out.stored0_7;
 #line 65
-    a27165_8[k] = out.stored0_8; a27165_9[k] = out.stored0_9;
+    a25798_8[k] = out.stored0_8; a25798_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a27165_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27165_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a25798_0 + k, out, &Out::stored0_0); save_field<V, 1>(a25798_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a27165_2 + k, out, &Out::stored0_2); save_field<V, 1>(a27165_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a25798_2 + k, out, &Out::stored0_2); save_field<V, 1>(a25798_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a27165_4 + k, out, &Out::stored0_4); save_field<V, 1>(a27165_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a25798_4 + k, out, &Out::stored0_4); save_field<V, 1>(a25798_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a27165_6 + k, out, &Out::stored0_6); save_field<V, 1>(a27165_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a25798_6 + k, out, &Out::stored0_6); save_field<V, 1>(a25798_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a27165_8 + k, out, &Out::stored0_8); save_field<V, 1>(a27165_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a25798_8 + k, out, &Out::stored0_8); save_field<V, 1>(a25798_9 + k, out, &Out::stored0_9);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_map6_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, false>(map6_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, gg::Unpacked::rarely>(map6_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
 }
 
 struct permute3_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   struct Item { i64 target; Value value; };
-  struct In { i64 v27192; i64 v27195; };
+  struct In { i64 v25825; i64 v25828; };
   static constexpr bool rounds = false;
   static constexpr bool counts = false;
-  Faults faults; Poller poller; i64* a26490_0; i64 v27164; i64 v26452; u8* a26453_0; i64 v3; u64 v27099; i32* a27162_0;
-  i32* a27088_0; i32* a27088_1; u64* a27088_2; u64* a27088_3; i32* a27088_4; i32* a27088_5; i64* a27088_6;
-  i64* a27088_7; i64* a27088_8; u32* a27088_9; u64 v26500; i64* a27008_0; i64 v27091; i32* a27190_0; i32* a27190_1;
-  u64* a27190_2; u64* a27190_3; i32* a27190_4; i32* a27190_5; i64* a27190_6; i64* a27190_7; i64* a27190_8;
-  u32* a27190_9; u64 length26490;
+  Faults faults; Poller poller; i64* a25122_0; i64 v25797; i64 v25084; u8* a25085_0; i64 v3; u64 v25732; i32* a25795_0;
+  i32* a25721_0; i32* a25721_1; u64* a25721_2; u64* a25721_3; i32* a25721_4; i32* a25721_5; i64* a25721_6;
+  i64* a25721_7; i64* a25721_8; u32* a25721_9; u64 v25132; i64* a25641_0; i64 v25724; i32* a25823_0; i32* a25823_1;
+  u64* a25823_2; u64* a25823_3; i32* a25823_4; i32* a25823_5; i64* a25823_6; i64* a25823_7; i64* a25823_8;
+  u32* a25823_9; u64 length25122;
   GG_INLINE permute3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 w19) {
-    faults = {w0, w1}; poller = {faults, w2}; a26490_0 = global<i64>(w3); v27164 = i64(w4); v26452 = i64(w5);
-    a26453_0 = global<u8>(w6); v3 = i64(w7); v27099 = u64(w8); a27162_0 = global<i32>(w9);
-    a27088_0 = global<i32>(w10 + w11 * 0) + w12; a27088_1 = global<i32>(w10 + w11 * 4) + w12;
-    a27088_2 = global<u64>(w10 + w11 * 8) + w12; a27088_3 = global<u64>(w10 + w11 * 16) + w12;
-    a27088_4 = global<i32>(w10 + w11 * 24) + w12; a27088_5 = global<i32>(w10 + w11 * 28) + w12;
-    a27088_6 = global<i64>(w10 + w11 * 32) + w12; a27088_7 = global<i64>(w10 + w11 * 40) + w12;
-    a27088_8 = global<i64>(w10 + w11 * 48) + w12; a27088_9 = global<u32>(w10 + w11 * 56) + w12; v26500 = u64(w13);
-    a27008_0 = global<i64>(w14); v27091 = i64(w15); a27190_0 = global<i32>(w16 + w17 * 0) + w18;
-    a27190_1 = global<i32>(w16 + w17 * 4) + w18; a27190_2 = global<u64>(w16 + w17 * 8) + w18;
-    a27190_3 = global<u64>(w16 + w17 * 16) + w18; a27190_4 = global<i32>(w16 + w17 * 24) + w18;
-    a27190_5 = global<i32>(w16 + w17 * 28) + w18; a27190_6 = global<i64>(w16 + w17 * 32) + w18;
-    a27190_7 = global<i64>(w16 + w17 * 40) + w18; a27190_8 = global<i64>(w16 + w17 * 48) + w18;
-    a27190_9 = global<u32>(w16 + w17 * 56) + w18; length26490 = w19;
+    faults = {w0, w1}; poller = {faults, w2}; a25122_0 = global<i64>(w3); v25797 = i64(w4); v25084 = i64(w5);
+    a25085_0 = global<u8>(w6); v3 = i64(w7); v25732 = u64(w8); a25795_0 = global<i32>(w9);
+    a25721_0 = global<i32>(w10 + w11 * 0) + w12; a25721_1 = global<i32>(w10 + w11 * 4) + w12;
+    a25721_2 = global<u64>(w10 + w11 * 8) + w12; a25721_3 = global<u64>(w10 + w11 * 16) + w12;
+    a25721_4 = global<i32>(w10 + w11 * 24) + w12; a25721_5 = global<i32>(w10 + w11 * 28) + w12;
+    a25721_6 = global<i64>(w10 + w11 * 32) + w12; a25721_7 = global<i64>(w10 + w11 * 40) + w12;
+    a25721_8 = global<i64>(w10 + w11 * 48) + w12; a25721_9 = global<u32>(w10 + w11 * 56) + w12; v25132 = u64(w13);
+    a25641_0 = global<i64>(w14); v25724 = i64(w15); a25823_0 = global<i32>(w16 + w17 * 0) + w18;
+    a25823_1 = global<i32>(w16 + w17 * 4) + w18; a25823_2 = global<u64>(w16 + w17 * 8) + w18;
+    a25823_3 = global<u64>(w16 + w17 * 16) + w18; a25823_4 = global<i32>(w16 + w17 * 24) + w18;
+    a25823_5 = global<i32>(w16 + w17 * 28) + w18; a25823_6 = global<i64>(w16 + w17 * 32) + w18;
+    a25823_7 = global<i64>(w16 + w17 * 40) + w18; a25823_8 = global<i64>(w16 + w17 * 48) + w18;
+    a25823_9 = global<u32>(w16 + w17 * 56) + w18; length25122 = w19;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a26490_0, i64(0)) && starts_pack(a26490_0, i64(-1)) && u64(i64(-1)) <= length26490 && u64(v27164) <= u64(length26490 - i64(-1));
+    return starts_pack(a25122_0, i64(0)) && starts_pack(a25122_0, i64(-1)) && u64(i64(-1)) <= length25122 && u64(v25797) <= u64(length25122 - i64(-1));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 40 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    in.v27192 = a26490_0[k];
+    in.v25825 = a25122_0[k];
 #line 43
-    if (u64(i64(u64(k) - 1)) < length26490) in.v27195 = a26490_0[i64(u64(k) - 1)];
+    if (u64(i64(u64(k) - 1)) < length25122) in.v25828 = a25122_0[i64(u64(k) - 1)];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 40
-    load_field<V, 1>(a26490_0 + k, in, &In::v27192);
+    load_field<V, 1>(a25122_0 + k, in, &In::v25825);
 #line 43
-    load_field<V, 1>(a26490_0 + i64(-1) + k, in, &In::v27195);
+    load_field<V, 1>(a25122_0 + i64(-1) + k, in, &In::v25828);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
 #line 42
-    const bool v27193 = i64(0) < k;
-    i64 v27199;
+    const bool v25826 = i64(0) < k;
+    i64 v25832;
 #line 42
-    if (v27193) {
+    if (v25826) {
 #line 43
-      v27199 = u64(in.v27195) + 1;
-    } else { v27199 = i64(0); }
-    i64 v27216;
+      v25832 = u64(in.v25828) + 1;
+    } else { v25832 = i64(0); }
+    i64 v25849;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      i64 v27200 = in.v27192;
+      i64 v25833 = in.v25825;
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 73
-          const bool v27201 = v27199 < v27200;
-          bool v27212;
+          const bool v25834 = v25832 < v25833;
+          bool v25845;
 #line 73
-          if (v27201) {
+          if (v25834) {
 #line 73
-            const i64 v27202 = u64(v27200) - 1;
+            const i64 v25835 = u64(v25833) - 1;
 #line 73
-            if (__builtin_expect(!(u64(v27202) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v25835) < u64(v25084)), false)) {
 #line 73
-              faults.report(22, v27202, v26452);
-              return {-1, {}};
+              faults.report(22, v25835, v25084);
+              abandons_done1 = true; goto done1;
             }
 #line 73
-            v27212 = !(u8(32) < read_only(&a26453_0[v27202]));
-          } else { v27212 = false; }
+            v25845 = !(u8(32) < read_only(&a25085_0[v25835]));
+          } else { v25845 = false; }
 #line 73
-          if (!v27212) { v27216 = v27200; goto done1; }
+          if (!v25845) { v25849 = v25833; goto done1; }
 #line 74
-          v27200 = u64(v27200) - 1;
+          v25833 = u64(v25833) - 1;
         }
-        if (budget.spend(128) && give_up(poller)) { return {-1, {}}; }
+        if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    i64 v27245; u64 v27246; u64 v27247;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {-1, {}}; }
+    i64 v25878; u64 v25879; u64 v25880;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
     {
-      i64 v27217 = v27199;
-      u64 v27218 = u64(0);
-      u64 v27219 = u64(0);
+      i64 v25850 = v25832;
+      u64 v25851 = u64(0);
+      u64 v25852 = u64(0);
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 77
-          const bool v27220 = v27217 < v27216;
-          bool v27230;
+          const bool v25853 = v25850 < v25849;
+          bool v25863;
 #line 77
-          if (v27220) {
+          if (v25853) {
 #line 77
-            if (__builtin_expect(!(u64(v27217) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v25850) < u64(v25084)), false)) {
 #line 77
-              faults.report(23, v27217, v26452);
-              return {-1, {}};
+              faults.report(23, v25850, v25084);
+              abandons_done2 = true; goto done2;
             }
 #line 77
-            v27230 = !(read_only(&a26453_0[v27217]) == 59);
-          } else { v27230 = false; }
+            v25863 = !(read_only(&a25085_0[v25850]) == 59);
+          } else { v25863 = false; }
 #line 77
-          if (!v27230) { v27247 = v27219; v27246 = v27218; v27245 = v27217; goto done2; }
+          if (!v25863) { v25880 = v25852; v25879 = v25851; v25878 = v25850; goto done2; }
 #line 78
-          const u64 v27235 = shift_left(v27218, u64(8)) | shift_right(v27219, u64(56));
+          const u64 v25868 = shift_left(v25851, u64(8)) | shift_right(v25852, u64(56));
 #line 78
-          const u64 v27236 = shift_left(v27219, u64(8));
+          const u64 v25869 = shift_left(v25852, u64(8));
 #line 78
-          if (__builtin_expect(!(u64(v27217) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25850) < u64(v25084)), false)) {
 #line 78
-            faults.report(24, v27217, v26452);
-            return {-1, {}};
+            faults.report(24, v25850, v25084);
+            abandons_done2 = true; goto done2;
           }
 #line 78
-          v27219 = v27236 | u64(read_only(&a26453_0[v27217]));
-          v27218 = v27235;
+          v25852 = v25869 | u64(read_only(&a25085_0[v25850]));
+          v25851 = v25868;
 #line 77
-          v27217 = u64(v27217) + 1;
+          v25850 = u64(v25850) + 1;
         }
-        if (budget.spend(216) && give_up(poller)) { return {-1, {}}; }
+        if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {-1, {}}; }
 #line 80
-    const i32 v27248 = i32(v27199); const i32 v27250 = i32(i64(u64(v27245) - u64(v27199)));
+    const i32 v25881 = i32(v25832); const i32 v25883 = i32(i64(u64(v25878) - u64(v25832)));
 #line 81
-    const bool v27254 = (v27199 == v27245) | (i64(u64(v27216) - u64(v27245)) < 4);
-    i32 v27327; i64 v27328; i64 v27329; bool v27330;
+    const bool v25887 = (v25832 == v25878) | (i64(u64(v25849) - u64(v25878)) < 4);
+    i32 v25960; i64 v25961; i64 v25962; bool v25963;
+    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    {
 #line 81
-    if (v27254) {
+      if (v25887) {
 #line 82
-      v27330 = v27199 == v27216;
-      v27329 = i64(0); v27328 = i64(0); v27327 = i32(0);
-    } else {
+        v25963 = v25832 == v25849;
+        v25962 = i64(0); v25961 = i64(0); v25960 = i32(0);
+      } else {
 #line 84
-      const i64 v27257 = u64(v27245) + 1;
-      i64 v27268;
-      {
-        i64 v27258 = v27257;
-        for (;;) {
+        const i64 v25890 = u64(v25878) + 1;
+        i64 v25901;
+        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        {
+          i64 v25891 = v25890;
+          for (;;) {
 #pragma unroll
-          for (int copy = 0; copy < 8; copy++) {
+            for (int copy = 0; copy < 8; copy++) {
 #line 84
-            if (__builtin_expect(!(u64(v27258) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v25891) < u64(v25084)), false)) {
 #line 84
-              faults.report(25, v27258, v26452);
-              return {-1, {}};
-            }
+                faults.report(25, v25891, v25084);
+                abandons_done4 = true; goto done4;
+              }
 #line 84
-            if (!(read_only(&a26453_0[v27258]) == 32)) { v27268 = v27258; goto done3; }
+              if (!(read_only(&a25085_0[v25891]) == 32)) { v25901 = v25891; goto done4; }
 #line 85
-            v27258 = u64(v27258) + 1;
+              v25891 = u64(v25891) + 1;
+            }
+            if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
-          if (budget.spend(88) && give_up(poller)) { return {-1, {}}; }
+        } done4:;
+        rejoin(lanes_done4);
+        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+#line 88
+        const u64 v25903 = u64(v25084);
+#line 88
+        if (__builtin_expect(!(u64(v25901) < v25903), false)) {
+#line 88
+          faults.report(26, v25901, v25084);
+          abandons_done3 = true; goto done3;
         }
-      } done3:;
 #line 88
-      const u64 v27270 = u64(v26452);
-#line 88
-      if (__builtin_expect(!(u64(v27268) < v27270), false)) { faults.report(26, v27268, v26452); return {-1, {}}; }
-#line 88
-      const bool v27274 = read_only(&a26453_0[v27268]) == 45;
+        const bool v25907 = read_only(&a25085_0[v25901]) == 45;
 #line 89
-      const i64 v27275 = u64(v27268) + 1;
+        const i64 v25908 = u64(v25901) + 1;
 #line 88
-      const i32 v27276 = v27274 ? i32(-1) : i32(1); const i64 v27277 = v27274 ? v27275 : v27268;
+        const i32 v25909 = v25907 ? i32(-1) : i32(1); const i64 v25910 = v25907 ? v25908 : v25901;
 #line 91
-      const i64 v27278 = u64(v27216) - 3;
+        const i64 v25911 = u64(v25849) - 3;
 #line 91
-      if (__builtin_expect(!(u64(v27278) < v27270), false)) { faults.report(27, v27278, v26452); return {-1, {}}; }
+        if (__builtin_expect(!(u64(v25911) < v25903), false)) {
 #line 91
-      const u8 v27283 = u32(read_only(&a26453_0[v27278])) - 48; const i64 v27284 = u64(v27216) - 1;
-#line 91
-      if (__builtin_expect(!(u64(v27284) < v27270), false)) { faults.report(28, v27284, v26452); return {-1, {}}; }
-#line 91
-      const u8 v27289 = u32(read_only(&a26453_0[v27284])) - 48;
-#line 92
-      const bool v27291 = i64(u64(v27216) - u64(v27277)) == 4;
-      u8 v27299; i64 v27300;
-#line 92
-      if (v27291) {
-#line 93
-        if (__builtin_expect(!(v27277 < v26452), false)) { faults.report(29, v27277, v26452); return {-1, {}}; }
-#line 93
-        v27300 = u64(v27277) + 1; v27299 = u32(read_only(&a26453_0[v27277])) - 48;
-      } else { v27300 = v27277; v27299 = u8(0); }
-#line 95
-      const i32 v27307 = u32(i32(v27299)) * 100 + u32(i32(v27283)) * 10 + u32(i32(v27289));
-#line 95
-      const i32 v27308 = u32(v27276) * u32(v27307);
-#line 96
-      const i64 v27309 = i64(v27308);
-#line 97
-      const bool v27311 = i64(u64(v27216) - u64(v27300)) == 3;
-      bool v27320;
-#line 97
-      if (v27311) {
-#line 97
-        const i64 v27312 = u64(v27216) - 2;
-#line 97
-        if (__builtin_expect(!(u64(v27312) < v27270), false)) {
-#line 97
-          faults.report(30, v27312, v26452);
-          return {-1, {}};
+          faults.report(27, v25911, v25084);
+          abandons_done3 = true; goto done3;
         }
+#line 91
+        const u8 v25916 = u32(read_only(&a25085_0[v25911])) - 48; const i64 v25917 = u64(v25849) - 1;
+#line 91
+        if (__builtin_expect(!(u64(v25917) < v25903), false)) {
+#line 91
+          faults.report(28, v25917, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 91
+        const u8 v25922 = u32(read_only(&a25085_0[v25917])) - 48;
+#line 92
+        const bool v25924 = i64(u64(v25849) - u64(v25910)) == 4;
+        u8 v25932; i64 v25933;
+#line 92
+        if (v25924) {
+#line 93
+          if (__builtin_expect(!(v25910 < v25084), false)) {
+#line 93
+            faults.report(29, v25910, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 93
+          v25933 = u64(v25910) + 1; v25932 = u32(read_only(&a25085_0[v25910])) - 48;
+        } else { v25933 = v25910; v25932 = u8(0); }
+#line 95
+        const i32 v25940 = u32(i32(v25932)) * 100 + u32(i32(v25916)) * 10 + u32(i32(v25922));
+#line 95
+        const i32 v25941 = u32(v25909) * u32(v25940);
+#line 96
+        const i64 v25942 = i64(v25941);
 #line 97
-        v27320 = read_only(&a26453_0[v27312]) == 46;
-      } else { v27320 = false; }
+        const bool v25944 = i64(u64(v25849) - u64(v25933)) == 3;
+        bool v25953;
 #line 97
-      v27330 = v27320 & !(u8(9) < greater(v27289, greater(v27283, v27299)));
-      v27329 = i64(1); v27328 = v27309; v27327 = v27308;
-    }
+        if (v25944) {
+#line 97
+          const i64 v25945 = u64(v25849) - 2;
+#line 97
+          if (__builtin_expect(!(u64(v25945) < v25903), false)) {
+#line 97
+            faults.report(30, v25945, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 97
+          v25953 = read_only(&a25085_0[v25945]) == 46;
+        } else { v25953 = false; }
+#line 97
+        v25963 = v25953 & !(u8(9) < greater(v25922, greater(v25916, v25932)));
+        v25962 = i64(1); v25961 = v25942; v25960 = v25941;
+      }
+    } done3:;
+    rejoin(lanes_done3);
+    if (__builtin_expect(abandons_done3, false)) { return {-1, {}}; }
 #line 46
-    if (__builtin_expect(!v27330, false)) {
+    if (__builtin_expect(!v25963, false)) {
 #line 47
-      const i64 v27332 = u64(v3) + u64(k); faults.report(31, v27332);
+      const i64 v25965 = u64(v3) + u64(k); faults.report(31, v25965);
       return {-1, {}};
     }
 #line 52
-    const u64 v27334 = v27247 + v27246 * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25967 = v25880 + v25879 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-    const i32 v27335 = u32(v27250) - 16;
-    u64 v27353;
+    const i32 v25968 = u32(v25883) - 16;
+    u64 v25986;
+    const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
     {
-      u64 v27336 = v27334;
-      i32 v27337 = i32(0);
-      if (__builtin_expect(is_last_strip<2048, i32>(v27337, v27335), true)) {
+      u64 v25969 = v25967;
+      i32 v25970 = i32(0);
+      if (__builtin_expect(is_last_strip<2048, i32>(v25970, v25968), true)) {
         for (;;) {
 #line 53
-          if (!(v27337 < v27335)) { v27353 = v27336; goto done4; }
+          if (!(v25970 < v25968)) { v25986 = v25969; goto done5; }
 #line 54
-          const u64 v27341 = v27336 * 31; const i32 v27342 = u32(v27248) + u32(v27337);
+          const u64 v25974 = v25969 * 31; const i32 v25975 = u32(v25881) + u32(v25970);
 #line 54
-          const i64 v27343 = i64(v27342);
+          const i64 v25976 = i64(v25975);
 #line 54
-          if (__builtin_expect(!(u64(v27342) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25975) < u64(v25084)), false)) {
 #line 54
-            faults.report(32, v27343, v26452);
-            return {-1, {}};
+            faults.report(32, v25976, v25084);
+            abandons_done5 = true; goto done5;
           }
 #line 54
-          v27337 = u32(v27337) + 1; v27336 = v27341 + u64(read_only(&a26453_0[v27343]));
+          v25970 = u32(v25970) + 1; v25969 = v25974 + u64(read_only(&a25085_0[v25976]));
         }
       }
       for (;;) {
-        const i32 stop_v27337 = strip_end<2048, i32>(v27337, v27335);
+        const i32 stop_v25970 = strip_end<2048, i32>(v25970, v25968);
         for (;;) {
 #line 53
-          if (!(v27337 < stop_v27337)) { if (stop_v27337 != v27335) break; v27353 = v27336; goto done4; }
+          if (!(v25970 < stop_v25970)) { if (stop_v25970 != v25968) break; v25986 = v25969; goto done5; }
 #line 54
-          const u64 v27341 = v27336 * 31; const i32 v27342 = u32(v27248) + u32(v27337);
+          const u64 v25974 = v25969 * 31; const i32 v25975 = u32(v25881) + u32(v25970);
 #line 54
-          const i64 v27343 = i64(v27342);
+          const i64 v25976 = i64(v25975);
 #line 54
-          if (__builtin_expect(!(u64(v27342) < u64(v26452)), false)) {
+          if (__builtin_expect(!(u64(v25975) < u64(v25084)), false)) {
 #line 54
-            faults.report(32, v27343, v26452);
-            return {-1, {}};
+            faults.report(32, v25976, v25084);
+            abandons_done5 = true; goto done5;
           }
 #line 54
-          v27337 = u32(v27337) + 1; v27336 = v27341 + u64(read_only(&a26453_0[v27343]));
+          v25970 = u32(v25970) + 1; v25969 = v25974 + u64(read_only(&a25085_0[v25976]));
         }
-        if (give_up(poller)) { return {-1, {}}; }
+        if (give_up(poller)) { abandons_done5 = true; goto done5; }
       }
-    } done4:;
+    } done5:;
+    rejoin(lanes_done5);
+    if (__builtin_expect(abandons_done5, false)) { return {-1, {}}; }
 #line 65
-    const u64 v27356 = (v27353 ^ shift_right(v27353, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+    const u64 v25989 = (v25986 ^ shift_right(v25986, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-    const u64 v27358 = v27356 ^ shift_right(v27356, u64(47)); const u32 v27361 = u32(shift_right(v27358, u64(32)));
+    const u64 v25991 = v25989 ^ shift_right(v25989, u64(47)); const u32 v25994 = u32(shift_right(v25991, u64(32)));
 #line 65
-    const u32 v27362 = u32(v27358); const u64 v27363 = u64(32) - v27099;
+    const u32 v25995 = u32(v25991); const u64 v25996 = u64(32) - v25732;
 #line 65
-    const i64 v27366 = u64(shift_left(i64(0), v27099)) + u64(i64(shift_right(v27361, v27363)));
+    const i64 v25999 = u64(shift_left(i64(0), v25732)) + u64(i64(shift_right(v25994, v25996)));
 #line 65
-    const i64 v27368 = i64(read_only(&a27162_0[v27366])); const bool v27369 = v27368 < 0;
-    bool v27412;
+    const i64 v26001 = i64(read_only(&a25795_0[v25999])); const bool v26002 = v26001 < 0;
+    bool v26045;
+    const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
+    {
 #line 65
-    if (v27369) { v27412 = true; }
-    else {
-#line 65
-      const i32 v27371 = read_only(&a27088_0[v27368]); const i32 v27372 = read_only(&a27088_1[v27368]);
-#line 65
-      const u64 v27373 = read_only(&a27088_2[v27368]); const u64 v27374 = read_only(&a27088_3[v27368]);
-#line 59
-      const bool v27385 = (v27250 == v27372) & ((v27246 == v27373) & (v27247 == v27374));
-      bool v27410;
-      {
-        i32 v27386 = i32(0);
-        bool v27387 = v27385;
-#line 60
-        const i32 v29248 = u32(v27372) - 16;
-        if (__builtin_expect(is_last_strip<1024, i32>(v27386, v29248), true)) {
-          for (;;) {
-#line 60
-            if (!(v27387 & (v27386 < i32(u32(v27372) - 16)))) { v27410 = v27387; goto done5; }
-#line 61
-            const i32 v27393 = u32(v27371) + u32(v27386); const i64 v27394 = i64(v27393);
-#line 61
-            const u64 v27396 = u64(v26452);
-#line 61
-            if (__builtin_expect(!(u64(v27393) < v27396), false)) {
-#line 61
-              faults.report(33, v27394, v26452);
-              return {-1, {}};
-            }
-#line 61
-            const u8 v27400 = read_only(&a26453_0[v27394]); const i32 v27401 = u32(v27248) + u32(v27386);
-#line 61
-            const i64 v27402 = i64(v27401);
-#line 61
-            if (__builtin_expect(!(u64(v27401) < v27396), false)) {
-#line 61
-              faults.report(34, v27402, v26452);
-              return {-1, {}};
-            }
-#line 61
-            v27387 = v27400 == read_only(&a26453_0[v27402]);
-#line 60
-            v27386 = u32(v27386) + 1;
-          }
-        }
-        for (;;) {
-          const i32 stop_v27386 = strip_end<1024, i32>(v27386, v29248);
-          for (;;) {
-#line 60
-            if (!(v27387 & (v27386 < stop_v27386))) {
-              if (stop_v27386 != v29248 && (v27386 < stop_v27386) != true) break;
-              v27410 = v27387; goto done5;
-            }
-#line 61
-            const i32 v27393 = u32(v27371) + u32(v27386); const i64 v27394 = i64(v27393);
-#line 61
-            const u64 v27396 = u64(v26452);
-#line 61
-            if (__builtin_expect(!(u64(v27393) < v27396), false)) {
-#line 61
-              faults.report(33, v27394, v26452);
-              return {-1, {}};
-            }
-#line 61
-            const u8 v27400 = read_only(&a26453_0[v27394]); const i32 v27401 = u32(v27248) + u32(v27386);
-#line 61
-            const i64 v27402 = i64(v27401);
-#line 61
-            if (__builtin_expect(!(u64(v27401) < v27396), false)) {
-#line 61
-              faults.report(34, v27402, v26452);
-              return {-1, {}};
-            }
-#line 61
-            v27387 = v27400 == read_only(&a26453_0[v27402]);
-#line 60
-            v27386 = u32(v27386) + 1;
-          }
-          if (give_up(poller)) { return {-1, {}}; }
-        }
-      } done5:;
-      v27412 = v27410;
-    }
-    i64 v27573;
-#line 65
-    if (v27412) { v27573 = v27368; }
-    else {
-#line 65
-      const i64 v27418 = u64(shift_left(i64(1), v27099)) + u64(i64(shift_right(v27361 + v27362, v27363)));
-#line 65
-      const i64 v27420 = i64(read_only(&a27162_0[v27418])); const bool v27421 = v27420 < 0;
-      bool v27464;
-#line 65
-      if (v27421) { v27464 = true; }
+      if (v26002) { v26045 = true; }
       else {
 #line 65
-        const i32 v27423 = read_only(&a27088_0[v27420]); const i32 v27424 = read_only(&a27088_1[v27420]);
+        const i32 v26004 = read_only(&a25721_0[v26001]); const i32 v26005 = read_only(&a25721_1[v26001]);
 #line 65
-        const u64 v27425 = read_only(&a27088_2[v27420]); const u64 v27426 = read_only(&a27088_3[v27420]);
+        const u64 v26006 = read_only(&a25721_2[v26001]); const u64 v26007 = read_only(&a25721_3[v26001]);
 #line 59
-        const bool v27437 = (v27250 == v27424) & ((v27246 == v27425) & (v27247 == v27426));
-        bool v27462;
+        const bool v26018 = (v25883 == v26005) & ((v25879 == v26006) & (v25880 == v26007));
+        bool v26043;
+        const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
         {
-          i32 v27438 = i32(0);
-          bool v27439 = v27437;
+          i32 v26019 = i32(0);
+          bool v26020 = v26018;
 #line 60
-          const i32 v29249 = u32(v27424) - 16;
-          if (__builtin_expect(is_last_strip<1024, i32>(v27438, v29249), true)) {
+          const i32 v28043 = u32(v26005) - 16;
+          if (__builtin_expect(is_last_strip<1024, i32>(v26019, v28043), true)) {
             for (;;) {
 #line 60
-              if (!(v27439 & (v27438 < i32(u32(v27424) - 16)))) { v27462 = v27439; goto done6; }
+              if (!(v26020 & (v26019 < i32(u32(v26005) - 16)))) { v26043 = v26020; goto done7; }
 #line 61
-              const i32 v27445 = u32(v27423) + u32(v27438); const i64 v27446 = i64(v27445);
+              const i32 v26026 = u32(v26004) + u32(v26019); const i64 v26027 = i64(v26026);
 #line 61
-              const u64 v27448 = u64(v26452);
+              const u64 v26029 = u64(v25084);
 #line 61
-              if (__builtin_expect(!(u64(v27445) < v27448), false)) {
+              if (__builtin_expect(!(u64(v26026) < v26029), false)) {
 #line 61
-                faults.report(35, v27446, v26452);
-                return {-1, {}};
+                faults.report(33, v26027, v25084);
+                abandons_done7 = true; goto done7;
               }
 #line 61
-              const u8 v27452 = read_only(&a26453_0[v27446]); const i32 v27453 = u32(v27248) + u32(v27438);
+              const u8 v26033 = read_only(&a25085_0[v26027]); const i32 v26034 = u32(v25881) + u32(v26019);
 #line 61
-              const i64 v27454 = i64(v27453);
+              const i64 v26035 = i64(v26034);
 #line 61
-              if (__builtin_expect(!(u64(v27453) < v27448), false)) {
+              if (__builtin_expect(!(u64(v26034) < v26029), false)) {
 #line 61
-                faults.report(36, v27454, v26452);
-                return {-1, {}};
+                faults.report(34, v26035, v25084);
+                abandons_done7 = true; goto done7;
               }
 #line 61
-              v27439 = v27452 == read_only(&a26453_0[v27454]);
+              v26020 = v26033 == read_only(&a25085_0[v26035]);
 #line 60
-              v27438 = u32(v27438) + 1;
+              v26019 = u32(v26019) + 1;
             }
           }
           for (;;) {
-            const i32 stop_v27438 = strip_end<1024, i32>(v27438, v29249);
+            const i32 stop_v26019 = strip_end<1024, i32>(v26019, v28043);
             for (;;) {
 #line 60
-              if (!(v27439 & (v27438 < stop_v27438))) {
-                if (stop_v27438 != v29249 && (v27438 < stop_v27438) != true) break;
-                v27462 = v27439; goto done6;
+              if (!(v26020 & (v26019 < stop_v26019))) {
+                if (stop_v26019 != v28043 && (v26019 < stop_v26019) != true) break;
+                v26043 = v26020; goto done7;
               }
 #line 61
-              const i32 v27445 = u32(v27423) + u32(v27438); const i64 v27446 = i64(v27445);
+              const i32 v26026 = u32(v26004) + u32(v26019); const i64 v26027 = i64(v26026);
 #line 61
-              const u64 v27448 = u64(v26452);
+              const u64 v26029 = u64(v25084);
 #line 61
-              if (__builtin_expect(!(u64(v27445) < v27448), false)) {
+              if (__builtin_expect(!(u64(v26026) < v26029), false)) {
 #line 61
-                faults.report(35, v27446, v26452);
-                return {-1, {}};
+                faults.report(33, v26027, v25084);
+                abandons_done7 = true; goto done7;
               }
 #line 61
-              const u8 v27452 = read_only(&a26453_0[v27446]); const i32 v27453 = u32(v27248) + u32(v27438);
+              const u8 v26033 = read_only(&a25085_0[v26027]); const i32 v26034 = u32(v25881) + u32(v26019);
 #line 61
-              const i64 v27454 = i64(v27453);
+              const i64 v26035 = i64(v26034);
 #line 61
-              if (__builtin_expect(!(u64(v27453) < v27448), false)) {
+              if (__builtin_expect(!(u64(v26034) < v26029), false)) {
 #line 61
-                faults.report(36, v27454, v26452);
-                return {-1, {}};
+                faults.report(34, v26035, v25084);
+                abandons_done7 = true; goto done7;
               }
 #line 61
-              v27439 = v27452 == read_only(&a26453_0[v27454]);
+              v26020 = v26033 == read_only(&a25085_0[v26035]);
 #line 60
-              v27438 = u32(v27438) + 1;
+              v26019 = u32(v26019) + 1;
             }
-            if (give_up(poller)) { return {-1, {}}; }
+            if (give_up(poller)) { abandons_done7 = true; goto done7; }
           }
-        } done6:;
-        v27464 = v27462;
+        } done7:;
+        rejoin(lanes_done7);
+        if (__builtin_expect(abandons_done7, false)) { abandons_done6 = true; goto done6; }
+        v26045 = v26043;
       }
+    } done6:;
+    rejoin(lanes_done6);
+    if (__builtin_expect(abandons_done6, false)) { return {-1, {}}; }
+    i64 v26206;
+    const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
+    {
 #line 65
-      if (v27464) { v27573 = v27420; }
+      if (v26045) { v26206 = v26001; }
       else {
 #line 65
-        const i64 v27471 = u64(shift_left(i64(2), v27099)) + u64(i64(shift_right(v27361 + v27362 * 2, v27363)));
+        const i64 v26051 = u64(shift_left(i64(1), v25732)) + u64(i64(shift_right(v25994 + v25995, v25996)));
 #line 65
-        const i64 v27473 = i64(read_only(&a27162_0[v27471])); const bool v27474 = v27473 < 0;
-        bool v27517;
+        const i64 v26053 = i64(read_only(&a25795_0[v26051])); const bool v26054 = v26053 < 0;
+        bool v26097;
+        const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+        {
 #line 65
-        if (v27474) { v27517 = true; }
-        else {
-#line 65
-          const i32 v27476 = read_only(&a27088_0[v27473]); const i32 v27477 = read_only(&a27088_1[v27473]);
-#line 65
-          const u64 v27478 = read_only(&a27088_2[v27473]); const u64 v27479 = read_only(&a27088_3[v27473]);
-#line 59
-          const bool v27490 = (v27250 == v27477) & ((v27246 == v27478) & (v27247 == v27479));
-          bool v27515;
-          {
-            i32 v27491 = i32(0);
-            bool v27492 = v27490;
-#line 60
-            const i32 v29250 = u32(v27477) - 16;
-            if (__builtin_expect(is_last_strip<1024, i32>(v27491, v29250), true)) {
-              for (;;) {
-#line 60
-                if (!(v27492 & (v27491 < i32(u32(v27477) - 16)))) { v27515 = v27492; goto done7; }
-#line 61
-                const i32 v27498 = u32(v27476) + u32(v27491); const i64 v27499 = i64(v27498);
-#line 61
-                const u64 v27501 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v27498) < v27501), false)) {
-#line 61
-                  faults.report(37, v27499, v26452);
-                  return {-1, {}};
-                }
-#line 61
-                const u8 v27505 = read_only(&a26453_0[v27499]); const i32 v27506 = u32(v27248) + u32(v27491);
-#line 61
-                const i64 v27507 = i64(v27506);
-#line 61
-                if (__builtin_expect(!(u64(v27506) < v27501), false)) {
-#line 61
-                  faults.report(38, v27507, v26452);
-                  return {-1, {}};
-                }
-#line 61
-                v27492 = v27505 == read_only(&a26453_0[v27507]);
-#line 60
-                v27491 = u32(v27491) + 1;
-              }
-            }
-            for (;;) {
-              const i32 stop_v27491 = strip_end<1024, i32>(v27491, v29250);
-              for (;;) {
-#line 60
-                if (!(v27492 & (v27491 < stop_v27491))) {
-                  if (stop_v27491 != v29250 && (v27491 < stop_v27491) != true) break;
-                  v27515 = v27492; goto done7;
-                }
-#line 61
-                const i32 v27498 = u32(v27476) + u32(v27491); const i64 v27499 = i64(v27498);
-#line 61
-                const u64 v27501 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v27498) < v27501), false)) {
-#line 61
-                  faults.report(37, v27499, v26452);
-                  return {-1, {}};
-                }
-#line 61
-                const u8 v27505 = read_only(&a26453_0[v27499]); const i32 v27506 = u32(v27248) + u32(v27491);
-#line 61
-                const i64 v27507 = i64(v27506);
-#line 61
-                if (__builtin_expect(!(u64(v27506) < v27501), false)) {
-#line 61
-                  faults.report(38, v27507, v26452);
-                  return {-1, {}};
-                }
-#line 61
-                v27492 = v27505 == read_only(&a26453_0[v27507]);
-#line 60
-                v27491 = u32(v27491) + 1;
-              }
-              if (give_up(poller)) { return {-1, {}}; }
-            }
-          } done7:;
-          v27517 = v27515;
-        }
-#line 65
-        if (v27517) { v27573 = v27473; }
-        else {
-#line 65
-          const i64 v27524 = u64(shift_left(i64(3), v27099)) + u64(i64(shift_right(v27361 + v27362 * 3, v27363)));
-#line 65
-          const i64 v27526 = i64(read_only(&a27162_0[v27524])); const bool v27527 = v27526 < 0;
-          bool v27570;
-#line 65
-          if (v27527) { v27570 = true; }
+          if (v26054) { v26097 = true; }
           else {
 #line 65
-            const i32 v27529 = read_only(&a27088_0[v27526]); const i32 v27530 = read_only(&a27088_1[v27526]);
+            const i32 v26056 = read_only(&a25721_0[v26053]); const i32 v26057 = read_only(&a25721_1[v26053]);
 #line 65
-            const u64 v27531 = read_only(&a27088_2[v27526]); const u64 v27532 = read_only(&a27088_3[v27526]);
+            const u64 v26058 = read_only(&a25721_2[v26053]); const u64 v26059 = read_only(&a25721_3[v26053]);
 #line 59
-            const bool v27543 = (v27250 == v27530) & ((v27246 == v27531) & (v27247 == v27532));
-            bool v27568;
+            const bool v26070 = (v25883 == v26057) & ((v25879 == v26058) & (v25880 == v26059));
+            bool v26095;
+            const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
             {
-              i32 v27544 = i32(0);
-              bool v27545 = v27543;
+              i32 v26071 = i32(0);
+              bool v26072 = v26070;
 #line 60
-              const i32 v29251 = u32(v27530) - 16;
-              if (__builtin_expect(is_last_strip<1024, i32>(v27544, v29251), true)) {
+              const i32 v28044 = u32(v26057) - 16;
+              if (__builtin_expect(is_last_strip<1024, i32>(v26071, v28044), true)) {
                 for (;;) {
 #line 60
-                  if (!(v27545 & (v27544 < i32(u32(v27530) - 16)))) { v27568 = v27545; goto done8; }
+                  if (!(v26072 & (v26071 < i32(u32(v26057) - 16)))) { v26095 = v26072; goto done10; }
 #line 61
-                  const i32 v27551 = u32(v27529) + u32(v27544); const i64 v27552 = i64(v27551);
+                  const i32 v26078 = u32(v26056) + u32(v26071); const i64 v26079 = i64(v26078);
 #line 61
-                  const u64 v27554 = u64(v26452);
+                  const u64 v26081 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v27551) < v27554), false)) {
+                  if (__builtin_expect(!(u64(v26078) < v26081), false)) {
 #line 61
-                    faults.report(39, v27552, v26452);
-                    return {-1, {}};
+                    faults.report(35, v26079, v25084);
+                    abandons_done10 = true; goto done10;
                   }
 #line 61
-                  const u8 v27558 = read_only(&a26453_0[v27552]); const i32 v27559 = u32(v27248) + u32(v27544);
+                  const u8 v26085 = read_only(&a25085_0[v26079]); const i32 v26086 = u32(v25881) + u32(v26071);
 #line 61
-                  const i64 v27560 = i64(v27559);
+                  const i64 v26087 = i64(v26086);
 #line 61
-                  if (__builtin_expect(!(u64(v27559) < v27554), false)) {
+                  if (__builtin_expect(!(u64(v26086) < v26081), false)) {
 #line 61
-                    faults.report(40, v27560, v26452);
-                    return {-1, {}};
+                    faults.report(36, v26087, v25084);
+                    abandons_done10 = true; goto done10;
                   }
 #line 61
-                  v27545 = v27558 == read_only(&a26453_0[v27560]);
+                  v26072 = v26085 == read_only(&a25085_0[v26087]);
 #line 60
-                  v27544 = u32(v27544) + 1;
+                  v26071 = u32(v26071) + 1;
                 }
               }
               for (;;) {
-                const i32 stop_v27544 = strip_end<1024, i32>(v27544, v29251);
+                const i32 stop_v26071 = strip_end<1024, i32>(v26071, v28044);
                 for (;;) {
 #line 60
-                  if (!(v27545 & (v27544 < stop_v27544))) {
-                    if (stop_v27544 != v29251 && (v27544 < stop_v27544) != true) break;
-                    v27568 = v27545; goto done8;
+                  if (!(v26072 & (v26071 < stop_v26071))) {
+                    if (stop_v26071 != v28044 && (v26071 < stop_v26071) != true) break;
+                    v26095 = v26072; goto done10;
                   }
 #line 61
-                  const i32 v27551 = u32(v27529) + u32(v27544); const i64 v27552 = i64(v27551);
+                  const i32 v26078 = u32(v26056) + u32(v26071); const i64 v26079 = i64(v26078);
 #line 61
-                  const u64 v27554 = u64(v26452);
+                  const u64 v26081 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v27551) < v27554), false)) {
+                  if (__builtin_expect(!(u64(v26078) < v26081), false)) {
 #line 61
-                    faults.report(39, v27552, v26452);
-                    return {-1, {}};
+                    faults.report(35, v26079, v25084);
+                    abandons_done10 = true; goto done10;
                   }
 #line 61
-                  const u8 v27558 = read_only(&a26453_0[v27552]); const i32 v27559 = u32(v27248) + u32(v27544);
+                  const u8 v26085 = read_only(&a25085_0[v26079]); const i32 v26086 = u32(v25881) + u32(v26071);
 #line 61
-                  const i64 v27560 = i64(v27559);
+                  const i64 v26087 = i64(v26086);
 #line 61
-                  if (__builtin_expect(!(u64(v27559) < v27554), false)) {
+                  if (__builtin_expect(!(u64(v26086) < v26081), false)) {
 #line 61
-                    faults.report(40, v27560, v26452);
-                    return {-1, {}};
+                    faults.report(36, v26087, v25084);
+                    abandons_done10 = true; goto done10;
                   }
 #line 61
-                  v27545 = v27558 == read_only(&a26453_0[v27560]);
+                  v26072 = v26085 == read_only(&a25085_0[v26087]);
 #line 60
-                  v27544 = u32(v27544) + 1;
+                  v26071 = u32(v26071) + 1;
                 }
-                if (give_up(poller)) { return {-1, {}}; }
+                if (give_up(poller)) { abandons_done10 = true; goto done10; }
               }
-            } done8:;
-            v27570 = v27568;
+            } done10:;
+            rejoin(lanes_done10);
+            if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
+            v26097 = v26095;
           }
+        } done9:;
+        rejoin(lanes_done9);
+        if (__builtin_expect(abandons_done9, false)) { abandons_done8 = true; goto done8; }
 #line 65
-          if (v27570) { v27573 = v27526; }
-          else { v27573 = i64(-1); }
+        if (v26097) { v26206 = v26053; }
+        else {
+#line 65
+          const i64 v26104 = u64(shift_left(i64(2), v25732)) + u64(i64(shift_right(v25994 + v25995 * 2, v25996)));
+#line 65
+          const i64 v26106 = i64(read_only(&a25795_0[v26104])); const bool v26107 = v26106 < 0;
+          bool v26150;
+          const u32 lanes_done11 = converged_lanes(); bool abandons_done11 = false;
+          {
+#line 65
+            if (v26107) { v26150 = true; }
+            else {
+#line 65
+              const i32 v26109 = read_only(&a25721_0[v26106]); const i32 v26110 = read_only(&a25721_1[v26106]);
+#line 65
+              const u64 v26111 = read_only(&a25721_2[v26106]); const u64 v26112 = read_only(&a25721_3[v26106]);
+#line 59
+              const bool v26123 = (v25883 == v26110) & ((v25879 == v26111) & (v25880 == v26112));
+              bool v26148;
+              const u32 lanes_done12 = converged_lanes(); bool abandons_done12 = false;
+              {
+                i32 v26124 = i32(0);
+                bool v26125 = v26123;
+#line 60
+                const i32 v28045 = u32(v26110) - 16;
+                if (__builtin_expect(is_last_strip<1024, i32>(v26124, v28045), true)) {
+                  for (;;) {
+#line 60
+                    if (!(v26125 & (v26124 < i32(u32(v26110) - 16)))) { v26148 = v26125; goto done12; }
+#line 61
+                    const i32 v26131 = u32(v26109) + u32(v26124); const i64 v26132 = i64(v26131);
+#line 61
+                    const u64 v26134 = u64(v25084);
+#line 61
+                    if (__builtin_expect(!(u64(v26131) < v26134), false)) {
+#line 61
+                      faults.report(37, v26132, v25084);
+                      abandons_done12 = true; goto done12;
+                    }
+#line 61
+                    const u8 v26138 = read_only(&a25085_0[v26132]); const i32 v26139 = u32(v25881) + u32(v26124);
+#line 61
+                    const i64 v26140 = i64(v26139);
+#line 61
+                    if (__builtin_expect(!(u64(v26139) < v26134), false)) {
+#line 61
+                      faults.report(38, v26140, v25084);
+                      abandons_done12 = true; goto done12;
+                    }
+#line 61
+                    v26125 = v26138 == read_only(&a25085_0[v26140]);
+#line 60
+                    v26124 = u32(v26124) + 1;
+                  }
+                }
+                for (;;) {
+                  const i32 stop_v26124 = strip_end<1024, i32>(v26124, v28045);
+                  for (;;) {
+#line 60
+                    if (!(v26125 & (v26124 < stop_v26124))) {
+                      if (stop_v26124 != v28045 && (v26124 < stop_v26124) != true) break;
+                      v26148 = v26125; goto done12;
+                    }
+#line 61
+                    const i32 v26131 = u32(v26109) + u32(v26124); const i64 v26132 = i64(v26131);
+#line 61
+                    const u64 v26134 = u64(v25084);
+#line 61
+                    if (__builtin_expect(!(u64(v26131) < v26134), false)) {
+#line 61
+                      faults.report(37, v26132, v25084);
+                      abandons_done12 = true; goto done12;
+                    }
+#line 61
+                    const u8 v26138 = read_only(&a25085_0[v26132]); const i32 v26139 = u32(v25881) + u32(v26124);
+#line 61
+                    const i64 v26140 = i64(v26139);
+#line 61
+                    if (__builtin_expect(!(u64(v26139) < v26134), false)) {
+#line 61
+                      faults.report(38, v26140, v25084);
+                      abandons_done12 = true; goto done12;
+                    }
+#line 61
+                    v26125 = v26138 == read_only(&a25085_0[v26140]);
+#line 60
+                    v26124 = u32(v26124) + 1;
+                  }
+                  if (give_up(poller)) { abandons_done12 = true; goto done12; }
+                }
+              } done12:;
+              rejoin(lanes_done12);
+              if (__builtin_expect(abandons_done12, false)) { abandons_done11 = true; goto done11; }
+              v26150 = v26148;
+            }
+          } done11:;
+          rejoin(lanes_done11);
+          if (__builtin_expect(abandons_done11, false)) { abandons_done8 = true; goto done8; }
+#line 65
+          if (v26150) { v26206 = v26106; }
+          else {
+#line 65
+            const i64 v26157 = u64(shift_left(i64(3), v25732)) + u64(i64(shift_right(v25994 + v25995 * 3, v25996)));
+#line 65
+            const i64 v26159 = i64(read_only(&a25795_0[v26157])); const bool v26160 = v26159 < 0;
+            bool v26203;
+            const u32 lanes_done13 = converged_lanes(); bool abandons_done13 = false;
+            {
+#line 65
+              if (v26160) { v26203 = true; }
+              else {
+#line 65
+                const i32 v26162 = read_only(&a25721_0[v26159]); const i32 v26163 = read_only(&a25721_1[v26159]);
+#line 65
+                const u64 v26164 = read_only(&a25721_2[v26159]); const u64 v26165 = read_only(&a25721_3[v26159]);
+#line 59
+                const bool v26176 = (v25883 == v26163) & ((v25879 == v26164) & (v25880 == v26165));
+                bool v26201;
+                const u32 lanes_done14 = converged_lanes(); bool abandons_done14 = false;
+                {
+                  i32 v26177 = i32(0);
+                  bool v26178 = v26176;
+#line 60
+                  const i32 v28046 = u32(v26163) - 16;
+                  if (__builtin_expect(is_last_strip<1024, i32>(v26177, v28046), true)) {
+                    for (;;) {
+#line 60
+                      if (!(v26178 & (v26177 < i32(u32(v26163) - 16)))) { v26201 = v26178; goto done14; }
+#line 61
+                      const i32 v26184 = u32(v26162) + u32(v26177); const i64 v26185 = i64(v26184);
+#line 61
+                      const u64 v26187 = u64(v25084);
+#line 61
+                      if (__builtin_expect(!(u64(v26184) < v26187), false)) {
+#line 61
+                        faults.report(39, v26185, v25084);
+                        abandons_done14 = true; goto done14;
+                      }
+#line 61
+                      const u8 v26191 = read_only(&a25085_0[v26185]); const i32 v26192 = u32(v25881) + u32(v26177);
+#line 61
+                      const i64 v26193 = i64(v26192);
+#line 61
+                      if (__builtin_expect(!(u64(v26192) < v26187), false)) {
+#line 61
+                        faults.report(40, v26193, v25084);
+                        abandons_done14 = true; goto done14;
+                      }
+#line 61
+                      v26178 = v26191 == read_only(&a25085_0[v26193]);
+#line 60
+                      v26177 = u32(v26177) + 1;
+                    }
+                  }
+                  for (;;) {
+                    const i32 stop_v26177 = strip_end<1024, i32>(v26177, v28046);
+                    for (;;) {
+#line 60
+                      if (!(v26178 & (v26177 < stop_v26177))) {
+                        if (stop_v26177 != v28046 && (v26177 < stop_v26177) != true) break;
+                        v26201 = v26178; goto done14;
+                      }
+#line 61
+                      const i32 v26184 = u32(v26162) + u32(v26177); const i64 v26185 = i64(v26184);
+#line 61
+                      const u64 v26187 = u64(v25084);
+#line 61
+                      if (__builtin_expect(!(u64(v26184) < v26187), false)) {
+#line 61
+                        faults.report(39, v26185, v25084);
+                        abandons_done14 = true; goto done14;
+                      }
+#line 61
+                      const u8 v26191 = read_only(&a25085_0[v26185]); const i32 v26192 = u32(v25881) + u32(v26177);
+#line 61
+                      const i64 v26193 = i64(v26192);
+#line 61
+                      if (__builtin_expect(!(u64(v26192) < v26187), false)) {
+#line 61
+                        faults.report(40, v26193, v25084);
+                        abandons_done14 = true; goto done14;
+                      }
+#line 61
+                      v26178 = v26191 == read_only(&a25085_0[v26193]);
+#line 60
+                      v26177 = u32(v26177) + 1;
+                    }
+                    if (give_up(poller)) { abandons_done14 = true; goto done14; }
+                  }
+                } done14:;
+                rejoin(lanes_done14);
+                if (__builtin_expect(abandons_done14, false)) { abandons_done13 = true; goto done13; }
+                v26203 = v26201;
+              }
+            } done13:;
+            rejoin(lanes_done13);
+            if (__builtin_expect(abandons_done13, false)) { abandons_done8 = true; goto done8; }
+#line 65
+            if (v26203) { v26206 = v26159; }
+            else { v26206 = i64(-1); }
+          }
         }
       }
-    }
+    } done8:;
+    rejoin(lanes_done8);
+    if (__builtin_expect(abandons_done8, false)) { return {-1, {}}; }
 #line 65
-    const bool v27576 = k == read_only(&a27008_0[shift_right(k, v26500)]); const bool v27577 = v27573 < 0;
+    const bool v26209 = k == read_only(&a25641_0[shift_right(k, v25132)]); const bool v26210 = v26206 < 0;
 #line 65
-    const i64 v27578 = v27577 ? v27091 : v27573; const u32 v27579 = v27577 ? u32(1) : u32(0);
+    const i64 v26211 = v26210 ? v25724 : v26206; const u32 v26212 = v26210 ? u32(1) : u32(0);
 #line 65
-    const i64 v27580 = v27576 ? i64(-1) : v27578; const u32 v27581 = v27576 ? u32(0) : v27579;
-    return {v27580, {v27248, v27250, v27246, v27247, v27327, v27327, v27328, v27329, k, v27581}};
+    const i64 v26213 = v26209 ? i64(-1) : v26211; const u32 v26214 = v26209 ? u32(0) : v26212;
+    return {v26213, {v25881, v25883, v25879, v25880, v25960, v25960, v25961, v25962, k, v26214}};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 65
-    const i64 v27602 = lesser(x.m8, y.m8); const u32 v27603 = x.m9 | y.m9;
+    const i64 v26235 = lesser(x.m8, y.m8); const u32 v26236 = x.m9 | y.m9;
 #line 66
-    const i32 v27604 = lesser(x.m0, y.m0);
+    const i32 v26237 = lesser(x.m0, y.m0);
 #line 26
-    const i32 v27605 = lesser(x.m4, y.m4); const i32 v27606 = greater(x.m5, y.m5);
+    const i32 v26238 = lesser(x.m4, y.m4); const i32 v26239 = greater(x.m5, y.m5);
 #line 26
-    const i64 v27607 = u64(x.m6) + u64(y.m6); const i64 v27608 = u64(x.m7) + u64(y.m7);
-    return {v27604, x.m1, x.m2, x.m3, v27605, v27606, v27607, v27608, v27602, v27603};
+    const i64 v26240 = u64(x.m6) + u64(y.m6); const i64 v26241 = u64(x.m7) + u64(y.m7);
+    return {v26237, x.m1, x.m2, x.m3, v26238, v26239, v26240, v26241, v26235, v26236};
   }
   template <class Visit> GG_INLINE void each_field(Visit visit) const {
 #line 65
-    visit(Field<0, i32, Native::min>{}, &Value::m0, a27190_0);
+    visit(Field<0, i32, Native::min>{}, &Value::m0, a25823_0);
 #line 65
-    visit(Field<4, i32, Native::min>{}, &Value::m4, a27190_4);
+    visit(Field<4, i32, Native::min>{}, &Value::m4, a25823_4);
 #line 65
-    visit(Field<5, i32, Native::max>{}, &Value::m5, a27190_5);
+    visit(Field<5, i32, Native::max>{}, &Value::m5, a25823_5);
 #line 65
-    visit(Field<6, i64, Native::add>{}, &Value::m6, a27190_6);
+    visit(Field<6, i64, Native::add>{}, &Value::m6, a25823_6);
 #line 65
-    visit(Field<7, i64, Native::add>{}, &Value::m7, a27190_7);
+    visit(Field<7, i64, Native::add>{}, &Value::m7, a25823_7);
 #line 65
-    visit(Field<8, i64, Native::min>{}, &Value::m8, a27190_8);
+    visit(Field<8, i64, Native::min>{}, &Value::m8, a25823_8);
 #line 65
-    visit(Field<9, u32, Native::bit_or>{}, &Value::m9, a27190_9);
+    visit(Field<9, u32, Native::bit_or>{}, &Value::m9, a25823_9);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
@@ -5476,16 +5693,321 @@ struct map7_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   typedef T0 Item;
+  struct In { i64 v26246; };
+  struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
+  Faults faults; Poller poller; i64* a25122_0; i64 v25084; u8* a25085_0; i64 v3; i32* a26244_0; i32* a26244_1;
+  u64* a26244_2; u64* a26244_3; i32* a26244_4; i32* a26244_5; i64* a26244_6; i64* a26244_7; i64* a26244_8;
+  u32* a26244_9;
+  GG_INLINE map7_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
+    faults = {w0, w1}; poller = {faults, w2}; a25122_0 = global<i64>(w3); v25084 = i64(w4); a25085_0 = global<u8>(w5);
+    v3 = i64(w6); a26244_0 = global<i32>(w7 + w8 * 0) + w9; a26244_1 = global<i32>(w7 + w8 * 4) + w9;
+    a26244_2 = global<u64>(w7 + w8 * 8) + w9; a26244_3 = global<u64>(w7 + w8 * 16) + w9;
+    a26244_4 = global<i32>(w7 + w8 * 24) + w9; a26244_5 = global<i32>(w7 + w8 * 28) + w9;
+    a26244_6 = global<i64>(w7 + w8 * 32) + w9; a26244_7 = global<i64>(w7 + w8 * 40) + w9;
+    a26244_8 = global<i64>(w7 + w8 * 48) + w9; a26244_9 = global<u32>(w7 + w8 * 56) + w9;
+  }
+  GG_INLINE bool contiguous() const { return starts_pack(a25122_0, i64(0)); }
+#line 40 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v26246 = a25122_0[k]; return in; }
+#line 40
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a25122_0 + k, in, &In::v26246); }
+  GG_INLINE Item apply(i64 k, const In& in) const {
+    Budget<32768> budget;
+#line 42
+    const bool v26247 = i64(0) < k;
+    i64 v26253;
+#line 42
+    if (v26247) {
+#line 43
+      v26253 = u64(read_only(&a25122_0[i64(u64(k) - 1)])) + 1;
+    } else { v26253 = i64(0); }
+    i64 v26270;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    {
+      i64 v26254 = in.v26246;
+      for (;;) {
+#pragma unroll
+        for (int copy = 0; copy < 8; copy++) {
+#line 73
+          const bool v26255 = v26253 < v26254;
+          bool v26266;
+#line 73
+          if (v26255) {
+#line 73
+            const i64 v26256 = u64(v26254) - 1;
+#line 73
+            if (__builtin_expect(!(u64(v26256) < u64(v25084)), false)) {
+#line 73
+              faults.report(41, v26256, v25084);
+              abandons_done1 = true; goto done1;
+            }
+#line 73
+            v26266 = !(u8(32) < read_only(&a25085_0[v26256]));
+          } else { v26266 = false; }
+#line 73
+          if (!v26266) { v26270 = v26254; goto done1; }
+#line 74
+          v26254 = u64(v26254) - 1;
+        }
+        if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
+      }
+    } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    i64 v26299; u64 v26300; u64 v26301;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    {
+      i64 v26271 = v26253;
+      u64 v26272 = u64(0);
+      u64 v26273 = u64(0);
+      for (;;) {
+#pragma unroll
+        for (int copy = 0; copy < 8; copy++) {
+#line 77
+          const bool v26274 = v26271 < v26270;
+          bool v26284;
+#line 77
+          if (v26274) {
+#line 77
+            if (__builtin_expect(!(u64(v26271) < u64(v25084)), false)) {
+#line 77
+              faults.report(42, v26271, v25084);
+              abandons_done2 = true; goto done2;
+            }
+#line 77
+            v26284 = !(read_only(&a25085_0[v26271]) == 59);
+          } else { v26284 = false; }
+#line 77
+          if (!v26284) { v26301 = v26273; v26300 = v26272; v26299 = v26271; goto done2; }
+#line 78
+          const u64 v26289 = shift_left(v26272, u64(8)) | shift_right(v26273, u64(56));
+#line 78
+          const u64 v26290 = shift_left(v26273, u64(8));
+#line 78
+          if (__builtin_expect(!(u64(v26271) < u64(v25084)), false)) {
+#line 78
+            faults.report(43, v26271, v25084);
+            abandons_done2 = true; goto done2;
+          }
+#line 78
+          v26273 = v26290 | u64(read_only(&a25085_0[v26271]));
+          v26272 = v26289;
+#line 77
+          v26271 = u64(v26271) + 1;
+        }
+        if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
+      }
+    } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
+#line 80
+    const i32 v26302 = i32(v26253); const i32 v26304 = i32(i64(u64(v26299) - u64(v26253)));
+#line 81
+    const bool v26308 = (v26253 == v26299) | (i64(u64(v26270) - u64(v26299)) < 4);
+    i32 v26381; i64 v26382; i64 v26383; bool v26384;
+    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    {
+#line 81
+      if (v26308) {
+#line 82
+        v26384 = v26253 == v26270;
+        v26383 = i64(0); v26382 = i64(0); v26381 = i32(0);
+      } else {
+#line 84
+        const i64 v26311 = u64(v26299) + 1;
+        i64 v26322;
+        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        {
+          i64 v26312 = v26311;
+          for (;;) {
+#pragma unroll
+            for (int copy = 0; copy < 8; copy++) {
+#line 84
+              if (__builtin_expect(!(u64(v26312) < u64(v25084)), false)) {
+#line 84
+                faults.report(44, v26312, v25084);
+                abandons_done4 = true; goto done4;
+              }
+#line 84
+              if (!(read_only(&a25085_0[v26312]) == 32)) { v26322 = v26312; goto done4; }
+#line 85
+              v26312 = u64(v26312) + 1;
+            }
+            if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
+          }
+        } done4:;
+        rejoin(lanes_done4);
+        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+#line 88
+        const u64 v26324 = u64(v25084);
+#line 88
+        if (__builtin_expect(!(u64(v26322) < v26324), false)) {
+#line 88
+          faults.report(45, v26322, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 88
+        const bool v26328 = read_only(&a25085_0[v26322]) == 45;
+#line 89
+        const i64 v26329 = u64(v26322) + 1;
+#line 88
+        const i32 v26330 = v26328 ? i32(-1) : i32(1); const i64 v26331 = v26328 ? v26329 : v26322;
+#line 91
+        const i64 v26332 = u64(v26270) - 3;
+#line 91
+        if (__builtin_expect(!(u64(v26332) < v26324), false)) {
+#line 91
+          faults.report(46, v26332, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 91
+        const u8 v26337 = u32(read_only(&a25085_0[v26332])) - 48; const i64 v26338 = u64(v26270) - 1;
+#line 91
+        if (__builtin_expect(!(u64(v26338) < v26324), false)) {
+#line 91
+          faults.report(47, v26338, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 91
+        const u8 v26343 = u32(read_only(&a25085_0[v26338])) - 48;
+#line 92
+        const bool v26345 = i64(u64(v26270) - u64(v26331)) == 4;
+        u8 v26353; i64 v26354;
+#line 92
+        if (v26345) {
+#line 93
+          if (__builtin_expect(!(v26331 < v25084), false)) {
+#line 93
+            faults.report(48, v26331, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 93
+          v26354 = u64(v26331) + 1; v26353 = u32(read_only(&a25085_0[v26331])) - 48;
+        } else { v26354 = v26331; v26353 = u8(0); }
+#line 95
+        const i32 v26361 = u32(i32(v26353)) * 100 + u32(i32(v26337)) * 10 + u32(i32(v26343));
+#line 95
+        const i32 v26362 = u32(v26330) * u32(v26361);
+#line 96
+        const i64 v26363 = i64(v26362);
+#line 97
+        const bool v26365 = i64(u64(v26270) - u64(v26354)) == 3;
+        bool v26374;
+#line 97
+        if (v26365) {
+#line 97
+          const i64 v26366 = u64(v26270) - 2;
+#line 97
+          if (__builtin_expect(!(u64(v26366) < v26324), false)) {
+#line 97
+            faults.report(49, v26366, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 97
+          v26374 = read_only(&a25085_0[v26366]) == 46;
+        } else { v26374 = false; }
+#line 97
+        v26384 = v26374 & !(u8(9) < greater(v26343, greater(v26337, v26353)));
+        v26383 = i64(1); v26382 = v26363; v26381 = v26362;
+      }
+    } done3:;
+    rejoin(lanes_done3);
+    if (__builtin_expect(abandons_done3, false)) { return {}; }
+#line 46
+    if (__builtin_expect(!v26384, false)) {
+#line 47
+      const i64 v26386 = u64(v3) + u64(k); faults.report(50, v26386);
+      return {};
+    }
+    return {v26302, v26304, v26300, v26301, v26381, v26381, v26382, v26383, k, u32(0)};
+  }
+  GG_INLINE bool packs() const {
+    return starts_pack(a26244_0, i64(0)) && starts_pack(a26244_1, i64(0)) && starts_pack(a26244_2, i64(0)) && starts_pack(a26244_3, i64(0)) && starts_pack(a26244_4, i64(0)) && starts_pack(a26244_5, i64(0)) && starts_pack(a26244_6, i64(0)) && starts_pack(a26244_7, i64(0)) && starts_pack(a26244_8, i64(0)) && starts_pack(a26244_9, i64(0));
+  }
+  GG_INLINE Out finish(i64 k, const Value& x) const {
+    Out out{};
+    out.stored0_0 = x.m0;
+    out.stored0_1 = x.m1;
+    out.stored0_2 = x.m2;
+    out.stored0_3 = x.m3;
+    out.stored0_4 = x.m4;
+    out.stored0_5 = x.m5;
+    out.stored0_6 = x.m6;
+    out.stored0_7 = x.m7;
+    out.stored0_8 = x.m8;
+    out.stored0_9 = x.m9;
+    return out;
+  }
+  GG_INLINE void store(i64 k, const Value& x) const {
+    const Out out = finish(k, x);
+#line 65
+    a26244_0[k] = out.stored0_0; a26244_1[k] = out.stored0_1; a26244_2[k] = out.stored0_2; a26244_3[k] = out.stored0_3;
+#line 65
+    a26244_4[k] = out.stored0_4; a26244_5[k] = out.stored0_5; a26244_6[k] = out.stored0_6; a26244_7[k] = out.stored0_7;
+#line 65
+    a26244_8[k] = out.stored0_8; a26244_9[k] = out.stored0_9;
+  }
+  template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
+    Out out[V];
+#pragma unroll
+    for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
+#line 65
+    save_field<V, 1>(a26244_0 + k, out, &Out::stored0_0); save_field<V, 1>(a26244_1 + k, out, &Out::stored0_1);
+#line 65
+    save_field<V, 1>(a26244_2 + k, out, &Out::stored0_2); save_field<V, 1>(a26244_3 + k, out, &Out::stored0_3);
+#line 65
+    save_field<V, 1>(a26244_4 + k, out, &Out::stored0_4); save_field<V, 1>(a26244_5 + k, out, &Out::stored0_5);
+#line 65
+    save_field<V, 1>(a26244_6 + k, out, &Out::stored0_6); save_field<V, 1>(a26244_7 + k, out, &Out::stored0_7);
+#line 65
+    save_field<V, 1>(a26244_8 + k, out, &Out::stored0_8); save_field<V, 1>(a26244_9 + k, out, &Out::stored0_9);
+  }
+};
+#line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
+extern "C" __global__ void __launch_bounds__(256) summarise_map7_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1) {
+#line 65
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unpacked::rarely>(map7_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1);
+}
+
+struct single_program {
+  struct T0 { i64 m0; };
+  typedef T0 Value;
+  Faults faults; i64 v25724; i32* a26242_0; i32* a26242_1; u64* a26242_2; u64* a26242_3; i32* a26242_4; i32* a26242_5;
+  i64* a26242_6; i64* a26242_7; i64* a26242_8; u32* a26242_9; i64* a26400_0;
+  GG_INLINE single_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6) {
+    faults = {w0, w1}; v25724 = i64(w2); a26242_0 = global<i32>(w3 + w4 * 0) + w5;
+    a26242_1 = global<i32>(w3 + w4 * 4) + w5; a26242_2 = global<u64>(w3 + w4 * 8) + w5;
+    a26242_3 = global<u64>(w3 + w4 * 16) + w5; a26242_4 = global<i32>(w3 + w4 * 24) + w5;
+    a26242_5 = global<i32>(w3 + w4 * 28) + w5; a26242_6 = global<i64>(w3 + w4 * 32) + w5;
+    a26242_7 = global<i64>(w3 + w4 * 40) + w5; a26242_8 = global<i64>(w3 + w4 * 48) + w5;
+    a26242_9 = global<u32>(w3 + w4 * 56) + w5; a26400_0 = global<i64>(w6);
+  }
+#line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
+  GG_INLINE Value get() const { return {(read_only(&a26242_9[v25724]) == 0) ? i64(1) : i64(0)}; }
+#line 65
+  GG_INLINE void store(i64 k, const Value& x) const { a26400_0[k] = x.m0; }
+  GG_INLINE void run() const { store(0, get()); }
+};
+#line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
+extern "C" __global__ void __launch_bounds__(1) summarise_single_single(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6) {
+#line 65
+  if (!Faults{w0, w1}.earlier()) gg::single(single_program{w0, w1, w2, w3, w4, w5, w6});
+}
+
+struct map8_program {
+  struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
+  typedef T0 Value;
+  typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
-  Faults faults; i32* a27610_0; i32* a27610_1; u64* a27610_2; u64* a27610_3; i32* a27610_4; i32* a27610_5;
-  i64* a27610_6; i64* a27610_7; i64* a27610_8; u32* a27610_9;
-  GG_INLINE map7_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    faults = {w0, w1}; a27610_0 = global<i32>(w2 + w3 * 0) + w4; a27610_1 = global<i32>(w2 + w3 * 4) + w4;
-    a27610_2 = global<u64>(w2 + w3 * 8) + w4; a27610_3 = global<u64>(w2 + w3 * 16) + w4;
-    a27610_4 = global<i32>(w2 + w3 * 24) + w4; a27610_5 = global<i32>(w2 + w3 * 28) + w4;
-    a27610_6 = global<i64>(w2 + w3 * 32) + w4; a27610_7 = global<i64>(w2 + w3 * 40) + w4;
-    a27610_8 = global<i64>(w2 + w3 * 48) + w4; a27610_9 = global<u32>(w2 + w3 * 56) + w4;
+  Faults faults; i32* a26419_0; i32* a26419_1; u64* a26419_2; u64* a26419_3; i32* a26419_4; i32* a26419_5;
+  i64* a26419_6; i64* a26419_7; i64* a26419_8; u32* a26419_9;
+  GG_INLINE map8_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
+    faults = {w0, w1}; a26419_0 = global<i32>(w2 + w3 * 0) + w4; a26419_1 = global<i32>(w2 + w3 * 4) + w4;
+    a26419_2 = global<u64>(w2 + w3 * 8) + w4; a26419_3 = global<u64>(w2 + w3 * 16) + w4;
+    a26419_4 = global<i32>(w2 + w3 * 24) + w4; a26419_5 = global<i32>(w2 + w3 * 28) + w4;
+    a26419_6 = global<i64>(w2 + w3 * 32) + w4; a26419_7 = global<i64>(w2 + w3 * 40) + w4;
+    a26419_8 = global<i64>(w2 + w3 * 48) + w4; a26419_9 = global<u32>(w2 + w3 * 56) + w4;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
@@ -5494,7 +6016,7 @@ struct map7_program {
     return {i32(0), i32(0), u64(0), u64(0), i32(0), i32(0), i64(0), i64(0), i64(0), u32(0)};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a27610_0, i64(0)) && starts_pack(a27610_1, i64(0)) && starts_pack(a27610_2, i64(0)) && starts_pack(a27610_3, i64(0)) && starts_pack(a27610_4, i64(0)) && starts_pack(a27610_5, i64(0)) && starts_pack(a27610_6, i64(0)) && starts_pack(a27610_7, i64(0)) && starts_pack(a27610_8, i64(0)) && starts_pack(a27610_9, i64(0));
+    return starts_pack(a26419_0, i64(0)) && starts_pack(a26419_1, i64(0)) && starts_pack(a26419_2, i64(0)) && starts_pack(a26419_3, i64(0)) && starts_pack(a26419_4, i64(0)) && starts_pack(a26419_5, i64(0)) && starts_pack(a26419_6, i64(0)) && starts_pack(a26419_7, i64(0)) && starts_pack(a26419_8, i64(0)) && starts_pack(a26419_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -5513,695 +6035,735 @@ struct map7_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    a27610_0[k] = out.stored0_0; a27610_1[k] = out.stored0_1; a27610_2[k] = out.stored0_2; a27610_3[k] = out.stored0_3;
+    a26419_0[k] = out.stored0_0; a26419_1[k] = out.stored0_1; a26419_2[k] = out.stored0_2; a26419_3[k] = out.stored0_3;
 #line 65
-    a27610_4[k] = out.stored0_4; a27610_5[k] = out.stored0_5; a27610_6[k] = out.stored0_6; a27610_7[k] = out.stored0_7;
+    a26419_4[k] = out.stored0_4; a26419_5[k] = out.stored0_5; a26419_6[k] = out.stored0_6; a26419_7[k] = out.stored0_7;
 #line 65
-    a27610_8[k] = out.stored0_8; a27610_9[k] = out.stored0_9;
+    a26419_8[k] = out.stored0_8; a26419_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a27610_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27610_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a26419_0 + k, out, &Out::stored0_0); save_field<V, 1>(a26419_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a27610_2 + k, out, &Out::stored0_2); save_field<V, 1>(a27610_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a26419_2 + k, out, &Out::stored0_2); save_field<V, 1>(a26419_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a27610_4 + k, out, &Out::stored0_4); save_field<V, 1>(a27610_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a26419_4 + k, out, &Out::stored0_4); save_field<V, 1>(a26419_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a27610_6 + k, out, &Out::stored0_6); save_field<V, 1>(a27610_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a26419_6 + k, out, &Out::stored0_6); save_field<V, 1>(a26419_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a27610_8 + k, out, &Out::stored0_8); save_field<V, 1>(a27610_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a26419_8 + k, out, &Out::stored0_8); save_field<V, 1>(a26419_9 + k, out, &Out::stored0_9);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) summarise_map7_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(256) summarise_map8_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, false>(map7_program{w0, w1, w2, w3, w4}, x0, x1);
-}
-
-struct single_program {
-  struct T0 { bool m0; };
-  typedef T0 Value;
-  Faults faults; bool v27624; i64 v27091; i32* a27609_0; i32* a27609_1; u64* a27609_2; u64* a27609_3; i32* a27609_4;
-  i32* a27609_5; i64* a27609_6; i64* a27609_7; i64* a27609_8; u32* a27609_9; i64* a27625_0;
-  GG_INLINE single_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1}; v27624 = bool(w2); v27091 = i64(w3); a27609_0 = global<i32>(w4 + w5 * 0) + w6;
-    a27609_1 = global<i32>(w4 + w5 * 4) + w6; a27609_2 = global<u64>(w4 + w5 * 8) + w6;
-    a27609_3 = global<u64>(w4 + w5 * 16) + w6; a27609_4 = global<i32>(w4 + w5 * 24) + w6;
-    a27609_5 = global<i32>(w4 + w5 * 28) + w6; a27609_6 = global<i64>(w4 + w5 * 32) + w6;
-    a27609_7 = global<i64>(w4 + w5 * 40) + w6; a27609_8 = global<i64>(w4 + w5 * 48) + w6;
-    a27609_9 = global<u32>(w4 + w5 * 56) + w6; a27625_0 = global<i64>(w7);
-  }
-  GG_INLINE Value get() const {
-    bool v27641;
-#line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    if (v27624) { v27641 = true; }
-#line 65
-    else { v27641 = !(read_only(&a27609_9[v27091]) == 0); }
-    return {v27641};
-  }
-#line 65
-  GG_INLINE void store(i64 k, const Value& x) const { a27625_0[k] = x.m0 ? i64(1) : i64(0); }
-  GG_INLINE void run() const { store(0, get()); }
-};
-#line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(1) summarise_single_single(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-#line 65
-  if (!Faults{w0, w1}.earlier()) gg::single(single_program{w0, w1, w2, w3, w4, w5, w6, w7});
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, gg::Unpacked::rarely>(map8_program{w0, w1, w2, w3, w4}, x0, x1);
 }
 
 struct fold3_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v27653; };
+  struct In { i64 v26439; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults; Poller poller; i64* a26490_0; i64 v26452; u8* a26453_0; i64 v3; i64 v27091; u64 v26500; i64* a27008_0;
-  u64 v27099; i32* a27162_0; i32* a27088_0; i32* a27088_1; u64* a27088_2; u64* a27088_3; i32* a27088_4; i32* a27088_5;
-  i64* a27088_6; i64* a27088_7; i64* a27088_8; u32* a27088_9; i64* a27651_0;
-  GG_INLINE fold3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15) {
-    faults = {w0, w1}; poller = {faults, w2}; a26490_0 = global<i64>(w3); v26452 = i64(w4); a26453_0 = global<u8>(w5);
-    v3 = i64(w6); v27091 = i64(w7); v26500 = u64(w8); a27008_0 = global<i64>(w9); v27099 = u64(w10);
-    a27162_0 = global<i32>(w11); a27088_0 = global<i32>(w12 + w13 * 0) + w14;
-    a27088_1 = global<i32>(w12 + w13 * 4) + w14; a27088_2 = global<u64>(w12 + w13 * 8) + w14;
-    a27088_3 = global<u64>(w12 + w13 * 16) + w14; a27088_4 = global<i32>(w12 + w13 * 24) + w14;
-    a27088_5 = global<i32>(w12 + w13 * 28) + w14; a27088_6 = global<i64>(w12 + w13 * 32) + w14;
-    a27088_7 = global<i64>(w12 + w13 * 40) + w14; a27088_8 = global<i64>(w12 + w13 * 48) + w14;
-    a27088_9 = global<u32>(w12 + w13 * 56) + w14; a27651_0 = global<i64>(w15);
+  i64 own_row = 0, row_start = 0;
+  Faults faults; Poller poller; i64* a25122_0; i64 v25084; u8* a25085_0; i64 v3; u64 v25132; i64* a25641_0; u64 v25732;
+  i32* a25795_0; i32* a25721_0; i32* a25721_1; u64* a25721_2; u64* a25721_3; i32* a25721_4; i32* a25721_5;
+  i64* a25721_6; i64* a25721_7; i64* a25721_8; u32* a25721_9; i64* a26437_0;
+  GG_INLINE fold3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14) {
+    faults = {w0, w1}; poller = {faults, w2}; a25122_0 = global<i64>(w3); v25084 = i64(w4); a25085_0 = global<u8>(w5);
+    v3 = i64(w6); v25132 = u64(w7); a25641_0 = global<i64>(w8); v25732 = u64(w9); a25795_0 = global<i32>(w10);
+    a25721_0 = global<i32>(w11 + w12 * 0) + w13; a25721_1 = global<i32>(w11 + w12 * 4) + w13;
+    a25721_2 = global<u64>(w11 + w12 * 8) + w13; a25721_3 = global<u64>(w11 + w12 * 16) + w13;
+    a25721_4 = global<i32>(w11 + w12 * 24) + w13; a25721_5 = global<i32>(w11 + w12 * 28) + w13;
+    a25721_6 = global<i64>(w11 + w12 * 32) + w13; a25721_7 = global<i64>(w11 + w12 * 40) + w13;
+    a25721_8 = global<i64>(w11 + w12 * 48) + w13; a25721_9 = global<u32>(w11 + w12 * 56) + w13;
+    a26437_0 = global<i64>(w14);
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a26490_0, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a25122_0, i64(0)); }
 #line 40 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v27653 = a26490_0[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v26439 = a25122_0[k]; return in; }
 #line 40
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a26490_0 + k, in, &In::v27653); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a25122_0 + k, in, &In::v26439); }
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
 #line 42
-    const bool v27654 = i64(0) < k;
-    i64 v27660;
+    const bool v26440 = i64(0) < k;
+    i64 v26446;
 #line 42
-    if (v27654) {
+    if (v26440) {
 #line 43
-      v27660 = u64(read_only(&a26490_0[i64(u64(k) - 1)])) + 1;
-    } else { v27660 = i64(0); }
-    i64 v27677;
+      v26446 = u64(read_only(&a25122_0[i64(u64(k) - 1)])) + 1;
+    } else { v26446 = i64(0); }
+    i64 v26463;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      i64 v27661 = in.v27653;
+      i64 v26447 = in.v26439;
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 73
-          const bool v27662 = v27660 < v27661;
-          bool v27673;
+          const bool v26448 = v26446 < v26447;
+          bool v26459;
 #line 73
-          if (v27662) {
+          if (v26448) {
 #line 73
-            const i64 v27663 = u64(v27661) - 1;
+            const i64 v26449 = u64(v26447) - 1;
 #line 73
-            if (__builtin_expect(!(u64(v27663) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v26449) < u64(v25084)), false)) {
 #line 73
-              faults.report(41, v27663, v26452);
-              return {};
+              faults.report(51, v26449, v25084);
+              abandons_done1 = true; goto done1;
             }
 #line 73
-            v27673 = !(u8(32) < read_only(&a26453_0[v27663]));
-          } else { v27673 = false; }
+            v26459 = !(u8(32) < read_only(&a25085_0[v26449]));
+          } else { v26459 = false; }
 #line 73
-          if (!v27673) { v27677 = v27661; goto done1; }
+          if (!v26459) { v26463 = v26447; goto done1; }
 #line 74
-          v27661 = u64(v27661) - 1;
+          v26447 = u64(v26447) - 1;
         }
-        if (budget.spend(128) && give_up(poller)) { return {}; }
+        if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    i64 v27706; u64 v27707; u64 v27708;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    i64 v26492; u64 v26493; u64 v26494;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
     {
-      i64 v27678 = v27660;
-      u64 v27679 = u64(0);
-      u64 v27680 = u64(0);
+      i64 v26464 = v26446;
+      u64 v26465 = u64(0);
+      u64 v26466 = u64(0);
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 77
-          const bool v27681 = v27678 < v27677;
-          bool v27691;
+          const bool v26467 = v26464 < v26463;
+          bool v26477;
 #line 77
-          if (v27681) {
+          if (v26467) {
 #line 77
-            if (__builtin_expect(!(u64(v27678) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v26464) < u64(v25084)), false)) {
 #line 77
-              faults.report(42, v27678, v26452);
-              return {};
+              faults.report(52, v26464, v25084);
+              abandons_done2 = true; goto done2;
             }
 #line 77
-            v27691 = !(read_only(&a26453_0[v27678]) == 59);
-          } else { v27691 = false; }
+            v26477 = !(read_only(&a25085_0[v26464]) == 59);
+          } else { v26477 = false; }
 #line 77
-          if (!v27691) { v27708 = v27680; v27707 = v27679; v27706 = v27678; goto done2; }
+          if (!v26477) { v26494 = v26466; v26493 = v26465; v26492 = v26464; goto done2; }
 #line 78
-          const u64 v27696 = shift_left(v27679, u64(8)) | shift_right(v27680, u64(56));
+          const u64 v26482 = shift_left(v26465, u64(8)) | shift_right(v26466, u64(56));
 #line 78
-          const u64 v27697 = shift_left(v27680, u64(8));
+          const u64 v26483 = shift_left(v26466, u64(8));
 #line 78
-          if (__builtin_expect(!(u64(v27678) < u64(v26452)), false)) { faults.report(43, v27678, v26452); return {}; }
+          if (__builtin_expect(!(u64(v26464) < u64(v25084)), false)) {
 #line 78
-          v27680 = v27697 | u64(read_only(&a26453_0[v27678]));
-          v27679 = v27696;
+            faults.report(53, v26464, v25084);
+            abandons_done2 = true; goto done2;
+          }
+#line 78
+          v26466 = v26483 | u64(read_only(&a25085_0[v26464]));
+          v26465 = v26482;
 #line 77
-          v27678 = u64(v27678) + 1;
+          v26464 = u64(v26464) + 1;
         }
-        if (budget.spend(216) && give_up(poller)) { return {}; }
+        if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
 #line 80
-    const i32 v27709 = i32(v27660); const i32 v27711 = i32(i64(u64(v27706) - u64(v27660)));
+    const i32 v26495 = i32(v26446); const i32 v26497 = i32(i64(u64(v26492) - u64(v26446)));
 #line 81
-    const bool v27715 = (v27660 == v27706) | (i64(u64(v27677) - u64(v27706)) < 4);
-    bool v27778;
+    const bool v26501 = (v26446 == v26492) | (i64(u64(v26463) - u64(v26492)) < 4);
+    bool v26564;
+    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    {
 #line 81
-    if (v27715) {
+      if (v26501) {
 #line 82
-      v27778 = v27660 == v27677;
-    } else {
+        v26564 = v26446 == v26463;
+      } else {
 #line 84
-      const i64 v27718 = u64(v27706) + 1;
-      i64 v27729;
-      {
-        i64 v27719 = v27718;
-        for (;;) {
+        const i64 v26504 = u64(v26492) + 1;
+        i64 v26515;
+        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        {
+          i64 v26505 = v26504;
+          for (;;) {
 #pragma unroll
-          for (int copy = 0; copy < 8; copy++) {
+            for (int copy = 0; copy < 8; copy++) {
 #line 84
-            if (__builtin_expect(!(u64(v27719) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v26505) < u64(v25084)), false)) {
 #line 84
-              faults.report(44, v27719, v26452);
-              return {};
-            }
+                faults.report(54, v26505, v25084);
+                abandons_done4 = true; goto done4;
+              }
 #line 84
-            if (!(read_only(&a26453_0[v27719]) == 32)) { v27729 = v27719; goto done3; }
+              if (!(read_only(&a25085_0[v26505]) == 32)) { v26515 = v26505; goto done4; }
 #line 85
-            v27719 = u64(v27719) + 1;
+              v26505 = u64(v26505) + 1;
+            }
+            if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
-          if (budget.spend(88) && give_up(poller)) { return {}; }
+        } done4:;
+        rejoin(lanes_done4);
+        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+#line 88
+        const u64 v26517 = u64(v25084);
+#line 88
+        if (__builtin_expect(!(u64(v26515) < v26517), false)) {
+#line 88
+          faults.report(55, v26515, v25084);
+          abandons_done3 = true; goto done3;
         }
-      } done3:;
-#line 88
-      const u64 v27731 = u64(v26452);
-#line 88
-      if (__builtin_expect(!(u64(v27729) < v27731), false)) { faults.report(45, v27729, v26452); return {}; }
 #line 89
-      const i64 v27736 = u64(v27729) + 1;
+        const i64 v26522 = u64(v26515) + 1;
 #line 88
-      const i64 v27737 = (read_only(&a26453_0[v27729]) == 45) ? v27736 : v27729;
+        const i64 v26523 = (read_only(&a25085_0[v26515]) == 45) ? v26522 : v26515;
 #line 91
-      const i64 v27738 = u64(v27677) - 3;
+        const i64 v26524 = u64(v26463) - 3;
 #line 91
-      if (__builtin_expect(!(u64(v27738) < v27731), false)) { faults.report(46, v27738, v26452); return {}; }
+        if (__builtin_expect(!(u64(v26524) < v26517), false)) {
 #line 91
-      const u8 v27743 = u32(read_only(&a26453_0[v27738])) - 48; const i64 v27744 = u64(v27677) - 1;
+          faults.report(56, v26524, v25084);
+          abandons_done3 = true; goto done3;
+        }
 #line 91
-      if (__builtin_expect(!(u64(v27744) < v27731), false)) { faults.report(47, v27744, v26452); return {}; }
+        const u8 v26529 = u32(read_only(&a25085_0[v26524])) - 48; const i64 v26530 = u64(v26463) - 1;
 #line 91
-      const u8 v27749 = u32(read_only(&a26453_0[v27744])) - 48;
+        if (__builtin_expect(!(u64(v26530) < v26517), false)) {
+#line 91
+          faults.report(57, v26530, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 91
+        const u8 v26535 = u32(read_only(&a25085_0[v26530])) - 48;
 #line 92
-      const bool v27751 = i64(u64(v27677) - u64(v27737)) == 4;
-      u8 v27759; i64 v27760;
+        const bool v26537 = i64(u64(v26463) - u64(v26523)) == 4;
+        u8 v26545; i64 v26546;
 #line 92
-      if (v27751) {
+        if (v26537) {
 #line 93
-        if (__builtin_expect(!(v27737 < v26452), false)) { faults.report(48, v27737, v26452); return {}; }
+          if (__builtin_expect(!(v26523 < v25084), false)) {
 #line 93
-        v27760 = u64(v27737) + 1; v27759 = u32(read_only(&a26453_0[v27737])) - 48;
-      } else { v27760 = v27737; v27759 = u8(0); }
+            faults.report(58, v26523, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 93
+          v26546 = u64(v26523) + 1; v26545 = u32(read_only(&a25085_0[v26523])) - 48;
+        } else { v26546 = v26523; v26545 = u8(0); }
 #line 97
-      const bool v27762 = i64(u64(v27677) - u64(v27760)) == 3;
-      bool v27771;
+        const bool v26548 = i64(u64(v26463) - u64(v26546)) == 3;
+        bool v26557;
 #line 97
-      if (v27762) {
+        if (v26548) {
 #line 97
-        const i64 v27763 = u64(v27677) - 2;
+          const i64 v26549 = u64(v26463) - 2;
 #line 97
-        if (__builtin_expect(!(u64(v27763) < v27731), false)) { faults.report(49, v27763, v26452); return {}; }
+          if (__builtin_expect(!(u64(v26549) < v26517), false)) {
 #line 97
-        v27771 = read_only(&a26453_0[v27763]) == 46;
-      } else { v27771 = false; }
+            faults.report(59, v26549, v25084);
+            abandons_done3 = true; goto done3;
+          }
 #line 97
-      v27778 = v27771 & !(u8(9) < greater(v27749, greater(v27743, v27759)));
-    }
+          v26557 = read_only(&a25085_0[v26549]) == 46;
+        } else { v26557 = false; }
+#line 97
+        v26564 = v26557 & !(u8(9) < greater(v26535, greater(v26529, v26545)));
+      }
+    } done3:;
+    rejoin(lanes_done3);
+    if (__builtin_expect(abandons_done3, false)) { return {}; }
 #line 46
-    if (__builtin_expect(!v27778, false)) {
+    if (__builtin_expect(!v26564, false)) {
 #line 47
-      const i64 v27780 = u64(v3) + u64(k); faults.report(50, v27780);
+      const i64 v26566 = u64(v3) + u64(k); faults.report(60, v26566);
       return {};
     }
 #line 65
-    const bool v27781 = i64(0) < v27091;
-    bool v28033;
+    const bool v26569 = k == read_only(&a25641_0[shift_right(k, v25132)]);
+    bool v26815;
+    const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+    {
 #line 65
-    if (v27781) {
-#line 65
-      const bool v27784 = k == read_only(&a27008_0[shift_right(k, v26500)]);
-      bool v28030;
-#line 65
-      if (v27784) { v28030 = true; }
+      if (v26569) { v26815 = true; }
       else {
 #line 52
-        const u64 v27787 = v27708 + v27707 * u64(0x9e3779b97f4a7c15ull);
+        const u64 v26572 = v26494 + v26493 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-        const i32 v27788 = u32(v27711) - 16;
-        u64 v27806;
+        const i32 v26573 = u32(v26497) - 16;
+        u64 v26591;
+        const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
         {
-          u64 v27789 = v27787;
-          i32 v27790 = i32(0);
-          if (__builtin_expect(is_last_strip<2048, i32>(v27790, v27788), true)) {
+          u64 v26574 = v26572;
+          i32 v26575 = i32(0);
+          if (__builtin_expect(is_last_strip<2048, i32>(v26575, v26573), true)) {
             for (;;) {
 #line 53
-              if (!(v27790 < v27788)) { v27806 = v27789; goto done4; }
+              if (!(v26575 < v26573)) { v26591 = v26574; goto done6; }
 #line 54
-              const u64 v27794 = v27789 * 31; const i32 v27795 = u32(v27709) + u32(v27790);
+              const u64 v26579 = v26574 * 31; const i32 v26580 = u32(v26495) + u32(v26575);
 #line 54
-              const i64 v27796 = i64(v27795);
+              const i64 v26581 = i64(v26580);
 #line 54
-              if (__builtin_expect(!(u64(v27795) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v26580) < u64(v25084)), false)) {
 #line 54
-                faults.report(51, v27796, v26452);
-                return {};
+                faults.report(61, v26581, v25084);
+                abandons_done6 = true; goto done6;
               }
 #line 54
-              v27790 = u32(v27790) + 1; v27789 = v27794 + u64(read_only(&a26453_0[v27796]));
+              v26575 = u32(v26575) + 1; v26574 = v26579 + u64(read_only(&a25085_0[v26581]));
             }
           }
           for (;;) {
-            const i32 stop_v27790 = strip_end<2048, i32>(v27790, v27788);
+            const i32 stop_v26575 = strip_end<2048, i32>(v26575, v26573);
             for (;;) {
 #line 53
-              if (!(v27790 < stop_v27790)) { if (stop_v27790 != v27788) break; v27806 = v27789; goto done4; }
+              if (!(v26575 < stop_v26575)) { if (stop_v26575 != v26573) break; v26591 = v26574; goto done6; }
 #line 54
-              const u64 v27794 = v27789 * 31; const i32 v27795 = u32(v27709) + u32(v27790);
+              const u64 v26579 = v26574 * 31; const i32 v26580 = u32(v26495) + u32(v26575);
 #line 54
-              const i64 v27796 = i64(v27795);
+              const i64 v26581 = i64(v26580);
 #line 54
-              if (__builtin_expect(!(u64(v27795) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v26580) < u64(v25084)), false)) {
 #line 54
-                faults.report(51, v27796, v26452);
-                return {};
+                faults.report(61, v26581, v25084);
+                abandons_done6 = true; goto done6;
               }
 #line 54
-              v27790 = u32(v27790) + 1; v27789 = v27794 + u64(read_only(&a26453_0[v27796]));
+              v26575 = u32(v26575) + 1; v26574 = v26579 + u64(read_only(&a25085_0[v26581]));
             }
-            if (give_up(poller)) { return {}; }
+            if (give_up(poller)) { abandons_done6 = true; goto done6; }
           }
-        } done4:;
+        } done6:;
+        rejoin(lanes_done6);
+        if (__builtin_expect(abandons_done6, false)) { abandons_done5 = true; goto done5; }
 #line 65
-        const u64 v27809 = (v27806 ^ shift_right(v27806, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+        const u64 v26594 = (v26591 ^ shift_right(v26591, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-        const u64 v27811 = v27809 ^ shift_right(v27809, u64(47));
+        const u64 v26596 = v26594 ^ shift_right(v26594, u64(47)); const u32 v26599 = u32(shift_right(v26596, u64(32)));
 #line 65
-        const u32 v27814 = u32(shift_right(v27811, u64(32))); const u32 v27815 = u32(v27811);
+        const u32 v26600 = u32(v26596); const u64 v26601 = u64(32) - v25732;
 #line 65
-        const u64 v27816 = u64(32) - v27099;
+        const i64 v26604 = u64(shift_left(i64(0), v25732)) + u64(i64(shift_right(v26599, v26601)));
 #line 65
-        const i64 v27819 = u64(shift_left(i64(0), v27099)) + u64(i64(shift_right(v27814, v27816)));
+        const i64 v26606 = i64(read_only(&a25795_0[v26604])); const bool v26607 = v26606 < 0;
+        bool v26650;
+        const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+        {
 #line 65
-        const i64 v27821 = i64(read_only(&a27162_0[v27819])); const bool v27822 = v27821 < 0;
-        bool v27865;
-#line 65
-        if (v27822) { v27865 = true; }
-        else {
-#line 65
-          const i32 v27824 = read_only(&a27088_0[v27821]); const i32 v27825 = read_only(&a27088_1[v27821]);
-#line 65
-          const u64 v27826 = read_only(&a27088_2[v27821]); const u64 v27827 = read_only(&a27088_3[v27821]);
-#line 59
-          const bool v27838 = (v27711 == v27825) & ((v27707 == v27826) & (v27708 == v27827));
-          bool v27863;
-          {
-            i32 v27839 = i32(0);
-            bool v27840 = v27838;
-#line 60
-            const i32 v29252 = u32(v27825) - 16;
-            if (__builtin_expect(is_last_strip<1024, i32>(v27839, v29252), true)) {
-              for (;;) {
-#line 60
-                if (!(v27840 & (v27839 < i32(u32(v27825) - 16)))) { v27863 = v27840; goto done5; }
-#line 61
-                const i32 v27846 = u32(v27824) + u32(v27839); const i64 v27847 = i64(v27846);
-#line 61
-                const u64 v27849 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v27846) < v27849), false)) {
-#line 61
-                  faults.report(52, v27847, v26452);
-                  return {};
-                }
-#line 61
-                const u8 v27853 = read_only(&a26453_0[v27847]); const i32 v27854 = u32(v27709) + u32(v27839);
-#line 61
-                const i64 v27855 = i64(v27854);
-#line 61
-                if (__builtin_expect(!(u64(v27854) < v27849), false)) {
-#line 61
-                  faults.report(53, v27855, v26452);
-                  return {};
-                }
-#line 61
-                v27840 = v27853 == read_only(&a26453_0[v27855]);
-#line 60
-                v27839 = u32(v27839) + 1;
-              }
-            }
-            for (;;) {
-              const i32 stop_v27839 = strip_end<1024, i32>(v27839, v29252);
-              for (;;) {
-#line 60
-                if (!(v27840 & (v27839 < stop_v27839))) {
-                  if (stop_v27839 != v29252 && (v27839 < stop_v27839) != true) break;
-                  v27863 = v27840; goto done5;
-                }
-#line 61
-                const i32 v27846 = u32(v27824) + u32(v27839); const i64 v27847 = i64(v27846);
-#line 61
-                const u64 v27849 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v27846) < v27849), false)) {
-#line 61
-                  faults.report(52, v27847, v26452);
-                  return {};
-                }
-#line 61
-                const u8 v27853 = read_only(&a26453_0[v27847]); const i32 v27854 = u32(v27709) + u32(v27839);
-#line 61
-                const i64 v27855 = i64(v27854);
-#line 61
-                if (__builtin_expect(!(u64(v27854) < v27849), false)) {
-#line 61
-                  faults.report(53, v27855, v26452);
-                  return {};
-                }
-#line 61
-                v27840 = v27853 == read_only(&a26453_0[v27855]);
-#line 60
-                v27839 = u32(v27839) + 1;
-              }
-              if (give_up(poller)) { return {}; }
-            }
-          } done5:;
-          v27865 = v27863;
-        }
-        i64 v28026;
-#line 65
-        if (v27865) { v28026 = v27821; }
-        else {
-#line 65
-          const i64 v27871 = u64(shift_left(i64(1), v27099)) + u64(i64(shift_right(v27814 + v27815, v27816)));
-#line 65
-          const i64 v27873 = i64(read_only(&a27162_0[v27871])); const bool v27874 = v27873 < 0;
-          bool v27917;
-#line 65
-          if (v27874) { v27917 = true; }
+          if (v26607) { v26650 = true; }
           else {
 #line 65
-            const i32 v27876 = read_only(&a27088_0[v27873]); const i32 v27877 = read_only(&a27088_1[v27873]);
+            const i32 v26609 = read_only(&a25721_0[v26606]); const i32 v26610 = read_only(&a25721_1[v26606]);
 #line 65
-            const u64 v27878 = read_only(&a27088_2[v27873]); const u64 v27879 = read_only(&a27088_3[v27873]);
+            const u64 v26611 = read_only(&a25721_2[v26606]); const u64 v26612 = read_only(&a25721_3[v26606]);
 #line 59
-            const bool v27890 = (v27711 == v27877) & ((v27707 == v27878) & (v27708 == v27879));
-            bool v27915;
+            const bool v26623 = (v26497 == v26610) & ((v26493 == v26611) & (v26494 == v26612));
+            bool v26648;
+            const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
             {
-              i32 v27891 = i32(0);
-              bool v27892 = v27890;
+              i32 v26624 = i32(0);
+              bool v26625 = v26623;
 #line 60
-              const i32 v29253 = u32(v27877) - 16;
-              if (__builtin_expect(is_last_strip<1024, i32>(v27891, v29253), true)) {
+              const i32 v28047 = u32(v26610) - 16;
+              if (__builtin_expect(is_last_strip<1024, i32>(v26624, v28047), true)) {
                 for (;;) {
 #line 60
-                  if (!(v27892 & (v27891 < i32(u32(v27877) - 16)))) { v27915 = v27892; goto done6; }
+                  if (!(v26625 & (v26624 < i32(u32(v26610) - 16)))) { v26648 = v26625; goto done8; }
 #line 61
-                  const i32 v27898 = u32(v27876) + u32(v27891); const i64 v27899 = i64(v27898);
+                  const i32 v26631 = u32(v26609) + u32(v26624); const i64 v26632 = i64(v26631);
 #line 61
-                  const u64 v27901 = u64(v26452);
+                  const u64 v26634 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v27898) < v27901), false)) {
+                  if (__builtin_expect(!(u64(v26631) < v26634), false)) {
 #line 61
-                    faults.report(54, v27899, v26452);
-                    return {};
+                    faults.report(62, v26632, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  const u8 v27905 = read_only(&a26453_0[v27899]);
+                  const u8 v26638 = read_only(&a25085_0[v26632]); const i32 v26639 = u32(v26495) + u32(v26624);
 #line 61
-                  const i32 v27906 = u32(v27709) + u32(v27891); const i64 v27907 = i64(v27906);
+                  const i64 v26640 = i64(v26639);
 #line 61
-                  if (__builtin_expect(!(u64(v27906) < v27901), false)) {
+                  if (__builtin_expect(!(u64(v26639) < v26634), false)) {
 #line 61
-                    faults.report(55, v27907, v26452);
-                    return {};
+                    faults.report(63, v26640, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  v27892 = v27905 == read_only(&a26453_0[v27907]);
+                  v26625 = v26638 == read_only(&a25085_0[v26640]);
 #line 60
-                  v27891 = u32(v27891) + 1;
+                  v26624 = u32(v26624) + 1;
                 }
               }
               for (;;) {
-                const i32 stop_v27891 = strip_end<1024, i32>(v27891, v29253);
+                const i32 stop_v26624 = strip_end<1024, i32>(v26624, v28047);
                 for (;;) {
 #line 60
-                  if (!(v27892 & (v27891 < stop_v27891))) {
-                    if (stop_v27891 != v29253 && (v27891 < stop_v27891) != true) break;
-                    v27915 = v27892; goto done6;
+                  if (!(v26625 & (v26624 < stop_v26624))) {
+                    if (stop_v26624 != v28047 && (v26624 < stop_v26624) != true) break;
+                    v26648 = v26625; goto done8;
                   }
 #line 61
-                  const i32 v27898 = u32(v27876) + u32(v27891); const i64 v27899 = i64(v27898);
+                  const i32 v26631 = u32(v26609) + u32(v26624); const i64 v26632 = i64(v26631);
 #line 61
-                  const u64 v27901 = u64(v26452);
+                  const u64 v26634 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v27898) < v27901), false)) {
+                  if (__builtin_expect(!(u64(v26631) < v26634), false)) {
 #line 61
-                    faults.report(54, v27899, v26452);
-                    return {};
+                    faults.report(62, v26632, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  const u8 v27905 = read_only(&a26453_0[v27899]);
+                  const u8 v26638 = read_only(&a25085_0[v26632]); const i32 v26639 = u32(v26495) + u32(v26624);
 #line 61
-                  const i32 v27906 = u32(v27709) + u32(v27891); const i64 v27907 = i64(v27906);
+                  const i64 v26640 = i64(v26639);
 #line 61
-                  if (__builtin_expect(!(u64(v27906) < v27901), false)) {
+                  if (__builtin_expect(!(u64(v26639) < v26634), false)) {
 #line 61
-                    faults.report(55, v27907, v26452);
-                    return {};
+                    faults.report(63, v26640, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  v27892 = v27905 == read_only(&a26453_0[v27907]);
+                  v26625 = v26638 == read_only(&a25085_0[v26640]);
 #line 60
-                  v27891 = u32(v27891) + 1;
+                  v26624 = u32(v26624) + 1;
                 }
-                if (give_up(poller)) { return {}; }
+                if (give_up(poller)) { abandons_done8 = true; goto done8; }
               }
-            } done6:;
-            v27917 = v27915;
+            } done8:;
+            rejoin(lanes_done8);
+            if (__builtin_expect(abandons_done8, false)) { abandons_done7 = true; goto done7; }
+            v26650 = v26648;
           }
+        } done7:;
+        rejoin(lanes_done7);
+        if (__builtin_expect(abandons_done7, false)) { abandons_done5 = true; goto done5; }
+        i64 v26811;
+        const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+        {
 #line 65
-          if (v27917) { v28026 = v27873; }
+          if (v26650) { v26811 = v26606; }
           else {
 #line 65
-            const i64 v27924 = u64(shift_left(i64(2), v27099)) + u64(i64(shift_right(v27814 + v27815 * 2, v27816)));
+            const i64 v26656 = u64(shift_left(i64(1), v25732)) + u64(i64(shift_right(v26599 + v26600, v26601)));
 #line 65
-            const i64 v27926 = i64(read_only(&a27162_0[v27924])); const bool v27927 = v27926 < 0;
-            bool v27970;
+            const i64 v26658 = i64(read_only(&a25795_0[v26656])); const bool v26659 = v26658 < 0;
+            bool v26702;
+            const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+            {
 #line 65
-            if (v27927) { v27970 = true; }
-            else {
-#line 65
-              const i32 v27929 = read_only(&a27088_0[v27926]); const i32 v27930 = read_only(&a27088_1[v27926]);
-#line 65
-              const u64 v27931 = read_only(&a27088_2[v27926]); const u64 v27932 = read_only(&a27088_3[v27926]);
-#line 59
-              const bool v27943 = (v27711 == v27930) & ((v27707 == v27931) & (v27708 == v27932));
-              bool v27968;
-              {
-                i32 v27944 = i32(0);
-                bool v27945 = v27943;
-#line 60
-                const i32 v29254 = u32(v27930) - 16;
-                if (__builtin_expect(is_last_strip<1024, i32>(v27944, v29254), true)) {
-                  for (;;) {
-#line 60
-                    if (!(v27945 & (v27944 < i32(u32(v27930) - 16)))) { v27968 = v27945; goto done7; }
-#line 61
-                    const i32 v27951 = u32(v27929) + u32(v27944); const i64 v27952 = i64(v27951);
-#line 61
-                    const u64 v27954 = u64(v26452);
-#line 61
-                    if (__builtin_expect(!(u64(v27951) < v27954), false)) {
-#line 61
-                      faults.report(56, v27952, v26452);
-                      return {};
-                    }
-#line 61
-                    const u8 v27958 = read_only(&a26453_0[v27952]);
-#line 61
-                    const i32 v27959 = u32(v27709) + u32(v27944); const i64 v27960 = i64(v27959);
-#line 61
-                    if (__builtin_expect(!(u64(v27959) < v27954), false)) {
-#line 61
-                      faults.report(57, v27960, v26452);
-                      return {};
-                    }
-#line 61
-                    v27945 = v27958 == read_only(&a26453_0[v27960]);
-#line 60
-                    v27944 = u32(v27944) + 1;
-                  }
-                }
-                for (;;) {
-                  const i32 stop_v27944 = strip_end<1024, i32>(v27944, v29254);
-                  for (;;) {
-#line 60
-                    if (!(v27945 & (v27944 < stop_v27944))) {
-                      if (stop_v27944 != v29254 && (v27944 < stop_v27944) != true) break;
-                      v27968 = v27945; goto done7;
-                    }
-#line 61
-                    const i32 v27951 = u32(v27929) + u32(v27944); const i64 v27952 = i64(v27951);
-#line 61
-                    const u64 v27954 = u64(v26452);
-#line 61
-                    if (__builtin_expect(!(u64(v27951) < v27954), false)) {
-#line 61
-                      faults.report(56, v27952, v26452);
-                      return {};
-                    }
-#line 61
-                    const u8 v27958 = read_only(&a26453_0[v27952]);
-#line 61
-                    const i32 v27959 = u32(v27709) + u32(v27944); const i64 v27960 = i64(v27959);
-#line 61
-                    if (__builtin_expect(!(u64(v27959) < v27954), false)) {
-#line 61
-                      faults.report(57, v27960, v26452);
-                      return {};
-                    }
-#line 61
-                    v27945 = v27958 == read_only(&a26453_0[v27960]);
-#line 60
-                    v27944 = u32(v27944) + 1;
-                  }
-                  if (give_up(poller)) { return {}; }
-                }
-              } done7:;
-              v27970 = v27968;
-            }
-#line 65
-            if (v27970) { v28026 = v27926; }
-            else {
-#line 65
-              const i64 v27977 = u64(shift_left(i64(3), v27099)) + u64(i64(shift_right(v27814 + v27815 * 3, v27816)));
-#line 65
-              const i64 v27979 = i64(read_only(&a27162_0[v27977])); const bool v27980 = v27979 < 0;
-              bool v28023;
-#line 65
-              if (v27980) { v28023 = true; }
+              if (v26659) { v26702 = true; }
               else {
 #line 65
-                const i32 v27982 = read_only(&a27088_0[v27979]);
+                const i32 v26661 = read_only(&a25721_0[v26658]); const i32 v26662 = read_only(&a25721_1[v26658]);
 #line 65
-                const i32 v27983 = read_only(&a27088_1[v27979]);
-#line 65
-                const u64 v27984 = read_only(&a27088_2[v27979]);
-#line 65
-                const u64 v27985 = read_only(&a27088_3[v27979]);
+                const u64 v26663 = read_only(&a25721_2[v26658]); const u64 v26664 = read_only(&a25721_3[v26658]);
 #line 59
-                const bool v27996 = (v27711 == v27983) & ((v27707 == v27984) & (v27708 == v27985));
-                bool v28021;
+                const bool v26675 = (v26497 == v26662) & ((v26493 == v26663) & (v26494 == v26664));
+                bool v26700;
+                const u32 lanes_done11 = converged_lanes(); bool abandons_done11 = false;
                 {
-                  i32 v27997 = i32(0);
-                  bool v27998 = v27996;
+                  i32 v26676 = i32(0);
+                  bool v26677 = v26675;
 #line 60
-                  const i32 v29255 = u32(v27983) - 16;
-                  if (__builtin_expect(is_last_strip<1024, i32>(v27997, v29255), true)) {
+                  const i32 v28048 = u32(v26662) - 16;
+                  if (__builtin_expect(is_last_strip<1024, i32>(v26676, v28048), true)) {
                     for (;;) {
 #line 60
-                      if (!(v27998 & (v27997 < i32(u32(v27983) - 16)))) { v28021 = v27998; goto done8; }
+                      if (!(v26677 & (v26676 < i32(u32(v26662) - 16)))) { v26700 = v26677; goto done11; }
 #line 61
-                      const i32 v28004 = u32(v27982) + u32(v27997); const i64 v28005 = i64(v28004);
+                      const i32 v26683 = u32(v26661) + u32(v26676); const i64 v26684 = i64(v26683);
 #line 61
-                      const u64 v28007 = u64(v26452);
+                      const u64 v26686 = u64(v25084);
 #line 61
-                      if (__builtin_expect(!(u64(v28004) < v28007), false)) {
+                      if (__builtin_expect(!(u64(v26683) < v26686), false)) {
 #line 61
-                        faults.report(58, v28005, v26452);
-                        return {};
+                        faults.report(64, v26684, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      const u8 v28011 = read_only(&a26453_0[v28005]);
+                      const u8 v26690 = read_only(&a25085_0[v26684]); const i32 v26691 = u32(v26495) + u32(v26676);
 #line 61
-                      const i32 v28012 = u32(v27709) + u32(v27997); const i64 v28013 = i64(v28012);
+                      const i64 v26692 = i64(v26691);
 #line 61
-                      if (__builtin_expect(!(u64(v28012) < v28007), false)) {
+                      if (__builtin_expect(!(u64(v26691) < v26686), false)) {
 #line 61
-                        faults.report(59, v28013, v26452);
-                        return {};
+                        faults.report(65, v26692, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      v27998 = v28011 == read_only(&a26453_0[v28013]);
+                      v26677 = v26690 == read_only(&a25085_0[v26692]);
 #line 60
-                      v27997 = u32(v27997) + 1;
+                      v26676 = u32(v26676) + 1;
                     }
                   }
                   for (;;) {
-                    const i32 stop_v27997 = strip_end<1024, i32>(v27997, v29255);
+                    const i32 stop_v26676 = strip_end<1024, i32>(v26676, v28048);
                     for (;;) {
 #line 60
-                      if (!(v27998 & (v27997 < stop_v27997))) {
-                        if (stop_v27997 != v29255 && (v27997 < stop_v27997) != true) break;
-                        v28021 = v27998; goto done8;
+                      if (!(v26677 & (v26676 < stop_v26676))) {
+                        if (stop_v26676 != v28048 && (v26676 < stop_v26676) != true) break;
+                        v26700 = v26677; goto done11;
                       }
 #line 61
-                      const i32 v28004 = u32(v27982) + u32(v27997); const i64 v28005 = i64(v28004);
+                      const i32 v26683 = u32(v26661) + u32(v26676); const i64 v26684 = i64(v26683);
 #line 61
-                      const u64 v28007 = u64(v26452);
+                      const u64 v26686 = u64(v25084);
 #line 61
-                      if (__builtin_expect(!(u64(v28004) < v28007), false)) {
+                      if (__builtin_expect(!(u64(v26683) < v26686), false)) {
 #line 61
-                        faults.report(58, v28005, v26452);
-                        return {};
+                        faults.report(64, v26684, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      const u8 v28011 = read_only(&a26453_0[v28005]);
+                      const u8 v26690 = read_only(&a25085_0[v26684]); const i32 v26691 = u32(v26495) + u32(v26676);
 #line 61
-                      const i32 v28012 = u32(v27709) + u32(v27997); const i64 v28013 = i64(v28012);
+                      const i64 v26692 = i64(v26691);
 #line 61
-                      if (__builtin_expect(!(u64(v28012) < v28007), false)) {
+                      if (__builtin_expect(!(u64(v26691) < v26686), false)) {
 #line 61
-                        faults.report(59, v28013, v26452);
-                        return {};
+                        faults.report(65, v26692, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      v27998 = v28011 == read_only(&a26453_0[v28013]);
+                      v26677 = v26690 == read_only(&a25085_0[v26692]);
 #line 60
-                      v27997 = u32(v27997) + 1;
+                      v26676 = u32(v26676) + 1;
                     }
-                    if (give_up(poller)) { return {}; }
+                    if (give_up(poller)) { abandons_done11 = true; goto done11; }
                   }
-                } done8:;
-                v28023 = v28021;
+                } done11:;
+                rejoin(lanes_done11);
+                if (__builtin_expect(abandons_done11, false)) { abandons_done10 = true; goto done10; }
+                v26702 = v26700;
               }
+            } done10:;
+            rejoin(lanes_done10);
+            if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
 #line 65
-              if (v28023) { v28026 = v27979; }
-              else { v28026 = i64(-1); }
+            if (v26702) { v26811 = v26658; }
+            else {
+#line 65
+              const i64 v26709 = u64(shift_left(i64(2), v25732)) + u64(i64(shift_right(v26599 + v26600 * 2, v26601)));
+#line 65
+              const i64 v26711 = i64(read_only(&a25795_0[v26709])); const bool v26712 = v26711 < 0;
+              bool v26755;
+              const u32 lanes_done12 = converged_lanes(); bool abandons_done12 = false;
+              {
+#line 65
+                if (v26712) { v26755 = true; }
+                else {
+#line 65
+                  const i32 v26714 = read_only(&a25721_0[v26711]); const i32 v26715 = read_only(&a25721_1[v26711]);
+#line 65
+                  const u64 v26716 = read_only(&a25721_2[v26711]); const u64 v26717 = read_only(&a25721_3[v26711]);
+#line 59
+                  const bool v26728 = (v26497 == v26715) & ((v26493 == v26716) & (v26494 == v26717));
+                  bool v26753;
+                  const u32 lanes_done13 = converged_lanes(); bool abandons_done13 = false;
+                  {
+                    i32 v26729 = i32(0);
+                    bool v26730 = v26728;
+#line 60
+                    const i32 v28049 = u32(v26715) - 16;
+                    if (__builtin_expect(is_last_strip<1024, i32>(v26729, v28049), true)) {
+                      for (;;) {
+#line 60
+                        if (!(v26730 & (v26729 < i32(u32(v26715) - 16)))) { v26753 = v26730; goto done13; }
+#line 61
+                        const i32 v26736 = u32(v26714) + u32(v26729); const i64 v26737 = i64(v26736);
+#line 61
+                        const u64 v26739 = u64(v25084);
+#line 61
+                        if (__builtin_expect(!(u64(v26736) < v26739), false)) {
+#line 61
+                          faults.report(66, v26737, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        const u8 v26743 = read_only(&a25085_0[v26737]); const i32 v26744 = u32(v26495) + u32(v26729);
+#line 61
+                        const i64 v26745 = i64(v26744);
+#line 61
+                        if (__builtin_expect(!(u64(v26744) < v26739), false)) {
+#line 61
+                          faults.report(67, v26745, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        v26730 = v26743 == read_only(&a25085_0[v26745]);
+#line 60
+                        v26729 = u32(v26729) + 1;
+                      }
+                    }
+                    for (;;) {
+                      const i32 stop_v26729 = strip_end<1024, i32>(v26729, v28049);
+                      for (;;) {
+#line 60
+                        if (!(v26730 & (v26729 < stop_v26729))) {
+                          if (stop_v26729 != v28049 && (v26729 < stop_v26729) != true) break;
+                          v26753 = v26730; goto done13;
+                        }
+#line 61
+                        const i32 v26736 = u32(v26714) + u32(v26729); const i64 v26737 = i64(v26736);
+#line 61
+                        const u64 v26739 = u64(v25084);
+#line 61
+                        if (__builtin_expect(!(u64(v26736) < v26739), false)) {
+#line 61
+                          faults.report(66, v26737, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        const u8 v26743 = read_only(&a25085_0[v26737]); const i32 v26744 = u32(v26495) + u32(v26729);
+#line 61
+                        const i64 v26745 = i64(v26744);
+#line 61
+                        if (__builtin_expect(!(u64(v26744) < v26739), false)) {
+#line 61
+                          faults.report(67, v26745, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        v26730 = v26743 == read_only(&a25085_0[v26745]);
+#line 60
+                        v26729 = u32(v26729) + 1;
+                      }
+                      if (give_up(poller)) { abandons_done13 = true; goto done13; }
+                    }
+                  } done13:;
+                  rejoin(lanes_done13);
+                  if (__builtin_expect(abandons_done13, false)) { abandons_done12 = true; goto done12; }
+                  v26755 = v26753;
+                }
+              } done12:;
+              rejoin(lanes_done12);
+              if (__builtin_expect(abandons_done12, false)) { abandons_done9 = true; goto done9; }
+#line 65
+              if (v26755) { v26811 = v26711; }
+              else {
+#line 65
+                const i64 v26762 = u64(shift_left(i64(3), v25732)) + u64(i64(shift_right(v26599 + v26600 * 3, v26601)));
+#line 65
+                const i64 v26764 = i64(read_only(&a25795_0[v26762])); const bool v26765 = v26764 < 0;
+                bool v26808;
+                const u32 lanes_done14 = converged_lanes(); bool abandons_done14 = false;
+                {
+#line 65
+                  if (v26765) { v26808 = true; }
+                  else {
+#line 65
+                    const i32 v26767 = read_only(&a25721_0[v26764]); const i32 v26768 = read_only(&a25721_1[v26764]);
+#line 65
+                    const u64 v26769 = read_only(&a25721_2[v26764]); const u64 v26770 = read_only(&a25721_3[v26764]);
+#line 59
+                    const bool v26781 = (v26497 == v26768) & ((v26493 == v26769) & (v26494 == v26770));
+                    bool v26806;
+                    const u32 lanes_done15 = converged_lanes(); bool abandons_done15 = false;
+                    {
+                      i32 v26782 = i32(0);
+                      bool v26783 = v26781;
+#line 60
+                      const i32 v28050 = u32(v26768) - 16;
+                      if (__builtin_expect(is_last_strip<1024, i32>(v26782, v28050), true)) {
+                        for (;;) {
+#line 60
+                          if (!(v26783 & (v26782 < i32(u32(v26768) - 16)))) { v26806 = v26783; goto done15; }
+#line 61
+                          const i32 v26789 = u32(v26767) + u32(v26782); const i64 v26790 = i64(v26789);
+#line 61
+                          const u64 v26792 = u64(v25084);
+#line 61
+                          if (__builtin_expect(!(u64(v26789) < v26792), false)) {
+#line 61
+                            faults.report(68, v26790, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          const u8 v26796 = read_only(&a25085_0[v26790]);
+#line 61
+                          const i32 v26797 = u32(v26495) + u32(v26782); const i64 v26798 = i64(v26797);
+#line 61
+                          if (__builtin_expect(!(u64(v26797) < v26792), false)) {
+#line 61
+                            faults.report(69, v26798, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          v26783 = v26796 == read_only(&a25085_0[v26798]);
+#line 60
+                          v26782 = u32(v26782) + 1;
+                        }
+                      }
+                      for (;;) {
+                        const i32 stop_v26782 = strip_end<1024, i32>(v26782, v28050);
+                        for (;;) {
+#line 60
+                          if (!(v26783 & (v26782 < stop_v26782))) {
+                            if (stop_v26782 != v28050 && (v26782 < stop_v26782) != true) break;
+                            v26806 = v26783; goto done15;
+                          }
+#line 61
+                          const i32 v26789 = u32(v26767) + u32(v26782); const i64 v26790 = i64(v26789);
+#line 61
+                          const u64 v26792 = u64(v25084);
+#line 61
+                          if (__builtin_expect(!(u64(v26789) < v26792), false)) {
+#line 61
+                            faults.report(68, v26790, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          const u8 v26796 = read_only(&a25085_0[v26790]);
+#line 61
+                          const i32 v26797 = u32(v26495) + u32(v26782); const i64 v26798 = i64(v26797);
+#line 61
+                          if (__builtin_expect(!(u64(v26797) < v26792), false)) {
+#line 61
+                            faults.report(69, v26798, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          v26783 = v26796 == read_only(&a25085_0[v26798]);
+#line 60
+                          v26782 = u32(v26782) + 1;
+                        }
+                        if (give_up(poller)) { abandons_done15 = true; goto done15; }
+                      }
+                    } done15:;
+                    rejoin(lanes_done15);
+                    if (__builtin_expect(abandons_done15, false)) { abandons_done14 = true; goto done14; }
+                    v26808 = v26806;
+                  }
+                } done14:;
+                rejoin(lanes_done14);
+                if (__builtin_expect(abandons_done14, false)) { abandons_done9 = true; goto done9; }
+#line 65
+                if (v26808) { v26811 = v26764; }
+                else { v26811 = i64(-1); }
+              }
             }
           }
-        }
+        } done9:;
+        rejoin(lanes_done9);
+        if (__builtin_expect(abandons_done9, false)) { abandons_done5 = true; goto done5; }
 #line 65
-        v28030 = !(v28026 < 0);
+        v26815 = !(v26811 < 0);
       }
-      v28033 = v28030;
-    } else { v28033 = false; }
+    } done5:;
+    rejoin(lanes_done5);
+    if (__builtin_expect(abandons_done5, false)) { return {}; }
 #line 65
-    return {((v28033 ? u32(1) : u32(0)) == 0) ? i64(1) : i64(0)};
+    return {((v26815 ? u32(1) : u32(0)) == 0) ? i64(1) : i64(0)};
   }
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 65
@@ -6209,669 +6771,739 @@ struct fold3_program {
 #line 65
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { a27651_0[k] = x.m0; }
+  GG_INLINE void store(i64 k, const Value& x) const { a26437_0[k] = x.m0; }
 #line 65
-  GG_INLINE void store_empty(i64 k) const { a27651_0[k] = i64(0); }
+  GG_INLINE void store_empty(i64 k) const { a26437_0[k] = i64(0); }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) summarise_fold3_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
+extern "C" __global__ void __launch_bounds__(256) summarise_fold3_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 1, false>(fold3_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15}, x0, x1, x2, x3, x4);
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 1, false>(fold3_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14}, x0, x1, x2, x3, x4);
 }
 
 struct filter3_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v28053; };
+  struct In { i64 v26835; };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
   static constexpr bool both = false;
-  Faults faults; Poller poller; i64* a26490_0; i64 v26452; u8* a26453_0; i64 v3; i64 v27091; u64 v26500; i64* a27008_0;
-  u64 v27099; i32* a27162_0; i32* a27088_0; i32* a27088_1; u64* a27088_2; u64* a27088_3; i32* a27088_4; i32* a27088_5;
-  i64* a27088_6; i64* a27088_7; i64* a27088_8; u32* a27088_9; i32* a28051_0; i32* a28051_1; u64* a28051_2;
-  u64* a28051_3; i32* a28051_4; i32* a28051_5; i64* a28051_6; i64* a28051_7; i64* a28051_8; u32* a28051_9;
-  i64* a27648_0;
-  GG_INLINE filter3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 w19) {
-    faults = {w0, w1}; poller = {faults, w3}; a26490_0 = global<i64>(w4); v26452 = i64(w5); a26453_0 = global<u8>(w6);
-    v3 = i64(w7); v27091 = i64(w8); v26500 = u64(w9); a27008_0 = global<i64>(w10); v27099 = u64(w11);
-    a27162_0 = global<i32>(w12); a27088_0 = global<i32>(w13 + w14 * 0) + w15;
-    a27088_1 = global<i32>(w13 + w14 * 4) + w15; a27088_2 = global<u64>(w13 + w14 * 8) + w15;
-    a27088_3 = global<u64>(w13 + w14 * 16) + w15; a27088_4 = global<i32>(w13 + w14 * 24) + w15;
-    a27088_5 = global<i32>(w13 + w14 * 28) + w15; a27088_6 = global<i64>(w13 + w14 * 32) + w15;
-    a27088_7 = global<i64>(w13 + w14 * 40) + w15; a27088_8 = global<i64>(w13 + w14 * 48) + w15;
-    a27088_9 = global<u32>(w13 + w14 * 56) + w15; a28051_0 = global<i32>(w16 + w17 * 0) + w18;
-    a28051_1 = global<i32>(w16 + w17 * 4) + w18; a28051_2 = global<u64>(w16 + w17 * 8) + w18;
-    a28051_3 = global<u64>(w16 + w17 * 16) + w18; a28051_4 = global<i32>(w16 + w17 * 24) + w18;
-    a28051_5 = global<i32>(w16 + w17 * 28) + w18; a28051_6 = global<i64>(w16 + w17 * 32) + w18;
-    a28051_7 = global<i64>(w16 + w17 * 40) + w18; a28051_8 = global<i64>(w16 + w17 * 48) + w18;
-    a28051_9 = global<u32>(w16 + w17 * 56) + w18; a27648_0 = global<i64>(w19);
+  Faults faults; Poller poller; i64* a25122_0; i64 v25084; u8* a25085_0; i64 v3; u64 v25132; i64* a25641_0; u64 v25732;
+  i32* a25795_0; i32* a25721_0; i32* a25721_1; u64* a25721_2; u64* a25721_3; i32* a25721_4; i32* a25721_5;
+  i64* a25721_6; i64* a25721_7; i64* a25721_8; u32* a25721_9; i32* a26833_0; i32* a26833_1; u64* a26833_2;
+  u64* a26833_3; i32* a26833_4; i32* a26833_5; i64* a26833_6; i64* a26833_7; i64* a26833_8; u32* a26833_9;
+  i64* a26434_0;
+  GG_INLINE filter3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18) {
+    faults = {w0, w1}; poller = {faults, w3}; a25122_0 = global<i64>(w4); v25084 = i64(w5); a25085_0 = global<u8>(w6);
+    v3 = i64(w7); v25132 = u64(w8); a25641_0 = global<i64>(w9); v25732 = u64(w10); a25795_0 = global<i32>(w11);
+    a25721_0 = global<i32>(w12 + w13 * 0) + w14; a25721_1 = global<i32>(w12 + w13 * 4) + w14;
+    a25721_2 = global<u64>(w12 + w13 * 8) + w14; a25721_3 = global<u64>(w12 + w13 * 16) + w14;
+    a25721_4 = global<i32>(w12 + w13 * 24) + w14; a25721_5 = global<i32>(w12 + w13 * 28) + w14;
+    a25721_6 = global<i64>(w12 + w13 * 32) + w14; a25721_7 = global<i64>(w12 + w13 * 40) + w14;
+    a25721_8 = global<i64>(w12 + w13 * 48) + w14; a25721_9 = global<u32>(w12 + w13 * 56) + w14;
+    a26833_0 = global<i32>(w15 + w16 * 0) + w17; a26833_1 = global<i32>(w15 + w16 * 4) + w17;
+    a26833_2 = global<u64>(w15 + w16 * 8) + w17; a26833_3 = global<u64>(w15 + w16 * 16) + w17;
+    a26833_4 = global<i32>(w15 + w16 * 24) + w17; a26833_5 = global<i32>(w15 + w16 * 28) + w17;
+    a26833_6 = global<i64>(w15 + w16 * 32) + w17; a26833_7 = global<i64>(w15 + w16 * 40) + w17;
+    a26833_8 = global<i64>(w15 + w16 * 48) + w17; a26833_9 = global<u32>(w15 + w16 * 56) + w17;
+    a26434_0 = global<i64>(w18);
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a26490_0, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a25122_0, i64(0)); }
 #line 40 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v28053 = a26490_0[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v26835 = a25122_0[k]; return in; }
 #line 40
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a26490_0 + k, in, &In::v28053); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a25122_0 + k, in, &In::v26835); }
 #line 40
-  GG_INLINE void prefetch(i64 k, int count) const { gg::prefetch(a26490_0 + k, count); }
+  GG_INLINE void prefetch(i64 k, int count) const { gg::prefetch(a25122_0 + k, count); }
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
 #line 42
-    const bool v28054 = i64(0) < k;
-    i64 v28060;
+    const bool v26836 = i64(0) < k;
+    i64 v26842;
 #line 42
-    if (v28054) {
+    if (v26836) {
 #line 43
-      v28060 = u64(read_only(&a26490_0[i64(u64(k) - 1)])) + 1;
-    } else { v28060 = i64(0); }
-    i64 v28077;
+      v26842 = u64(read_only(&a25122_0[i64(u64(k) - 1)])) + 1;
+    } else { v26842 = i64(0); }
+    i64 v26859;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      i64 v28061 = in.v28053;
+      i64 v26843 = in.v26835;
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 73
-          const bool v28062 = v28060 < v28061;
-          bool v28073;
+          const bool v26844 = v26842 < v26843;
+          bool v26855;
 #line 73
-          if (v28062) {
+          if (v26844) {
 #line 73
-            const i64 v28063 = u64(v28061) - 1;
+            const i64 v26845 = u64(v26843) - 1;
 #line 73
-            if (__builtin_expect(!(u64(v28063) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v26845) < u64(v25084)), false)) {
 #line 73
-              faults.report(60, v28063, v26452);
-              return {};
+              faults.report(70, v26845, v25084);
+              abandons_done1 = true; goto done1;
             }
 #line 73
-            v28073 = !(u8(32) < read_only(&a26453_0[v28063]));
-          } else { v28073 = false; }
+            v26855 = !(u8(32) < read_only(&a25085_0[v26845]));
+          } else { v26855 = false; }
 #line 73
-          if (!v28073) { v28077 = v28061; goto done1; }
+          if (!v26855) { v26859 = v26843; goto done1; }
 #line 74
-          v28061 = u64(v28061) - 1;
+          v26843 = u64(v26843) - 1;
         }
-        if (budget.spend(128) && give_up(poller)) { return {}; }
+        if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    i64 v28106; u64 v28107; u64 v28108;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    i64 v26888; u64 v26889; u64 v26890;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
     {
-      i64 v28078 = v28060;
-      u64 v28079 = u64(0);
-      u64 v28080 = u64(0);
+      i64 v26860 = v26842;
+      u64 v26861 = u64(0);
+      u64 v26862 = u64(0);
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 77
-          const bool v28081 = v28078 < v28077;
-          bool v28091;
+          const bool v26863 = v26860 < v26859;
+          bool v26873;
 #line 77
-          if (v28081) {
+          if (v26863) {
 #line 77
-            if (__builtin_expect(!(u64(v28078) < u64(v26452)), false)) {
+            if (__builtin_expect(!(u64(v26860) < u64(v25084)), false)) {
 #line 77
-              faults.report(61, v28078, v26452);
-              return {};
+              faults.report(71, v26860, v25084);
+              abandons_done2 = true; goto done2;
             }
 #line 77
-            v28091 = !(read_only(&a26453_0[v28078]) == 59);
-          } else { v28091 = false; }
+            v26873 = !(read_only(&a25085_0[v26860]) == 59);
+          } else { v26873 = false; }
 #line 77
-          if (!v28091) { v28108 = v28080; v28107 = v28079; v28106 = v28078; goto done2; }
+          if (!v26873) { v26890 = v26862; v26889 = v26861; v26888 = v26860; goto done2; }
 #line 78
-          const u64 v28096 = shift_left(v28079, u64(8)) | shift_right(v28080, u64(56));
+          const u64 v26878 = shift_left(v26861, u64(8)) | shift_right(v26862, u64(56));
 #line 78
-          const u64 v28097 = shift_left(v28080, u64(8));
+          const u64 v26879 = shift_left(v26862, u64(8));
 #line 78
-          if (__builtin_expect(!(u64(v28078) < u64(v26452)), false)) { faults.report(62, v28078, v26452); return {}; }
+          if (__builtin_expect(!(u64(v26860) < u64(v25084)), false)) {
 #line 78
-          v28080 = v28097 | u64(read_only(&a26453_0[v28078]));
-          v28079 = v28096;
+            faults.report(72, v26860, v25084);
+            abandons_done2 = true; goto done2;
+          }
+#line 78
+          v26862 = v26879 | u64(read_only(&a25085_0[v26860]));
+          v26861 = v26878;
 #line 77
-          v28078 = u64(v28078) + 1;
+          v26860 = u64(v26860) + 1;
         }
-        if (budget.spend(216) && give_up(poller)) { return {}; }
+        if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
 #line 80
-    const i32 v28109 = i32(v28060); const i32 v28111 = i32(i64(u64(v28106) - u64(v28060)));
+    const i32 v26891 = i32(v26842); const i32 v26893 = i32(i64(u64(v26888) - u64(v26842)));
 #line 81
-    const bool v28115 = (v28060 == v28106) | (i64(u64(v28077) - u64(v28106)) < 4);
-    i32 v28188; i64 v28189; i64 v28190; bool v28191;
+    const bool v26897 = (v26842 == v26888) | (i64(u64(v26859) - u64(v26888)) < 4);
+    i32 v26970; i64 v26971; i64 v26972; bool v26973;
+    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    {
 #line 81
-    if (v28115) {
+      if (v26897) {
 #line 82
-      v28191 = v28060 == v28077;
-      v28190 = i64(0); v28189 = i64(0); v28188 = i32(0);
-    } else {
+        v26973 = v26842 == v26859;
+        v26972 = i64(0); v26971 = i64(0); v26970 = i32(0);
+      } else {
 #line 84
-      const i64 v28118 = u64(v28106) + 1;
-      i64 v28129;
-      {
-        i64 v28119 = v28118;
-        for (;;) {
+        const i64 v26900 = u64(v26888) + 1;
+        i64 v26911;
+        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        {
+          i64 v26901 = v26900;
+          for (;;) {
 #pragma unroll
-          for (int copy = 0; copy < 8; copy++) {
+            for (int copy = 0; copy < 8; copy++) {
 #line 84
-            if (__builtin_expect(!(u64(v28119) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v26901) < u64(v25084)), false)) {
 #line 84
-              faults.report(63, v28119, v26452);
-              return {};
-            }
+                faults.report(73, v26901, v25084);
+                abandons_done4 = true; goto done4;
+              }
 #line 84
-            if (!(read_only(&a26453_0[v28119]) == 32)) { v28129 = v28119; goto done3; }
+              if (!(read_only(&a25085_0[v26901]) == 32)) { v26911 = v26901; goto done4; }
 #line 85
-            v28119 = u64(v28119) + 1;
+              v26901 = u64(v26901) + 1;
+            }
+            if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
-          if (budget.spend(88) && give_up(poller)) { return {}; }
+        } done4:;
+        rejoin(lanes_done4);
+        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+#line 88
+        const u64 v26913 = u64(v25084);
+#line 88
+        if (__builtin_expect(!(u64(v26911) < v26913), false)) {
+#line 88
+          faults.report(74, v26911, v25084);
+          abandons_done3 = true; goto done3;
         }
-      } done3:;
 #line 88
-      const u64 v28131 = u64(v26452);
-#line 88
-      if (__builtin_expect(!(u64(v28129) < v28131), false)) { faults.report(64, v28129, v26452); return {}; }
-#line 88
-      const bool v28135 = read_only(&a26453_0[v28129]) == 45;
+        const bool v26917 = read_only(&a25085_0[v26911]) == 45;
 #line 89
-      const i64 v28136 = u64(v28129) + 1;
+        const i64 v26918 = u64(v26911) + 1;
 #line 88
-      const i32 v28137 = v28135 ? i32(-1) : i32(1); const i64 v28138 = v28135 ? v28136 : v28129;
+        const i32 v26919 = v26917 ? i32(-1) : i32(1); const i64 v26920 = v26917 ? v26918 : v26911;
 #line 91
-      const i64 v28139 = u64(v28077) - 3;
+        const i64 v26921 = u64(v26859) - 3;
 #line 91
-      if (__builtin_expect(!(u64(v28139) < v28131), false)) { faults.report(65, v28139, v26452); return {}; }
+        if (__builtin_expect(!(u64(v26921) < v26913), false)) {
 #line 91
-      const u8 v28144 = u32(read_only(&a26453_0[v28139])) - 48; const i64 v28145 = u64(v28077) - 1;
+          faults.report(75, v26921, v25084);
+          abandons_done3 = true; goto done3;
+        }
 #line 91
-      if (__builtin_expect(!(u64(v28145) < v28131), false)) { faults.report(66, v28145, v26452); return {}; }
+        const u8 v26926 = u32(read_only(&a25085_0[v26921])) - 48; const i64 v26927 = u64(v26859) - 1;
 #line 91
-      const u8 v28150 = u32(read_only(&a26453_0[v28145])) - 48;
+        if (__builtin_expect(!(u64(v26927) < v26913), false)) {
+#line 91
+          faults.report(76, v26927, v25084);
+          abandons_done3 = true; goto done3;
+        }
+#line 91
+        const u8 v26932 = u32(read_only(&a25085_0[v26927])) - 48;
 #line 92
-      const bool v28152 = i64(u64(v28077) - u64(v28138)) == 4;
-      u8 v28160; i64 v28161;
+        const bool v26934 = i64(u64(v26859) - u64(v26920)) == 4;
+        u8 v26942; i64 v26943;
 #line 92
-      if (v28152) {
+        if (v26934) {
 #line 93
-        if (__builtin_expect(!(v28138 < v26452), false)) { faults.report(67, v28138, v26452); return {}; }
+          if (__builtin_expect(!(v26920 < v25084), false)) {
 #line 93
-        v28161 = u64(v28138) + 1; v28160 = u32(read_only(&a26453_0[v28138])) - 48;
-      } else { v28161 = v28138; v28160 = u8(0); }
+            faults.report(77, v26920, v25084);
+            abandons_done3 = true; goto done3;
+          }
+#line 93
+          v26943 = u64(v26920) + 1; v26942 = u32(read_only(&a25085_0[v26920])) - 48;
+        } else { v26943 = v26920; v26942 = u8(0); }
 #line 95
-      const i32 v28168 = u32(i32(v28160)) * 100 + u32(i32(v28144)) * 10 + u32(i32(v28150));
+        const i32 v26950 = u32(i32(v26942)) * 100 + u32(i32(v26926)) * 10 + u32(i32(v26932));
 #line 95
-      const i32 v28169 = u32(v28137) * u32(v28168);
+        const i32 v26951 = u32(v26919) * u32(v26950);
 #line 96
-      const i64 v28170 = i64(v28169);
+        const i64 v26952 = i64(v26951);
 #line 97
-      const bool v28172 = i64(u64(v28077) - u64(v28161)) == 3;
-      bool v28181;
+        const bool v26954 = i64(u64(v26859) - u64(v26943)) == 3;
+        bool v26963;
 #line 97
-      if (v28172) {
+        if (v26954) {
 #line 97
-        const i64 v28173 = u64(v28077) - 2;
+          const i64 v26955 = u64(v26859) - 2;
 #line 97
-        if (__builtin_expect(!(u64(v28173) < v28131), false)) { faults.report(68, v28173, v26452); return {}; }
+          if (__builtin_expect(!(u64(v26955) < v26913), false)) {
 #line 97
-        v28181 = read_only(&a26453_0[v28173]) == 46;
-      } else { v28181 = false; }
+            faults.report(78, v26955, v25084);
+            abandons_done3 = true; goto done3;
+          }
 #line 97
-      v28191 = v28181 & !(u8(9) < greater(v28150, greater(v28144, v28160)));
-      v28190 = i64(1); v28189 = v28170; v28188 = v28169;
-    }
+          v26963 = read_only(&a25085_0[v26955]) == 46;
+        } else { v26963 = false; }
+#line 97
+        v26973 = v26963 & !(u8(9) < greater(v26932, greater(v26926, v26942)));
+        v26972 = i64(1); v26971 = v26952; v26970 = v26951;
+      }
+    } done3:;
+    rejoin(lanes_done3);
+    if (__builtin_expect(abandons_done3, false)) { return {}; }
 #line 46
-    if (__builtin_expect(!v28191, false)) {
+    if (__builtin_expect(!v26973, false)) {
 #line 47
-      const i64 v28193 = u64(v3) + u64(k); faults.report(69, v28193);
+      const i64 v26975 = u64(v3) + u64(k); faults.report(79, v26975);
       return {};
     }
 #line 65
-    const bool v28194 = i64(0) < v27091;
-    bool v28446;
+    const bool v26978 = k == read_only(&a25641_0[shift_right(k, v25132)]);
+    bool v27224;
+    const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+    {
 #line 65
-    if (v28194) {
-#line 65
-      const bool v28197 = k == read_only(&a27008_0[shift_right(k, v26500)]);
-      bool v28443;
-#line 65
-      if (v28197) { v28443 = true; }
+      if (v26978) { v27224 = true; }
       else {
 #line 52
-        const u64 v28200 = v28108 + v28107 * u64(0x9e3779b97f4a7c15ull);
+        const u64 v26981 = v26890 + v26889 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-        const i32 v28201 = u32(v28111) - 16;
-        u64 v28219;
+        const i32 v26982 = u32(v26893) - 16;
+        u64 v27000;
+        const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
         {
-          u64 v28202 = v28200;
-          i32 v28203 = i32(0);
-          if (__builtin_expect(is_last_strip<2048, i32>(v28203, v28201), true)) {
+          u64 v26983 = v26981;
+          i32 v26984 = i32(0);
+          if (__builtin_expect(is_last_strip<2048, i32>(v26984, v26982), true)) {
             for (;;) {
 #line 53
-              if (!(v28203 < v28201)) { v28219 = v28202; goto done4; }
+              if (!(v26984 < v26982)) { v27000 = v26983; goto done6; }
 #line 54
-              const u64 v28207 = v28202 * 31; const i32 v28208 = u32(v28109) + u32(v28203);
+              const u64 v26988 = v26983 * 31; const i32 v26989 = u32(v26891) + u32(v26984);
 #line 54
-              const i64 v28209 = i64(v28208);
+              const i64 v26990 = i64(v26989);
 #line 54
-              if (__builtin_expect(!(u64(v28208) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v26989) < u64(v25084)), false)) {
 #line 54
-                faults.report(70, v28209, v26452);
-                return {};
+                faults.report(80, v26990, v25084);
+                abandons_done6 = true; goto done6;
               }
 #line 54
-              v28203 = u32(v28203) + 1; v28202 = v28207 + u64(read_only(&a26453_0[v28209]));
+              v26984 = u32(v26984) + 1; v26983 = v26988 + u64(read_only(&a25085_0[v26990]));
             }
           }
           for (;;) {
-            const i32 stop_v28203 = strip_end<2048, i32>(v28203, v28201);
+            const i32 stop_v26984 = strip_end<2048, i32>(v26984, v26982);
             for (;;) {
 #line 53
-              if (!(v28203 < stop_v28203)) { if (stop_v28203 != v28201) break; v28219 = v28202; goto done4; }
+              if (!(v26984 < stop_v26984)) { if (stop_v26984 != v26982) break; v27000 = v26983; goto done6; }
 #line 54
-              const u64 v28207 = v28202 * 31; const i32 v28208 = u32(v28109) + u32(v28203);
+              const u64 v26988 = v26983 * 31; const i32 v26989 = u32(v26891) + u32(v26984);
 #line 54
-              const i64 v28209 = i64(v28208);
+              const i64 v26990 = i64(v26989);
 #line 54
-              if (__builtin_expect(!(u64(v28208) < u64(v26452)), false)) {
+              if (__builtin_expect(!(u64(v26989) < u64(v25084)), false)) {
 #line 54
-                faults.report(70, v28209, v26452);
-                return {};
+                faults.report(80, v26990, v25084);
+                abandons_done6 = true; goto done6;
               }
 #line 54
-              v28203 = u32(v28203) + 1; v28202 = v28207 + u64(read_only(&a26453_0[v28209]));
+              v26984 = u32(v26984) + 1; v26983 = v26988 + u64(read_only(&a25085_0[v26990]));
             }
-            if (give_up(poller)) { return {}; }
+            if (give_up(poller)) { abandons_done6 = true; goto done6; }
           }
-        } done4:;
+        } done6:;
+        rejoin(lanes_done6);
+        if (__builtin_expect(abandons_done6, false)) { abandons_done5 = true; goto done5; }
 #line 65
-        const u64 v28222 = (v28219 ^ shift_right(v28219, u64(32))) * u64(0x9e3779b97f4a7c15ull);
+        const u64 v27003 = (v27000 ^ shift_right(v27000, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
-        const u64 v28224 = v28222 ^ shift_right(v28222, u64(47));
+        const u64 v27005 = v27003 ^ shift_right(v27003, u64(47)); const u32 v27008 = u32(shift_right(v27005, u64(32)));
 #line 65
-        const u32 v28227 = u32(shift_right(v28224, u64(32))); const u32 v28228 = u32(v28224);
+        const u32 v27009 = u32(v27005); const u64 v27010 = u64(32) - v25732;
 #line 65
-        const u64 v28229 = u64(32) - v27099;
+        const i64 v27013 = u64(shift_left(i64(0), v25732)) + u64(i64(shift_right(v27008, v27010)));
 #line 65
-        const i64 v28232 = u64(shift_left(i64(0), v27099)) + u64(i64(shift_right(v28227, v28229)));
+        const i64 v27015 = i64(read_only(&a25795_0[v27013])); const bool v27016 = v27015 < 0;
+        bool v27059;
+        const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+        {
 #line 65
-        const i64 v28234 = i64(read_only(&a27162_0[v28232])); const bool v28235 = v28234 < 0;
-        bool v28278;
-#line 65
-        if (v28235) { v28278 = true; }
-        else {
-#line 65
-          const i32 v28237 = read_only(&a27088_0[v28234]); const i32 v28238 = read_only(&a27088_1[v28234]);
-#line 65
-          const u64 v28239 = read_only(&a27088_2[v28234]); const u64 v28240 = read_only(&a27088_3[v28234]);
-#line 59
-          const bool v28251 = (v28111 == v28238) & ((v28107 == v28239) & (v28108 == v28240));
-          bool v28276;
-          {
-            i32 v28252 = i32(0);
-            bool v28253 = v28251;
-#line 60
-            const i32 v29259 = u32(v28238) - 16;
-            if (__builtin_expect(is_last_strip<1024, i32>(v28252, v29259), true)) {
-              for (;;) {
-#line 60
-                if (!(v28253 & (v28252 < i32(u32(v28238) - 16)))) { v28276 = v28253; goto done5; }
-#line 61
-                const i32 v28259 = u32(v28237) + u32(v28252); const i64 v28260 = i64(v28259);
-#line 61
-                const u64 v28262 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v28259) < v28262), false)) {
-#line 61
-                  faults.report(71, v28260, v26452);
-                  return {};
-                }
-#line 61
-                const u8 v28266 = read_only(&a26453_0[v28260]); const i32 v28267 = u32(v28109) + u32(v28252);
-#line 61
-                const i64 v28268 = i64(v28267);
-#line 61
-                if (__builtin_expect(!(u64(v28267) < v28262), false)) {
-#line 61
-                  faults.report(72, v28268, v26452);
-                  return {};
-                }
-#line 61
-                v28253 = v28266 == read_only(&a26453_0[v28268]);
-#line 60
-                v28252 = u32(v28252) + 1;
-              }
-            }
-            for (;;) {
-              const i32 stop_v28252 = strip_end<1024, i32>(v28252, v29259);
-              for (;;) {
-#line 60
-                if (!(v28253 & (v28252 < stop_v28252))) {
-                  if (stop_v28252 != v29259 && (v28252 < stop_v28252) != true) break;
-                  v28276 = v28253; goto done5;
-                }
-#line 61
-                const i32 v28259 = u32(v28237) + u32(v28252); const i64 v28260 = i64(v28259);
-#line 61
-                const u64 v28262 = u64(v26452);
-#line 61
-                if (__builtin_expect(!(u64(v28259) < v28262), false)) {
-#line 61
-                  faults.report(71, v28260, v26452);
-                  return {};
-                }
-#line 61
-                const u8 v28266 = read_only(&a26453_0[v28260]); const i32 v28267 = u32(v28109) + u32(v28252);
-#line 61
-                const i64 v28268 = i64(v28267);
-#line 61
-                if (__builtin_expect(!(u64(v28267) < v28262), false)) {
-#line 61
-                  faults.report(72, v28268, v26452);
-                  return {};
-                }
-#line 61
-                v28253 = v28266 == read_only(&a26453_0[v28268]);
-#line 60
-                v28252 = u32(v28252) + 1;
-              }
-              if (give_up(poller)) { return {}; }
-            }
-          } done5:;
-          v28278 = v28276;
-        }
-        i64 v28439;
-#line 65
-        if (v28278) { v28439 = v28234; }
-        else {
-#line 65
-          const i64 v28284 = u64(shift_left(i64(1), v27099)) + u64(i64(shift_right(v28227 + v28228, v28229)));
-#line 65
-          const i64 v28286 = i64(read_only(&a27162_0[v28284])); const bool v28287 = v28286 < 0;
-          bool v28330;
-#line 65
-          if (v28287) { v28330 = true; }
+          if (v27016) { v27059 = true; }
           else {
 #line 65
-            const i32 v28289 = read_only(&a27088_0[v28286]); const i32 v28290 = read_only(&a27088_1[v28286]);
+            const i32 v27018 = read_only(&a25721_0[v27015]); const i32 v27019 = read_only(&a25721_1[v27015]);
 #line 65
-            const u64 v28291 = read_only(&a27088_2[v28286]); const u64 v28292 = read_only(&a27088_3[v28286]);
+            const u64 v27020 = read_only(&a25721_2[v27015]); const u64 v27021 = read_only(&a25721_3[v27015]);
 #line 59
-            const bool v28303 = (v28111 == v28290) & ((v28107 == v28291) & (v28108 == v28292));
-            bool v28328;
+            const bool v27032 = (v26893 == v27019) & ((v26889 == v27020) & (v26890 == v27021));
+            bool v27057;
+            const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
             {
-              i32 v28304 = i32(0);
-              bool v28305 = v28303;
+              i32 v27033 = i32(0);
+              bool v27034 = v27032;
 #line 60
-              const i32 v29260 = u32(v28290) - 16;
-              if (__builtin_expect(is_last_strip<1024, i32>(v28304, v29260), true)) {
+              const i32 v28054 = u32(v27019) - 16;
+              if (__builtin_expect(is_last_strip<1024, i32>(v27033, v28054), true)) {
                 for (;;) {
 #line 60
-                  if (!(v28305 & (v28304 < i32(u32(v28290) - 16)))) { v28328 = v28305; goto done6; }
+                  if (!(v27034 & (v27033 < i32(u32(v27019) - 16)))) { v27057 = v27034; goto done8; }
 #line 61
-                  const i32 v28311 = u32(v28289) + u32(v28304); const i64 v28312 = i64(v28311);
+                  const i32 v27040 = u32(v27018) + u32(v27033); const i64 v27041 = i64(v27040);
 #line 61
-                  const u64 v28314 = u64(v26452);
+                  const u64 v27043 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v28311) < v28314), false)) {
+                  if (__builtin_expect(!(u64(v27040) < v27043), false)) {
 #line 61
-                    faults.report(73, v28312, v26452);
-                    return {};
+                    faults.report(81, v27041, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  const u8 v28318 = read_only(&a26453_0[v28312]);
+                  const u8 v27047 = read_only(&a25085_0[v27041]); const i32 v27048 = u32(v26891) + u32(v27033);
 #line 61
-                  const i32 v28319 = u32(v28109) + u32(v28304); const i64 v28320 = i64(v28319);
+                  const i64 v27049 = i64(v27048);
 #line 61
-                  if (__builtin_expect(!(u64(v28319) < v28314), false)) {
+                  if (__builtin_expect(!(u64(v27048) < v27043), false)) {
 #line 61
-                    faults.report(74, v28320, v26452);
-                    return {};
+                    faults.report(82, v27049, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  v28305 = v28318 == read_only(&a26453_0[v28320]);
+                  v27034 = v27047 == read_only(&a25085_0[v27049]);
 #line 60
-                  v28304 = u32(v28304) + 1;
+                  v27033 = u32(v27033) + 1;
                 }
               }
               for (;;) {
-                const i32 stop_v28304 = strip_end<1024, i32>(v28304, v29260);
+                const i32 stop_v27033 = strip_end<1024, i32>(v27033, v28054);
                 for (;;) {
 #line 60
-                  if (!(v28305 & (v28304 < stop_v28304))) {
-                    if (stop_v28304 != v29260 && (v28304 < stop_v28304) != true) break;
-                    v28328 = v28305; goto done6;
+                  if (!(v27034 & (v27033 < stop_v27033))) {
+                    if (stop_v27033 != v28054 && (v27033 < stop_v27033) != true) break;
+                    v27057 = v27034; goto done8;
                   }
 #line 61
-                  const i32 v28311 = u32(v28289) + u32(v28304); const i64 v28312 = i64(v28311);
+                  const i32 v27040 = u32(v27018) + u32(v27033); const i64 v27041 = i64(v27040);
 #line 61
-                  const u64 v28314 = u64(v26452);
+                  const u64 v27043 = u64(v25084);
 #line 61
-                  if (__builtin_expect(!(u64(v28311) < v28314), false)) {
+                  if (__builtin_expect(!(u64(v27040) < v27043), false)) {
 #line 61
-                    faults.report(73, v28312, v26452);
-                    return {};
+                    faults.report(81, v27041, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  const u8 v28318 = read_only(&a26453_0[v28312]);
+                  const u8 v27047 = read_only(&a25085_0[v27041]); const i32 v27048 = u32(v26891) + u32(v27033);
 #line 61
-                  const i32 v28319 = u32(v28109) + u32(v28304); const i64 v28320 = i64(v28319);
+                  const i64 v27049 = i64(v27048);
 #line 61
-                  if (__builtin_expect(!(u64(v28319) < v28314), false)) {
+                  if (__builtin_expect(!(u64(v27048) < v27043), false)) {
 #line 61
-                    faults.report(74, v28320, v26452);
-                    return {};
+                    faults.report(82, v27049, v25084);
+                    abandons_done8 = true; goto done8;
                   }
 #line 61
-                  v28305 = v28318 == read_only(&a26453_0[v28320]);
+                  v27034 = v27047 == read_only(&a25085_0[v27049]);
 #line 60
-                  v28304 = u32(v28304) + 1;
+                  v27033 = u32(v27033) + 1;
                 }
-                if (give_up(poller)) { return {}; }
+                if (give_up(poller)) { abandons_done8 = true; goto done8; }
               }
-            } done6:;
-            v28330 = v28328;
+            } done8:;
+            rejoin(lanes_done8);
+            if (__builtin_expect(abandons_done8, false)) { abandons_done7 = true; goto done7; }
+            v27059 = v27057;
           }
+        } done7:;
+        rejoin(lanes_done7);
+        if (__builtin_expect(abandons_done7, false)) { abandons_done5 = true; goto done5; }
+        i64 v27220;
+        const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+        {
 #line 65
-          if (v28330) { v28439 = v28286; }
+          if (v27059) { v27220 = v27015; }
           else {
 #line 65
-            const i64 v28337 = u64(shift_left(i64(2), v27099)) + u64(i64(shift_right(v28227 + v28228 * 2, v28229)));
+            const i64 v27065 = u64(shift_left(i64(1), v25732)) + u64(i64(shift_right(v27008 + v27009, v27010)));
 #line 65
-            const i64 v28339 = i64(read_only(&a27162_0[v28337])); const bool v28340 = v28339 < 0;
-            bool v28383;
+            const i64 v27067 = i64(read_only(&a25795_0[v27065])); const bool v27068 = v27067 < 0;
+            bool v27111;
+            const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+            {
 #line 65
-            if (v28340) { v28383 = true; }
-            else {
-#line 65
-              const i32 v28342 = read_only(&a27088_0[v28339]); const i32 v28343 = read_only(&a27088_1[v28339]);
-#line 65
-              const u64 v28344 = read_only(&a27088_2[v28339]); const u64 v28345 = read_only(&a27088_3[v28339]);
-#line 59
-              const bool v28356 = (v28111 == v28343) & ((v28107 == v28344) & (v28108 == v28345));
-              bool v28381;
-              {
-                i32 v28357 = i32(0);
-                bool v28358 = v28356;
-#line 60
-                const i32 v29261 = u32(v28343) - 16;
-                if (__builtin_expect(is_last_strip<1024, i32>(v28357, v29261), true)) {
-                  for (;;) {
-#line 60
-                    if (!(v28358 & (v28357 < i32(u32(v28343) - 16)))) { v28381 = v28358; goto done7; }
-#line 61
-                    const i32 v28364 = u32(v28342) + u32(v28357); const i64 v28365 = i64(v28364);
-#line 61
-                    const u64 v28367 = u64(v26452);
-#line 61
-                    if (__builtin_expect(!(u64(v28364) < v28367), false)) {
-#line 61
-                      faults.report(75, v28365, v26452);
-                      return {};
-                    }
-#line 61
-                    const u8 v28371 = read_only(&a26453_0[v28365]);
-#line 61
-                    const i32 v28372 = u32(v28109) + u32(v28357); const i64 v28373 = i64(v28372);
-#line 61
-                    if (__builtin_expect(!(u64(v28372) < v28367), false)) {
-#line 61
-                      faults.report(76, v28373, v26452);
-                      return {};
-                    }
-#line 61
-                    v28358 = v28371 == read_only(&a26453_0[v28373]);
-#line 60
-                    v28357 = u32(v28357) + 1;
-                  }
-                }
-                for (;;) {
-                  const i32 stop_v28357 = strip_end<1024, i32>(v28357, v29261);
-                  for (;;) {
-#line 60
-                    if (!(v28358 & (v28357 < stop_v28357))) {
-                      if (stop_v28357 != v29261 && (v28357 < stop_v28357) != true) break;
-                      v28381 = v28358; goto done7;
-                    }
-#line 61
-                    const i32 v28364 = u32(v28342) + u32(v28357); const i64 v28365 = i64(v28364);
-#line 61
-                    const u64 v28367 = u64(v26452);
-#line 61
-                    if (__builtin_expect(!(u64(v28364) < v28367), false)) {
-#line 61
-                      faults.report(75, v28365, v26452);
-                      return {};
-                    }
-#line 61
-                    const u8 v28371 = read_only(&a26453_0[v28365]);
-#line 61
-                    const i32 v28372 = u32(v28109) + u32(v28357); const i64 v28373 = i64(v28372);
-#line 61
-                    if (__builtin_expect(!(u64(v28372) < v28367), false)) {
-#line 61
-                      faults.report(76, v28373, v26452);
-                      return {};
-                    }
-#line 61
-                    v28358 = v28371 == read_only(&a26453_0[v28373]);
-#line 60
-                    v28357 = u32(v28357) + 1;
-                  }
-                  if (give_up(poller)) { return {}; }
-                }
-              } done7:;
-              v28383 = v28381;
-            }
-#line 65
-            if (v28383) { v28439 = v28339; }
-            else {
-#line 65
-              const i64 v28390 = u64(shift_left(i64(3), v27099)) + u64(i64(shift_right(v28227 + v28228 * 3, v28229)));
-#line 65
-              const i64 v28392 = i64(read_only(&a27162_0[v28390])); const bool v28393 = v28392 < 0;
-              bool v28436;
-#line 65
-              if (v28393) { v28436 = true; }
+              if (v27068) { v27111 = true; }
               else {
 #line 65
-                const i32 v28395 = read_only(&a27088_0[v28392]);
+                const i32 v27070 = read_only(&a25721_0[v27067]); const i32 v27071 = read_only(&a25721_1[v27067]);
 #line 65
-                const i32 v28396 = read_only(&a27088_1[v28392]);
-#line 65
-                const u64 v28397 = read_only(&a27088_2[v28392]);
-#line 65
-                const u64 v28398 = read_only(&a27088_3[v28392]);
+                const u64 v27072 = read_only(&a25721_2[v27067]); const u64 v27073 = read_only(&a25721_3[v27067]);
 #line 59
-                const bool v28409 = (v28111 == v28396) & ((v28107 == v28397) & (v28108 == v28398));
-                bool v28434;
+                const bool v27084 = (v26893 == v27071) & ((v26889 == v27072) & (v26890 == v27073));
+                bool v27109;
+                const u32 lanes_done11 = converged_lanes(); bool abandons_done11 = false;
                 {
-                  i32 v28410 = i32(0);
-                  bool v28411 = v28409;
+                  i32 v27085 = i32(0);
+                  bool v27086 = v27084;
 #line 60
-                  const i32 v29262 = u32(v28396) - 16;
-                  if (__builtin_expect(is_last_strip<1024, i32>(v28410, v29262), true)) {
+                  const i32 v28055 = u32(v27071) - 16;
+                  if (__builtin_expect(is_last_strip<1024, i32>(v27085, v28055), true)) {
                     for (;;) {
 #line 60
-                      if (!(v28411 & (v28410 < i32(u32(v28396) - 16)))) { v28434 = v28411; goto done8; }
+                      if (!(v27086 & (v27085 < i32(u32(v27071) - 16)))) { v27109 = v27086; goto done11; }
 #line 61
-                      const i32 v28417 = u32(v28395) + u32(v28410); const i64 v28418 = i64(v28417);
+                      const i32 v27092 = u32(v27070) + u32(v27085); const i64 v27093 = i64(v27092);
 #line 61
-                      const u64 v28420 = u64(v26452);
+                      const u64 v27095 = u64(v25084);
 #line 61
-                      if (__builtin_expect(!(u64(v28417) < v28420), false)) {
+                      if (__builtin_expect(!(u64(v27092) < v27095), false)) {
 #line 61
-                        faults.report(77, v28418, v26452);
-                        return {};
+                        faults.report(83, v27093, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      const u8 v28424 = read_only(&a26453_0[v28418]);
+                      const u8 v27099 = read_only(&a25085_0[v27093]); const i32 v27100 = u32(v26891) + u32(v27085);
 #line 61
-                      const i32 v28425 = u32(v28109) + u32(v28410); const i64 v28426 = i64(v28425);
+                      const i64 v27101 = i64(v27100);
 #line 61
-                      if (__builtin_expect(!(u64(v28425) < v28420), false)) {
+                      if (__builtin_expect(!(u64(v27100) < v27095), false)) {
 #line 61
-                        faults.report(78, v28426, v26452);
-                        return {};
+                        faults.report(84, v27101, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      v28411 = v28424 == read_only(&a26453_0[v28426]);
+                      v27086 = v27099 == read_only(&a25085_0[v27101]);
 #line 60
-                      v28410 = u32(v28410) + 1;
+                      v27085 = u32(v27085) + 1;
                     }
                   }
                   for (;;) {
-                    const i32 stop_v28410 = strip_end<1024, i32>(v28410, v29262);
+                    const i32 stop_v27085 = strip_end<1024, i32>(v27085, v28055);
                     for (;;) {
 #line 60
-                      if (!(v28411 & (v28410 < stop_v28410))) {
-                        if (stop_v28410 != v29262 && (v28410 < stop_v28410) != true) break;
-                        v28434 = v28411; goto done8;
+                      if (!(v27086 & (v27085 < stop_v27085))) {
+                        if (stop_v27085 != v28055 && (v27085 < stop_v27085) != true) break;
+                        v27109 = v27086; goto done11;
                       }
 #line 61
-                      const i32 v28417 = u32(v28395) + u32(v28410); const i64 v28418 = i64(v28417);
+                      const i32 v27092 = u32(v27070) + u32(v27085); const i64 v27093 = i64(v27092);
 #line 61
-                      const u64 v28420 = u64(v26452);
+                      const u64 v27095 = u64(v25084);
 #line 61
-                      if (__builtin_expect(!(u64(v28417) < v28420), false)) {
+                      if (__builtin_expect(!(u64(v27092) < v27095), false)) {
 #line 61
-                        faults.report(77, v28418, v26452);
-                        return {};
+                        faults.report(83, v27093, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      const u8 v28424 = read_only(&a26453_0[v28418]);
+                      const u8 v27099 = read_only(&a25085_0[v27093]); const i32 v27100 = u32(v26891) + u32(v27085);
 #line 61
-                      const i32 v28425 = u32(v28109) + u32(v28410); const i64 v28426 = i64(v28425);
+                      const i64 v27101 = i64(v27100);
 #line 61
-                      if (__builtin_expect(!(u64(v28425) < v28420), false)) {
+                      if (__builtin_expect(!(u64(v27100) < v27095), false)) {
 #line 61
-                        faults.report(78, v28426, v26452);
-                        return {};
+                        faults.report(84, v27101, v25084);
+                        abandons_done11 = true; goto done11;
                       }
 #line 61
-                      v28411 = v28424 == read_only(&a26453_0[v28426]);
+                      v27086 = v27099 == read_only(&a25085_0[v27101]);
 #line 60
-                      v28410 = u32(v28410) + 1;
+                      v27085 = u32(v27085) + 1;
                     }
-                    if (give_up(poller)) { return {}; }
+                    if (give_up(poller)) { abandons_done11 = true; goto done11; }
                   }
-                } done8:;
-                v28436 = v28434;
+                } done11:;
+                rejoin(lanes_done11);
+                if (__builtin_expect(abandons_done11, false)) { abandons_done10 = true; goto done10; }
+                v27111 = v27109;
               }
+            } done10:;
+            rejoin(lanes_done10);
+            if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
 #line 65
-              if (v28436) { v28439 = v28392; }
-              else { v28439 = i64(-1); }
+            if (v27111) { v27220 = v27067; }
+            else {
+#line 65
+              const i64 v27118 = u64(shift_left(i64(2), v25732)) + u64(i64(shift_right(v27008 + v27009 * 2, v27010)));
+#line 65
+              const i64 v27120 = i64(read_only(&a25795_0[v27118])); const bool v27121 = v27120 < 0;
+              bool v27164;
+              const u32 lanes_done12 = converged_lanes(); bool abandons_done12 = false;
+              {
+#line 65
+                if (v27121) { v27164 = true; }
+                else {
+#line 65
+                  const i32 v27123 = read_only(&a25721_0[v27120]); const i32 v27124 = read_only(&a25721_1[v27120]);
+#line 65
+                  const u64 v27125 = read_only(&a25721_2[v27120]); const u64 v27126 = read_only(&a25721_3[v27120]);
+#line 59
+                  const bool v27137 = (v26893 == v27124) & ((v26889 == v27125) & (v26890 == v27126));
+                  bool v27162;
+                  const u32 lanes_done13 = converged_lanes(); bool abandons_done13 = false;
+                  {
+                    i32 v27138 = i32(0);
+                    bool v27139 = v27137;
+#line 60
+                    const i32 v28056 = u32(v27124) - 16;
+                    if (__builtin_expect(is_last_strip<1024, i32>(v27138, v28056), true)) {
+                      for (;;) {
+#line 60
+                        if (!(v27139 & (v27138 < i32(u32(v27124) - 16)))) { v27162 = v27139; goto done13; }
+#line 61
+                        const i32 v27145 = u32(v27123) + u32(v27138); const i64 v27146 = i64(v27145);
+#line 61
+                        const u64 v27148 = u64(v25084);
+#line 61
+                        if (__builtin_expect(!(u64(v27145) < v27148), false)) {
+#line 61
+                          faults.report(85, v27146, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        const u8 v27152 = read_only(&a25085_0[v27146]); const i32 v27153 = u32(v26891) + u32(v27138);
+#line 61
+                        const i64 v27154 = i64(v27153);
+#line 61
+                        if (__builtin_expect(!(u64(v27153) < v27148), false)) {
+#line 61
+                          faults.report(86, v27154, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        v27139 = v27152 == read_only(&a25085_0[v27154]);
+#line 60
+                        v27138 = u32(v27138) + 1;
+                      }
+                    }
+                    for (;;) {
+                      const i32 stop_v27138 = strip_end<1024, i32>(v27138, v28056);
+                      for (;;) {
+#line 60
+                        if (!(v27139 & (v27138 < stop_v27138))) {
+                          if (stop_v27138 != v28056 && (v27138 < stop_v27138) != true) break;
+                          v27162 = v27139; goto done13;
+                        }
+#line 61
+                        const i32 v27145 = u32(v27123) + u32(v27138); const i64 v27146 = i64(v27145);
+#line 61
+                        const u64 v27148 = u64(v25084);
+#line 61
+                        if (__builtin_expect(!(u64(v27145) < v27148), false)) {
+#line 61
+                          faults.report(85, v27146, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        const u8 v27152 = read_only(&a25085_0[v27146]); const i32 v27153 = u32(v26891) + u32(v27138);
+#line 61
+                        const i64 v27154 = i64(v27153);
+#line 61
+                        if (__builtin_expect(!(u64(v27153) < v27148), false)) {
+#line 61
+                          faults.report(86, v27154, v25084);
+                          abandons_done13 = true; goto done13;
+                        }
+#line 61
+                        v27139 = v27152 == read_only(&a25085_0[v27154]);
+#line 60
+                        v27138 = u32(v27138) + 1;
+                      }
+                      if (give_up(poller)) { abandons_done13 = true; goto done13; }
+                    }
+                  } done13:;
+                  rejoin(lanes_done13);
+                  if (__builtin_expect(abandons_done13, false)) { abandons_done12 = true; goto done12; }
+                  v27164 = v27162;
+                }
+              } done12:;
+              rejoin(lanes_done12);
+              if (__builtin_expect(abandons_done12, false)) { abandons_done9 = true; goto done9; }
+#line 65
+              if (v27164) { v27220 = v27120; }
+              else {
+#line 65
+                const i64 v27171 = u64(shift_left(i64(3), v25732)) + u64(i64(shift_right(v27008 + v27009 * 3, v27010)));
+#line 65
+                const i64 v27173 = i64(read_only(&a25795_0[v27171])); const bool v27174 = v27173 < 0;
+                bool v27217;
+                const u32 lanes_done14 = converged_lanes(); bool abandons_done14 = false;
+                {
+#line 65
+                  if (v27174) { v27217 = true; }
+                  else {
+#line 65
+                    const i32 v27176 = read_only(&a25721_0[v27173]); const i32 v27177 = read_only(&a25721_1[v27173]);
+#line 65
+                    const u64 v27178 = read_only(&a25721_2[v27173]); const u64 v27179 = read_only(&a25721_3[v27173]);
+#line 59
+                    const bool v27190 = (v26893 == v27177) & ((v26889 == v27178) & (v26890 == v27179));
+                    bool v27215;
+                    const u32 lanes_done15 = converged_lanes(); bool abandons_done15 = false;
+                    {
+                      i32 v27191 = i32(0);
+                      bool v27192 = v27190;
+#line 60
+                      const i32 v28057 = u32(v27177) - 16;
+                      if (__builtin_expect(is_last_strip<1024, i32>(v27191, v28057), true)) {
+                        for (;;) {
+#line 60
+                          if (!(v27192 & (v27191 < i32(u32(v27177) - 16)))) { v27215 = v27192; goto done15; }
+#line 61
+                          const i32 v27198 = u32(v27176) + u32(v27191); const i64 v27199 = i64(v27198);
+#line 61
+                          const u64 v27201 = u64(v25084);
+#line 61
+                          if (__builtin_expect(!(u64(v27198) < v27201), false)) {
+#line 61
+                            faults.report(87, v27199, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          const u8 v27205 = read_only(&a25085_0[v27199]);
+#line 61
+                          const i32 v27206 = u32(v26891) + u32(v27191); const i64 v27207 = i64(v27206);
+#line 61
+                          if (__builtin_expect(!(u64(v27206) < v27201), false)) {
+#line 61
+                            faults.report(88, v27207, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          v27192 = v27205 == read_only(&a25085_0[v27207]);
+#line 60
+                          v27191 = u32(v27191) + 1;
+                        }
+                      }
+                      for (;;) {
+                        const i32 stop_v27191 = strip_end<1024, i32>(v27191, v28057);
+                        for (;;) {
+#line 60
+                          if (!(v27192 & (v27191 < stop_v27191))) {
+                            if (stop_v27191 != v28057 && (v27191 < stop_v27191) != true) break;
+                            v27215 = v27192; goto done15;
+                          }
+#line 61
+                          const i32 v27198 = u32(v27176) + u32(v27191); const i64 v27199 = i64(v27198);
+#line 61
+                          const u64 v27201 = u64(v25084);
+#line 61
+                          if (__builtin_expect(!(u64(v27198) < v27201), false)) {
+#line 61
+                            faults.report(87, v27199, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          const u8 v27205 = read_only(&a25085_0[v27199]);
+#line 61
+                          const i32 v27206 = u32(v26891) + u32(v27191); const i64 v27207 = i64(v27206);
+#line 61
+                          if (__builtin_expect(!(u64(v27206) < v27201), false)) {
+#line 61
+                            faults.report(88, v27207, v25084);
+                            abandons_done15 = true; goto done15;
+                          }
+#line 61
+                          v27192 = v27205 == read_only(&a25085_0[v27207]);
+#line 60
+                          v27191 = u32(v27191) + 1;
+                        }
+                        if (give_up(poller)) { abandons_done15 = true; goto done15; }
+                      }
+                    } done15:;
+                    rejoin(lanes_done15);
+                    if (__builtin_expect(abandons_done15, false)) { abandons_done14 = true; goto done14; }
+                    v27217 = v27215;
+                  }
+                } done14:;
+                rejoin(lanes_done14);
+                if (__builtin_expect(abandons_done14, false)) { abandons_done9 = true; goto done9; }
+#line 65
+                if (v27217) { v27220 = v27173; }
+                else { v27220 = i64(-1); }
+              }
             }
           }
-        }
+        } done9:;
+        rejoin(lanes_done9);
+        if (__builtin_expect(abandons_done9, false)) { abandons_done5 = true; goto done5; }
 #line 65
-        v28443 = !(v28439 < 0);
+        v27224 = !(v27220 < 0);
       }
-      v28446 = v28443;
-    } else { v28446 = false; }
+    } done5:;
+    rejoin(lanes_done5);
+    if (__builtin_expect(abandons_done5, false)) { return {}; }
 #line 65
-    const u32 v28447 = v28446 ? u32(1) : u32(0);
-    return {v28109, v28111, v28107, v28108, v28188, v28188, v28189, v28190, k, v28447};
+    const u32 v27225 = v27224 ? u32(1) : u32(0);
+    return {v26891, v26893, v26889, v26890, v26970, v26970, v26971, v26972, k, v27225};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a28051_0, i64(0)) && starts_pack(a28051_1, i64(0)) && starts_pack(a28051_2, i64(0)) && starts_pack(a28051_3, i64(0)) && starts_pack(a28051_4, i64(0)) && starts_pack(a28051_5, i64(0)) && starts_pack(a28051_6, i64(0)) && starts_pack(a28051_7, i64(0)) && starts_pack(a28051_8, i64(0)) && starts_pack(a28051_9, i64(0));
+    return starts_pack(a26833_0, i64(0)) && starts_pack(a26833_1, i64(0)) && starts_pack(a26833_2, i64(0)) && starts_pack(a26833_3, i64(0)) && starts_pack(a26833_4, i64(0)) && starts_pack(a26833_5, i64(0)) && starts_pack(a26833_6, i64(0)) && starts_pack(a26833_7, i64(0)) && starts_pack(a26833_8, i64(0)) && starts_pack(a26833_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -6890,139 +7522,142 @@ struct filter3_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a28051_0[k] = out.stored0_0; a28051_1[k] = out.stored0_1; a28051_2[k] = out.stored0_2; a28051_3[k] = out.stored0_3;
+    a26833_0[k] = out.stored0_0; a26833_1[k] = out.stored0_1; a26833_2[k] = out.stored0_2; a26833_3[k] = out.stored0_3;
 #line 65
-    a28051_4[k] = out.stored0_4; a28051_5[k] = out.stored0_5; a28051_6[k] = out.stored0_6; a28051_7[k] = out.stored0_7;
+    a26833_4[k] = out.stored0_4; a26833_5[k] = out.stored0_5; a26833_6[k] = out.stored0_6; a26833_7[k] = out.stored0_7;
 #line 65
-    a28051_8[k] = out.stored0_8; a28051_9[k] = out.stored0_9;
+    a26833_8[k] = out.stored0_8; a26833_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a28051_0 + k, out, &Out::stored0_0); save_field<V, 1>(a28051_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a26833_0 + k, out, &Out::stored0_0); save_field<V, 1>(a26833_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a28051_2 + k, out, &Out::stored0_2); save_field<V, 1>(a28051_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a26833_2 + k, out, &Out::stored0_2); save_field<V, 1>(a26833_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a28051_4 + k, out, &Out::stored0_4); save_field<V, 1>(a28051_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a26833_4 + k, out, &Out::stored0_4); save_field<V, 1>(a26833_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a28051_6 + k, out, &Out::stored0_6); save_field<V, 1>(a28051_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a26833_6 + k, out, &Out::stored0_6); save_field<V, 1>(a26833_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a28051_8 + k, out, &Out::stored0_8); save_field<V, 1>(a28051_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a26833_8 + k, out, &Out::stored0_8); save_field<V, 1>(a26833_9 + k, out, &Out::stored0_9);
   }
 #line 65
   GG_INLINE bool keep(const Value& x) const { return x.m9 == 0; }
 #line 65
-  GG_INLINE void store_count(i64 count) const { a27648_0[i64(0)] = count; }
+  GG_INLINE void store_count(i64 count) const { a26434_0[i64(0)] = count; }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) summarise_filter3_tiles(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 w19, u64 x0, u64 x1, u64 x2, u64 x3) {
-  auto program = filter3_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16, w17, w18, w19};
+extern "C" __global__ void __launch_bounds__(256) summarise_filter3_tiles(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 x0, u64 x1, u64 x2, u64 x3) {
+  auto program = filter3_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16, w17, w18};
   if (!(w2 >= x0)) program.poller.disable();
 #line 65
   if (!Faults{w0, w1}.earlier()) gg::filter_tiles<256, gg::Staging<1, 1, 1>>(program, x0, x1, x2, x3);
 }
 
-struct map8_program {
+struct map9_program {
   struct T0 { i64 m0; i64 m1; i64 m2; u64 m3; i64 m4; };
   typedef T0 Value;
   typedef T0 Item;
   struct In { };
   struct Out { u16 stored0_0; u64 stored0_1; i64 stored0_2; };
-  Faults faults; Poller poller; i64 v27091; i32* a27609_0; i32* a27609_1; u64* a27609_2; u64* a27609_3; i32* a27609_4;
-  i32* a27609_5; i64* a27609_6; i64* a27609_7; i64* a27609_8; u32* a27609_9; i32* a28478_0; i32* a28478_1;
-  u64* a28478_2; u64* a28478_3; i32* a28478_4; i32* a28478_5; i64* a28478_6; i64* a28478_7; i64* a28478_8;
-  u32* a28478_9; i64 v26452; u8* a26453_0; u16* a28481_0; u64* a28481_1; i64* a28481_2; i64* a28482_0; i64* a28482_1;
-  GG_INLINE map8_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17) {
-    faults = {w0, w1}; poller = {faults, w2}; v27091 = i64(w3); a27609_0 = global<i32>(w4 + w5 * 0) + w6;
-    a27609_1 = global<i32>(w4 + w5 * 4) + w6; a27609_2 = global<u64>(w4 + w5 * 8) + w6;
-    a27609_3 = global<u64>(w4 + w5 * 16) + w6; a27609_4 = global<i32>(w4 + w5 * 24) + w6;
-    a27609_5 = global<i32>(w4 + w5 * 28) + w6; a27609_6 = global<i64>(w4 + w5 * 32) + w6;
-    a27609_7 = global<i64>(w4 + w5 * 40) + w6; a27609_8 = global<i64>(w4 + w5 * 48) + w6;
-    a27609_9 = global<u32>(w4 + w5 * 56) + w6; a28478_0 = global<i32>(w7 + w8 * 0) + w9;
-    a28478_1 = global<i32>(w7 + w8 * 4) + w9; a28478_2 = global<u64>(w7 + w8 * 8) + w9;
-    a28478_3 = global<u64>(w7 + w8 * 16) + w9; a28478_4 = global<i32>(w7 + w8 * 24) + w9;
-    a28478_5 = global<i32>(w7 + w8 * 28) + w9; a28478_6 = global<i64>(w7 + w8 * 32) + w9;
-    a28478_7 = global<i64>(w7 + w8 * 40) + w9; a28478_8 = global<i64>(w7 + w8 * 48) + w9;
-    a28478_9 = global<u32>(w7 + w8 * 56) + w9; v26452 = i64(w10); a26453_0 = global<u8>(w11);
-    a28481_0 = global<u16>(w12 + w13 * 0) + w14; a28481_1 = global<u64>(w12 + w13 * 2) + w14;
-    a28481_2 = global<i64>(w12 + w13 * 10) + w14; a28482_0 = global<i64>(w15 + w16 * 0) + w17;
-    a28482_1 = global<i64>(w15 + w16 * 8) + w17;
+  Faults faults; Poller poller; i64 v25724; i32* a26242_0; i32* a26242_1; u64* a26242_2; u64* a26242_3; i32* a26242_4;
+  i32* a26242_5; i64* a26242_6; i64* a26242_7; i64* a26242_8; u32* a26242_9; i32* a27255_0; i32* a27255_1;
+  u64* a27255_2; u64* a27255_3; i32* a27255_4; i32* a27255_5; i64* a27255_6; i64* a27255_7; i64* a27255_8;
+  u32* a27255_9; i64 v25084; u8* a25085_0; u16* a27258_0; u64* a27258_1; i64* a27258_2; i64* a27259_0; i64* a27259_1;
+  GG_INLINE map9_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17) {
+    faults = {w0, w1}; poller = {faults, w2}; v25724 = i64(w3); a26242_0 = global<i32>(w4 + w5 * 0) + w6;
+    a26242_1 = global<i32>(w4 + w5 * 4) + w6; a26242_2 = global<u64>(w4 + w5 * 8) + w6;
+    a26242_3 = global<u64>(w4 + w5 * 16) + w6; a26242_4 = global<i32>(w4 + w5 * 24) + w6;
+    a26242_5 = global<i32>(w4 + w5 * 28) + w6; a26242_6 = global<i64>(w4 + w5 * 32) + w6;
+    a26242_7 = global<i64>(w4 + w5 * 40) + w6; a26242_8 = global<i64>(w4 + w5 * 48) + w6;
+    a26242_9 = global<u32>(w4 + w5 * 56) + w6; a27255_0 = global<i32>(w7 + w8 * 0) + w9;
+    a27255_1 = global<i32>(w7 + w8 * 4) + w9; a27255_2 = global<u64>(w7 + w8 * 8) + w9;
+    a27255_3 = global<u64>(w7 + w8 * 16) + w9; a27255_4 = global<i32>(w7 + w8 * 24) + w9;
+    a27255_5 = global<i32>(w7 + w8 * 28) + w9; a27255_6 = global<i64>(w7 + w8 * 32) + w9;
+    a27255_7 = global<i64>(w7 + w8 * 40) + w9; a27255_8 = global<i64>(w7 + w8 * 48) + w9;
+    a27255_9 = global<u32>(w7 + w8 * 56) + w9; v25084 = i64(w10); a25085_0 = global<u8>(w11);
+    a27258_0 = global<u16>(w12 + w13 * 0) + w14; a27258_1 = global<u64>(w12 + w13 * 2) + w14;
+    a27258_2 = global<i64>(w12 + w13 * 10) + w14; a27259_0 = global<i64>(w15 + w16 * 0) + w17;
+    a27259_1 = global<i64>(w15 + w16 * 8) + w17;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const bool v28484 = k < v27091;
-    i32 v28508; i32 v28509; u64 v28510; u64 v28511;
+    const bool v27261 = k < v25724;
+    i32 v27285; i32 v27286; u64 v27287; u64 v27288;
 #line 65
-    if (v28484) {
+    if (v27261) {
 #line 65
-      const i32 v28485 = a27609_0[k]; const i32 v28486 = a27609_1[k]; const u64 v28487 = a27609_2[k];
+      const i32 v27262 = a26242_0[k]; const i32 v27263 = a26242_1[k]; const u64 v27264 = a26242_2[k];
 #line 65
-      const u64 v28488 = a27609_3[k];
-      v28511 = v28488; v28510 = v28487; v28509 = v28486; v28508 = v28485;
+      const u64 v27265 = a26242_3[k];
+      v27288 = v27265; v27287 = v27264; v27286 = v27263; v27285 = v27262;
     } else {
 #line 65
-      const i64 v28496 = u64(k) - u64(v27091); v28511 = read_only(&a28478_3[v28496]);
+      const i64 v27273 = u64(k) - u64(v25724); v27288 = read_only(&a27255_3[v27273]);
 #line 65
-      v28510 = read_only(&a28478_2[v28496]); v28509 = read_only(&a28478_1[v28496]);
+      v27287 = read_only(&a27255_2[v27273]); v27286 = read_only(&a27255_1[v27273]);
 #line 65
-      v28508 = read_only(&a28478_0[v28496]);
+      v27285 = read_only(&a27255_0[v27273]);
     }
 #line 52
-    const u64 v28513 = v28511 + v28510 * u64(0x9e3779b97f4a7c15ull);
+    const u64 v27290 = v27288 + v27287 * u64(0x9e3779b97f4a7c15ull);
 #line 53
-    const i32 v28514 = u32(v28509) - 16;
-    i64 v28535; i64 v28536; i64 v28537; u64 v28538; i64 v28539;
+    const i32 v27291 = u32(v27286) - 16;
+    i64 v27312; i64 v27313; i64 v27314; u64 v27315; i64 v27316;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      u64 v28533;
+      u64 v27310;
       {
-        u64 v28515 = v28513;
-        i32 v28516 = i32(0);
-        if (__builtin_expect(is_last_strip<2048, i32>(v28516, v28514), true)) {
+        u64 v27292 = v27290;
+        i32 v27293 = i32(0);
+        if (__builtin_expect(is_last_strip<2048, i32>(v27293, v27291), true)) {
           for (;;) {
 #line 53
-            if (!(v28516 < v28514)) { v28533 = v28515; goto done1; }
+            if (!(v27293 < v27291)) { v27310 = v27292; goto done2; }
 #line 54
-            const u64 v28520 = v28515 * 31; const i32 v28521 = u32(v28508) + u32(v28516);
+            const u64 v27297 = v27292 * 31; const i32 v27298 = u32(v27285) + u32(v27293);
 #line 54
-            const i64 v28522 = i64(v28521);
+            const i64 v27299 = i64(v27298);
 #line 54
-            if (!(u64(v28521) < u64(v26452))) {
-              v28539 = i64(0); v28538 = u64(0); v28537 = v26452; v28536 = v28522; v28535 = i64(1); goto done2;
+            if (!(u64(v27298) < u64(v25084))) {
+              v27316 = i64(0); v27315 = u64(0); v27314 = v25084; v27313 = v27299; v27312 = i64(1); goto done1;
             }
 #line 54
-            v28516 = u32(v28516) + 1; v28515 = v28520 + u64(read_only(&a26453_0[v28522]));
+            v27293 = u32(v27293) + 1; v27292 = v27297 + u64(read_only(&a25085_0[v27299]));
           }
         }
         for (;;) {
-          const i32 stop_v28516 = strip_end<2048, i32>(v28516, v28514);
+          const i32 stop_v27293 = strip_end<2048, i32>(v27293, v27291);
           for (;;) {
 #line 53
-            if (!(v28516 < stop_v28516)) { if (stop_v28516 != v28514) break; v28533 = v28515; goto done1; }
+            if (!(v27293 < stop_v27293)) { if (stop_v27293 != v27291) break; v27310 = v27292; goto done2; }
 #line 54
-            const u64 v28520 = v28515 * 31; const i32 v28521 = u32(v28508) + u32(v28516);
+            const u64 v27297 = v27292 * 31; const i32 v27298 = u32(v27285) + u32(v27293);
 #line 54
-            const i64 v28522 = i64(v28521);
+            const i64 v27299 = i64(v27298);
 #line 54
-            if (!(u64(v28521) < u64(v26452))) {
-              v28539 = i64(0); v28538 = u64(0); v28537 = v26452; v28536 = v28522; v28535 = i64(1); goto done2;
+            if (!(u64(v27298) < u64(v25084))) {
+              v27316 = i64(0); v27315 = u64(0); v27314 = v25084; v27313 = v27299; v27312 = i64(1); goto done1;
             }
 #line 54
-            v28516 = u32(v28516) + 1; v28515 = v28520 + u64(read_only(&a26453_0[v28522]));
+            v27293 = u32(v27293) + 1; v27292 = v27297 + u64(read_only(&a25085_0[v27299]));
           }
-          if (give_up(poller)) { return {}; }
+          if (give_up(poller)) { abandons_done1 = true; goto done1; }
         }
-      } done1:;
-      v28539 = k; v28538 = v28533; v28537 = i64(0); v28536 = i64(0); v28535 = i64(0);
-    } done2:;
-    return {v28535, v28536, v28537, v28538, v28539};
+      } done2:;
+      v27316 = k; v27315 = v27310; v27314 = i64(0); v27313 = i64(0); v27312 = i64(0);
+    } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    return {v27312, v27313, v27314, v27315, v27316};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a28481_0, i64(0)) && starts_pack(a28481_1, i64(0)) && starts_pack(a28481_2, i64(0));
+    return starts_pack(a27258_0, i64(0)) && starts_pack(a27258_1, i64(0)) && starts_pack(a27258_2, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -7030,74 +7665,74 @@ struct map8_program {
     out.stored0_1 = x.m3;
     out.stored0_2 = x.m4;
 #line 65
-    const bool v28547 = i64(0) < x.m0;
+    const bool v27324 = i64(0) < x.m0;
 #line 65
-    if (v28547) { a28482_0[k] = x.m1; a28482_1[k] = x.m2; }
+    if (v27324) { a27259_0[k] = x.m1; a27259_1[k] = x.m2; }
     return out;
   }
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a28481_0[k] = out.stored0_0; a28481_1[k] = out.stored0_1; a28481_2[k] = out.stored0_2;
+    a27258_0[k] = out.stored0_0; a27258_1[k] = out.stored0_1; a27258_2[k] = out.stored0_2;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a28481_0 + k, out, &Out::stored0_0); save_field<V, 1>(a28481_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a27258_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27258_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a28481_2 + k, out, &Out::stored0_2);
+    save_field<V, 1>(a27258_2 + k, out, &Out::stored0_2);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) summarise_map8_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(256) summarise_map9_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, false>(map8_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16, w17}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unpacked::rarely>(map9_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16, w17}, x0, x1);
 }
 
 struct sort_program {
   struct T0 { u64 m0; i64 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u16 v28554; u64 v28555; i64 v28556; };
+  struct In { u16 v27331; u64 v27332; i64 v27333; };
   typedef gg::Key<Value, &Value::m0> Key;
-  Faults faults; u16* a28550_0; u64* a28550_1; i64* a28550_2; i64* a28551_0; i64* a28551_1; u64* a28552_0;
-  i64* a28552_1;
+  Faults faults; u16* a27327_0; u64* a27327_1; i64* a27327_2; i64* a27328_0; i64* a27328_1; u64* a27329_0;
+  i64* a27329_1;
   GG_INLINE sort_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
-    faults = {w0, w1}; a28550_0 = global<u16>(w2 + w3 * 0) + w4; a28550_1 = global<u64>(w2 + w3 * 2) + w4;
-    a28550_2 = global<i64>(w2 + w3 * 10) + w4; a28551_0 = global<i64>(w5 + w6 * 0) + w7;
-    a28551_1 = global<i64>(w5 + w6 * 8) + w7; a28552_0 = global<u64>(w8 + w9 * 0) + w10;
-    a28552_1 = global<i64>(w8 + w9 * 8) + w10;
+    faults = {w0, w1}; a27327_0 = global<u16>(w2 + w3 * 0) + w4; a27327_1 = global<u64>(w2 + w3 * 2) + w4;
+    a27327_2 = global<i64>(w2 + w3 * 10) + w4; a27328_0 = global<i64>(w5 + w6 * 0) + w7;
+    a27328_1 = global<i64>(w5 + w6 * 8) + w7; a27329_0 = global<u64>(w8 + w9 * 0) + w10;
+    a27329_1 = global<i64>(w8 + w9 * 8) + w10;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a28550_0, i64(0)) && starts_pack(a28550_1, i64(0)) && starts_pack(a28550_2, i64(0));
+    return starts_pack(a27327_0, i64(0)) && starts_pack(a27327_1, i64(0)) && starts_pack(a27327_2, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    in.v28554 = a28550_0[k]; in.v28555 = a28550_1[k]; in.v28556 = a28550_2[k];
+    in.v27331 = a27327_0[k]; in.v27332 = a27327_1[k]; in.v27333 = a27327_2[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 65
-    load_field<V, 1>(a28550_0 + k, in, &In::v28554); load_field<V, 1>(a28550_1 + k, in, &In::v28555);
+    load_field<V, 1>(a27327_0 + k, in, &In::v27331); load_field<V, 1>(a27327_1 + k, in, &In::v27332);
 #line 65
-    load_field<V, 1>(a28550_2 + k, in, &In::v28556);
+    load_field<V, 1>(a27327_2 + k, in, &In::v27333);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65
-    if (__builtin_expect(i64(0) < i64(in.v28554), false)) {
+    if (__builtin_expect(i64(0) < i64(in.v27331), false)) {
 #line 65
-      const i64 v28559 = read_only(&a28551_0[k]); const i64 v28560 = read_only(&a28551_1[k]);
+      const i64 v27336 = read_only(&a27328_0[k]); const i64 v27337 = read_only(&a27328_1[k]);
 #line 54
-      faults.report(79, v28559, v28560);
+      faults.report(89, v27336, v27337);
       return {};
     }
-    return {in.v28555, in.v28556};
+    return {in.v27332, in.v27333};
   }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { a28552_0[k] = x.m0; a28552_1[k] = x.m1; }
+  GG_INLINE void store(i64 k, const Value& x) const { a27329_0[k] = x.m0; a27329_1[k] = x.m1; }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) summarise_sort_tile(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0) {
@@ -7115,20 +7750,20 @@ extern "C" __global__ void __launch_bounds__(256, 3) summarise_sort_pass(u64 w0,
   if (!Faults{w0, w1}.earlier()) gg::sort_pass<256, 6, gg::Staging<2, 3, 6>>(sort_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4);
 }
 
-struct map9_program {
+struct map10_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
-  Faults faults; i32* a28565_0; i32* a28565_1; u64* a28565_2; u64* a28565_3; i32* a28565_4; i32* a28565_5;
-  i64* a28565_6; i64* a28565_7; i64* a28565_8; u32* a28565_9;
-  GG_INLINE map9_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    faults = {w0, w1}; a28565_0 = global<i32>(w2 + w3 * 0) + w4; a28565_1 = global<i32>(w2 + w3 * 4) + w4;
-    a28565_2 = global<u64>(w2 + w3 * 8) + w4; a28565_3 = global<u64>(w2 + w3 * 16) + w4;
-    a28565_4 = global<i32>(w2 + w3 * 24) + w4; a28565_5 = global<i32>(w2 + w3 * 28) + w4;
-    a28565_6 = global<i64>(w2 + w3 * 32) + w4; a28565_7 = global<i64>(w2 + w3 * 40) + w4;
-    a28565_8 = global<i64>(w2 + w3 * 48) + w4; a28565_9 = global<u32>(w2 + w3 * 56) + w4;
+  Faults faults; i32* a27342_0; i32* a27342_1; u64* a27342_2; u64* a27342_3; i32* a27342_4; i32* a27342_5;
+  i64* a27342_6; i64* a27342_7; i64* a27342_8; u32* a27342_9;
+  GG_INLINE map10_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
+    faults = {w0, w1}; a27342_0 = global<i32>(w2 + w3 * 0) + w4; a27342_1 = global<i32>(w2 + w3 * 4) + w4;
+    a27342_2 = global<u64>(w2 + w3 * 8) + w4; a27342_3 = global<u64>(w2 + w3 * 16) + w4;
+    a27342_4 = global<i32>(w2 + w3 * 24) + w4; a27342_5 = global<i32>(w2 + w3 * 28) + w4;
+    a27342_6 = global<i64>(w2 + w3 * 32) + w4; a27342_7 = global<i64>(w2 + w3 * 40) + w4;
+    a27342_8 = global<i64>(w2 + w3 * 48) + w4; a27342_9 = global<u32>(w2 + w3 * 56) + w4;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
@@ -7137,7 +7772,7 @@ struct map9_program {
     return {i32(0), i32(0), u64(0), u64(0), i32(0), i32(0), i64(0), i64(0), i64(0), u32(0)};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a28565_0, i64(0)) && starts_pack(a28565_1, i64(0)) && starts_pack(a28565_2, i64(0)) && starts_pack(a28565_3, i64(0)) && starts_pack(a28565_4, i64(0)) && starts_pack(a28565_5, i64(0)) && starts_pack(a28565_6, i64(0)) && starts_pack(a28565_7, i64(0)) && starts_pack(a28565_8, i64(0)) && starts_pack(a28565_9, i64(0));
+    return starts_pack(a27342_0, i64(0)) && starts_pack(a27342_1, i64(0)) && starts_pack(a27342_2, i64(0)) && starts_pack(a27342_3, i64(0)) && starts_pack(a27342_4, i64(0)) && starts_pack(a27342_5, i64(0)) && starts_pack(a27342_6, i64(0)) && starts_pack(a27342_7, i64(0)) && starts_pack(a27342_8, i64(0)) && starts_pack(a27342_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -7156,216 +7791,244 @@ struct map9_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    a28565_0[k] = out.stored0_0; a28565_1[k] = out.stored0_1; a28565_2[k] = out.stored0_2; a28565_3[k] = out.stored0_3;
+    a27342_0[k] = out.stored0_0; a27342_1[k] = out.stored0_1; a27342_2[k] = out.stored0_2; a27342_3[k] = out.stored0_3;
 #line 65
-    a28565_4[k] = out.stored0_4; a28565_5[k] = out.stored0_5; a28565_6[k] = out.stored0_6; a28565_7[k] = out.stored0_7;
+    a27342_4[k] = out.stored0_4; a27342_5[k] = out.stored0_5; a27342_6[k] = out.stored0_6; a27342_7[k] = out.stored0_7;
 #line 65
-    a28565_8[k] = out.stored0_8; a28565_9[k] = out.stored0_9;
+    a27342_8[k] = out.stored0_8; a27342_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a28565_0 + k, out, &Out::stored0_0); save_field<V, 1>(a28565_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a27342_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27342_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a28565_2 + k, out, &Out::stored0_2); save_field<V, 1>(a28565_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a27342_2 + k, out, &Out::stored0_2); save_field<V, 1>(a27342_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a28565_4 + k, out, &Out::stored0_4); save_field<V, 1>(a28565_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a27342_4 + k, out, &Out::stored0_4); save_field<V, 1>(a27342_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a28565_6 + k, out, &Out::stored0_6); save_field<V, 1>(a28565_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a27342_6 + k, out, &Out::stored0_6); save_field<V, 1>(a27342_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a28565_8 + k, out, &Out::stored0_8); save_field<V, 1>(a28565_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a27342_8 + k, out, &Out::stored0_8); save_field<V, 1>(a27342_9 + k, out, &Out::stored0_9);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) summarise_map9_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(256) summarise_map10_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, false>(map9_program{w0, w1, w2, w3, w4}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, gg::Unpacked::rarely>(map10_program{w0, w1, w2, w3, w4}, x0, x1);
 }
 
 struct fold4_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u64 v28590; i64 v28591; };
+  struct In { u64 v27367; i64 v27368; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults; Poller poller; u64* a28582_0; i64* a28582_1; i64 v27091; i32* a27609_0; i32* a27609_1; u64* a27609_2;
-  u64* a27609_3; i32* a27609_4; i32* a27609_5; i64* a27609_6; i64* a27609_7; i64* a27609_8; u32* a27609_9;
-  i32* a28478_0; i32* a28478_1; u64* a28478_2; u64* a28478_3; i32* a28478_4; i32* a28478_5; i64* a28478_6;
-  i64* a28478_7; i64* a28478_8; u32* a28478_9; i64 v26452; u8* a26453_0; i64* a28588_0;
+  i64 own_row = 0, row_start = 0;
+  Faults faults; Poller poller; u64* a27359_0; i64* a27359_1; i64 v25724; i32* a26242_0; i32* a26242_1; u64* a26242_2;
+  u64* a26242_3; i32* a26242_4; i32* a26242_5; i64* a26242_6; i64* a26242_7; i64* a26242_8; u32* a26242_9;
+  i32* a27255_0; i32* a27255_1; u64* a27255_2; u64* a27255_3; i32* a27255_4; i32* a27255_5; i64* a27255_6;
+  i64* a27255_7; i64* a27255_8; u32* a27255_9; i64 v25084; u8* a25085_0; i64* a27365_0;
   GG_INLINE fold4_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15) {
-    faults = {w0, w1}; poller = {faults, w2}; a28582_0 = global<u64>(w3 + w4 * 0) + w5;
-    a28582_1 = global<i64>(w3 + w4 * 8) + w5; v27091 = i64(w6); a27609_0 = global<i32>(w7 + w8 * 0) + w9;
-    a27609_1 = global<i32>(w7 + w8 * 4) + w9; a27609_2 = global<u64>(w7 + w8 * 8) + w9;
-    a27609_3 = global<u64>(w7 + w8 * 16) + w9; a27609_4 = global<i32>(w7 + w8 * 24) + w9;
-    a27609_5 = global<i32>(w7 + w8 * 28) + w9; a27609_6 = global<i64>(w7 + w8 * 32) + w9;
-    a27609_7 = global<i64>(w7 + w8 * 40) + w9; a27609_8 = global<i64>(w7 + w8 * 48) + w9;
-    a27609_9 = global<u32>(w7 + w8 * 56) + w9; a28478_0 = global<i32>(w10 + w11 * 0) + w12;
-    a28478_1 = global<i32>(w10 + w11 * 4) + w12; a28478_2 = global<u64>(w10 + w11 * 8) + w12;
-    a28478_3 = global<u64>(w10 + w11 * 16) + w12; a28478_4 = global<i32>(w10 + w11 * 24) + w12;
-    a28478_5 = global<i32>(w10 + w11 * 28) + w12; a28478_6 = global<i64>(w10 + w11 * 32) + w12;
-    a28478_7 = global<i64>(w10 + w11 * 40) + w12; a28478_8 = global<i64>(w10 + w11 * 48) + w12;
-    a28478_9 = global<u32>(w10 + w11 * 56) + w12; v26452 = i64(w13); a26453_0 = global<u8>(w14);
-    a28588_0 = global<i64>(w15);
+    faults = {w0, w1}; poller = {faults, w2}; a27359_0 = global<u64>(w3 + w4 * 0) + w5;
+    a27359_1 = global<i64>(w3 + w4 * 8) + w5; v25724 = i64(w6); a26242_0 = global<i32>(w7 + w8 * 0) + w9;
+    a26242_1 = global<i32>(w7 + w8 * 4) + w9; a26242_2 = global<u64>(w7 + w8 * 8) + w9;
+    a26242_3 = global<u64>(w7 + w8 * 16) + w9; a26242_4 = global<i32>(w7 + w8 * 24) + w9;
+    a26242_5 = global<i32>(w7 + w8 * 28) + w9; a26242_6 = global<i64>(w7 + w8 * 32) + w9;
+    a26242_7 = global<i64>(w7 + w8 * 40) + w9; a26242_8 = global<i64>(w7 + w8 * 48) + w9;
+    a26242_9 = global<u32>(w7 + w8 * 56) + w9; a27255_0 = global<i32>(w10 + w11 * 0) + w12;
+    a27255_1 = global<i32>(w10 + w11 * 4) + w12; a27255_2 = global<u64>(w10 + w11 * 8) + w12;
+    a27255_3 = global<u64>(w10 + w11 * 16) + w12; a27255_4 = global<i32>(w10 + w11 * 24) + w12;
+    a27255_5 = global<i32>(w10 + w11 * 28) + w12; a27255_6 = global<i64>(w10 + w11 * 32) + w12;
+    a27255_7 = global<i64>(w10 + w11 * 40) + w12; a27255_8 = global<i64>(w10 + w11 * 48) + w12;
+    a27255_9 = global<u32>(w10 + w11 * 56) + w12; v25084 = i64(w13); a25085_0 = global<u8>(w14);
+    a27365_0 = global<i64>(w15);
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a28582_0, i64(0)) && starts_pack(a28582_1, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a27359_0, i64(0)) && starts_pack(a27359_1, i64(0)); }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v28590 = a28582_0[k]; in.v28591 = a28582_1[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v27367 = a27359_0[k]; in.v27368 = a27359_1[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 65
-    load_field<V, 1>(a28582_0 + k, in, &In::v28590); load_field<V, 1>(a28582_1 + k, in, &In::v28591);
+    load_field<V, 1>(a27359_0 + k, in, &In::v27367); load_field<V, 1>(a27359_1 + k, in, &In::v27368);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
-    i64 v28606;
+    i64 v27383;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      i64 v28592 = i64(0);
+      i64 v27369 = i64(0);
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 65
-          const bool v28593 = v28592 < k;
-          bool v28601;
+          const bool v27370 = v27369 < k;
+          bool v27378;
 #line 65
-          if (v28593) {
+          if (v27370) {
 #line 65
-            const i64 v28595 = u64(k) - 1 - u64(v28592); v28601 = in.v28590 == read_only(&a28582_0[v28595]);
-          } else { v28601 = false; }
+            const i64 v27372 = u64(k) - 1 - u64(v27369); v27378 = in.v27367 == read_only(&a27359_0[v27372]);
+          } else { v27378 = false; }
 #line 65
-          if (!v28601) { v28606 = v28592; goto done1; }
+          if (!v27378) { v27383 = v27369; goto done1; }
 #line 65
-          v28592 = u64(v28592) * 2 + 1;
+          v27369 = u64(v27369) * 2 + 1;
         }
-        if (budget.spend(96) && give_up(poller)) { return {}; }
+        if (budget.spend(96) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
 #line 65
-    const i64 v28608 = shift_right(i64(u64(v28606) + 1), u64(1));
+    const i64 v27385 = shift_right(i64(u64(v27383) + 1), u64(1));
 #line 65
-    const i64 v28610 = u64(lesser(k, v28606)) - u64(v28608);
+    const i64 v27387 = u64(lesser(k, v27383)) - u64(v27385);
 #line 65
-    const i64 v28613 = lesser(i64(intrinsic::Len(u64(v28610))), i64(64));
-    i64 v28632;
-    i64 v28614 = i64(0);
-    i64 v28615 = v28610;
-    i64 v28616 = i64(0);
+    const i64 v27390 = lesser(i64(intrinsic::Len(u64(v27387))), i64(64));
+    i64 v27409;
+    i64 v27391 = i64(0);
+    i64 v27392 = v27387;
+    i64 v27393 = i64(0);
     for (;;) {
 #line 65
-      if (!(v28616 < v28613)) { v28632 = v28614; break; }
+      if (!(v27393 < v27390)) { v27409 = v27391; break; }
 #line 65
-      const i64 v28620 = shift_right(v28615, u64(1)); const i64 v28622 = u64(v28614) + (u64(v28615) - u64(v28620));
+      const i64 v27397 = shift_right(v27392, u64(1)); const i64 v27399 = u64(v27391) + (u64(v27392) - u64(v27397));
 #line 65
-      const i64 v28626 = u64(k) - 1 - (u64(v28608) + (u64(v28622) - 1)); v28616 = u64(v28616) + 1;
-      v28615 = v28620;
+      const i64 v27403 = u64(k) - 1 - (u64(v27385) + (u64(v27399) - 1)); v27393 = u64(v27393) + 1;
+      v27392 = v27397;
 #line 65
-      v28614 = (in.v28590 == read_only(&a28582_0[v28626])) ? v28622 : v28614;
+      v27391 = (in.v27367 == read_only(&a27359_0[v27403])) ? v27399 : v27391;
     }
 #line 65
-    const i64 v28634 = u64(v28608) + u64(greater(v28632, i64(0))); const bool v28635 = v28634 == 0;
-    bool v28727;
+    const i64 v27411 = u64(v27385) + u64(greater(v27409, i64(0))); const bool v27412 = v27411 == 0;
+    bool v27504;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    {
 #line 65
-    if (v28635) { v28727 = true; }
-    else {
+      if (v27412) { v27504 = true; }
+      else {
 #line 65
-      const i64 v28637 = u64(k) - u64(v28634); const i64 v28639 = read_only(&a28582_1[v28637]);
+        const i64 v27414 = u64(k) - u64(v27411); const i64 v27416 = read_only(&a27359_1[v27414]);
 #line 65
-      const bool v28640 = v28639 < v27091;
-      i32 v28664; i32 v28665; u64 v28666; u64 v28667;
+        const bool v27417 = v27416 < v25724;
+        i32 v27441; i32 v27442; u64 v27443; u64 v27444;
 #line 65
-      if (v28640) {
+        if (v27417) {
 #line 65
-        v28667 = read_only(&a27609_3[v28639]); v28666 = read_only(&a27609_2[v28639]);
+          v27444 = read_only(&a26242_3[v27416]); v27443 = read_only(&a26242_2[v27416]);
 #line 65
-        v28665 = read_only(&a27609_1[v28639]); v28664 = read_only(&a27609_0[v28639]);
-      } else {
+          v27442 = read_only(&a26242_1[v27416]); v27441 = read_only(&a26242_0[v27416]);
+        } else {
 #line 65
-        const i64 v28652 = u64(v28639) - u64(v27091); v28667 = read_only(&a28478_3[v28652]);
+          const i64 v27429 = u64(v27416) - u64(v25724); v27444 = read_only(&a27255_3[v27429]);
 #line 65
-        v28666 = read_only(&a28478_2[v28652]); v28665 = read_only(&a28478_1[v28652]);
+          v27443 = read_only(&a27255_2[v27429]); v27442 = read_only(&a27255_1[v27429]);
 #line 65
-        v28664 = read_only(&a28478_0[v28652]);
-      }
+          v27441 = read_only(&a27255_0[v27429]);
+        }
 #line 65
-      const bool v28668 = in.v28591 < v27091;
-      i32 v28692; i32 v28693; u64 v28694; u64 v28695;
+        const bool v27445 = in.v27368 < v25724;
+        i32 v27469; i32 v27470; u64 v27471; u64 v27472;
 #line 65
-      if (v28668) {
+        if (v27445) {
 #line 65
-        v28695 = read_only(&a27609_3[in.v28591]); v28694 = read_only(&a27609_2[in.v28591]);
+          v27472 = read_only(&a26242_3[in.v27368]); v27471 = read_only(&a26242_2[in.v27368]);
 #line 65
-        v28693 = read_only(&a27609_1[in.v28591]); v28692 = read_only(&a27609_0[in.v28591]);
-      } else {
+          v27470 = read_only(&a26242_1[in.v27368]); v27469 = read_only(&a26242_0[in.v27368]);
+        } else {
 #line 65
-        const i64 v28680 = u64(in.v28591) - u64(v27091); v28695 = read_only(&a28478_3[v28680]);
+          const i64 v27457 = u64(in.v27368) - u64(v25724); v27472 = read_only(&a27255_3[v27457]);
 #line 65
-        v28694 = read_only(&a28478_2[v28680]); v28693 = read_only(&a28478_1[v28680]);
+          v27471 = read_only(&a27255_2[v27457]); v27470 = read_only(&a27255_1[v27457]);
 #line 65
-        v28692 = read_only(&a28478_0[v28680]);
-      }
+          v27469 = read_only(&a27255_0[v27457]);
+        }
 #line 59
-      const bool v28700 = (v28665 == v28693) & ((v28666 == v28694) & (v28667 == v28695));
-      bool v28725;
-      {
-        i32 v28701 = i32(0);
-        bool v28702 = v28700;
+        const bool v27477 = (v27442 == v27470) & ((v27443 == v27471) & (v27444 == v27472));
+        bool v27502;
+        const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+        {
+          i32 v27478 = i32(0);
+          bool v27479 = v27477;
 #line 60
-        const i32 v29264 = u32(v28665) - 16;
-        if (__builtin_expect(is_last_strip<1024, i32>(v28701, v29264), true)) {
-          for (;;) {
+          const i32 v28059 = u32(v27442) - 16;
+          if (__builtin_expect(is_last_strip<1024, i32>(v27478, v28059), true)) {
+            for (;;) {
 #line 60
-            if (!(v28702 & (v28701 < i32(u32(v28665) - 16)))) { v28725 = v28702; goto done2; }
+              if (!(v27479 & (v27478 < i32(u32(v27442) - 16)))) { v27502 = v27479; goto done3; }
 #line 61
-            const i32 v28708 = u32(v28664) + u32(v28701); const i64 v28709 = i64(v28708);
+              const i32 v27485 = u32(v27441) + u32(v27478); const i64 v27486 = i64(v27485);
 #line 61
-            const u64 v28711 = u64(v26452);
+              const u64 v27488 = u64(v25084);
 #line 61
-            if (__builtin_expect(!(u64(v28708) < v28711), false)) { faults.report(80, v28709, v26452); return {}; }
+              if (__builtin_expect(!(u64(v27485) < v27488), false)) {
 #line 61
-            const u8 v28715 = read_only(&a26453_0[v28709]); const i32 v28716 = u32(v28692) + u32(v28701);
+                faults.report(90, v27486, v25084);
+                abandons_done3 = true; goto done3;
+              }
 #line 61
-            const i64 v28717 = i64(v28716);
+              const u8 v27492 = read_only(&a25085_0[v27486]); const i32 v27493 = u32(v27469) + u32(v27478);
 #line 61
-            if (__builtin_expect(!(u64(v28716) < v28711), false)) { faults.report(81, v28717, v26452); return {}; }
+              const i64 v27494 = i64(v27493);
 #line 61
-            v28702 = v28715 == read_only(&a26453_0[v28717]);
+              if (__builtin_expect(!(u64(v27493) < v27488), false)) {
+#line 61
+                faults.report(91, v27494, v25084);
+                abandons_done3 = true; goto done3;
+              }
+#line 61
+              v27479 = v27492 == read_only(&a25085_0[v27494]);
 #line 60
-            v28701 = u32(v28701) + 1;
-          }
-        }
-        for (;;) {
-          const i32 stop_v28701 = strip_end<1024, i32>(v28701, v29264);
-          for (;;) {
-#line 60
-            if (!(v28702 & (v28701 < stop_v28701))) {
-              if (stop_v28701 != v29264 && (v28701 < stop_v28701) != true) break;
-              v28725 = v28702; goto done2;
+              v27478 = u32(v27478) + 1;
             }
-#line 61
-            const i32 v28708 = u32(v28664) + u32(v28701); const i64 v28709 = i64(v28708);
-#line 61
-            const u64 v28711 = u64(v26452);
-#line 61
-            if (__builtin_expect(!(u64(v28708) < v28711), false)) { faults.report(80, v28709, v26452); return {}; }
-#line 61
-            const u8 v28715 = read_only(&a26453_0[v28709]); const i32 v28716 = u32(v28692) + u32(v28701);
-#line 61
-            const i64 v28717 = i64(v28716);
-#line 61
-            if (__builtin_expect(!(u64(v28716) < v28711), false)) { faults.report(81, v28717, v26452); return {}; }
-#line 61
-            v28702 = v28715 == read_only(&a26453_0[v28717]);
-#line 60
-            v28701 = u32(v28701) + 1;
           }
-          if (give_up(poller)) { return {}; }
-        }
-      } done2:;
-      v28727 = v28725;
-    }
+          for (;;) {
+            const i32 stop_v27478 = strip_end<1024, i32>(v27478, v28059);
+            for (;;) {
+#line 60
+              if (!(v27479 & (v27478 < stop_v27478))) {
+                if (stop_v27478 != v28059 && (v27478 < stop_v27478) != true) break;
+                v27502 = v27479; goto done3;
+              }
+#line 61
+              const i32 v27485 = u32(v27441) + u32(v27478); const i64 v27486 = i64(v27485);
+#line 61
+              const u64 v27488 = u64(v25084);
+#line 61
+              if (__builtin_expect(!(u64(v27485) < v27488), false)) {
+#line 61
+                faults.report(90, v27486, v25084);
+                abandons_done3 = true; goto done3;
+              }
+#line 61
+              const u8 v27492 = read_only(&a25085_0[v27486]); const i32 v27493 = u32(v27469) + u32(v27478);
+#line 61
+              const i64 v27494 = i64(v27493);
+#line 61
+              if (__builtin_expect(!(u64(v27493) < v27488), false)) {
+#line 61
+                faults.report(91, v27494, v25084);
+                abandons_done3 = true; goto done3;
+              }
+#line 61
+              v27479 = v27492 == read_only(&a25085_0[v27494]);
+#line 60
+              v27478 = u32(v27478) + 1;
+            }
+            if (give_up(poller)) { abandons_done3 = true; goto done3; }
+          }
+        } done3:;
+        rejoin(lanes_done3);
+        if (__builtin_expect(abandons_done3, false)) { abandons_done2 = true; goto done2; }
+        v27504 = v27502;
+      }
+    } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
 #line 65
-    return {v28727 ? i64(1) : i64(0)};
+    return {v27504 ? i64(1) : i64(0)};
   }
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 65
@@ -7373,9 +8036,9 @@ struct fold4_program {
 #line 65
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { a28588_0[k] = x.m0; }
+  GG_INLINE void store(i64 k, const Value& x) const { a27365_0[k] = x.m0; }
 #line 65
-  GG_INLINE void store_empty(i64 k) const { a28588_0[k] = i64(0); }
+  GG_INLINE void store_empty(i64 k) const { a27365_0[k] = i64(0); }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) summarise_fold4_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
@@ -7387,192 +8050,219 @@ struct filter4_program {
   struct T0 { u64 m0; i64 m1; bool m2; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u64 v28748; i64 v28749; };
+  struct In { u64 v27525; i64 v27526; };
   struct Out { u64 stored0_0; i64 stored0_1; };
   static constexpr bool both = true;
-  Faults faults; Poller poller; u64* a28582_0; i64* a28582_1; i64 v27091; i32* a27609_0; i32* a27609_1; u64* a27609_2;
-  u64* a27609_3; i32* a27609_4; i32* a27609_5; i64* a27609_6; i64* a27609_7; i64* a27609_8; u32* a27609_9;
-  i32* a28478_0; i32* a28478_1; u64* a28478_2; u64* a28478_3; i32* a28478_4; i32* a28478_5; i64* a28478_6;
-  i64* a28478_7; i64* a28478_8; u32* a28478_9; i64 v26452; u8* a26453_0; u64* a28745_0; i64* a28745_1; i64* a28583_0;
-  u64* a28746_0; i64* a28746_1;
+  Faults faults; Poller poller; u64* a27359_0; i64* a27359_1; i64 v25724; i32* a26242_0; i32* a26242_1; u64* a26242_2;
+  u64* a26242_3; i32* a26242_4; i32* a26242_5; i64* a26242_6; i64* a26242_7; i64* a26242_8; u32* a26242_9;
+  i32* a27255_0; i32* a27255_1; u64* a27255_2; u64* a27255_3; i32* a27255_4; i32* a27255_5; i64* a27255_6;
+  i64* a27255_7; i64* a27255_8; u32* a27255_9; i64 v25084; u8* a25085_0; u64* a27522_0; i64* a27522_1; i64* a27360_0;
+  u64* a27523_0; i64* a27523_1;
   GG_INLINE filter4_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 w19, u64 w20, u64 w21, u64 w22, u64 w23) {
-    faults = {w0, w1}; poller = {faults, w4}; a28582_0 = global<u64>(w5 + w6 * 0) + w7;
-    a28582_1 = global<i64>(w5 + w6 * 8) + w7; v27091 = i64(w8); a27609_0 = global<i32>(w9 + w10 * 0) + w11;
-    a27609_1 = global<i32>(w9 + w10 * 4) + w11; a27609_2 = global<u64>(w9 + w10 * 8) + w11;
-    a27609_3 = global<u64>(w9 + w10 * 16) + w11; a27609_4 = global<i32>(w9 + w10 * 24) + w11;
-    a27609_5 = global<i32>(w9 + w10 * 28) + w11; a27609_6 = global<i64>(w9 + w10 * 32) + w11;
-    a27609_7 = global<i64>(w9 + w10 * 40) + w11; a27609_8 = global<i64>(w9 + w10 * 48) + w11;
-    a27609_9 = global<u32>(w9 + w10 * 56) + w11; a28478_0 = global<i32>(w12 + w13 * 0) + w14;
-    a28478_1 = global<i32>(w12 + w13 * 4) + w14; a28478_2 = global<u64>(w12 + w13 * 8) + w14;
-    a28478_3 = global<u64>(w12 + w13 * 16) + w14; a28478_4 = global<i32>(w12 + w13 * 24) + w14;
-    a28478_5 = global<i32>(w12 + w13 * 28) + w14; a28478_6 = global<i64>(w12 + w13 * 32) + w14;
-    a28478_7 = global<i64>(w12 + w13 * 40) + w14; a28478_8 = global<i64>(w12 + w13 * 48) + w14;
-    a28478_9 = global<u32>(w12 + w13 * 56) + w14; v26452 = i64(w15); a26453_0 = global<u8>(w16);
-    a28745_0 = global<u64>(w17 + w18 * 0) + w19; a28745_1 = global<i64>(w17 + w18 * 8) + w19;
-    a28583_0 = global<i64>(w20); a28746_0 = global<u64>(w21 + w22 * 0) + w23;
-    a28746_1 = global<i64>(w21 + w22 * 8) + w23;
+    faults = {w0, w1}; poller = {faults, w4}; a27359_0 = global<u64>(w5 + w6 * 0) + w7;
+    a27359_1 = global<i64>(w5 + w6 * 8) + w7; v25724 = i64(w8); a26242_0 = global<i32>(w9 + w10 * 0) + w11;
+    a26242_1 = global<i32>(w9 + w10 * 4) + w11; a26242_2 = global<u64>(w9 + w10 * 8) + w11;
+    a26242_3 = global<u64>(w9 + w10 * 16) + w11; a26242_4 = global<i32>(w9 + w10 * 24) + w11;
+    a26242_5 = global<i32>(w9 + w10 * 28) + w11; a26242_6 = global<i64>(w9 + w10 * 32) + w11;
+    a26242_7 = global<i64>(w9 + w10 * 40) + w11; a26242_8 = global<i64>(w9 + w10 * 48) + w11;
+    a26242_9 = global<u32>(w9 + w10 * 56) + w11; a27255_0 = global<i32>(w12 + w13 * 0) + w14;
+    a27255_1 = global<i32>(w12 + w13 * 4) + w14; a27255_2 = global<u64>(w12 + w13 * 8) + w14;
+    a27255_3 = global<u64>(w12 + w13 * 16) + w14; a27255_4 = global<i32>(w12 + w13 * 24) + w14;
+    a27255_5 = global<i32>(w12 + w13 * 28) + w14; a27255_6 = global<i64>(w12 + w13 * 32) + w14;
+    a27255_7 = global<i64>(w12 + w13 * 40) + w14; a27255_8 = global<i64>(w12 + w13 * 48) + w14;
+    a27255_9 = global<u32>(w12 + w13 * 56) + w14; v25084 = i64(w15); a25085_0 = global<u8>(w16);
+    a27522_0 = global<u64>(w17 + w18 * 0) + w19; a27522_1 = global<i64>(w17 + w18 * 8) + w19;
+    a27360_0 = global<i64>(w20); a27523_0 = global<u64>(w21 + w22 * 0) + w23;
+    a27523_1 = global<i64>(w21 + w22 * 8) + w23;
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a28582_0, i64(0)) && starts_pack(a28582_1, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a27359_0, i64(0)) && starts_pack(a27359_1, i64(0)); }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v28748 = a28582_0[k]; in.v28749 = a28582_1[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v27525 = a27359_0[k]; in.v27526 = a27359_1[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 65
-    load_field<V, 1>(a28582_0 + k, in, &In::v28748); load_field<V, 1>(a28582_1 + k, in, &In::v28749);
+    load_field<V, 1>(a27359_0 + k, in, &In::v27525); load_field<V, 1>(a27359_1 + k, in, &In::v27526);
   }
   GG_INLINE void prefetch(i64 k, int count) const {
 #line 65
-    gg::prefetch(a28582_0 + k, count); gg::prefetch(a28582_1 + k, count);
+    gg::prefetch(a27359_0 + k, count); gg::prefetch(a27359_1 + k, count);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
-    i64 v28764;
+    i64 v27541;
+    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
     {
-      i64 v28750 = i64(0);
+      i64 v27527 = i64(0);
       for (;;) {
 #pragma unroll
         for (int copy = 0; copy < 8; copy++) {
 #line 65
-          const bool v28751 = v28750 < k;
-          bool v28759;
+          const bool v27528 = v27527 < k;
+          bool v27536;
 #line 65
-          if (v28751) {
+          if (v27528) {
 #line 65
-            const i64 v28753 = u64(k) - 1 - u64(v28750); v28759 = in.v28748 == read_only(&a28582_0[v28753]);
-          } else { v28759 = false; }
+            const i64 v27530 = u64(k) - 1 - u64(v27527); v27536 = in.v27525 == read_only(&a27359_0[v27530]);
+          } else { v27536 = false; }
 #line 65
-          if (!v28759) { v28764 = v28750; goto done1; }
+          if (!v27536) { v27541 = v27527; goto done1; }
 #line 65
-          v28750 = u64(v28750) * 2 + 1;
+          v27527 = u64(v27527) * 2 + 1;
         }
-        if (budget.spend(96) && give_up(poller)) { return {}; }
+        if (budget.spend(96) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
+    rejoin(lanes_done1);
+    if (__builtin_expect(abandons_done1, false)) { return {}; }
 #line 65
-    const i64 v28766 = shift_right(i64(u64(v28764) + 1), u64(1));
+    const i64 v27543 = shift_right(i64(u64(v27541) + 1), u64(1));
 #line 65
-    const i64 v28768 = u64(lesser(k, v28764)) - u64(v28766);
+    const i64 v27545 = u64(lesser(k, v27541)) - u64(v27543);
 #line 65
-    const i64 v28771 = lesser(i64(intrinsic::Len(u64(v28768))), i64(64));
-    i64 v28790;
-    i64 v28772 = i64(0);
-    i64 v28773 = v28768;
-    i64 v28774 = i64(0);
+    const i64 v27548 = lesser(i64(intrinsic::Len(u64(v27545))), i64(64));
+    i64 v27567;
+    i64 v27549 = i64(0);
+    i64 v27550 = v27545;
+    i64 v27551 = i64(0);
     for (;;) {
 #line 65
-      if (!(v28774 < v28771)) { v28790 = v28772; break; }
+      if (!(v27551 < v27548)) { v27567 = v27549; break; }
 #line 65
-      const i64 v28778 = shift_right(v28773, u64(1)); const i64 v28780 = u64(v28772) + (u64(v28773) - u64(v28778));
+      const i64 v27555 = shift_right(v27550, u64(1)); const i64 v27557 = u64(v27549) + (u64(v27550) - u64(v27555));
 #line 65
-      const i64 v28784 = u64(k) - 1 - (u64(v28766) + (u64(v28780) - 1)); v28774 = u64(v28774) + 1;
-      v28773 = v28778;
+      const i64 v27561 = u64(k) - 1 - (u64(v27543) + (u64(v27557) - 1)); v27551 = u64(v27551) + 1;
+      v27550 = v27555;
 #line 65
-      v28772 = (in.v28748 == read_only(&a28582_0[v28784])) ? v28780 : v28772;
+      v27549 = (in.v27525 == read_only(&a27359_0[v27561])) ? v27557 : v27549;
     }
 #line 65
-    const i64 v28792 = u64(v28766) + u64(greater(v28790, i64(0))); const bool v28793 = v28792 == 0;
-    bool v28885;
+    const i64 v27569 = u64(v27543) + u64(greater(v27567, i64(0))); const bool v27570 = v27569 == 0;
+    bool v27662;
+    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    {
 #line 65
-    if (v28793) { v28885 = true; }
-    else {
+      if (v27570) { v27662 = true; }
+      else {
 #line 65
-      const i64 v28795 = u64(k) - u64(v28792); const i64 v28797 = read_only(&a28582_1[v28795]);
+        const i64 v27572 = u64(k) - u64(v27569); const i64 v27574 = read_only(&a27359_1[v27572]);
 #line 65
-      const bool v28798 = v28797 < v27091;
-      i32 v28822; i32 v28823; u64 v28824; u64 v28825;
+        const bool v27575 = v27574 < v25724;
+        i32 v27599; i32 v27600; u64 v27601; u64 v27602;
 #line 65
-      if (v28798) {
+        if (v27575) {
 #line 65
-        v28825 = read_only(&a27609_3[v28797]); v28824 = read_only(&a27609_2[v28797]);
+          v27602 = read_only(&a26242_3[v27574]); v27601 = read_only(&a26242_2[v27574]);
 #line 65
-        v28823 = read_only(&a27609_1[v28797]); v28822 = read_only(&a27609_0[v28797]);
-      } else {
+          v27600 = read_only(&a26242_1[v27574]); v27599 = read_only(&a26242_0[v27574]);
+        } else {
 #line 65
-        const i64 v28810 = u64(v28797) - u64(v27091); v28825 = read_only(&a28478_3[v28810]);
+          const i64 v27587 = u64(v27574) - u64(v25724); v27602 = read_only(&a27255_3[v27587]);
 #line 65
-        v28824 = read_only(&a28478_2[v28810]); v28823 = read_only(&a28478_1[v28810]);
+          v27601 = read_only(&a27255_2[v27587]); v27600 = read_only(&a27255_1[v27587]);
 #line 65
-        v28822 = read_only(&a28478_0[v28810]);
-      }
+          v27599 = read_only(&a27255_0[v27587]);
+        }
 #line 65
-      const bool v28826 = in.v28749 < v27091;
-      i32 v28850; i32 v28851; u64 v28852; u64 v28853;
+        const bool v27603 = in.v27526 < v25724;
+        i32 v27627; i32 v27628; u64 v27629; u64 v27630;
 #line 65
-      if (v28826) {
+        if (v27603) {
 #line 65
-        v28853 = read_only(&a27609_3[in.v28749]); v28852 = read_only(&a27609_2[in.v28749]);
+          v27630 = read_only(&a26242_3[in.v27526]); v27629 = read_only(&a26242_2[in.v27526]);
 #line 65
-        v28851 = read_only(&a27609_1[in.v28749]); v28850 = read_only(&a27609_0[in.v28749]);
-      } else {
+          v27628 = read_only(&a26242_1[in.v27526]); v27627 = read_only(&a26242_0[in.v27526]);
+        } else {
 #line 65
-        const i64 v28838 = u64(in.v28749) - u64(v27091); v28853 = read_only(&a28478_3[v28838]);
+          const i64 v27615 = u64(in.v27526) - u64(v25724); v27630 = read_only(&a27255_3[v27615]);
 #line 65
-        v28852 = read_only(&a28478_2[v28838]); v28851 = read_only(&a28478_1[v28838]);
+          v27629 = read_only(&a27255_2[v27615]); v27628 = read_only(&a27255_1[v27615]);
 #line 65
-        v28850 = read_only(&a28478_0[v28838]);
-      }
+          v27627 = read_only(&a27255_0[v27615]);
+        }
 #line 59
-      const bool v28858 = (v28823 == v28851) & ((v28824 == v28852) & (v28825 == v28853));
-      bool v28883;
-      {
-        i32 v28859 = i32(0);
-        bool v28860 = v28858;
+        const bool v27635 = (v27600 == v27628) & ((v27601 == v27629) & (v27602 == v27630));
+        bool v27660;
+        const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+        {
+          i32 v27636 = i32(0);
+          bool v27637 = v27635;
 #line 60
-        const i32 v29268 = u32(v28823) - 16;
-        if (__builtin_expect(is_last_strip<1024, i32>(v28859, v29268), true)) {
-          for (;;) {
+          const i32 v28063 = u32(v27600) - 16;
+          if (__builtin_expect(is_last_strip<1024, i32>(v27636, v28063), true)) {
+            for (;;) {
 #line 60
-            if (!(v28860 & (v28859 < i32(u32(v28823) - 16)))) { v28883 = v28860; goto done2; }
+              if (!(v27637 & (v27636 < i32(u32(v27600) - 16)))) { v27660 = v27637; goto done3; }
 #line 61
-            const i32 v28866 = u32(v28822) + u32(v28859); const i64 v28867 = i64(v28866);
+              const i32 v27643 = u32(v27599) + u32(v27636); const i64 v27644 = i64(v27643);
 #line 61
-            const u64 v28869 = u64(v26452);
+              const u64 v27646 = u64(v25084);
 #line 61
-            if (__builtin_expect(!(u64(v28866) < v28869), false)) { faults.report(82, v28867, v26452); return {}; }
+              if (__builtin_expect(!(u64(v27643) < v27646), false)) {
 #line 61
-            const u8 v28873 = read_only(&a26453_0[v28867]); const i32 v28874 = u32(v28850) + u32(v28859);
+                faults.report(92, v27644, v25084);
+                abandons_done3 = true; goto done3;
+              }
 #line 61
-            const i64 v28875 = i64(v28874);
+              const u8 v27650 = read_only(&a25085_0[v27644]); const i32 v27651 = u32(v27627) + u32(v27636);
 #line 61
-            if (__builtin_expect(!(u64(v28874) < v28869), false)) { faults.report(83, v28875, v26452); return {}; }
+              const i64 v27652 = i64(v27651);
 #line 61
-            v28860 = v28873 == read_only(&a26453_0[v28875]);
+              if (__builtin_expect(!(u64(v27651) < v27646), false)) {
+#line 61
+                faults.report(93, v27652, v25084);
+                abandons_done3 = true; goto done3;
+              }
+#line 61
+              v27637 = v27650 == read_only(&a25085_0[v27652]);
 #line 60
-            v28859 = u32(v28859) + 1;
-          }
-        }
-        for (;;) {
-          const i32 stop_v28859 = strip_end<1024, i32>(v28859, v29268);
-          for (;;) {
-#line 60
-            if (!(v28860 & (v28859 < stop_v28859))) {
-              if (stop_v28859 != v29268 && (v28859 < stop_v28859) != true) break;
-              v28883 = v28860; goto done2;
+              v27636 = u32(v27636) + 1;
             }
-#line 61
-            const i32 v28866 = u32(v28822) + u32(v28859); const i64 v28867 = i64(v28866);
-#line 61
-            const u64 v28869 = u64(v26452);
-#line 61
-            if (__builtin_expect(!(u64(v28866) < v28869), false)) { faults.report(82, v28867, v26452); return {}; }
-#line 61
-            const u8 v28873 = read_only(&a26453_0[v28867]); const i32 v28874 = u32(v28850) + u32(v28859);
-#line 61
-            const i64 v28875 = i64(v28874);
-#line 61
-            if (__builtin_expect(!(u64(v28874) < v28869), false)) { faults.report(83, v28875, v26452); return {}; }
-#line 61
-            v28860 = v28873 == read_only(&a26453_0[v28875]);
-#line 60
-            v28859 = u32(v28859) + 1;
           }
-          if (give_up(poller)) { return {}; }
-        }
-      } done2:;
-      v28885 = v28883;
-    }
-    return {in.v28748, in.v28749, v28885};
+          for (;;) {
+            const i32 stop_v27636 = strip_end<1024, i32>(v27636, v28063);
+            for (;;) {
+#line 60
+              if (!(v27637 & (v27636 < stop_v27636))) {
+                if (stop_v27636 != v28063 && (v27636 < stop_v27636) != true) break;
+                v27660 = v27637; goto done3;
+              }
+#line 61
+              const i32 v27643 = u32(v27599) + u32(v27636); const i64 v27644 = i64(v27643);
+#line 61
+              const u64 v27646 = u64(v25084);
+#line 61
+              if (__builtin_expect(!(u64(v27643) < v27646), false)) {
+#line 61
+                faults.report(92, v27644, v25084);
+                abandons_done3 = true; goto done3;
+              }
+#line 61
+              const u8 v27650 = read_only(&a25085_0[v27644]); const i32 v27651 = u32(v27627) + u32(v27636);
+#line 61
+              const i64 v27652 = i64(v27651);
+#line 61
+              if (__builtin_expect(!(u64(v27651) < v27646), false)) {
+#line 61
+                faults.report(93, v27652, v25084);
+                abandons_done3 = true; goto done3;
+              }
+#line 61
+              v27637 = v27650 == read_only(&a25085_0[v27652]);
+#line 60
+              v27636 = u32(v27636) + 1;
+            }
+            if (give_up(poller)) { abandons_done3 = true; goto done3; }
+          }
+        } done3:;
+        rejoin(lanes_done3);
+        if (__builtin_expect(abandons_done3, false)) { abandons_done2 = true; goto done2; }
+        v27662 = v27660;
+      }
+    } done2:;
+    rejoin(lanes_done2);
+    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    return {in.v27525, in.v27526, v27662};
   }
-  GG_INLINE bool packs() const { return starts_pack(a28745_0, i64(0)) && starts_pack(a28745_1, i64(0)); }
+  GG_INLINE bool packs() const { return starts_pack(a27522_0, i64(0)) && starts_pack(a27522_1, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
     out.stored0_0 = x.m0;
@@ -7582,20 +8272,20 @@ struct filter4_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a28745_0[k] = out.stored0_0; a28745_1[k] = out.stored0_1;
+    a27522_0[k] = out.stored0_0; a27522_1[k] = out.stored0_1;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a28745_0 + k, out, &Out::stored0_0); save_field<V, 1>(a28745_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a27522_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27522_1 + k, out, &Out::stored0_1);
   }
   GG_INLINE bool keep(const Value& x) const { return x.m2; }
 #line 65
-  GG_INLINE void store_count(i64 count) const { a28583_0[i64(0)] = count; }
+  GG_INLINE void store_count(i64 count) const { a27360_0[i64(0)] = count; }
 #line 65
-  GG_INLINE void store_rejected(i64 k, const Value& x) const { a28746_0[k] = x.m0; a28746_1[k] = x.m1; }
+  GG_INLINE void store_rejected(i64 k, const Value& x) const { a27523_0[k] = x.m0; a27523_1[k] = x.m1; }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256, 2) summarise_filter4_tiles(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 w19, u64 w20, u64 w21, u64 w22, u64 w23, u64 x0, u64 x1, u64 x2, u64 x3) {
@@ -7613,24 +8303,25 @@ struct fold5_program {
   struct In { };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults; Poller poller; i64 v28902; u64* a28900_0; i64* a28900_1; i64* a28909_0;
+  i64 own_row = 0, row_start = 0;
+  Faults faults; Poller poller; i64 v27679; u64* a27677_0; i64* a27677_1; i64* a27686_0;
   GG_INLINE fold5_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1}; poller = {faults, w2}; v28902 = i64(w3); a28900_0 = global<u64>(w4 + w5 * 0) + w6;
-    a28900_1 = global<i64>(w4 + w5 * 8) + w6; a28909_0 = global<i64>(w7);
+    faults = {w0, w1}; poller = {faults, w2}; v27679 = i64(w3); a27677_0 = global<u64>(w4 + w5 * 0) + w6;
+    a27677_1 = global<i64>(w4 + w5 * 8) + w6; a27686_0 = global<i64>(w7);
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const bool v28914 = (k == 0) | !(k < v28902);
-    bool v28924;
+    const bool v27691 = (k == 0) | !(k < v27679);
+    bool v27701;
 #line 65
-    if (v28914) { v28924 = true; }
+    if (v27691) { v27701 = true; }
 #line 65
-    else { const i64 v28916 = u64(k) - 1; v28924 = !(read_only(&a28900_0[v28916]) == read_only(&a28900_0[k])); }
+    else { const i64 v27693 = u64(k) - 1; v27701 = !(read_only(&a27677_0[v27693]) == read_only(&a27677_0[k])); }
 #line 65
-    return {v28924 ? i64(1) : i64(0)};
+    return {v27701 ? i64(1) : i64(0)};
   }
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 65
@@ -7638,9 +8329,9 @@ struct fold5_program {
 #line 65
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {i64(u64(x.m0) + u64(y.m0))}; }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { a28909_0[k] = x.m0; }
+  GG_INLINE void store(i64 k, const Value& x) const { a27686_0[k] = x.m0; }
 #line 65
-  GG_INLINE void store_empty(i64 k) const { a28909_0[k] = i64(0); }
+  GG_INLINE void store_empty(i64 k) const { a27686_0[k] = i64(0); }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) summarise_fold5_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
@@ -7652,59 +8343,59 @@ struct filter5_program {
   struct T0 { bool m0; i64 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u64 v28948; u64 v28950; };
+  struct In { u64 v27725; u64 v27727; };
   struct Out { i64 stored0_0; };
   static constexpr bool both = false;
-  Faults faults; u64* a28900_0; i64* a28900_1; i64 v28904; i64 v28902; i64* a28940_0; i64* a28906_0; u64 length28900;
+  Faults faults; u64* a27677_0; i64* a27677_1; i64 v27681; i64 v27679; i64* a27717_0; i64* a27683_0; u64 length27677;
   GG_INLINE filter5_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; a28900_0 = global<u64>(w2 + w3 * 0) + w4; a28900_1 = global<i64>(w2 + w3 * 8) + w4;
-    v28904 = i64(w5); v28902 = i64(w6); a28940_0 = global<i64>(w7); a28906_0 = global<i64>(w8); length28900 = w9;
+    faults = {w0, w1}; a27677_0 = global<u64>(w2 + w3 * 0) + w4; a27677_1 = global<i64>(w2 + w3 * 8) + w4;
+    v27681 = i64(w5); v27679 = i64(w6); a27717_0 = global<i64>(w7); a27683_0 = global<i64>(w8); length27677 = w9;
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a28900_0, i64(-1)) && u64(i64(-1)) <= length28900 && u64(v28904) <= u64(length28900 - i64(-1)) && starts_pack(a28900_0, i64(0)) && u64(i64(0)) <= length28900 && u64(v28904) <= u64(length28900 - i64(0));
+    return starts_pack(a27677_0, i64(-1)) && u64(i64(-1)) <= length27677 && u64(v27681) <= u64(length27677 - i64(-1)) && starts_pack(a27677_0, i64(0)) && u64(i64(0)) <= length27677 && u64(v27681) <= u64(length27677 - i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const i64 v28947 = u64(k) - 1;
+    const i64 v27724 = u64(k) - 1;
     In in{};
 #line 65
-    if (u64(v28947) < length28900) in.v28948 = a28900_0[v28947];
+    if (u64(v27724) < length27677) in.v27725 = a27677_0[v27724];
 #line 65
-    if (u64(k) < length28900) in.v28950 = a28900_0[k];
+    if (u64(k) < length27677) in.v27727 = a27677_0[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 65
-    load_field<V, 1>(a28900_0 + i64(-1) + k, in, &In::v28948); load_field<V, 1>(a28900_0 + k, in, &In::v28950);
+    load_field<V, 1>(a27677_0 + i64(-1) + k, in, &In::v27725); load_field<V, 1>(a27677_0 + k, in, &In::v27727);
   }
   GG_INLINE void prefetch(i64 k, int count) const { }
   GG_INLINE bool covers(i64 k, int count) const {
-    return u64(i64(-1)) + u64(k) < length28900 && u64(i64(-1)) + u64((k + count - 1)) < length28900 && u64(i64(0)) + u64(k) < length28900 && u64(i64(0)) + u64((k + count - 1)) < length28900;
+    return u64(i64(-1)) + u64(k) < length27677 && u64(i64(-1)) + u64((k + count - 1)) < length27677 && u64(i64(0)) + u64(k) < length27677 && u64(i64(0)) + u64((k + count - 1)) < length27677;
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65
-    const bool v28945 = (k == 0) | !(k < v28902);
-    bool v28955;
+    const bool v27722 = (k == 0) | !(k < v27679);
+    bool v27732;
 #line 65
-    if (v28945) { v28955 = true; }
+    if (v27722) { v27732 = true; }
 #line 65
-    else { const i64 v28947 = u64(k) - 1; v28955 = !(in.v28948 == in.v28950); }
-    return {v28955, k};
+    else { const i64 v27724 = u64(k) - 1; v27732 = !(in.v27725 == in.v27727); }
+    return {v27732, k};
   }
-  GG_INLINE bool packs() const { return starts_pack(a28940_0, i64(0)); }
+  GG_INLINE bool packs() const { return starts_pack(a27717_0, i64(0)); }
   GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m1; return out; }
 #line 65
-  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a28940_0[k] = out.stored0_0; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a27717_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a28940_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a27717_0 + k, out, &Out::stored0_0);
   }
   GG_INLINE bool keep(const Value& x) const { return x.m0; }
 #line 65
-  GG_INLINE void store_count(i64 count) const { a28906_0[i64(0)] = count; }
+  GG_INLINE void store_count(i64 count) const { a27683_0[i64(0)] = count; }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(256, 3) summarise_filter5_indices(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3) {
@@ -7716,108 +8407,108 @@ struct foldsegments_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v28973; };
+  struct In { i64 v27750; };
   static constexpr bool commutes = false;
   static constexpr bool rounds = false;
-  Faults faults; u64* a28900_0; i64* a28900_1; i64 v27091; i32* a27609_0; i32* a27609_1; u64* a27609_2; u64* a27609_3;
-  i32* a27609_4; i32* a27609_5; i64* a27609_6; i64* a27609_7; i64* a27609_8; u32* a27609_9; i32* a28478_0;
-  i32* a28478_1; u64* a28478_2; u64* a28478_3; i32* a28478_4; i32* a28478_5; i64* a28478_6; i64* a28478_7;
-  i64* a28478_8; u32* a28478_9; i32* a28968_0; i32* a28968_1; u64* a28968_2; u64* a28968_3; i32* a28968_4;
-  i32* a28968_5; i64* a28968_6; i64* a28968_7; i64* a28968_8; u32* a28968_9; i64* a28964_0;
+  Faults faults; u64* a27677_0; i64* a27677_1; i64 v25724; i32* a26242_0; i32* a26242_1; u64* a26242_2; u64* a26242_3;
+  i32* a26242_4; i32* a26242_5; i64* a26242_6; i64* a26242_7; i64* a26242_8; u32* a26242_9; i32* a27255_0;
+  i32* a27255_1; u64* a27255_2; u64* a27255_3; i32* a27255_4; i32* a27255_5; i64* a27255_6; i64* a27255_7;
+  i64* a27255_8; u32* a27255_9; i32* a27745_0; i32* a27745_1; u64* a27745_2; u64* a27745_3; i32* a27745_4;
+  i32* a27745_5; i64* a27745_6; i64* a27745_7; i64* a27745_8; u32* a27745_9; i64* a27741_0;
   GG_INLINE foldsegments_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15) {
-    faults = {w0, w1}; a28900_0 = global<u64>(w2 + w3 * 0) + w4; a28900_1 = global<i64>(w2 + w3 * 8) + w4;
-    v27091 = i64(w5); a27609_0 = global<i32>(w6 + w7 * 0) + w8; a27609_1 = global<i32>(w6 + w7 * 4) + w8;
-    a27609_2 = global<u64>(w6 + w7 * 8) + w8; a27609_3 = global<u64>(w6 + w7 * 16) + w8;
-    a27609_4 = global<i32>(w6 + w7 * 24) + w8; a27609_5 = global<i32>(w6 + w7 * 28) + w8;
-    a27609_6 = global<i64>(w6 + w7 * 32) + w8; a27609_7 = global<i64>(w6 + w7 * 40) + w8;
-    a27609_8 = global<i64>(w6 + w7 * 48) + w8; a27609_9 = global<u32>(w6 + w7 * 56) + w8;
-    a28478_0 = global<i32>(w9 + w10 * 0) + w11; a28478_1 = global<i32>(w9 + w10 * 4) + w11;
-    a28478_2 = global<u64>(w9 + w10 * 8) + w11; a28478_3 = global<u64>(w9 + w10 * 16) + w11;
-    a28478_4 = global<i32>(w9 + w10 * 24) + w11; a28478_5 = global<i32>(w9 + w10 * 28) + w11;
-    a28478_6 = global<i64>(w9 + w10 * 32) + w11; a28478_7 = global<i64>(w9 + w10 * 40) + w11;
-    a28478_8 = global<i64>(w9 + w10 * 48) + w11; a28478_9 = global<u32>(w9 + w10 * 56) + w11;
-    a28968_0 = global<i32>(w12 + w13 * 0) + w14; a28968_1 = global<i32>(w12 + w13 * 4) + w14;
-    a28968_2 = global<u64>(w12 + w13 * 8) + w14; a28968_3 = global<u64>(w12 + w13 * 16) + w14;
-    a28968_4 = global<i32>(w12 + w13 * 24) + w14; a28968_5 = global<i32>(w12 + w13 * 28) + w14;
-    a28968_6 = global<i64>(w12 + w13 * 32) + w14; a28968_7 = global<i64>(w12 + w13 * 40) + w14;
-    a28968_8 = global<i64>(w12 + w13 * 48) + w14; a28968_9 = global<u32>(w12 + w13 * 56) + w14;
-    a28964_0 = global<i64>(w15);
+    faults = {w0, w1}; a27677_0 = global<u64>(w2 + w3 * 0) + w4; a27677_1 = global<i64>(w2 + w3 * 8) + w4;
+    v25724 = i64(w5); a26242_0 = global<i32>(w6 + w7 * 0) + w8; a26242_1 = global<i32>(w6 + w7 * 4) + w8;
+    a26242_2 = global<u64>(w6 + w7 * 8) + w8; a26242_3 = global<u64>(w6 + w7 * 16) + w8;
+    a26242_4 = global<i32>(w6 + w7 * 24) + w8; a26242_5 = global<i32>(w6 + w7 * 28) + w8;
+    a26242_6 = global<i64>(w6 + w7 * 32) + w8; a26242_7 = global<i64>(w6 + w7 * 40) + w8;
+    a26242_8 = global<i64>(w6 + w7 * 48) + w8; a26242_9 = global<u32>(w6 + w7 * 56) + w8;
+    a27255_0 = global<i32>(w9 + w10 * 0) + w11; a27255_1 = global<i32>(w9 + w10 * 4) + w11;
+    a27255_2 = global<u64>(w9 + w10 * 8) + w11; a27255_3 = global<u64>(w9 + w10 * 16) + w11;
+    a27255_4 = global<i32>(w9 + w10 * 24) + w11; a27255_5 = global<i32>(w9 + w10 * 28) + w11;
+    a27255_6 = global<i64>(w9 + w10 * 32) + w11; a27255_7 = global<i64>(w9 + w10 * 40) + w11;
+    a27255_8 = global<i64>(w9 + w10 * 48) + w11; a27255_9 = global<u32>(w9 + w10 * 56) + w11;
+    a27745_0 = global<i32>(w12 + w13 * 0) + w14; a27745_1 = global<i32>(w12 + w13 * 4) + w14;
+    a27745_2 = global<u64>(w12 + w13 * 8) + w14; a27745_3 = global<u64>(w12 + w13 * 16) + w14;
+    a27745_4 = global<i32>(w12 + w13 * 24) + w14; a27745_5 = global<i32>(w12 + w13 * 28) + w14;
+    a27745_6 = global<i64>(w12 + w13 * 32) + w14; a27745_7 = global<i64>(w12 + w13 * 40) + w14;
+    a27745_8 = global<i64>(w12 + w13 * 48) + w14; a27745_9 = global<u32>(w12 + w13 * 56) + w14;
+    a27741_0 = global<i64>(w15);
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a28900_1, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a27677_1, i64(0)); }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v28973 = a28900_1[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v27750 = a27677_1[k]; return in; }
 #line 65
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a28900_1 + k, in, &In::v28973); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a27677_1 + k, in, &In::v27750); }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65
-    const bool v28974 = in.v28973 < v27091;
-    i32 v28998; i32 v28999; u64 v29000; u64 v29001; i32 v29002; i32 v29003; i64 v29004; i64 v29005; i64 v29006;
-    u32 v29007;
+    const bool v27751 = in.v27750 < v25724;
+    i32 v27775; i32 v27776; u64 v27777; u64 v27778; i32 v27779; i32 v27780; i64 v27781; i64 v27782; i64 v27783;
+    u32 v27784;
 #line 65
-    if (v28974) {
+    if (v27751) {
 #line 65
-      v29007 = read_only(&a27609_9[in.v28973]); v29006 = read_only(&a27609_8[in.v28973]);
+      v27784 = read_only(&a26242_9[in.v27750]); v27783 = read_only(&a26242_8[in.v27750]);
 #line 65
-      v29005 = read_only(&a27609_7[in.v28973]); v29004 = read_only(&a27609_6[in.v28973]);
+      v27782 = read_only(&a26242_7[in.v27750]); v27781 = read_only(&a26242_6[in.v27750]);
 #line 65
-      v29003 = read_only(&a27609_5[in.v28973]); v29002 = read_only(&a27609_4[in.v28973]);
+      v27780 = read_only(&a26242_5[in.v27750]); v27779 = read_only(&a26242_4[in.v27750]);
 #line 65
-      v29001 = read_only(&a27609_3[in.v28973]); v29000 = read_only(&a27609_2[in.v28973]);
+      v27778 = read_only(&a26242_3[in.v27750]); v27777 = read_only(&a26242_2[in.v27750]);
 #line 65
-      v28999 = read_only(&a27609_1[in.v28973]); v28998 = read_only(&a27609_0[in.v28973]);
+      v27776 = read_only(&a26242_1[in.v27750]); v27775 = read_only(&a26242_0[in.v27750]);
     } else {
 #line 65
-      const i64 v28986 = u64(in.v28973) - u64(v27091); v29007 = read_only(&a28478_9[v28986]);
+      const i64 v27763 = u64(in.v27750) - u64(v25724); v27784 = read_only(&a27255_9[v27763]);
 #line 65
-      v29006 = read_only(&a28478_8[v28986]); v29005 = read_only(&a28478_7[v28986]);
+      v27783 = read_only(&a27255_8[v27763]); v27782 = read_only(&a27255_7[v27763]);
 #line 65
-      v29004 = read_only(&a28478_6[v28986]); v29003 = read_only(&a28478_5[v28986]);
+      v27781 = read_only(&a27255_6[v27763]); v27780 = read_only(&a27255_5[v27763]);
 #line 65
-      v29002 = read_only(&a28478_4[v28986]); v29001 = read_only(&a28478_3[v28986]);
+      v27779 = read_only(&a27255_4[v27763]); v27778 = read_only(&a27255_3[v27763]);
 #line 65
-      v29000 = read_only(&a28478_2[v28986]); v28999 = read_only(&a28478_1[v28986]);
+      v27777 = read_only(&a27255_2[v27763]); v27776 = read_only(&a27255_1[v27763]);
 #line 65
-      v28998 = read_only(&a28478_0[v28986]);
+      v27775 = read_only(&a27255_0[v27763]);
     }
-    return {v28998, v28999, v29000, v29001, v29002, v29003, v29004, v29005, v29006, v29007};
+    return {v27775, v27776, v27777, v27778, v27779, v27780, v27781, v27782, v27783, v27784};
   }
   GG_INLINE Value lift(const Item& x) const { return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5, x.m6, x.m7, x.m8, x.m9}; }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 65
-    const i64 v29038 = lesser(x.m8, y.m8); const u32 v29039 = x.m9 | y.m9;
+    const i64 v27815 = lesser(x.m8, y.m8); const u32 v27816 = x.m9 | y.m9;
 #line 66
-    const i32 v29040 = lesser(x.m0, y.m0);
+    const i32 v27817 = lesser(x.m0, y.m0);
 #line 26
-    const i32 v29041 = lesser(x.m4, y.m4); const i32 v29042 = greater(x.m5, y.m5);
+    const i32 v27818 = lesser(x.m4, y.m4); const i32 v27819 = greater(x.m5, y.m5);
 #line 26
-    const i64 v29043 = u64(x.m6) + u64(y.m6); const i64 v29044 = u64(x.m7) + u64(y.m7);
-    return {v29040, x.m1, x.m2, x.m3, v29041, v29042, v29043, v29044, v29038, v29039};
+    const i64 v27820 = u64(x.m6) + u64(y.m6); const i64 v27821 = u64(x.m7) + u64(y.m7);
+    return {v27817, x.m1, x.m2, x.m3, v27818, v27819, v27820, v27821, v27815, v27816};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 65
-    const i64 v29065 = lesser(x.m8, y.m8); const u32 v29066 = x.m9 | y.m9;
+    const i64 v27842 = lesser(x.m8, y.m8); const u32 v27843 = x.m9 | y.m9;
 #line 66
-    const i32 v29067 = lesser(x.m0, y.m0);
+    const i32 v27844 = lesser(x.m0, y.m0);
 #line 26
-    const i32 v29068 = lesser(x.m4, y.m4); const i32 v29069 = greater(x.m5, y.m5);
+    const i32 v27845 = lesser(x.m4, y.m4); const i32 v27846 = greater(x.m5, y.m5);
 #line 26
-    const i64 v29070 = u64(x.m6) + u64(y.m6); const i64 v29071 = u64(x.m7) + u64(y.m7);
-    return {v29067, x.m1, x.m2, x.m3, v29068, v29069, v29070, v29071, v29065, v29066};
+    const i64 v27847 = u64(x.m6) + u64(y.m6); const i64 v27848 = u64(x.m7) + u64(y.m7);
+    return {v27844, x.m1, x.m2, x.m3, v27845, v27846, v27847, v27848, v27842, v27843};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 65
-    a28968_0[k] = x.m0; a28968_1[k] = x.m1; a28968_2[k] = x.m2; a28968_3[k] = x.m3; a28968_4[k] = x.m4;
+    a27745_0[k] = x.m0; a27745_1[k] = x.m1; a27745_2[k] = x.m2; a27745_3[k] = x.m3; a27745_4[k] = x.m4;
 #line 65
-    a28968_5[k] = x.m5; a28968_6[k] = x.m6; a28968_7[k] = x.m7; a28968_8[k] = x.m8; a28968_9[k] = x.m9;
+    a27745_5[k] = x.m5; a27745_6[k] = x.m6; a27745_7[k] = x.m7; a27745_8[k] = x.m8; a27745_9[k] = x.m9;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 65
-    a28968_0[k] = i32(0); a28968_1[k] = i32(0); a28968_2[k] = u64(0); a28968_3[k] = u64(0); a28968_4[k] = i32(0);
+    a27745_0[k] = i32(0); a27745_1[k] = i32(0); a27745_2[k] = u64(0); a27745_3[k] = u64(0); a27745_4[k] = i32(0);
 #line 65
-    a28968_5[k] = i32(0); a28968_6[k] = i64(0); a28968_7[k] = i64(0); a28968_8[k] = i64(0); a28968_9[k] = u32(0);
+    a27745_5[k] = i32(0); a27745_6[k] = i64(0); a27745_7[k] = i64(0); a27745_8[k] = i64(0); a27745_9[k] = u32(0);
   }
 #line 65
-  GG_INLINE i64 offset(i64 segment) const { return read_only(&a28964_0[segment]); }
+  GG_INLINE i64 offset(i64 segment) const { return read_only(&a27741_0[segment]); }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
 extern "C" __global__ void __launch_bounds__(128) summarise_foldsegments_chunks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 x0, u64 x1) {
@@ -7830,73 +8521,73 @@ extern "C" __global__ void __launch_bounds__(128) summarise_foldsegments_join(u6
   if (!Faults{w0, w1}.earlier()) gg::join_segments(foldsegments_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15}, x0, x1);
 }
 
-struct map10_program {
+struct map11_program {
   struct T0 { i32 m0; i32 m1; u64 m2; u64 m3; i32 m4; i32 m5; i64 m6; i64 m7; i64 m8; u32 m9; };
   typedef T0 Value;
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; i32 stored0_1; u64 stored0_2; u64 stored0_3; i32 stored0_4; i32 stored0_5; i64 stored0_6; i64 stored0_7; i64 stored0_8; u32 stored0_9; };
-  Faults faults; i64 v28579; i32* a28580_0; i32* a28580_1; u64* a28580_2; u64* a28580_3; i32* a28580_4; i32* a28580_5;
-  i64* a28580_6; i64* a28580_7; i64* a28580_8; u32* a28580_9; i32* a29084_0; i32* a29084_1; u64* a29084_2;
-  u64* a29084_3; i32* a29084_4; i32* a29084_5; i64* a29084_6; i64* a29084_7; i64* a29084_8; u32* a29084_9;
-  i32* a29088_0; i32* a29088_1; u64* a29088_2; u64* a29088_3; i32* a29088_4; i32* a29088_5; i64* a29088_6;
-  i64* a29088_7; i64* a29088_8; u32* a29088_9;
-  GG_INLINE map10_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11) {
-    faults = {w0, w1}; v28579 = i64(w2); a28580_0 = global<i32>(w3 + w4 * 0) + w5;
-    a28580_1 = global<i32>(w3 + w4 * 4) + w5; a28580_2 = global<u64>(w3 + w4 * 8) + w5;
-    a28580_3 = global<u64>(w3 + w4 * 16) + w5; a28580_4 = global<i32>(w3 + w4 * 24) + w5;
-    a28580_5 = global<i32>(w3 + w4 * 28) + w5; a28580_6 = global<i64>(w3 + w4 * 32) + w5;
-    a28580_7 = global<i64>(w3 + w4 * 40) + w5; a28580_8 = global<i64>(w3 + w4 * 48) + w5;
-    a28580_9 = global<u32>(w3 + w4 * 56) + w5; a29084_0 = global<i32>(w6 + w7 * 0) + w8;
-    a29084_1 = global<i32>(w6 + w7 * 4) + w8; a29084_2 = global<u64>(w6 + w7 * 8) + w8;
-    a29084_3 = global<u64>(w6 + w7 * 16) + w8; a29084_4 = global<i32>(w6 + w7 * 24) + w8;
-    a29084_5 = global<i32>(w6 + w7 * 28) + w8; a29084_6 = global<i64>(w6 + w7 * 32) + w8;
-    a29084_7 = global<i64>(w6 + w7 * 40) + w8; a29084_8 = global<i64>(w6 + w7 * 48) + w8;
-    a29084_9 = global<u32>(w6 + w7 * 56) + w8; a29088_0 = global<i32>(w9 + w10 * 0) + w11;
-    a29088_1 = global<i32>(w9 + w10 * 4) + w11; a29088_2 = global<u64>(w9 + w10 * 8) + w11;
-    a29088_3 = global<u64>(w9 + w10 * 16) + w11; a29088_4 = global<i32>(w9 + w10 * 24) + w11;
-    a29088_5 = global<i32>(w9 + w10 * 28) + w11; a29088_6 = global<i64>(w9 + w10 * 32) + w11;
-    a29088_7 = global<i64>(w9 + w10 * 40) + w11; a29088_8 = global<i64>(w9 + w10 * 48) + w11;
-    a29088_9 = global<u32>(w9 + w10 * 56) + w11;
+  Faults faults; i64 v27356; i32* a27357_0; i32* a27357_1; u64* a27357_2; u64* a27357_3; i32* a27357_4; i32* a27357_5;
+  i64* a27357_6; i64* a27357_7; i64* a27357_8; u32* a27357_9; i32* a27861_0; i32* a27861_1; u64* a27861_2;
+  u64* a27861_3; i32* a27861_4; i32* a27861_5; i64* a27861_6; i64* a27861_7; i64* a27861_8; u32* a27861_9;
+  i32* a27865_0; i32* a27865_1; u64* a27865_2; u64* a27865_3; i32* a27865_4; i32* a27865_5; i64* a27865_6;
+  i64* a27865_7; i64* a27865_8; u32* a27865_9;
+  GG_INLINE map11_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11) {
+    faults = {w0, w1}; v27356 = i64(w2); a27357_0 = global<i32>(w3 + w4 * 0) + w5;
+    a27357_1 = global<i32>(w3 + w4 * 4) + w5; a27357_2 = global<u64>(w3 + w4 * 8) + w5;
+    a27357_3 = global<u64>(w3 + w4 * 16) + w5; a27357_4 = global<i32>(w3 + w4 * 24) + w5;
+    a27357_5 = global<i32>(w3 + w4 * 28) + w5; a27357_6 = global<i64>(w3 + w4 * 32) + w5;
+    a27357_7 = global<i64>(w3 + w4 * 40) + w5; a27357_8 = global<i64>(w3 + w4 * 48) + w5;
+    a27357_9 = global<u32>(w3 + w4 * 56) + w5; a27861_0 = global<i32>(w6 + w7 * 0) + w8;
+    a27861_1 = global<i32>(w6 + w7 * 4) + w8; a27861_2 = global<u64>(w6 + w7 * 8) + w8;
+    a27861_3 = global<u64>(w6 + w7 * 16) + w8; a27861_4 = global<i32>(w6 + w7 * 24) + w8;
+    a27861_5 = global<i32>(w6 + w7 * 28) + w8; a27861_6 = global<i64>(w6 + w7 * 32) + w8;
+    a27861_7 = global<i64>(w6 + w7 * 40) + w8; a27861_8 = global<i64>(w6 + w7 * 48) + w8;
+    a27861_9 = global<u32>(w6 + w7 * 56) + w8; a27865_0 = global<i32>(w9 + w10 * 0) + w11;
+    a27865_1 = global<i32>(w9 + w10 * 4) + w11; a27865_2 = global<u64>(w9 + w10 * 8) + w11;
+    a27865_3 = global<u64>(w9 + w10 * 16) + w11; a27865_4 = global<i32>(w9 + w10 * 24) + w11;
+    a27865_5 = global<i32>(w9 + w10 * 28) + w11; a27865_6 = global<i64>(w9 + w10 * 32) + w11;
+    a27865_7 = global<i64>(w9 + w10 * 40) + w11; a27865_8 = global<i64>(w9 + w10 * 48) + w11;
+    a27865_9 = global<u32>(w9 + w10 * 56) + w11;
   }
   GG_INLINE bool contiguous() const { return true; }
   GG_INLINE In fetch(i64 k) const { In in{}; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-    const bool v29090 = k < v28579;
-    i32 v29114; i32 v29115; u64 v29116; u64 v29117; i32 v29118; i32 v29119; i64 v29120; i64 v29121; i64 v29122;
-    u32 v29123;
+    const bool v27867 = k < v27356;
+    i32 v27891; i32 v27892; u64 v27893; u64 v27894; i32 v27895; i32 v27896; i64 v27897; i64 v27898; i64 v27899;
+    u32 v27900;
 #line 65
-    if (v29090) {
+    if (v27867) {
 #line 65
-      const i32 v29091 = a28580_0[k]; const i32 v29092 = a28580_1[k]; const u64 v29093 = a28580_2[k];
+      const i32 v27868 = a27357_0[k]; const i32 v27869 = a27357_1[k]; const u64 v27870 = a27357_2[k];
 #line 65
-      const u64 v29094 = a28580_3[k]; const i32 v29095 = a28580_4[k]; const i32 v29096 = a28580_5[k];
+      const u64 v27871 = a27357_3[k]; const i32 v27872 = a27357_4[k]; const i32 v27873 = a27357_5[k];
 #line 65
-      const i64 v29097 = a28580_6[k]; const i64 v29098 = a28580_7[k]; const i64 v29099 = a28580_8[k];
+      const i64 v27874 = a27357_6[k]; const i64 v27875 = a27357_7[k]; const i64 v27876 = a27357_8[k];
 #line 65
-      const u32 v29100 = a28580_9[k];
-      v29123 = v29100; v29122 = v29099; v29121 = v29098; v29120 = v29097; v29119 = v29096; v29118 = v29095;
-      v29117 = v29094; v29116 = v29093; v29115 = v29092; v29114 = v29091;
+      const u32 v27877 = a27357_9[k];
+      v27900 = v27877; v27899 = v27876; v27898 = v27875; v27897 = v27874; v27896 = v27873; v27895 = v27872;
+      v27894 = v27871; v27893 = v27870; v27892 = v27869; v27891 = v27868;
     } else {
 #line 65
-      const i64 v29102 = u64(k) - u64(v28579); v29123 = read_only(&a29084_9[v29102]);
+      const i64 v27879 = u64(k) - u64(v27356); v27900 = read_only(&a27861_9[v27879]);
 #line 65
-      v29122 = read_only(&a29084_8[v29102]); v29121 = read_only(&a29084_7[v29102]);
+      v27899 = read_only(&a27861_8[v27879]); v27898 = read_only(&a27861_7[v27879]);
 #line 65
-      v29120 = read_only(&a29084_6[v29102]); v29119 = read_only(&a29084_5[v29102]);
+      v27897 = read_only(&a27861_6[v27879]); v27896 = read_only(&a27861_5[v27879]);
 #line 65
-      v29118 = read_only(&a29084_4[v29102]); v29117 = read_only(&a29084_3[v29102]);
+      v27895 = read_only(&a27861_4[v27879]); v27894 = read_only(&a27861_3[v27879]);
 #line 65
-      v29116 = read_only(&a29084_2[v29102]); v29115 = read_only(&a29084_1[v29102]);
+      v27893 = read_only(&a27861_2[v27879]); v27892 = read_only(&a27861_1[v27879]);
 #line 65
-      v29114 = read_only(&a29084_0[v29102]);
+      v27891 = read_only(&a27861_0[v27879]);
     }
-    return {v29114, v29115, v29116, v29117, v29118, v29119, v29120, v29121, v29122, v29123};
+    return {v27891, v27892, v27893, v27894, v27895, v27896, v27897, v27898, v27899, v27900};
   }
   GG_INLINE bool packs() const {
-    return starts_pack(a29088_0, i64(0)) && starts_pack(a29088_1, i64(0)) && starts_pack(a29088_2, i64(0)) && starts_pack(a29088_3, i64(0)) && starts_pack(a29088_4, i64(0)) && starts_pack(a29088_5, i64(0)) && starts_pack(a29088_6, i64(0)) && starts_pack(a29088_7, i64(0)) && starts_pack(a29088_8, i64(0)) && starts_pack(a29088_9, i64(0));
+    return starts_pack(a27865_0, i64(0)) && starts_pack(a27865_1, i64(0)) && starts_pack(a27865_2, i64(0)) && starts_pack(a27865_3, i64(0)) && starts_pack(a27865_4, i64(0)) && starts_pack(a27865_5, i64(0)) && starts_pack(a27865_6, i64(0)) && starts_pack(a27865_7, i64(0)) && starts_pack(a27865_8, i64(0)) && starts_pack(a27865_9, i64(0));
   }
   GG_INLINE Out finish(i64 k, const Value& x) const {
     Out out{};
@@ -7915,72 +8606,72 @@ struct map10_program {
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 65
-    a29088_0[k] = out.stored0_0; a29088_1[k] = out.stored0_1; a29088_2[k] = out.stored0_2; a29088_3[k] = out.stored0_3;
+    a27865_0[k] = out.stored0_0; a27865_1[k] = out.stored0_1; a27865_2[k] = out.stored0_2; a27865_3[k] = out.stored0_3;
 #line 65
-    a29088_4[k] = out.stored0_4; a29088_5[k] = out.stored0_5; a29088_6[k] = out.stored0_6; a29088_7[k] = out.stored0_7;
+    a27865_4[k] = out.stored0_4; a27865_5[k] = out.stored0_5; a27865_6[k] = out.stored0_6; a27865_7[k] = out.stored0_7;
 #line 65
-    a29088_8[k] = out.stored0_8; a29088_9[k] = out.stored0_9;
+    a27865_8[k] = out.stored0_8; a27865_9[k] = out.stored0_9;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 65
-    save_field<V, 1>(a29088_0 + k, out, &Out::stored0_0); save_field<V, 1>(a29088_1 + k, out, &Out::stored0_1);
+    save_field<V, 1>(a27865_0 + k, out, &Out::stored0_0); save_field<V, 1>(a27865_1 + k, out, &Out::stored0_1);
 #line 65
-    save_field<V, 1>(a29088_2 + k, out, &Out::stored0_2); save_field<V, 1>(a29088_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a27865_2 + k, out, &Out::stored0_2); save_field<V, 1>(a27865_3 + k, out, &Out::stored0_3);
 #line 65
-    save_field<V, 1>(a29088_4 + k, out, &Out::stored0_4); save_field<V, 1>(a29088_5 + k, out, &Out::stored0_5);
+    save_field<V, 1>(a27865_4 + k, out, &Out::stored0_4); save_field<V, 1>(a27865_5 + k, out, &Out::stored0_5);
 #line 65
-    save_field<V, 1>(a29088_6 + k, out, &Out::stored0_6); save_field<V, 1>(a29088_7 + k, out, &Out::stored0_7);
+    save_field<V, 1>(a27865_6 + k, out, &Out::stored0_6); save_field<V, 1>(a27865_7 + k, out, &Out::stored0_7);
 #line 65
-    save_field<V, 1>(a29088_8 + k, out, &Out::stored0_8); save_field<V, 1>(a29088_9 + k, out, &Out::stored0_9);
+    save_field<V, 1>(a27865_8 + k, out, &Out::stored0_8); save_field<V, 1>(a27865_9 + k, out, &Out::stored0_9);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-extern "C" __global__ void __launch_bounds__(256) summarise_map10_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1) {
+extern "C" __global__ void __launch_bounds__(256) summarise_map11_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1) {
 #line 65
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, false>(map10_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 1, gg::Unpacked::rarely>(map11_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1);
 }
 
 struct sort2_program {
   struct T0 { i64 m0; u32 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v29157; };
+  struct In { i64 v27934; };
   typedef gg::Key<Value, &Value::m0> Key;
-  Faults faults; i32* a29143_0; i32* a29143_1; u64* a29143_2; u64* a29143_3; i32* a29143_4; i32* a29143_5;
-  i64* a29143_6; i64* a29143_7; i64* a29143_8; u32* a29143_9; i32* a29144_0; i32* a29144_1; u64* a29144_2;
-  u64* a29144_3; i32* a29144_4; i32* a29144_5; i64* a29144_6; i64* a29144_7;
+  Faults faults; i32* a27920_0; i32* a27920_1; u64* a27920_2; u64* a27920_3; i32* a27920_4; i32* a27920_5;
+  i64* a27920_6; i64* a27920_7; i64* a27920_8; u32* a27920_9; i32* a27921_0; i32* a27921_1; u64* a27921_2;
+  u64* a27921_3; i32* a27921_4; i32* a27921_5; i64* a27921_6; i64* a27921_7;
   GG_INLINE sort2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1}; a29143_0 = global<i32>(w2 + w3 * 0) + w4; a29143_1 = global<i32>(w2 + w3 * 4) + w4;
-    a29143_2 = global<u64>(w2 + w3 * 8) + w4; a29143_3 = global<u64>(w2 + w3 * 16) + w4;
-    a29143_4 = global<i32>(w2 + w3 * 24) + w4; a29143_5 = global<i32>(w2 + w3 * 28) + w4;
-    a29143_6 = global<i64>(w2 + w3 * 32) + w4; a29143_7 = global<i64>(w2 + w3 * 40) + w4;
-    a29143_8 = global<i64>(w2 + w3 * 48) + w4; a29143_9 = global<u32>(w2 + w3 * 56) + w4;
-    a29144_0 = global<i32>(w5 + w6 * 0) + w7; a29144_1 = global<i32>(w5 + w6 * 4) + w7;
-    a29144_2 = global<u64>(w5 + w6 * 8) + w7; a29144_3 = global<u64>(w5 + w6 * 16) + w7;
-    a29144_4 = global<i32>(w5 + w6 * 24) + w7; a29144_5 = global<i32>(w5 + w6 * 28) + w7;
-    a29144_6 = global<i64>(w5 + w6 * 32) + w7; a29144_7 = global<i64>(w5 + w6 * 40) + w7;
+    faults = {w0, w1}; a27920_0 = global<i32>(w2 + w3 * 0) + w4; a27920_1 = global<i32>(w2 + w3 * 4) + w4;
+    a27920_2 = global<u64>(w2 + w3 * 8) + w4; a27920_3 = global<u64>(w2 + w3 * 16) + w4;
+    a27920_4 = global<i32>(w2 + w3 * 24) + w4; a27920_5 = global<i32>(w2 + w3 * 28) + w4;
+    a27920_6 = global<i64>(w2 + w3 * 32) + w4; a27920_7 = global<i64>(w2 + w3 * 40) + w4;
+    a27920_8 = global<i64>(w2 + w3 * 48) + w4; a27920_9 = global<u32>(w2 + w3 * 56) + w4;
+    a27921_0 = global<i32>(w5 + w6 * 0) + w7; a27921_1 = global<i32>(w5 + w6 * 4) + w7;
+    a27921_2 = global<u64>(w5 + w6 * 8) + w7; a27921_3 = global<u64>(w5 + w6 * 16) + w7;
+    a27921_4 = global<i32>(w5 + w6 * 24) + w7; a27921_5 = global<i32>(w5 + w6 * 28) + w7;
+    a27921_6 = global<i64>(w5 + w6 * 32) + w7; a27921_7 = global<i64>(w5 + w6 * 40) + w7;
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a29143_8, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a27920_8, i64(0)); }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v29157 = a29143_8[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v27934 = a27920_8[k]; return in; }
 #line 65
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a29143_8 + k, in, &In::v29157); }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a27920_8 + k, in, &In::v27934); }
 #line 65
-  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v29157, u32(k)}; }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v27934, u32(k)}; }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 65
-    const i64 v29163 = i64(x.m1); a29144_0[k] = read_only(&a29143_0[v29163]);
+    const i64 v27940 = i64(x.m1); a27921_0[k] = read_only(&a27920_0[v27940]);
 #line 65
-    a29144_1[k] = read_only(&a29143_1[v29163]); a29144_2[k] = read_only(&a29143_2[v29163]);
+    a27921_1[k] = read_only(&a27920_1[v27940]); a27921_2[k] = read_only(&a27920_2[v27940]);
 #line 65
-    a29144_3[k] = read_only(&a29143_3[v29163]); a29144_4[k] = read_only(&a29143_4[v29163]);
+    a27921_3[k] = read_only(&a27920_3[v27940]); a27921_4[k] = read_only(&a27920_4[v27940]);
 #line 65
-    a29144_5[k] = read_only(&a29143_5[v29163]); a29144_6[k] = read_only(&a29143_6[v29163]);
+    a27921_5[k] = read_only(&a27920_5[v27940]); a27921_6[k] = read_only(&a27920_6[v27940]);
 #line 65
-    a29144_7[k] = read_only(&a29143_7[v29163]);
+    a27921_7[k] = read_only(&a27920_7[v27940]);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
@@ -8003,37 +8694,37 @@ struct sort3_program {
   struct T0 { i64 m0; i64 m1; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v29185; };
+  struct In { i64 v27962; };
   typedef gg::Key<Value, &Value::m0> Key;
-  Faults faults; i32* a29143_0; i32* a29143_1; u64* a29143_2; u64* a29143_3; i32* a29143_4; i32* a29143_5;
-  i64* a29143_6; i64* a29143_7; i64* a29143_8; u32* a29143_9; i32* a29144_0; i32* a29144_1; u64* a29144_2;
-  u64* a29144_3; i32* a29144_4; i32* a29144_5; i64* a29144_6; i64* a29144_7;
+  Faults faults; i32* a27920_0; i32* a27920_1; u64* a27920_2; u64* a27920_3; i32* a27920_4; i32* a27920_5;
+  i64* a27920_6; i64* a27920_7; i64* a27920_8; u32* a27920_9; i32* a27921_0; i32* a27921_1; u64* a27921_2;
+  u64* a27921_3; i32* a27921_4; i32* a27921_5; i64* a27921_6; i64* a27921_7;
   GG_INLINE sort3_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1}; a29143_0 = global<i32>(w2 + w3 * 0) + w4; a29143_1 = global<i32>(w2 + w3 * 4) + w4;
-    a29143_2 = global<u64>(w2 + w3 * 8) + w4; a29143_3 = global<u64>(w2 + w3 * 16) + w4;
-    a29143_4 = global<i32>(w2 + w3 * 24) + w4; a29143_5 = global<i32>(w2 + w3 * 28) + w4;
-    a29143_6 = global<i64>(w2 + w3 * 32) + w4; a29143_7 = global<i64>(w2 + w3 * 40) + w4;
-    a29143_8 = global<i64>(w2 + w3 * 48) + w4; a29143_9 = global<u32>(w2 + w3 * 56) + w4;
-    a29144_0 = global<i32>(w5 + w6 * 0) + w7; a29144_1 = global<i32>(w5 + w6 * 4) + w7;
-    a29144_2 = global<u64>(w5 + w6 * 8) + w7; a29144_3 = global<u64>(w5 + w6 * 16) + w7;
-    a29144_4 = global<i32>(w5 + w6 * 24) + w7; a29144_5 = global<i32>(w5 + w6 * 28) + w7;
-    a29144_6 = global<i64>(w5 + w6 * 32) + w7; a29144_7 = global<i64>(w5 + w6 * 40) + w7;
+    faults = {w0, w1}; a27920_0 = global<i32>(w2 + w3 * 0) + w4; a27920_1 = global<i32>(w2 + w3 * 4) + w4;
+    a27920_2 = global<u64>(w2 + w3 * 8) + w4; a27920_3 = global<u64>(w2 + w3 * 16) + w4;
+    a27920_4 = global<i32>(w2 + w3 * 24) + w4; a27920_5 = global<i32>(w2 + w3 * 28) + w4;
+    a27920_6 = global<i64>(w2 + w3 * 32) + w4; a27920_7 = global<i64>(w2 + w3 * 40) + w4;
+    a27920_8 = global<i64>(w2 + w3 * 48) + w4; a27920_9 = global<u32>(w2 + w3 * 56) + w4;
+    a27921_0 = global<i32>(w5 + w6 * 0) + w7; a27921_1 = global<i32>(w5 + w6 * 4) + w7;
+    a27921_2 = global<u64>(w5 + w6 * 8) + w7; a27921_3 = global<u64>(w5 + w6 * 16) + w7;
+    a27921_4 = global<i32>(w5 + w6 * 24) + w7; a27921_5 = global<i32>(w5 + w6 * 28) + w7;
+    a27921_6 = global<i64>(w5 + w6 * 32) + w7; a27921_7 = global<i64>(w5 + w6 * 40) + w7;
   }
-  GG_INLINE bool contiguous() const { return starts_pack(a29143_8, i64(0)); }
+  GG_INLINE bool contiguous() const { return starts_pack(a27920_8, i64(0)); }
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE In fetch(i64 k) const { In in{}; in.v29185 = a29143_8[k]; return in; }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v27962 = a27920_8[k]; return in; }
 #line 65
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a29143_8 + k, in, &In::v29185); }
-  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v29185, k}; }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a27920_8 + k, in, &In::v27962); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v27962, k}; }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 65
-    a29144_0[k] = read_only(&a29143_0[x.m1]); a29144_1[k] = read_only(&a29143_1[x.m1]);
+    a27921_0[k] = read_only(&a27920_0[x.m1]); a27921_1[k] = read_only(&a27920_1[x.m1]);
 #line 65
-    a29144_2[k] = read_only(&a29143_2[x.m1]); a29144_3[k] = read_only(&a29143_3[x.m1]);
+    a27921_2[k] = read_only(&a27920_2[x.m1]); a27921_3[k] = read_only(&a27920_3[x.m1]);
 #line 65
-    a29144_4[k] = read_only(&a29143_4[x.m1]); a29144_5[k] = read_only(&a29143_5[x.m1]);
+    a27921_4[k] = read_only(&a27920_4[x.m1]); a27921_5[k] = read_only(&a27920_5[x.m1]);
 #line 65
-    a29144_6[k] = read_only(&a29143_6[x.m1]); a29144_7[k] = read_only(&a29143_7[x.m1]);
+    a27921_6[k] = read_only(&a27920_6[x.m1]); a27921_7[k] = read_only(&a27920_7[x.m1]);
   }
 };
 #line 65 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
@@ -8055,13 +8746,13 @@ extern "C" __global__ void __launch_bounds__(256, 3) summarise_sort3_pass(u64 w0
 struct single2_program {
   struct T0 { i64 m0; };
   typedef T0 Value;
-  Faults faults; i64 v26491; i64* a29203_0;
+  Faults faults; i64 v25123; i64* a27980_0;
   GG_INLINE single2_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    faults = {w0, w1}; v26491 = i64(w2); a29203_0 = global<i64>(w3);
+    faults = {w0, w1}; v25123 = i64(w2); a27980_0 = global<i64>(w3);
   }
-  GG_INLINE Value get() const { return {v26491}; }
+  GG_INLINE Value get() const { return {v25123}; }
 #line 38 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"
-  GG_INLINE void store(i64 k, const Value& x) const { a29203_0[k] = x.m0; }
+  GG_INLINE void store(i64 k, const Value& x) const { a27980_0[k] = x.m0; }
   GG_INLINE void run() const { store(0, get()); }
 };
 #line 38 "/_/github.com/gpugen/gpugen/example/stations/kernels.go"

@@ -73,7 +73,7 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 		ends2 := c.Alloc(1, 8)
 		// kernels.go:39: fold
 		c.Args(text.Ptr(), uint64(textLen), ends2.Ptr(), uint64(text.Len))
-		plan.Fold{OneBlockIndex: 1, WavesIndex: 2, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(textLen))
+		plan.Fold{OneBlockIndex: 2, WavesIndex: 3, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(textLen))
 		c.Keep(ends, ends2)
 		var fetched [1]uint64
 		c.Fetch(ends2, fetched[:])
@@ -84,7 +84,7 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 	ends2 := c.Alloc(int(v2), 8)
 	// kernels.go:39: filter
 	c.Args(text.Ptr(), ends2.Ptr(), ends.Ptr())
-	plan.Filter{Chain: plan.Chain{Entry: 1, ItemsIndex: 3, AheadIndex: 4, ValueBytes: 2, Step: 32}}.Launch(c, int(textLen))
+	plan.Filter{Chain: plan.Chain{Entry: 1, ItemsIndex: 4, AheadIndex: 5, ValueBytes: 2, Step: 32}}.Launch(c, int(textLen))
 	c.Keep(ends2, ends)
 	var fetched [1]uint64
 	c.Fetch(ends, fetched[:])
@@ -92,21 +92,22 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 	v4 := int64(fetched[0])
 	v5 := int64(bits.Len(uint(uint64(v4))))
 	v6 := uint64(max(v5-24, max(min(v5-19, 8), 4))) & 63
+	hashLength := int64(c.Size(0))
 	v7 := v4 - 1
-	v8 := abi.Select(v4 < 32768, 0, (v7>>v6)+1)
+	v8 := abi.Select(v4 < hashLength, 0, (v7>>v6)+1)
 	temp := c.Alloc(int(v8), 48)
 	// kernels.go:65: map
 	c.Args(cancelFlag, v6, uint64(v7), ends2.Ptr(), uint64(textLen), text.Ptr(), uint64(firstLine), temp.Base, uint64(temp.Stride), uint64(temp.Offset))
-	plan.Map{Entry: 2, ThreadsIndex: 5, LeastThreads: 64}.Launch(c, int(v8))
+	plan.Map{Entry: 2, ThreadsIndex: 6, LeastThreads: 64}.Launch(c, int(v8))
 	c.Keep(ends2, temp)
 	v9 := int64(bits.Len(uint(uint64(v8))))
 	v10 := uint64(min(max(v9-1, 1), 31))
 	v11 := (min(v8, 1) * 4) << v10
-	abi.Check(v11 >= 0, 84, v11, 0)
+	abi.Check(v11 >= 0, 94, v11, 0)
 	temp2 := c.Alloc(int(v11), 4)
 	// kernels.go:65: map2
 	c.Args(temp2.Ptr())
-	plan.Map{Entry: 3, ThreadsIndex: 6, LeastThreads: 64}.Launch(c, int(v11))
+	plan.Map{Entry: 3, ThreadsIndex: 7, LeastThreads: 64}.Launch(c, int(v11))
 	c.Keep(ends2, temp, temp2)
 	// kernels.go:65: permute
 	c.Args(cancelFlag, temp.Base, uint64(temp.Stride), uint64(temp.Offset), uint64(textLen), text.Ptr(), v10, temp2.Ptr())
@@ -115,12 +116,12 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 	temp3 := c.Alloc(int(v8), 8)
 	// kernels.go:65: map3
 	c.Args(cancelFlag, temp.Base, uint64(temp.Stride), uint64(temp.Offset), uint64(textLen), text.Ptr(), v10, temp2.Ptr(), v6, uint64(v7), temp3.Ptr())
-	plan.Map{Entry: 5, ThreadsIndex: 7, LeastThreads: 64}.Launch(c, int(v8))
+	plan.Map{Entry: 5, ThreadsIndex: 8, LeastThreads: 64}.Launch(c, int(v8))
 	c.Keep(ends2, temp3, temp)
 	temp4 := c.Alloc(0, 60)
 	// kernels.go:65: map4
 	c.Args(temp4.Base, uint64(temp4.Stride), uint64(temp4.Offset))
-	plan.Map{Entry: 6, ThreadsIndex: 8, LeastThreads: 64}.Launch(c, 0)
+	plan.Map{Entry: 6, ThreadsIndex: 9, LeastThreads: 64}.Launch(c, 0)
 	c.Keep(ends2, temp3, temp4, temp)
 	v12, v13 := int64(0), temp4
 	if v8 > 0 {
@@ -131,7 +132,7 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 			temp6 := c.Alloc(1, 8)
 			// kernels.go:65: fold2
 			c.Args(temp3.Ptr(), temp6.Ptr())
-			plan.Fold{BlocksEntry: 7, OneBlockIndex: 9, WavesIndex: 10, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(v8))
+			plan.Fold{BlocksEntry: 7, OneBlockIndex: 10, WavesIndex: 11, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(v8))
 			c.Keep(ends2, temp3, temp5, temp, temp6)
 			var fetched2 [1]uint64
 			c.Fetch(temp6, fetched2[:])
@@ -142,7 +143,7 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 		temp6 := c.Alloc(int(v15), 60)
 		// kernels.go:65: filter2
 		c.Args(temp.Base, uint64(temp.Stride), uint64(temp.Offset), temp3.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp5.Ptr())
-		plan.Filter{Chain: plan.Chain{Entry: 8, ItemsIndex: 11, AheadIndex: 12, ValueBytes: 64, Step: 1}}.Launch(c, int(v8))
+		plan.Filter{Chain: plan.Chain{Entry: 8, ItemsIndex: 12, AheadIndex: 13, ValueBytes: 64, Step: 1}}.Launch(c, int(v8))
 		c.Keep(ends2, temp3, temp6, temp5)
 		var fetched2 [1]uint64
 		c.Fetch(temp5, fetched2[:])
@@ -154,12 +155,12 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 	v19 := uint64(min(max(min(int64(bits.Len(uint(uint64(v18))))+5, v9+1), 1), 31))
 	v20 := min(v18, 1)
 	v21 := (v20 * 4) << v19
-	abi.Check(v21 >= 0, 84, v21, 0)
+	abi.Check(v21 >= 0, 94, v21, 0)
 	v22 := max(v21, 0)
 	temp5 := c.Alloc(int(v22), 4)
 	// kernels.go:65: map5
 	c.Args(temp5.Ptr())
-	plan.Map{Entry: 9, ThreadsIndex: 13, LeastThreads: 64}.Launch(c, int(v22))
+	plan.Map{Entry: 9, ThreadsIndex: 14, LeastThreads: 64}.Launch(c, int(v22))
 	c.Keep(ends2, temp3, v13, temp5)
 	// kernels.go:65: permute2
 	c.Args(cancelFlag, v13.Base, uint64(v13.Stride), uint64(v13.Offset), uint64(textLen), text.Ptr(), v19, temp5.Ptr())
@@ -169,172 +170,183 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 	temp6 := c.Alloc(int(v23), 60)
 	// kernels.go:65: map6
 	c.Args(uint64(v18), v13.Base, uint64(v13.Stride), uint64(v13.Offset), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset))
-	plan.Map{Entry: 11, ThreadsIndex: 14, LeastThreads: 64}.Launch(c, int(v23))
+	plan.Map{Entry: 11, ThreadsIndex: 15, LeastThreads: 64}.Launch(c, int(v23))
 	c.Keep(ends2, temp3, temp5, v13, temp6)
 	// kernels.go:65: permute3
 	c.Args(cancelFlag, ends2.Ptr(), uint64(v4*v20), uint64(textLen), text.Ptr(), uint64(firstLine), v19, temp5.Ptr(), v13.Base, uint64(v13.Stride), uint64(v13.Offset), v6, temp3.Ptr(), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), uint64(ends2.Len))
-	plan.Permute{PrivateEntry: 12, CachedEntry: 13, TableBytesIndex: 15, WindowsIndex: 16, ReuseIndex: 17, CopiesIndex: 18, CellBytes: 40}.Launch(c, int(v4*v20), int(v23))
+	plan.Permute{PrivateEntry: 12, CachedEntry: 13, TableBytesIndex: 16, WindowsIndex: 17, ReuseIndex: 18, CopiesIndex: 19, CellBytes: 40}.Launch(c, int(v4*v20), int(v23))
 	c.Keep(temp6, ends2, temp3, temp5, v13)
-	temp7 := c.Alloc(0, 60)
-	// kernels.go:65: map7
-	c.Args(temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
-	plan.Map{Entry: 14, ThreadsIndex: 19, LeastThreads: 64}.Launch(c, 0)
-	c.Keep(temp6, temp7, ends2, temp3, temp5, v13)
-	v24 := v18 == 0
-	temp8 := c.Alloc(1, 8)
-	// kernels.go:65: single
-	c.Args(abi.Select[uint64](v24, 1, 0), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp8.Ptr())
-	plan.Single{Entry: 15}.Launch(c)
-	c.Keep(temp6, temp7, ends2, temp3, temp5, v13, temp8)
-	var fetched2 [1]uint64
-	c.Fetch(temp8, fetched2[:])
-	abi.LeaveIf(c.Failed())
-	v25 := int64(fetched2[0])
-	v26, v27 := int64(0), temp7
-	if v25 == 1 {
-		temp9 := c.Alloc(1, 8)
-		v28 := c.Fits(-1, int(v4), 60)
-		v29 := v4
-		if !v28 {
-			temp10 := c.Alloc(1, 8)
-			// kernels.go:65: fold3
-			c.Args(cancelFlag, ends2.Ptr(), uint64(textLen), text.Ptr(), uint64(firstLine), uint64(v18), v6, temp3.Ptr(), v19, temp5.Ptr(), v13.Base, uint64(v13.Stride), uint64(v13.Offset), temp10.Ptr())
-			plan.Fold{BlocksEntry: 16, OneBlockIndex: 20, WavesIndex: 21, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(v4))
-			c.Keep(temp6, temp9, ends2, temp3, temp5, v13, temp10)
+	var v24 int64
+	var v25 abi.Array
+	if v18 == 0 {
+		temp7 := c.Alloc(int(v4), 60)
+		// kernels.go:65: map7
+		c.Args(cancelFlag, ends2.Ptr(), uint64(textLen), text.Ptr(), uint64(firstLine), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
+		plan.Map{Entry: 14, ThreadsIndex: 20, LeastThreads: 64}.Launch(c, int(v4))
+		c.Keep(temp6, temp7)
+		v24, v25 = v4, temp7
+	} else {
+		temp7 := c.Alloc(1, 8)
+		// kernels.go:65: single
+		c.Args(uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Ptr())
+		plan.Single{Entry: 15}.Launch(c)
+		c.Keep(temp6, ends2, temp3, temp5, v13, temp7)
+		var fetched2 [1]uint64
+		c.Fetch(temp7, fetched2[:])
+		abi.LeaveIf(c.Failed())
+		v26 := int64(fetched2[0])
+		if v26 == 1 {
+			temp8 := c.Alloc(0, 60)
+			// kernels.go:65: map8
+			c.Args(temp8.Base, uint64(temp8.Stride), uint64(temp8.Offset))
+			plan.Map{Entry: 16, ThreadsIndex: 21, LeastThreads: 64}.Launch(c, 0)
+			c.Keep(temp6, temp8)
+			v24, v25 = 0, temp8
+		} else {
+			temp8 := c.Alloc(1, 8)
+			v27 := c.Fits(-1, int(v4), 60)
+			v28 := v4
+			if !v27 {
+				temp9 := c.Alloc(1, 8)
+				// kernels.go:65: fold3
+				c.Args(cancelFlag, ends2.Ptr(), uint64(textLen), text.Ptr(), uint64(firstLine), v6, temp3.Ptr(), v19, temp5.Ptr(), v13.Base, uint64(v13.Stride), uint64(v13.Offset), temp9.Ptr())
+				plan.Fold{BlocksEntry: 17, OneBlockIndex: 22, WavesIndex: 23, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(v4))
+				c.Keep(temp6, temp8, ends2, temp3, temp5, v13, temp9)
+				var fetched3 [1]uint64
+				c.Fetch(temp9, fetched3[:])
+				abi.LeaveIf(c.Failed())
+				v29 := int64(fetched3[0])
+				v28 = v29
+			}
+			temp9 := c.Alloc(int(v28), 60)
+			// kernels.go:65: filter3
+			c.Args(uint64(temp9.Len), cancelFlag, ends2.Ptr(), uint64(textLen), text.Ptr(), uint64(firstLine), v6, temp3.Ptr(), v19, temp5.Ptr(), v13.Base, uint64(v13.Stride), uint64(v13.Offset), temp9.Base, uint64(temp9.Stride), uint64(temp9.Offset), temp8.Ptr())
+			plan.Filter{Chain: plan.Chain{Entry: 18, ItemsIndex: 24, AheadIndex: 25, ValueBytes: 64, Step: 1}}.Launch(c, int(v4))
+			c.Keep(temp6, temp9, temp8)
 			var fetched3 [1]uint64
-			c.Fetch(temp10, fetched3[:])
+			c.Fetch(temp8, fetched3[:])
 			abi.LeaveIf(c.Failed())
 			v30 := int64(fetched3[0])
-			v29 = v30
+			v24, v25 = v30, temp9
 		}
-		temp10 := c.Alloc(int(v29), 60)
-		// kernels.go:65: filter3
-		c.Args(uint64(temp10.Len), cancelFlag, ends2.Ptr(), uint64(textLen), text.Ptr(), uint64(firstLine), uint64(v18), v6, temp3.Ptr(), v19, temp5.Ptr(), v13.Base, uint64(v13.Stride), uint64(v13.Offset), temp10.Base, uint64(temp10.Stride), uint64(temp10.Offset), temp9.Ptr())
-		plan.Filter{Chain: plan.Chain{Entry: 17, ItemsIndex: 22, AheadIndex: 23, ValueBytes: 64, Step: 1}}.Launch(c, int(v4))
-		c.Keep(temp6, temp10, temp9)
-		var fetched3 [1]uint64
-		c.Fetch(temp9, fetched3[:])
-		abi.LeaveIf(c.Failed())
-		v31 := int64(fetched3[0])
-		v26, v27 = v31, temp10
 	}
-	v32, v33 := v18, temp6
-	if v26 > 0 {
-		v34 := v18 + v26
-		temp9 := c.Alloc(int(v34), 18)
-		temp10 := c.Alloc(int(v34), 16)
-		// kernels.go:65: map8
-		c.Args(cancelFlag, uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v27.Base, uint64(v27.Stride), uint64(v27.Offset), uint64(textLen), text.Ptr(), temp9.Base, uint64(temp9.Stride), uint64(temp9.Offset), temp10.Base, uint64(temp10.Stride), uint64(temp10.Offset))
-		plan.Map{Entry: 18, ThreadsIndex: 24, LeastThreads: 64}.Launch(c, int(v34))
-		c.Keep(temp6, v27, temp9, temp10)
-		temp11 := c.Alloc(int(v34), 16)
-		// kernels.go:65: sort
-		c.Args(temp9.Base, uint64(temp9.Stride), uint64(temp9.Offset), temp10.Base, uint64(temp10.Stride), uint64(temp10.Offset), temp11.Base, uint64(temp11.Stride), uint64(temp11.Offset))
-		plan.Sort{TileEntry: 19, CountEntry: 20, PassEntry: 21, ValueBytes: 16, KeyBytes: 8}.Launch(c, int(v34))
-		c.Keep(temp6, v27, temp11)
-		temp12 := c.Alloc(0, 60)
+	v31, v32 := v18, temp6
+	if v24 > 0 {
+		v33 := v18 + v24
+		temp7 := c.Alloc(int(v33), 18)
+		temp8 := c.Alloc(int(v33), 16)
 		// kernels.go:65: map9
-		c.Args(temp12.Base, uint64(temp12.Stride), uint64(temp12.Offset))
-		plan.Map{Entry: 22, ThreadsIndex: 25, LeastThreads: 64}.Launch(c, 0)
-		c.Keep(temp6, v27, temp12, temp11)
-		i, v35, acc, v36 := int64(0), temp12, v34, temp11
-		var v37 int64
-		var v38 abi.Array
+		c.Args(cancelFlag, uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v25.Base, uint64(v25.Stride), uint64(v25.Offset), uint64(textLen), text.Ptr(), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset), temp8.Base, uint64(temp8.Stride), uint64(temp8.Offset))
+		plan.Map{Entry: 19, ThreadsIndex: 26, LeastThreads: 64}.Launch(c, int(v33))
+		c.Keep(temp6, v25, temp7, temp8)
+		temp9 := c.Alloc(int(v33), 16)
+		// kernels.go:65: sort
+		c.Args(temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset), temp8.Base, uint64(temp8.Stride), uint64(temp8.Offset), temp9.Base, uint64(temp9.Stride), uint64(temp9.Offset))
+		plan.Sort{TileEntry: 20, CountEntry: 21, PassEntry: 22, ValueBytes: 16, KeyBytes: 8}.Launch(c, int(v33))
+		c.Keep(temp6, v25, temp9)
+		temp10 := c.Alloc(0, 60)
+		// kernels.go:65: map10
+		c.Args(temp10.Base, uint64(temp10.Stride), uint64(temp10.Offset))
+		plan.Map{Entry: 23, ThreadsIndex: 27, LeastThreads: 64}.Launch(c, 0)
+		c.Keep(temp6, v25, temp10, temp9)
+		i, v34, acc, v35 := int64(0), temp10, v33, temp9
+		var v36 int64
+		var v37 abi.Array
 		for {
 			abi.LeaveIf(c.Failed())
-			temp13 := c.Alloc(1, 8)
+			temp11 := c.Alloc(1, 8)
+			v38 := c.Fits(-1, int(acc), 16)
 			v39 := c.Fits(-1, int(acc), 16)
-			v40 := c.Fits(-1, int(acc), 16)
-			v41, v42 := acc, acc
-			if !(v39 && v40) {
-				temp14 := c.Alloc(1, 8)
+			v40, v41 := acc, acc
+			if !(v38 && v39) {
+				temp12 := c.Alloc(1, 8)
 				// kernels.go:65: fold4
-				c.Args(cancelFlag, v36.Base, uint64(v36.Stride), uint64(v36.Offset), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v27.Base, uint64(v27.Stride), uint64(v27.Offset), uint64(textLen), text.Ptr(), temp14.Ptr())
-				plan.Fold{BlocksEntry: 23, OneBlockIndex: 26, WavesIndex: 27, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(acc))
-				c.Keep(temp6, v27, v35, temp13, v36, temp14)
-				var fetched3 [1]uint64
-				c.Fetch(temp14, fetched3[:])
+				c.Args(cancelFlag, v35.Base, uint64(v35.Stride), uint64(v35.Offset), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v25.Base, uint64(v25.Stride), uint64(v25.Offset), uint64(textLen), text.Ptr(), temp12.Ptr())
+				plan.Fold{BlocksEntry: 24, OneBlockIndex: 28, WavesIndex: 29, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(acc))
+				c.Keep(temp6, v25, v34, temp11, v35, temp12)
+				var fetched2 [1]uint64
+				c.Fetch(temp12, fetched2[:])
 				abi.LeaveIf(c.Failed())
-				v43 := int64(fetched3[0])
-				v41, v42 = v43, acc-v43
+				v42 := int64(fetched2[0])
+				v40, v41 = v42, acc-v42
 			}
-			temp14 := c.Alloc(int(v41), 16)
-			temp15 := c.Alloc(int(v42), 16)
+			temp12 := c.Alloc(int(v40), 16)
+			temp13 := c.Alloc(int(v41), 16)
 			// kernels.go:65: filter4
-			c.Args(uint64(temp14.Len), uint64(temp15.Len), cancelFlag, v36.Base, uint64(v36.Stride), uint64(v36.Offset), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v27.Base, uint64(v27.Stride), uint64(v27.Offset), uint64(textLen), text.Ptr(), temp14.Base, uint64(temp14.Stride), uint64(temp14.Offset), temp13.Ptr(), temp15.Base, uint64(temp15.Stride), uint64(temp15.Offset))
-			plan.Filter{Chain: plan.Chain{Entry: 24, ItemsIndex: 28, AheadIndex: 29, ValueBytes: 24, Step: 1}}.Launch(c, int(acc))
-			c.Keep(temp6, v27, temp15, v35, temp14, temp13)
-			var fetched3 [1]uint64
-			c.Fetch(temp13, fetched3[:])
+			c.Args(uint64(temp12.Len), uint64(temp13.Len), cancelFlag, v35.Base, uint64(v35.Stride), uint64(v35.Offset), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v25.Base, uint64(v25.Stride), uint64(v25.Offset), uint64(textLen), text.Ptr(), temp12.Base, uint64(temp12.Stride), uint64(temp12.Offset), temp11.Ptr(), temp13.Base, uint64(temp13.Stride), uint64(temp13.Offset))
+			plan.Filter{Chain: plan.Chain{Entry: 25, ItemsIndex: 30, AheadIndex: 31, ValueBytes: 24, Step: 1}}.Launch(c, int(acc))
+			c.Keep(temp6, v25, temp13, v34, temp12, temp11)
+			var fetched2 [1]uint64
+			c.Fetch(temp11, fetched2[:])
 			abi.LeaveIf(c.Failed())
-			v44 := int64(fetched3[0])
-			v45 := acc - v44
-			v46 := v44 + 1
-			abi.Check(v46 >= 0, 84, v46, 0)
-			temp16 := c.Alloc(1, 8)
-			v47 := c.Fits(-1, int(v46), 8)
-			v48 := v46
-			if !v47 {
-				temp17 := c.Alloc(1, 8)
+			v43 := int64(fetched2[0])
+			v44 := acc - v43
+			v45 := v43 + 1
+			abi.Check(v45 >= 0, 94, v45, 0)
+			temp14 := c.Alloc(1, 8)
+			v46 := c.Fits(-1, int(v45), 8)
+			v47 := v45
+			if !v46 {
+				temp15 := c.Alloc(1, 8)
 				// kernels.go:65: fold5
-				c.Args(cancelFlag, uint64(v44), temp14.Base, uint64(temp14.Stride), uint64(temp14.Offset), temp17.Ptr())
-				plan.Fold{BlocksEntry: 25, OneBlockIndex: 30, WavesIndex: 31, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(v46))
-				c.Keep(temp6, v27, temp15, v35, temp14, temp16, temp17)
-				var fetched4 [1]uint64
-				c.Fetch(temp17, fetched4[:])
+				c.Args(cancelFlag, uint64(v43), temp12.Base, uint64(temp12.Stride), uint64(temp12.Offset), temp15.Ptr())
+				plan.Fold{BlocksEntry: 26, OneBlockIndex: 32, WavesIndex: 33, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(v45))
+				c.Keep(temp6, v25, temp13, v34, temp12, temp14, temp15)
+				var fetched3 [1]uint64
+				c.Fetch(temp15, fetched3[:])
 				abi.LeaveIf(c.Failed())
-				v49 := int64(fetched4[0])
-				v48 = v49
+				v48 := int64(fetched3[0])
+				v47 = v48
 			}
-			temp17 := c.Alloc(int(v48), 8)
+			temp15 := c.Alloc(int(v47), 8)
 			// kernels.go:65: filter5
-			c.Args(temp14.Base, uint64(temp14.Stride), uint64(temp14.Offset), uint64(v46), uint64(v44), temp17.Ptr(), temp16.Ptr(), uint64(temp14.Len))
-			plan.Filter{Chain: plan.Chain{Entry: 26, ItemsIndex: 32, AheadIndex: 33, ValueBytes: 2, Step: 8}}.Launch(c, int(v46))
-			c.Keep(temp6, v27, temp15, v35, temp17, temp14, temp16)
-			var fetched4 [1]uint64
-			c.Fetch(temp16, fetched4[:])
+			c.Args(temp12.Base, uint64(temp12.Stride), uint64(temp12.Offset), uint64(v45), uint64(v43), temp15.Ptr(), temp14.Ptr(), uint64(temp12.Len))
+			plan.Filter{Chain: plan.Chain{Entry: 27, ItemsIndex: 34, AheadIndex: 35, ValueBytes: 2, Step: 8}}.Launch(c, int(v45))
+			c.Keep(temp6, v25, temp13, v34, temp15, temp12, temp14)
+			var fetched3 [1]uint64
+			c.Fetch(temp14, fetched3[:])
 			abi.LeaveIf(c.Failed())
-			v50 := int64(fetched4[0])
-			v51 := max(v50-1, 0)
-			temp18 := c.Alloc(int(v51), 60)
+			v49 := int64(fetched3[0])
+			v50 := max(v49-1, 0)
+			temp16 := c.Alloc(int(v50), 60)
 			// kernels.go:65: foldsegments
-			c.Args(temp14.Base, uint64(temp14.Stride), uint64(temp14.Offset), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v27.Base, uint64(v27.Stride), uint64(v27.Offset), temp18.Base, uint64(temp18.Stride), uint64(temp18.Offset), temp17.Ptr())
-			plan.FoldSegments{ChunksEntry: 27, JoinEntry: 28, OneBlockIndex: 34, WavesIndex: 35, SeamBytes: 144}.Launch(c, int(v51), int(v44))
-			c.Keep(temp6, v27, temp15, v35, temp18)
-			v52 := i + v51
-			abi.Check(v52 >= 0, 85, i, v51)
-			v53 := max(v52, 0)
-			temp19 := c.Alloc(int(v53), 60)
-			// kernels.go:65: map10
-			c.Args(uint64(i), v35.Base, uint64(v35.Stride), uint64(v35.Offset), temp18.Base, uint64(temp18.Stride), uint64(temp18.Offset), temp19.Base, uint64(temp19.Stride), uint64(temp19.Offset))
-			plan.Map{Entry: 29, ThreadsIndex: 36, LeastThreads: 64}.Launch(c, int(v53))
-			c.Keep(temp6, v27, temp19, temp15)
-			if v45 == 0 {
-				v37, v38 = v53, temp19
+			c.Args(temp12.Base, uint64(temp12.Stride), uint64(temp12.Offset), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), v25.Base, uint64(v25.Stride), uint64(v25.Offset), temp16.Base, uint64(temp16.Stride), uint64(temp16.Offset), temp15.Ptr())
+			plan.FoldSegments{ChunksEntry: 28, JoinEntry: 29, OneBlockIndex: 36, WavesIndex: 37, SeamBytes: 144}.Launch(c, int(v50), int(v43))
+			c.Keep(temp6, v25, temp13, v34, temp16)
+			v51 := i + v50
+			abi.Check(v51 >= 0, 95, i, v50)
+			v52 := max(v51, 0)
+			temp17 := c.Alloc(int(v52), 60)
+			// kernels.go:65: map11
+			c.Args(uint64(i), v34.Base, uint64(v34.Stride), uint64(v34.Offset), temp16.Base, uint64(temp16.Stride), uint64(temp16.Offset), temp17.Base, uint64(temp17.Stride), uint64(temp17.Offset))
+			plan.Map{Entry: 30, ThreadsIndex: 38, LeastThreads: 64}.Launch(c, int(v52))
+			c.Keep(temp6, v25, temp17, temp13)
+			if v44 == 0 {
+				v36, v37 = v52, temp17
 				break
 			}
-			i, v35, acc, v36 = v53, temp19, v45, temp15
+			i, v34, acc, v35 = v52, temp17, v44, temp13
 		}
-		v32, v33 = v37, v38
+		v31, v32 = v36, v37
 	}
-	shortLength := int64(c.Size(0))
-	result := c.Result(0, int(v32), 1)
-	if shortLength >= v32 {
+	shortLength := int64(c.Size(1))
+	result := c.Result(0, int(v31), 1)
+	if shortLength >= v31 {
 		// kernels.go:65: sort2
-		c.Args(v33.Base, uint64(v33.Stride), uint64(v33.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
-		plan.Sort{TileEntry: 30, CountEntry: 31, PassEntry: 32, ValueBytes: 16, KeyBytes: 8}.Launch(c, int(v32))
+		c.Args(v32.Base, uint64(v32.Stride), uint64(v32.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
+		plan.Sort{TileEntry: 31, CountEntry: 32, PassEntry: 33, ValueBytes: 16, KeyBytes: 8}.Launch(c, int(v31))
 		c.Keep(result)
 	} else {
 		// kernels.go:65: sort3
-		c.Args(v33.Base, uint64(v33.Stride), uint64(v33.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
-		plan.Sort{TileEntry: 33, CountEntry: 34, PassEntry: 35, ValueBytes: 16, KeyBytes: 8}.Launch(c, int(v32))
+		c.Args(v32.Base, uint64(v32.Stride), uint64(v32.Offset), result.Base, uint64(result.Stride), uint64(result.Offset))
+		plan.Sort{TileEntry: 34, CountEntry: 35, PassEntry: 36, ValueBytes: 16, KeyBytes: 8}.Launch(c, int(v31))
 		c.Keep(result)
 	}
 	result2 := c.Result(1, 1, 1)
 	// kernels.go:38: single2
 	c.Args(uint64(v4), result2.Ptr())
-	plan.Single{Entry: 36}.Launch(c)
-	c.Return(0, result, int(v32))
+	plan.Single{Entry: 37}.Launch(c)
+	c.Return(0, result, int(v31))
 	c.Return(1, result2)
 }
 
@@ -418,8 +430,9 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 	v17 := ends[0]
 	v18 := int64(bits.Len(uint(uint64(v17))))
 	v19 := uint64(max(v18-24, max(min(v18-19, 8), 4))) & 63
+	hashLength := int64(c.Size(0))
 	v20 := v17 - 1
-	v21 := abi.Select(v17 < 32768, 0, (v20>>v19)+1)
+	v21 := abi.Select(v17 < hashLength, 0, (v20>>v19)+1)
 	temp := abi.Make[gpugenElement0](c, int(v21))
 	// kernels.go:65
 	c.Share(v21, 3153, true, func(lo, hi int64) {
@@ -509,7 +522,7 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 	v38 := int64(bits.Len(uint(uint64(v21))))
 	v39 := uint64(min(max(v38-1, 1), 31))
 	v40 := (min(v21, 1) * 4) << v39
-	abi.Check(v40 >= 0, 84, v40, 0)
+	abi.Check(v40 >= 0, 94, v40, 0)
 	v41 := v21 * 4
 	temp2 := abi.Make[int32](c, int(v40))
 	// kernels.go:65
@@ -785,7 +798,7 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 	v114 := uint64(min(max(min(int64(bits.Len(uint(uint64(v113))))+5, v38+1), 1), 31))
 	v115 := min(v113, 1)
 	v116 := (v115 * 4) << v114
-	abi.Check(v116 >= 0, 84, v116, 0)
+	abi.Check(v116 >= 0, 94, v116, 0)
 	v117 := max(v116, 0)
 	v118 := v113 * 4
 	temp5 := abi.Make[int32](c, int(v117))
@@ -1110,44 +1123,132 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 		})
 	}
 	c.KeepSlices(abi.Start(temp6), abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v94))
-	temp9 := abi.Make[gpugenElement1](c, 0)
-	// kernels.go:65
-	c.Share(0, 2, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		temp9Part := temp9[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
-			temp9Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
-		}
-	})
-	c.KeepSlices(abi.Start(temp6), abi.Start(temp9), abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v94))
-	v202 := true
-	if v113 != 0 {
-		v202 = temp6[v113].f9 != 0
-	}
-	v203, v204 := int64(0), temp9
-	if v202 {
-		temp10 := abi.Make[int64](c, 1)
-		v205 := max(int64(uint64(v17)/65536), 32)
-		v206 := max(v20, 0)/v205 + 1
-		workers3 := c.Workers(v17, 8339)
-		v207 := v17 > 16777216 || workers3 > 1
-		temp11 := abi.Make[int64](c, int(abi.Select(v207, v206, 0)))
-		v208 := v17
-		if v207 {
+	var v202 int64
+	var v203 []gpugenElement1
+	if v113 == 0 {
+		temp9 := abi.Make[gpugenElement1](c, int(v17))
+		// kernels.go:65
+		c.Share(v17, 3136, true, func(lo, hi int64) {
+			n := abi.Select(lo < hi, hi, 0)
+			ends3Part := ends3[:n]
+			for i := lo; uint64(i) < uint64(n); i++ {
+				abi.LeaveIf(c.TaskFailed())
+				start := int64(0)
+				if i > 0 {
+					start = ends3[i-1] + 1
+				}
+				end := ends3Part[i]
+				for {
+					abi.LeaveIf(c.TaskFailed())
+					v204 := false
+					if start < end {
+						v205 := end - 1
+						abi.Check(uint64(v205) < uint64(textLen), 1, v205, textLen)
+						v204 = text[v205] <= 32
+					}
+					if !v204 {
+						break
+					}
+					end -= 1
+				}
+				at, acc, acc2 := start, uint64(0), uint64(0)
+				for ; ; at++ {
+					abi.LeaveIf(c.TaskFailed())
+					v206 := false
+					if at < end {
+						abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
+						v206 = text[at] != 59
+					}
+					if !v206 {
+						break
+					}
+					abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
+					acc, acc2 = (acc<<8)|(acc2>>56), (acc2<<8)|uint64(text[at])
+				}
+				var t int32
+				var v207, v208 int64
+				var v209 bool
+				if start == at || end-at < 4 {
+					t, v207, v208, v209 = 0, 0, 0, start == end
+				} else {
+					at2 := at + 1
+					for ; ; at2++ {
+						abi.LeaveIf(c.TaskFailed())
+						abi.Check(uint64(at2) < uint64(textLen), 4, at2, textLen)
+						if text[at2] != 32 {
+							break
+						}
+					}
+					abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
+					v210 := text[at2] == 45
+					at3 := abi.Select(v210, at2+1, at2)
+					v211 := end - 3
+					abi.Check(uint64(v211) < uint64(textLen), 6, v211, textLen)
+					ones := text[v211] - 48
+					v212 := end - 1
+					abi.Check(uint64(v212) < uint64(textLen), 6, v212, textLen)
+					tenths := text[v212] - 48
+					tens, at4 := uint8(0), at3
+					if end-at3 == 4 {
+						abi.Check(at3 < textLen, 8, at3, textLen)
+						tens, at4 = text[at3]-48, at3+1
+					}
+					t2 := abi.Select(v210, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
+					v213 := false
+					if end-at4 == 3 {
+						v214 := end - 2
+						abi.Check(uint64(v214) < uint64(textLen), 9, v214, textLen)
+						v213 = text[v214] == 46
+					}
+					t, v207, v208, v209 = t2, int64(t2), 1, v213 && max(tenths, max(ones, tens)) <= 9
+				}
+				if !v209 {
+					panic(abi.Fault(10, firstLine+i))
+				}
+				temp9[i] = gpugenElement1{f0: int32(start), f1: int32(at - start), f2: acc, f3: acc2, f4: t, f5: t, f6: v207, f7: v208, f8: i, f9: 0}
+			}
+		})
+		c.KeepSlices(abi.Start(temp6), abi.Start(temp9))
+		v202, v203 = v17, temp9
+	} else if temp6[v113].f9 == 0 {
+		temp9 := abi.Make[gpugenElement1](c, 0)
+		// kernels.go:65
+		c.Share(0, 2, false, func(lo, hi int64) {
+			n := abi.Select(lo < hi, hi, 0)
+			temp9Part := temp9[:n]
+			for i := lo; uint64(i) < uint64(n); i++ {
+				temp9Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
+			}
+		})
+		c.KeepSlices(abi.Start(temp6), abi.Start(temp9))
+		v202, v203 = 0, temp9
+	} else {
+		temp9 := abi.Make[int64](c, 1)
+		v215 := max(int64(uint64(v17)/65536), 32)
+		v216 := max(v20, 0)/v215 + 1
+		workers3 := c.Workers(v17, 8336)
+		v217 := v17 > 16777216 || workers3 > 1
+		temp10 := abi.Make[int64](c, int(abi.Select(v217, v216, 0)))
+		v218 := v17
+		if v217 {
 			// kernels.go:65
-			v209 := v94
-			c.Share(v206, min(v205, 1073741824)*8339, true, func(lo, hi int64) {
-				v210 := v113 > 0
+			v219 := v94
+			c.Share(v216, min(v215, 1073741824)*8336, true, func(lo, hi int64) {
+				v220 := int64(0) << v114
+				v221 := 32 - v114
+				v222 := int64(1) << v114
+				v223 := int64(2) << v114
+				v224 := int64(3) << v114
 				for i := lo; i < hi; i++ {
 					abi.LeaveIf(c.TaskFailed())
-					v211 := v205 * i
-					v212 := v211 + min(v205, v17-v211)
-					j, acc := v211, int64(0)
-					for j < v212 {
+					v225 := v215 * i
+					v226 := v225 + min(v215, v17-v225)
+					j, acc := v225, int64(0)
+					for j < v226 {
 						abi.LeaveIf(c.TaskFailed())
-						abi.LeaveIf(v211 < j && c.Stopped())
-						v213 := j + min(v212-j, 32)
-						n := abi.Select(j < v213, v213, 0)
+						abi.LeaveIf(v225 < j && c.Stopped())
+						v227 := j + min(v226-j, 32)
+						n := abi.Select(j < v227, v227, 0)
 						ends3Part := ends3[:n]
 						acc2 := acc
 						for k := j; uint64(k) < uint64(n); k++ {
@@ -1159,13 +1260,13 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 							end := ends3Part[k]
 							for {
 								abi.LeaveIf(c.TaskFailed())
-								v214 := false
+								v228 := false
 								if start < end {
-									v215 := end - 1
-									abi.Check(uint64(v215) < uint64(textLen), 1, v215, textLen)
-									v214 = text[v215] <= 32
+									v229 := end - 1
+									abi.Check(uint64(v229) < uint64(textLen), 1, v229, textLen)
+									v228 = text[v229] <= 32
 								}
-								if !v214 {
+								if !v228 {
 									break
 								}
 								end -= 1
@@ -1173,22 +1274,22 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 							at, acc3, acc4 := start, uint64(0), uint64(0)
 							for ; ; at++ {
 								abi.LeaveIf(c.TaskFailed())
-								v216 := false
+								v230 := false
 								if at < end {
 									abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-									v216 = text[at] != 59
+									v230 = text[at] != 59
 								}
-								if !v216 {
+								if !v230 {
 									break
 								}
 								abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 								acc3, acc4 = (acc3<<8)|(acc4>>56), (acc4<<8)|uint64(text[at])
 							}
-							v217 := int32(start)
-							v218 := int32(at - start)
-							var v219 bool
+							v231 := int32(start)
+							v232 := int32(at - start)
+							var v233 bool
 							if start == at || end-at < 4 {
-								v219 = start == end
+								v233 = start == end
 							} else {
 								at2 := at + 1
 								for ; ; at2++ {
@@ -1200,177 +1301,176 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 								}
 								abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
 								at3 := abi.Select(text[at2] == 45, at2+1, at2)
-								v220 := end - 3
-								abi.Check(uint64(v220) < uint64(textLen), 6, v220, textLen)
-								v221 := end - 1
-								abi.Check(uint64(v221) < uint64(textLen), 6, v221, textLen)
+								v234 := end - 3
+								abi.Check(uint64(v234) < uint64(textLen), 6, v234, textLen)
+								v235 := end - 1
+								abi.Check(uint64(v235) < uint64(textLen), 6, v235, textLen)
 								tens, at4 := uint8(0), at3
 								if end-at3 == 4 {
 									abi.Check(at3 < textLen, 8, at3, textLen)
 									tens, at4 = text[at3]-48, at3+1
 								}
-								v222 := false
+								v236 := false
 								if end-at4 == 3 {
-									v223 := end - 2
-									abi.Check(uint64(v223) < uint64(textLen), 9, v223, textLen)
-									v222 = text[v223] == 46
+									v237 := end - 2
+									abi.Check(uint64(v237) < uint64(textLen), 9, v237, textLen)
+									v236 = text[v237] == 46
 								}
-								v224 := v222 && max(text[v221]-48, max(text[v220]-48, tens)) <= 9
-								v219 = v224
+								v238 := v236 && max(text[v235]-48, max(text[v234]-48, tens)) <= 9
+								v233 = v238
 							}
-							if !v219 {
+							if !v233 {
 								panic(abi.Fault(10, firstLine+k))
 							}
-							v225 := false
-							if v210 {
-								if k == temp3[k>>v19] {
-									v225 = true
-								} else {
-									v226 := v218 - 16
-									h := acc4 + acc3*11400714819323198485
-									for i2 := int32(0); i2 < v226; i2++ {
-										abi.LeaveIf(c.TaskFailed())
-										v227 := v217 + i2
-										v228 := int64(v227)
-										abi.Check(uint64(v227) < uint64(textLen), 11, v228, textLen)
-										h = h*31 + uint64(text[v228])
-									}
-									v229 := (h ^ (h >> 32)) * 11400714819323198485
-									v230 := v229 ^ (v229 >> 47)
-									v231 := uint32(v230 >> 32)
-									v232 := uint32(v230)
-									v233 := 32 - v114
-									v234 := int64(temp5[(int64(0)<<v114)+int64(v231>>v233)])
-									same := true
-									if v234 >= 0 {
-										e := &v209[v234]
-										x, x2 := e.f0, e.f1
-										v235 := x2 - 16
-										same2 := v218 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-										for i2 := int32(0); same2 && i2 < v235; i2++ {
-											abi.LeaveIf(c.TaskFailed())
-											v236 := x + i2
-											v237 := int64(v236)
-											abi.Check(uint64(v236) < uint64(textLen), 13, v237, textLen)
-											v238 := v217 + i2
-											v239 := int64(v238)
-											abi.Check(uint64(v238) < uint64(textLen), 13, v239, textLen)
-											same2 = text[v237] == text[v239]
-										}
-										same = same2
-									}
-									v240 := v234
-									if !same {
-										v241 := int64(temp5[(int64(1)<<v114)+int64((v231+v232)>>v233)])
-										same2 := true
-										if v241 >= 0 {
-											e := &v209[v241]
-											x, x2 := e.f0, e.f1
-											v242 := x2 - 16
-											same3 := v218 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-											for i2 := int32(0); same3 && i2 < v242; i2++ {
-												abi.LeaveIf(c.TaskFailed())
-												v243 := x + i2
-												v244 := int64(v243)
-												abi.Check(uint64(v243) < uint64(textLen), 13, v244, textLen)
-												v245 := v217 + i2
-												v246 := int64(v245)
-												abi.Check(uint64(v245) < uint64(textLen), 13, v246, textLen)
-												same3 = text[v244] == text[v246]
-											}
-											same2 = same3
-										}
-										if same2 {
-											v240 = v241
-										} else {
-											v247 := int64(temp5[(int64(2)<<v114)+int64((v231+v232*2)>>v233)])
-											same3 := true
-											if v247 >= 0 {
-												e := &v209[v247]
-												x, x2 := e.f0, e.f1
-												v248 := x2 - 16
-												same4 := v218 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-												for i2 := int32(0); same4 && i2 < v248; i2++ {
-													abi.LeaveIf(c.TaskFailed())
-													v249 := x + i2
-													v250 := int64(v249)
-													abi.Check(uint64(v249) < uint64(textLen), 13, v250, textLen)
-													v251 := v217 + i2
-													v252 := int64(v251)
-													abi.Check(uint64(v251) < uint64(textLen), 13, v252, textLen)
-													same4 = text[v250] == text[v252]
-												}
-												same3 = same4
-											}
-											if same3 {
-												v240 = v247
-											} else {
-												v253 := int64(temp5[(int64(3)<<v114)+int64((v231+v232*3)>>v233)])
-												same4 := true
-												if v253 >= 0 {
-													e := &v209[v253]
-													x, x2 := e.f0, e.f1
-													v254 := x2 - 16
-													same5 := v218 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-													for i2 := int32(0); same5 && i2 < v254; i2++ {
-														abi.LeaveIf(c.TaskFailed())
-														v255 := x + i2
-														v256 := int64(v255)
-														abi.Check(uint64(v255) < uint64(textLen), 13, v256, textLen)
-														v257 := v217 + i2
-														v258 := int64(v257)
-														abi.Check(uint64(v257) < uint64(textLen), 13, v258, textLen)
-														same5 = text[v256] == text[v258]
-													}
-													same4 = same5
-												}
-												if same4 {
-													v240 = v253
-												} else {
-													v240 = -1
-												}
-											}
-										}
-									}
-									v225 = v240 >= 0
+							v239 := true
+							if k != temp3[k>>v19] {
+								v240 := v232 - 16
+								h := acc4 + acc3*11400714819323198485
+								for i2 := int32(0); i2 < v240; i2++ {
+									abi.LeaveIf(c.TaskFailed())
+									v241 := v231 + i2
+									v242 := int64(v241)
+									abi.Check(uint64(v241) < uint64(textLen), 11, v242, textLen)
+									h = h*31 + uint64(text[v242])
 								}
+								v243 := (h ^ (h >> 32)) * 11400714819323198485
+								v244 := v243 ^ (v243 >> 47)
+								v245 := uint32(v244 >> 32)
+								v246 := uint32(v244)
+								v247 := int64(temp5[v220+int64(v245>>v221)])
+								same := true
+								if v247 >= 0 {
+									e := &v219[v247]
+									x, x2 := e.f0, e.f1
+									v248 := x2 - 16
+									same2 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+									for i2 := int32(0); same2 && i2 < v248; i2++ {
+										abi.LeaveIf(c.TaskFailed())
+										v249 := x + i2
+										v250 := int64(v249)
+										abi.Check(uint64(v249) < uint64(textLen), 13, v250, textLen)
+										v251 := v231 + i2
+										v252 := int64(v251)
+										abi.Check(uint64(v251) < uint64(textLen), 13, v252, textLen)
+										same2 = text[v250] == text[v252]
+									}
+									same = same2
+								}
+								v253 := v247
+								if !same {
+									v254 := int64(temp5[v222+int64((v245+v246)>>v221)])
+									same2 := true
+									if v254 >= 0 {
+										e := &v219[v254]
+										x, x2 := e.f0, e.f1
+										v255 := x2 - 16
+										same3 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+										for i2 := int32(0); same3 && i2 < v255; i2++ {
+											abi.LeaveIf(c.TaskFailed())
+											v256 := x + i2
+											v257 := int64(v256)
+											abi.Check(uint64(v256) < uint64(textLen), 13, v257, textLen)
+											v258 := v231 + i2
+											v259 := int64(v258)
+											abi.Check(uint64(v258) < uint64(textLen), 13, v259, textLen)
+											same3 = text[v257] == text[v259]
+										}
+										same2 = same3
+									}
+									if same2 {
+										v253 = v254
+									} else {
+										v260 := int64(temp5[v223+int64((v245+v246*2)>>v221)])
+										same3 := true
+										if v260 >= 0 {
+											e := &v219[v260]
+											x, x2 := e.f0, e.f1
+											v261 := x2 - 16
+											same4 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+											for i2 := int32(0); same4 && i2 < v261; i2++ {
+												abi.LeaveIf(c.TaskFailed())
+												v262 := x + i2
+												v263 := int64(v262)
+												abi.Check(uint64(v262) < uint64(textLen), 13, v263, textLen)
+												v264 := v231 + i2
+												v265 := int64(v264)
+												abi.Check(uint64(v264) < uint64(textLen), 13, v265, textLen)
+												same4 = text[v263] == text[v265]
+											}
+											same3 = same4
+										}
+										if same3 {
+											v253 = v260
+										} else {
+											v266 := int64(temp5[v224+int64((v245+v246*3)>>v221)])
+											same4 := true
+											if v266 >= 0 {
+												e := &v219[v266]
+												x, x2 := e.f0, e.f1
+												v267 := x2 - 16
+												same5 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+												for i2 := int32(0); same5 && i2 < v267; i2++ {
+													abi.LeaveIf(c.TaskFailed())
+													v268 := x + i2
+													v269 := int64(v268)
+													abi.Check(uint64(v268) < uint64(textLen), 13, v269, textLen)
+													v270 := v231 + i2
+													v271 := int64(v270)
+													abi.Check(uint64(v270) < uint64(textLen), 13, v271, textLen)
+													same5 = text[v269] == text[v271]
+												}
+												same4 = same5
+											}
+											if same4 {
+												v253 = v266
+											} else {
+												v253 = -1
+											}
+										}
+									}
+								}
+								v239 = v253 >= 0
 							}
-							acc2 += abi.Select(abi.Select(v225, 1, uint32(0)) == 0, 1, int64(0))
+							acc2 += abi.Select(abi.Select(v239, 1, uint32(0)) == 0, 1, int64(0))
 						}
-						j, acc = v213, acc2
+						j, acc = v227, acc2
 					}
-					temp11[i] = acc
+					temp10[i] = acc
 				}
 			})
 			acc := int64(0)
-			for i := int64(0); i < v206; i++ {
+			for i := int64(0); i < v216; i++ {
 				abi.LeaveIf(c.Failed())
-				x := temp11[i]
-				temp11[i] = acc
+				x := temp10[i]
+				temp10[i] = acc
 				acc += x
 			}
-			v208 = acc
+			v218 = acc
 		}
-		temp12 := abi.Make[gpugenElement1](c, int(v208))
-		v259 := abi.Select(v207, v205, v17)
+		temp11 := abi.Make[gpugenElement1](c, int(v218))
+		v272 := abi.Select(v217, v215, v17)
 		// kernels.go:65
-		v260 := v94
-		c.Share(abi.Select(v207, v206, 1), min(v259, 1073741824)*8339, true, func(lo, hi int64) {
-			v261 := v113 > 0
+		v273 := v94
+		c.Share(abi.Select(v217, v216, 1), min(v272, 1073741824)*8336, true, func(lo, hi int64) {
+			v274 := int64(0) << v114
+			v275 := 32 - v114
+			v276 := int64(1) << v114
+			v277 := int64(2) << v114
+			v278 := int64(3) << v114
 			for i := lo; i < hi; i++ {
 				abi.LeaveIf(c.TaskFailed())
-				v262 := v259 * i
-				v263 := v262 + min(v259, v17-v262)
-				v264 := int64(0)
-				if v207 {
-					v264 = temp11[i]
+				v279 := v272 * i
+				v280 := v279 + min(v272, v17-v279)
+				v281 := int64(0)
+				if v217 {
+					v281 = temp10[i]
 				}
-				j, acc := v262, v264
-				for j < v263 {
+				j, acc := v279, v281
+				for j < v280 {
 					abi.LeaveIf(c.TaskFailed())
-					abi.LeaveIf(v262 < j && c.Stopped())
-					v265 := j + min(v263-j, 32)
-					n := abi.Select(j < v265, v265, 0)
+					abi.LeaveIf(v279 < j && c.Stopped())
+					v282 := j + min(v280-j, 32)
+					n := abi.Select(j < v282, v282, 0)
 					ends3Part := ends3[:n]
 					acc2 := acc
 					for k := j; uint64(k) < uint64(n); k++ {
@@ -1382,13 +1482,13 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 						end := ends3Part[k]
 						for {
 							abi.LeaveIf(c.TaskFailed())
-							v266 := false
+							v283 := false
 							if start < end {
-								v267 := end - 1
-								abi.Check(uint64(v267) < uint64(textLen), 1, v267, textLen)
-								v266 = text[v267] <= 32
+								v284 := end - 1
+								abi.Check(uint64(v284) < uint64(textLen), 1, v284, textLen)
+								v283 = text[v284] <= 32
 							}
-							if !v266 {
+							if !v283 {
 								break
 							}
 							end -= 1
@@ -1396,24 +1496,24 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 						at, acc3, acc4 := start, uint64(0), uint64(0)
 						for ; ; at++ {
 							abi.LeaveIf(c.TaskFailed())
-							v268 := false
+							v285 := false
 							if at < end {
 								abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-								v268 = text[at] != 59
+								v285 = text[at] != 59
 							}
-							if !v268 {
+							if !v285 {
 								break
 							}
 							abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 							acc3, acc4 = (acc3<<8)|(acc4>>56), (acc4<<8)|uint64(text[at])
 						}
-						v269 := int32(start)
-						v270 := int32(at - start)
+						v286 := int32(start)
+						v287 := int32(at - start)
 						var t int32
-						var v271, v272 int64
-						var v273 bool
+						var v288, v289 int64
+						var v290 bool
 						if start == at || end-at < 4 {
-							t, v271, v272, v273 = 0, 0, 0, start == end
+							t, v288, v289, v290 = 0, 0, 0, start == end
 						} else {
 							at2 := at + 1
 							for ; ; at2++ {
@@ -1424,673 +1524,668 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 								}
 							}
 							abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
-							v274 := text[at2] == 45
-							at3 := abi.Select(v274, at2+1, at2)
-							v275 := end - 3
-							abi.Check(uint64(v275) < uint64(textLen), 6, v275, textLen)
-							ones := text[v275] - 48
-							v276 := end - 1
-							abi.Check(uint64(v276) < uint64(textLen), 6, v276, textLen)
-							tenths := text[v276] - 48
+							v291 := text[at2] == 45
+							at3 := abi.Select(v291, at2+1, at2)
+							v292 := end - 3
+							abi.Check(uint64(v292) < uint64(textLen), 6, v292, textLen)
+							ones := text[v292] - 48
+							v293 := end - 1
+							abi.Check(uint64(v293) < uint64(textLen), 6, v293, textLen)
+							tenths := text[v293] - 48
 							tens, at4 := uint8(0), at3
 							if end-at3 == 4 {
 								abi.Check(at3 < textLen, 8, at3, textLen)
 								tens, at4 = text[at3]-48, at3+1
 							}
-							t2 := abi.Select(v274, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
-							v277 := false
+							t2 := abi.Select(v291, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
+							v294 := false
 							if end-at4 == 3 {
-								v278 := end - 2
-								abi.Check(uint64(v278) < uint64(textLen), 9, v278, textLen)
-								v277 = text[v278] == 46
+								v295 := end - 2
+								abi.Check(uint64(v295) < uint64(textLen), 9, v295, textLen)
+								v294 = text[v295] == 46
 							}
-							t, v271, v272, v273 = t2, int64(t2), 1, v277 && max(tenths, max(ones, tens)) <= 9
+							t, v288, v289, v290 = t2, int64(t2), 1, v294 && max(tenths, max(ones, tens)) <= 9
 						}
-						if !v273 {
+						if !v290 {
 							panic(abi.Fault(10, firstLine+k))
 						}
-						v279 := false
-						if v261 {
-							if k == temp3[k>>v19] {
-								v279 = true
-							} else {
-								v280 := v270 - 16
-								h := acc4 + acc3*11400714819323198485
-								for i2 := int32(0); i2 < v280; i2++ {
-									abi.LeaveIf(c.TaskFailed())
-									v281 := v269 + i2
-									v282 := int64(v281)
-									abi.Check(uint64(v281) < uint64(textLen), 11, v282, textLen)
-									h = h*31 + uint64(text[v282])
-								}
-								v283 := (h ^ (h >> 32)) * 11400714819323198485
-								v284 := v283 ^ (v283 >> 47)
-								v285 := uint32(v284 >> 32)
-								v286 := uint32(v284)
-								v287 := 32 - v114
-								v288 := int64(temp5[(int64(0)<<v114)+int64(v285>>v287)])
-								same := true
-								if v288 >= 0 {
-									e := &v260[v288]
-									x, x2 := e.f0, e.f1
-									v289 := x2 - 16
-									same2 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-									for i2 := int32(0); same2 && i2 < v289; i2++ {
-										abi.LeaveIf(c.TaskFailed())
-										v290 := x + i2
-										v291 := int64(v290)
-										abi.Check(uint64(v290) < uint64(textLen), 13, v291, textLen)
-										v292 := v269 + i2
-										v293 := int64(v292)
-										abi.Check(uint64(v292) < uint64(textLen), 13, v293, textLen)
-										same2 = text[v291] == text[v293]
-									}
-									same = same2
-								}
-								v294 := v288
-								if !same {
-									v295 := int64(temp5[(int64(1)<<v114)+int64((v285+v286)>>v287)])
-									same2 := true
-									if v295 >= 0 {
-										e := &v260[v295]
-										x, x2 := e.f0, e.f1
-										v296 := x2 - 16
-										same3 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-										for i2 := int32(0); same3 && i2 < v296; i2++ {
-											abi.LeaveIf(c.TaskFailed())
-											v297 := x + i2
-											v298 := int64(v297)
-											abi.Check(uint64(v297) < uint64(textLen), 13, v298, textLen)
-											v299 := v269 + i2
-											v300 := int64(v299)
-											abi.Check(uint64(v299) < uint64(textLen), 13, v300, textLen)
-											same3 = text[v298] == text[v300]
-										}
-										same2 = same3
-									}
-									if same2 {
-										v294 = v295
-									} else {
-										v301 := int64(temp5[(int64(2)<<v114)+int64((v285+v286*2)>>v287)])
-										same3 := true
-										if v301 >= 0 {
-											e := &v260[v301]
-											x, x2 := e.f0, e.f1
-											v302 := x2 - 16
-											same4 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-											for i2 := int32(0); same4 && i2 < v302; i2++ {
-												abi.LeaveIf(c.TaskFailed())
-												v303 := x + i2
-												v304 := int64(v303)
-												abi.Check(uint64(v303) < uint64(textLen), 13, v304, textLen)
-												v305 := v269 + i2
-												v306 := int64(v305)
-												abi.Check(uint64(v305) < uint64(textLen), 13, v306, textLen)
-												same4 = text[v304] == text[v306]
-											}
-											same3 = same4
-										}
-										if same3 {
-											v294 = v301
-										} else {
-											v307 := int64(temp5[(int64(3)<<v114)+int64((v285+v286*3)>>v287)])
-											same4 := true
-											if v307 >= 0 {
-												e := &v260[v307]
-												x, x2 := e.f0, e.f1
-												v308 := x2 - 16
-												same5 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-												for i2 := int32(0); same5 && i2 < v308; i2++ {
-													abi.LeaveIf(c.TaskFailed())
-													v309 := x + i2
-													v310 := int64(v309)
-													abi.Check(uint64(v309) < uint64(textLen), 13, v310, textLen)
-													v311 := v269 + i2
-													v312 := int64(v311)
-													abi.Check(uint64(v311) < uint64(textLen), 13, v312, textLen)
-													same5 = text[v310] == text[v312]
-												}
-												same4 = same5
-											}
-											if same4 {
-												v294 = v307
-											} else {
-												v294 = -1
-											}
-										}
-									}
-								}
-								v279 = v294 >= 0
+						v296 := true
+						if k != temp3[k>>v19] {
+							v297 := v287 - 16
+							h := acc4 + acc3*11400714819323198485
+							for i2 := int32(0); i2 < v297; i2++ {
+								abi.LeaveIf(c.TaskFailed())
+								v298 := v286 + i2
+								v299 := int64(v298)
+								abi.Check(uint64(v298) < uint64(textLen), 11, v299, textLen)
+								h = h*31 + uint64(text[v299])
 							}
+							v300 := (h ^ (h >> 32)) * 11400714819323198485
+							v301 := v300 ^ (v300 >> 47)
+							v302 := uint32(v301 >> 32)
+							v303 := uint32(v301)
+							v304 := int64(temp5[v274+int64(v302>>v275)])
+							same := true
+							if v304 >= 0 {
+								e := &v273[v304]
+								x, x2 := e.f0, e.f1
+								v305 := x2 - 16
+								same2 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+								for i2 := int32(0); same2 && i2 < v305; i2++ {
+									abi.LeaveIf(c.TaskFailed())
+									v306 := x + i2
+									v307 := int64(v306)
+									abi.Check(uint64(v306) < uint64(textLen), 13, v307, textLen)
+									v308 := v286 + i2
+									v309 := int64(v308)
+									abi.Check(uint64(v308) < uint64(textLen), 13, v309, textLen)
+									same2 = text[v307] == text[v309]
+								}
+								same = same2
+							}
+							v310 := v304
+							if !same {
+								v311 := int64(temp5[v276+int64((v302+v303)>>v275)])
+								same2 := true
+								if v311 >= 0 {
+									e := &v273[v311]
+									x, x2 := e.f0, e.f1
+									v312 := x2 - 16
+									same3 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+									for i2 := int32(0); same3 && i2 < v312; i2++ {
+										abi.LeaveIf(c.TaskFailed())
+										v313 := x + i2
+										v314 := int64(v313)
+										abi.Check(uint64(v313) < uint64(textLen), 13, v314, textLen)
+										v315 := v286 + i2
+										v316 := int64(v315)
+										abi.Check(uint64(v315) < uint64(textLen), 13, v316, textLen)
+										same3 = text[v314] == text[v316]
+									}
+									same2 = same3
+								}
+								if same2 {
+									v310 = v311
+								} else {
+									v317 := int64(temp5[v277+int64((v302+v303*2)>>v275)])
+									same3 := true
+									if v317 >= 0 {
+										e := &v273[v317]
+										x, x2 := e.f0, e.f1
+										v318 := x2 - 16
+										same4 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+										for i2 := int32(0); same4 && i2 < v318; i2++ {
+											abi.LeaveIf(c.TaskFailed())
+											v319 := x + i2
+											v320 := int64(v319)
+											abi.Check(uint64(v319) < uint64(textLen), 13, v320, textLen)
+											v321 := v286 + i2
+											v322 := int64(v321)
+											abi.Check(uint64(v321) < uint64(textLen), 13, v322, textLen)
+											same4 = text[v320] == text[v322]
+										}
+										same3 = same4
+									}
+									if same3 {
+										v310 = v317
+									} else {
+										v323 := int64(temp5[v278+int64((v302+v303*3)>>v275)])
+										same4 := true
+										if v323 >= 0 {
+											e := &v273[v323]
+											x, x2 := e.f0, e.f1
+											v324 := x2 - 16
+											same5 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+											for i2 := int32(0); same5 && i2 < v324; i2++ {
+												abi.LeaveIf(c.TaskFailed())
+												v325 := x + i2
+												v326 := int64(v325)
+												abi.Check(uint64(v325) < uint64(textLen), 13, v326, textLen)
+												v327 := v286 + i2
+												v328 := int64(v327)
+												abi.Check(uint64(v327) < uint64(textLen), 13, v328, textLen)
+												same5 = text[v326] == text[v328]
+											}
+											same4 = same5
+										}
+										if same4 {
+											v310 = v323
+										} else {
+											v310 = -1
+										}
+									}
+								}
+							}
+							v296 = v310 >= 0
 						}
-						v313 := abi.Select(v279, 1, uint32(0))
-						v314 := acc2
-						if v313 == 0 {
-							temp12[acc2] = gpugenElement1{f0: v269, f1: v270, f2: acc3, f3: acc4, f4: t, f5: t, f6: v271, f7: v272, f8: k, f9: v313}
-							v314 = acc2 + 1
+						v329 := abi.Select(v296, 1, uint32(0))
+						v330 := acc2
+						if v329 == 0 {
+							temp11[acc2] = gpugenElement1{f0: v286, f1: v287, f2: acc3, f3: acc4, f4: t, f5: t, f6: v288, f7: v289, f8: k, f9: v329}
+							v330 = acc2 + 1
 						}
-						acc2 = v314
+						acc2 = v330
 					}
-					j, acc = v265, acc2
+					j, acc = v282, acc2
 				}
-				if v17 == v263 {
-					temp10[0] = acc
+				if v17 == v280 {
+					temp9[0] = acc
 				}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(temp12), abi.Start(temp10))
-		v315 := temp10[0]
-		v203, v204 = v315, temp12
+		c.KeepSlices(abi.Start(temp6), abi.Start(temp11), abi.Start(temp9))
+		v331 := temp9[0]
+		v202, v203 = v331, temp11
 	}
-	v316, v317 := v113, temp6
-	if v203 > 0 {
-		v318 := v113 + v203
-		temp10 := abi.Make[gpugenElement2](c, int(v318))
-		temp11 := abi.Make[gpugenElement3](c, int(v318))
+	v332, v333 := v113, temp6
+	if v202 > 0 {
+		v334 := v113 + v202
+		temp9 := abi.Make[gpugenElement2](c, int(v334))
+		temp10 := abi.Make[gpugenElement3](c, int(v334))
 		// kernels.go:65
-		v319 := v204
-		c.Share(v318, 1033, true, func(lo, hi int64) {
+		v335 := v203
+		c.Share(v334, 1033, true, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			temp10Part := temp10[:n]
+			temp9Part := temp9[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
 				abi.LeaveIf(c.TaskFailed())
-				var v320, v321 int32
-				var v322, v323 uint64
+				var v336, v337 int32
+				var v338, v339 uint64
 				if i < v113 {
 					e := &temp6[i]
-					v320, v321, v322, v323 = e.f0, e.f1, e.f2, e.f3
+					v336, v337, v338, v339 = e.f0, e.f1, e.f2, e.f3
 				} else {
-					e := &v319[i-v113]
-					v320, v321, v322, v323 = e.f0, e.f1, e.f2, e.f3
+					e := &v335[i-v113]
+					v336, v337, v338, v339 = e.f0, e.f1, e.f2, e.f3
 				}
-				v324 := v321 - 16
-				var v325, v326, v327, v328 int64
+				v340 := v337 - 16
+				var v341, v342, v343, v344 int64
 				var h uint64
 				{
-					h2 := v323 + v322*11400714819323198485
-					for j := int32(0); j < v324; j++ {
+					h2 := v339 + v338*11400714819323198485
+					for j := int32(0); j < v340; j++ {
 						abi.LeaveIf(c.TaskFailed())
-						v329 := v320 + j
-						v330 := int64(v329)
-						if uint64(v329) >= uint64(textLen) {
-							v325, v326, v327, h, v328 = 1, v330, textLen, 0, 0
-							goto scope231
+						v345 := v336 + j
+						v346 := int64(v345)
+						if uint64(v345) >= uint64(textLen) {
+							v341, v342, v343, h, v344 = 1, v346, textLen, 0, 0
+							goto scope242
 						}
-						h2 = h2*31 + uint64(text[v330])
+						h2 = h2*31 + uint64(text[v346])
 					}
-					v325, v326, v327, h, v328 = 0, 0, 0, h2, i
+					v341, v342, v343, h, v344 = 0, 0, 0, h2, i
 				}
-			scope231:
-				temp10Part[i] = gpugenElement2{f0: uint16(v325), f1: h, f2: v328}
-				if v325 > 0 {
-					temp11[i] = gpugenElement3{f0: v326, f1: v327}
+			scope242:
+				temp9Part[i] = gpugenElement2{f0: uint16(v341), f1: h, f2: v344}
+				if v341 > 0 {
+					temp10[i] = gpugenElement3{f0: v342, f1: v343}
 				}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp10), abi.Start(temp11))
-		temp12 := abi.Make[gpugenElement4](c, int(v318))
-		temp13 := abi.Make[gpugenElement4](c, int(v318))
+		c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp9), abi.Start(temp10))
+		temp11 := abi.Make[gpugenElement4](c, int(v334))
+		temp12 := abi.Make[gpugenElement4](c, int(v334))
 		// kernels.go:65
-		c.Share(v318, 7, false, func(lo, hi int64) {
+		c.Share(v334, 7, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			temp10Part := temp10[:n]
+			temp9Part := temp9[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				e := &temp10Part[i]
+				e := &temp9Part[i]
 				if int64(e.f0) > 0 {
-					e2 := &temp11[i]
+					e2 := &temp10[i]
 					panic(abi.Fault(11, e2.f0, e2.f1))
 				}
-				temp13[i] = gpugenElement4{f0: e.f1, f1: e.f2}
+				temp12[i] = gpugenElement4{f0: e.f1, f1: e.f2}
 			}
 		})
-		abi.Sort[uint64](c, temp13, 0, nil)
+		abi.Sort[uint64](c, temp12, 0, nil)
 		// kernels.go:65
-		c.Share(v318, 7, false, func(lo, hi int64) {
+		c.Share(v334, 7, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			temp13Part, temp12Part := temp13[:n], temp12[:n]
+			temp12Part, temp11Part := temp12[:n], temp11[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				e := &temp13Part[i]
-				temp12Part[i] = gpugenElement4{f0: e.f0, f1: e.f1}
+				e := &temp12Part[i]
+				temp11Part[i] = gpugenElement4{f0: e.f0, f1: e.f1}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp12))
-		temp14 := abi.Make[gpugenElement1](c, 0)
+		c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp11))
+		temp13 := abi.Make[gpugenElement1](c, 0)
 		// kernels.go:65
 		c.Share(0, 2, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			temp14Part := temp14[:n]
+			temp13Part := temp13[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				temp14Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
+				temp13Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp14), abi.Start(temp12))
-		i, v331, acc, v332 := int64(0), temp14, v318, temp12
-		var v333 int64
-		var v334 []gpugenElement1
+		c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp13), abi.Start(temp11))
+		i, v347, acc, v348 := int64(0), temp13, v334, temp11
+		var v349 int64
+		var v350 []gpugenElement1
 		for {
 			abi.LeaveIf(c.Failed())
-			temp15 := abi.Recycle[int64](c, 1)
-			v335 := max(int64(uint64(acc)/65536), 32)
-			v336 := max(acc-1, 0)/v335 + 1
+			temp14 := abi.Recycle[int64](c, 1)
+			v351 := max(int64(uint64(acc)/65536), 32)
+			v352 := max(acc-1, 0)/v351 + 1
 			workers3 := c.Workers(acc, 3089)
-			v337 := acc > 44739242 || workers3 > 1
-			temp16 := abi.Recycle[int64](c, int(abi.Select(v337, v336, 0)))
-			v338, v339 := acc, acc
-			if v337 {
+			v353 := acc > 44739242 || workers3 > 1
+			temp15 := abi.Recycle[int64](c, int(abi.Select(v353, v352, 0)))
+			v354, v355 := acc, acc
+			if v353 {
 				// kernels.go:65
-				acc2, v340, v341 := acc, v332, v204
-				c.Share(v336, min(v335, 1073741824)*3089, true, func(lo, hi int64) {
+				acc2, v356, v357 := acc, v348, v203
+				c.Share(v352, min(v351, 1073741824)*3089, true, func(lo, hi int64) {
 					for j := lo; j < hi; j++ {
 						abi.LeaveIf(c.TaskFailed())
-						v342 := v335 * j
-						v343 := v342 + min(v335, acc2-v342)
-						k, acc3 := v342, int64(0)
-						for k < v343 {
+						v358 := v351 * j
+						v359 := v358 + min(v351, acc2-v358)
+						k, acc3 := v358, int64(0)
+						for k < v359 {
 							abi.LeaveIf(c.TaskFailed())
-							abi.LeaveIf(v342 < k && c.Stopped())
-							v344 := k + min(v343-k, 32)
-							n := abi.Select(k < v344, v344, 0)
-							v340Part := v340[:n]
+							abi.LeaveIf(v358 < k && c.Stopped())
+							v360 := k + min(v359-k, 32)
+							n := abi.Select(k < v360, v360, 0)
+							v356Part := v356[:n]
 							acc4 := acc3
 							for i2 := k; uint64(i2) < uint64(n); i2++ {
 								abi.LeaveIf(c.TaskFailed())
-								e := &v340Part[i2]
+								e := &v356Part[i2]
 								x, x2 := e.f0, e.f1
 								i3 := int64(0)
 								for {
 									abi.LeaveIf(c.TaskFailed())
-									v345 := false
+									v361 := false
 									if i3 < i2 {
-										v345 = x == v340[i2-1-i3].f0
+										v361 = x == v356[i2-1-i3].f0
 									}
-									if !v345 {
+									if !v361 {
 										break
 									}
 									i3 = i3*2 + 1
 								}
-								v346 := (i3 + 1) >> 1
-								v347 := min(i2, i3) - v346
-								v348 := min(int64(bits.Len(uint(uint64(v347)))), 64)
-								v349 := i2 - 1
-								i4, acc5 := int64(0), v347
-								for i5 := int64(0); i5 < v348; i5++ {
-									v350 := acc5 >> 1
-									v351 := i4 + (acc5 - v350)
-									i4, acc5 = abi.Select(x == v340[v349-(v346+(v351-1))].f0, v351, i4), v350
+								v362 := (i3 + 1) >> 1
+								v363 := min(i2, i3) - v362
+								v364 := min(int64(bits.Len(uint(uint64(v363)))), 64)
+								v365 := i2 - 1
+								i4, acc5 := int64(0), v363
+								for i5 := int64(0); i5 < v364; i5++ {
+									v366 := acc5 >> 1
+									v367 := i4 + (acc5 - v366)
+									i4, acc5 = abi.Select(x == v356[v365-(v362+(v367-1))].f0, v367, i4), v366
 								}
-								v352 := v346 + max(i4, 0)
+								v368 := v362 + max(i4, 0)
 								same := true
-								if v352 != 0 {
-									x3 := v340[i2-v352].f1
-									var v353, v354 int32
-									var v355, v356 uint64
+								if v368 != 0 {
+									x3 := v356[i2-v368].f1
+									var v369, v370 int32
+									var v371, v372 uint64
 									if x3 < v113 {
 										e2 := &temp6[x3]
-										v353, v354, v355, v356 = e2.f0, e2.f1, e2.f2, e2.f3
+										v369, v370, v371, v372 = e2.f0, e2.f1, e2.f2, e2.f3
 									} else {
-										e2 := &v341[x3-v113]
-										v353, v354, v355, v356 = e2.f0, e2.f1, e2.f2, e2.f3
+										e2 := &v357[x3-v113]
+										v369, v370, v371, v372 = e2.f0, e2.f1, e2.f2, e2.f3
 									}
-									var v357, v358 int32
-									var v359, v360 uint64
+									var v373, v374 int32
+									var v375, v376 uint64
 									if x2 < v113 {
 										e2 := &temp6[x2]
-										v357, v358, v359, v360 = e2.f0, e2.f1, e2.f2, e2.f3
+										v373, v374, v375, v376 = e2.f0, e2.f1, e2.f2, e2.f3
 									} else {
-										e2 := &v341[x2-v113]
-										v357, v358, v359, v360 = e2.f0, e2.f1, e2.f2, e2.f3
+										e2 := &v357[x2-v113]
+										v373, v374, v375, v376 = e2.f0, e2.f1, e2.f2, e2.f3
 									}
-									v361 := v354 - 16
-									same2 := v354 == v358 && (v355 == v359 && v356 == v360)
-									for i5 := int32(0); same2 && i5 < v361; i5++ {
+									v377 := v370 - 16
+									same2 := v370 == v374 && (v371 == v375 && v372 == v376)
+									for i5 := int32(0); same2 && i5 < v377; i5++ {
 										abi.LeaveIf(c.TaskFailed())
-										v362 := v353 + i5
-										v363 := int64(v362)
-										abi.Check(uint64(v362) < uint64(textLen), 13, v363, textLen)
-										v364 := v357 + i5
-										v365 := int64(v364)
-										abi.Check(uint64(v364) < uint64(textLen), 13, v365, textLen)
-										same2 = text[v363] == text[v365]
+										v378 := v369 + i5
+										v379 := int64(v378)
+										abi.Check(uint64(v378) < uint64(textLen), 13, v379, textLen)
+										v380 := v373 + i5
+										v381 := int64(v380)
+										abi.Check(uint64(v380) < uint64(textLen), 13, v381, textLen)
+										same2 = text[v379] == text[v381]
 									}
 									same = same2
 								}
 								acc4 += abi.Select(same, 1, int64(0))
 							}
-							k, acc3 = v344, acc4
+							k, acc3 = v360, acc4
 						}
-						temp16[j] = acc3
+						temp15[j] = acc3
 					}
 				})
 				acc3 := int64(0)
-				for j := int64(0); j < v336; j++ {
+				for j := int64(0); j < v352; j++ {
 					abi.LeaveIf(c.Failed())
-					x := temp16[j]
-					temp16[j] = acc3
+					x := temp15[j]
+					temp15[j] = acc3
 					acc3 += x
 				}
-				v338, v339 = acc3, acc-acc3
+				v354, v355 = acc3, acc-acc3
 			}
-			temp17 := abi.Recycle[gpugenElement4](c, int(v338))
-			temp18 := abi.Recycle[gpugenElement4](c, int(v339))
-			v366 := abi.Select(v337, v335, acc)
+			temp16 := abi.Recycle[gpugenElement4](c, int(v354))
+			temp17 := abi.Recycle[gpugenElement4](c, int(v355))
+			v382 := abi.Select(v353, v351, acc)
 			// kernels.go:65
-			acc2, v367, v368 := acc, v332, v204
-			c.Share(abi.Select(v337, v336, 1), min(v366, 1073741824)*3089, true, func(lo, hi int64) {
+			acc2, v383, v384 := acc, v348, v203
+			c.Share(abi.Select(v353, v352, 1), min(v382, 1073741824)*3089, true, func(lo, hi int64) {
 				for j := lo; j < hi; j++ {
 					abi.LeaveIf(c.TaskFailed())
-					v369 := v366 * j
-					v370 := v369 + min(v366, acc2-v369)
-					v371 := int64(0)
-					if v337 {
-						v371 = temp16[j]
+					v385 := v382 * j
+					v386 := v385 + min(v382, acc2-v385)
+					v387 := int64(0)
+					if v353 {
+						v387 = temp15[j]
 					}
-					k, acc3 := v369, v371
-					for k < v370 {
+					k, acc3 := v385, v387
+					for k < v386 {
 						abi.LeaveIf(c.TaskFailed())
-						abi.LeaveIf(v369 < k && c.Stopped())
-						v372 := k + min(v370-k, 32)
-						n := abi.Select(k < v372, v372, 0)
-						v367Part := v367[:n]
+						abi.LeaveIf(v385 < k && c.Stopped())
+						v388 := k + min(v386-k, 32)
+						n := abi.Select(k < v388, v388, 0)
+						v383Part := v383[:n]
 						acc4 := acc3
 						for i2 := k; uint64(i2) < uint64(n); i2++ {
 							abi.LeaveIf(c.TaskFailed())
-							e := &v367Part[i2]
+							e := &v383Part[i2]
 							x, x2 := e.f0, e.f1
 							i3 := int64(0)
 							for {
 								abi.LeaveIf(c.TaskFailed())
-								v373 := false
+								v389 := false
 								if i3 < i2 {
-									v373 = x == v367[i2-1-i3].f0
+									v389 = x == v383[i2-1-i3].f0
 								}
-								if !v373 {
+								if !v389 {
 									break
 								}
 								i3 = i3*2 + 1
 							}
-							v374 := (i3 + 1) >> 1
-							v375 := min(i2, i3) - v374
-							v376 := min(int64(bits.Len(uint(uint64(v375)))), 64)
-							v377 := i2 - 1
-							i4, acc5 := int64(0), v375
-							for i5 := int64(0); i5 < v376; i5++ {
-								v378 := acc5 >> 1
-								v379 := i4 + (acc5 - v378)
-								i4, acc5 = abi.Select(x == v367[v377-(v374+(v379-1))].f0, v379, i4), v378
+							v390 := (i3 + 1) >> 1
+							v391 := min(i2, i3) - v390
+							v392 := min(int64(bits.Len(uint(uint64(v391)))), 64)
+							v393 := i2 - 1
+							i4, acc5 := int64(0), v391
+							for i5 := int64(0); i5 < v392; i5++ {
+								v394 := acc5 >> 1
+								v395 := i4 + (acc5 - v394)
+								i4, acc5 = abi.Select(x == v383[v393-(v390+(v395-1))].f0, v395, i4), v394
 							}
-							v380 := v374 + max(i4, 0)
+							v396 := v390 + max(i4, 0)
 							same := true
-							if v380 != 0 {
-								x3 := v367[i2-v380].f1
-								var v381, v382 int32
-								var v383, v384 uint64
+							if v396 != 0 {
+								x3 := v383[i2-v396].f1
+								var v397, v398 int32
+								var v399, v400 uint64
 								if x3 < v113 {
 									e2 := &temp6[x3]
-									v381, v382, v383, v384 = e2.f0, e2.f1, e2.f2, e2.f3
+									v397, v398, v399, v400 = e2.f0, e2.f1, e2.f2, e2.f3
 								} else {
-									e2 := &v368[x3-v113]
-									v381, v382, v383, v384 = e2.f0, e2.f1, e2.f2, e2.f3
+									e2 := &v384[x3-v113]
+									v397, v398, v399, v400 = e2.f0, e2.f1, e2.f2, e2.f3
 								}
-								var v385, v386 int32
-								var v387, v388 uint64
+								var v401, v402 int32
+								var v403, v404 uint64
 								if x2 < v113 {
 									e2 := &temp6[x2]
-									v385, v386, v387, v388 = e2.f0, e2.f1, e2.f2, e2.f3
+									v401, v402, v403, v404 = e2.f0, e2.f1, e2.f2, e2.f3
 								} else {
-									e2 := &v368[x2-v113]
-									v385, v386, v387, v388 = e2.f0, e2.f1, e2.f2, e2.f3
+									e2 := &v384[x2-v113]
+									v401, v402, v403, v404 = e2.f0, e2.f1, e2.f2, e2.f3
 								}
-								v389 := v382 - 16
-								same2 := v382 == v386 && (v383 == v387 && v384 == v388)
-								for i5 := int32(0); same2 && i5 < v389; i5++ {
+								v405 := v398 - 16
+								same2 := v398 == v402 && (v399 == v403 && v400 == v404)
+								for i5 := int32(0); same2 && i5 < v405; i5++ {
 									abi.LeaveIf(c.TaskFailed())
-									v390 := v381 + i5
-									v391 := int64(v390)
-									abi.Check(uint64(v390) < uint64(textLen), 13, v391, textLen)
-									v392 := v385 + i5
-									v393 := int64(v392)
-									abi.Check(uint64(v392) < uint64(textLen), 13, v393, textLen)
-									same2 = text[v391] == text[v393]
+									v406 := v397 + i5
+									v407 := int64(v406)
+									abi.Check(uint64(v406) < uint64(textLen), 13, v407, textLen)
+									v408 := v401 + i5
+									v409 := int64(v408)
+									abi.Check(uint64(v408) < uint64(textLen), 13, v409, textLen)
+									same2 = text[v407] == text[v409]
 								}
 								same = same2
 							}
-							v394 := acc4
+							v410 := acc4
 							if same {
-								temp17[acc4] = gpugenElement4{f0: x, f1: x2}
-								v394 = acc4 + 1
+								temp16[acc4] = gpugenElement4{f0: x, f1: x2}
+								v410 = acc4 + 1
 							} else {
-								temp18[i2-acc4] = gpugenElement4{f0: x, f1: x2}
+								temp17[i2-acc4] = gpugenElement4{f0: x, f1: x2}
 							}
-							acc4 = v394
+							acc4 = v410
 						}
-						k, acc3 = v372, acc4
+						k, acc3 = v388, acc4
 					}
-					if acc2 == v370 {
-						temp15[0] = acc3
+					if acc2 == v386 {
+						temp14[0] = acc3
 					}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp18), abi.Start(v331), abi.Start(temp17), abi.Start(temp15))
-			v395 := temp15[0]
-			v396 := acc - v395
-			v397 := v395 + 1
-			abi.Check(v397 >= 0, 84, v397, 0)
-			temp19 := abi.Recycle[int64](c, 1)
-			v398 := max(int64(uint64(v397)/65536), 2048)
-			v399 := v395/v398 + 1
-			workers4 := c.Workers(v397, 14)
-			v400 := v397 > 134217728 || workers4 > 1
-			temp20 := abi.Recycle[int64](c, int(abi.Select(v400, v399, 0)))
-			v401 := v397
-			if v400 {
+			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp17), abi.Start(v347), abi.Start(temp16), abi.Start(temp14))
+			v411 := temp14[0]
+			v412 := acc - v411
+			v413 := v411 + 1
+			abi.Check(v413 >= 0, 94, v413, 0)
+			temp18 := abi.Recycle[int64](c, 1)
+			v414 := max(int64(uint64(v413)/65536), 2048)
+			v415 := v411/v414 + 1
+			workers4 := c.Workers(v413, 14)
+			v416 := v413 > 134217728 || workers4 > 1
+			temp19 := abi.Recycle[int64](c, int(abi.Select(v416, v415, 0)))
+			v417 := v413
+			if v416 {
 				// kernels.go:65
-				c.Share(v399, min(v398, 1073741824)*14, false, func(lo, hi int64) {
+				c.Share(v415, min(v414, 1073741824)*14, false, func(lo, hi int64) {
 					for j := lo; j < hi; j++ {
-						v402 := v398 * j
-						v403 := v402 + min(v398, v397-v402)
-						k, acc3 := v402, int64(0)
-						for k < v403 {
-							abi.LeaveIf(v402 < k && c.Stopped())
-							v404 := k + min(v403-k, 2048)
+						v418 := v414 * j
+						v419 := v418 + min(v414, v413-v418)
+						k, acc3 := v418, int64(0)
+						for k < v419 {
+							abi.LeaveIf(v418 < k && c.Stopped())
+							v420 := k + min(v419-k, 2048)
 							acc4 := acc3
-							for i2 := k; i2 < v404; i2++ {
-								v405 := true
-								if i2 != 0 && i2 < v395 {
-									v405 = temp17[i2-1].f0 != temp17[i2].f0
+							for i2 := k; i2 < v420; i2++ {
+								v421 := true
+								if i2 != 0 && i2 < v411 {
+									v421 = temp16[i2-1].f0 != temp16[i2].f0
 								}
-								acc4 += abi.Select(v405, 1, int64(0))
+								acc4 += abi.Select(v421, 1, int64(0))
 							}
-							k, acc3 = v404, acc4
+							k, acc3 = v420, acc4
 						}
-						temp20[j] = acc3
+						temp19[j] = acc3
 					}
 				})
 				acc3 := int64(0)
-				for j := int64(0); j < v399; j++ {
+				for j := int64(0); j < v415; j++ {
 					abi.LeaveIf(c.Failed())
-					x := temp20[j]
-					temp20[j] = acc3
+					x := temp19[j]
+					temp19[j] = acc3
 					acc3 += x
 				}
-				v401 = acc3
+				v417 = acc3
 			}
-			temp21 := abi.Recycle[int64](c, int(v401))
-			v406 := abi.Select(v400, v398, v397)
+			temp20 := abi.Recycle[int64](c, int(v417))
+			v422 := abi.Select(v416, v414, v413)
 			// kernels.go:65
-			c.Share(abi.Select(v400, v399, 1), min(v406, 1073741824)*14, false, func(lo, hi int64) {
+			c.Share(abi.Select(v416, v415, 1), min(v422, 1073741824)*14, false, func(lo, hi int64) {
 				for j := lo; j < hi; j++ {
-					v407 := v406 * j
-					v408 := v407 + min(v406, v397-v407)
-					v409 := int64(0)
-					if v400 {
-						v409 = temp20[j]
+					v423 := v422 * j
+					v424 := v423 + min(v422, v413-v423)
+					v425 := int64(0)
+					if v416 {
+						v425 = temp19[j]
 					}
-					k, acc3 := v407, v409
-					for k < v408 {
-						abi.LeaveIf(v407 < k && c.Stopped())
-						v410 := min(v408-k, 2048)
-						v411 := k + v410
+					k, acc3 := v423, v425
+					for k < v424 {
+						abi.LeaveIf(v423 < k && c.Stopped())
+						v426 := min(v424-k, 2048)
+						v427 := k + v426
 						i2, acc4 := int64(0), k
-						for i2 < v410 {
-							v412 := v411 - i2
-							v413 := v412 - 1
-							v414 := true
-							if v413 != 0 && v413 < v395 {
-								v414 = temp17[v413-1].f0 != temp17[v413].f0
+						for i2 < v426 {
+							v428 := v427 - i2
+							v429 := v428 - 1
+							v430 := true
+							if v429 != 0 && v429 < v411 {
+								v430 = temp16[v429-1].f0 != temp16[v429].f0
 							}
-							i2, acc4 = abi.Select(v414, v411, i2+1), abi.Select(v414, v412, k)
+							i2, acc4 = abi.Select(v430, v427, i2+1), abi.Select(v430, v428, k)
 						}
-						var v415 int64
-						k2, acc5, v416 := k, acc3, acc4
+						var v431 int64
+						k2, acc5, v432 := k, acc3, acc4
 						abi.Apart(func() {
 							acc6 := acc5
-							for i3 := k2; i3 < v416; i3++ {
-								temp21[acc6] = i3
-								v417 := true
-								if i3 != 0 && i3 < v395 {
-									v417 = temp17[i3-1].f0 != temp17[i3].f0
+							for i3 := k2; i3 < v432; i3++ {
+								temp20[acc6] = i3
+								v433 := true
+								if i3 != 0 && i3 < v411 {
+									v433 = temp16[i3-1].f0 != temp16[i3].f0
 								}
-								acc6 += abi.Select(v417, 1, int64(0))
+								acc6 += abi.Select(v433, 1, int64(0))
 							}
-							v415 = acc6
+							v431 = acc6
 						})
-						k, acc3 = v411, v415
+						k, acc3 = v427, v431
 					}
-					if v397 == v408 {
-						temp19[0] = acc3
+					if v413 == v424 {
+						temp18[0] = acc3
 					}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp18), abi.Start(v331), abi.Start(temp21), abi.Start(temp17), abi.Start(temp19))
-			v418 := temp19[0]
-			v419 := max(v418-1, 0)
-			temp22 := abi.Recycle[gpugenElement1](c, int(v419))
+			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp17), abi.Start(v347), abi.Start(temp20), abi.Start(temp16), abi.Start(temp18))
+			v434 := temp18[0]
+			v435 := max(v434-1, 0)
+			temp21 := abi.Recycle[gpugenElement1](c, int(v435))
 			// kernels.go:65
-			v420 := v204
-			c.Share(v419, min(v395/max(v419, 1)+1, 1073741824)*25, false, func(lo, hi int64) {
+			v436 := v203
+			c.Share(v435, min(v411/max(v435, 1)+1, 1073741824)*25, false, func(lo, hi int64) {
 				n := abi.Select(lo < hi, hi-lo, 0)
-				temp21Part, temp21Part2 := abi.Cut(temp21, lo, n), abi.Cut(temp21, lo+1, n)
+				temp20Part, temp20Part2 := abi.Cut(temp20, lo, n), abi.Cut(temp20, lo+1, n)
 				for j := lo; uint64(j-lo) < uint64(n); j++ {
-					x := temp21Part[j-lo]
-					x2 := temp21Part2[j-lo]
+					x := temp20Part[j-lo]
+					x2 := temp20Part2[j-lo]
 					if x < x2 {
 						k, aNameStart, acc3, acc4, acc5, acc6, acc7, acc8, acc9, acc10, acc11 := x, int32(0), int32(0), uint64(0), uint64(0), int32(0), int32(0), int64(0), int64(0), int64(0), uint32(0)
 						for k < x2 {
 							abi.LeaveIf(x < k && c.Stopped())
-							v421 := k + min(x2-k, 2048)
-							v422 := x == k
-							n2 := abi.Select(k < v421, v421, 0)
-							temp17Part := temp17[:n2]
+							v437 := k + min(x2-k, 2048)
+							v438 := x == k
+							n2 := abi.Select(k < v437, v437, 0)
+							temp16Part := temp16[:n2]
 							aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20 := int32(0), int32(0), uint64(0), uint64(0), int32(0), int32(0), int64(0), int64(0), int64(0), uint32(0)
 							for i2 := k; uint64(i2) < uint64(n2); i2++ {
-								x3 := temp17Part[i2].f1
-								var v423, v424, v425, v426 int32
-								var v427, v428 uint64
-								var v429, v430, v431 int64
-								var v432 uint32
+								x3 := temp16Part[i2].f1
+								var v439, v440, v441, v442 int32
+								var v443, v444 uint64
+								var v445, v446, v447 int64
+								var v448 uint32
 								if x3 < v113 {
 									e := &temp6[x3]
-									v423, v424, v427, v428, v425, v426, v429, v430, v431, v432 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+									v439, v440, v443, v444, v441, v442, v445, v446, v447, v448 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 								} else {
-									e := &v420[x3-v113]
-									v423, v424, v427, v428, v425, v426, v429, v430, v431, v432 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+									e := &v436[x3-v113]
+									v439, v440, v443, v444, v441, v442, v445, v446, v447, v448 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 								}
-								aNameStart3, v433, v434, v435, v436, v437, v438, v439, v440, v441 := v423, v424, v427, v428, v425, v426, v429, v430, v431, v432
+								aNameStart3, v449, v450, v451, v452, v453, v454, v455, v456, v457 := v439, v440, v443, v444, v441, v442, v445, v446, v447, v448
 								if k != i2 {
-									aNameStart3, v433, v434, v435, v436, v437, v438, v439, v440, v441 = min(aNameStart2, v423), acc12, acc13, acc14, min(acc15, v425), max(acc16, v426), acc17+v429, acc18+v430, min(acc19, v431), acc20|v432
+									aNameStart3, v449, v450, v451, v452, v453, v454, v455, v456, v457 = min(aNameStart2, v439), acc12, acc13, acc14, min(acc15, v441), max(acc16, v442), acc17+v445, acc18+v446, min(acc19, v447), acc20|v448
 								}
-								aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20 = aNameStart3, v433, v434, v435, v436, v437, v438, v439, v440, v441
+								aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20 = aNameStart3, v449, v450, v451, v452, v453, v454, v455, v456, v457
 							}
-							aNameStart3, v442, v443, v444, v445, v446, v447, v448, v449, v450 := aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20
-							if !v422 {
-								aNameStart3, v442, v443, v444, v445, v446, v447, v448, v449, v450 = min(aNameStart, aNameStart2), acc3, acc4, acc5, min(acc6, acc15), max(acc7, acc16), acc8+acc17, acc9+acc18, min(acc10, acc19), acc11|acc20
+							aNameStart3, v458, v459, v460, v461, v462, v463, v464, v465, v466 := aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20
+							if !v438 {
+								aNameStart3, v458, v459, v460, v461, v462, v463, v464, v465, v466 = min(aNameStart, aNameStart2), acc3, acc4, acc5, min(acc6, acc15), max(acc7, acc16), acc8+acc17, acc9+acc18, min(acc10, acc19), acc11|acc20
 							}
-							k, aNameStart, acc3, acc4, acc5, acc6, acc7, acc8, acc9, acc10, acc11 = v421, aNameStart3, v442, v443, v444, v445, v446, v447, v448, v449, v450
+							k, aNameStart, acc3, acc4, acc5, acc6, acc7, acc8, acc9, acc10, acc11 = v437, aNameStart3, v458, v459, v460, v461, v462, v463, v464, v465, v466
 						}
-						temp22[j] = gpugenElement1{f0: aNameStart, f1: acc3, f2: acc4, f3: acc5, f4: acc6, f5: acc7, f6: acc8, f7: acc9, f8: acc10, f9: acc11}
+						temp21[j] = gpugenElement1{f0: aNameStart, f1: acc3, f2: acc4, f3: acc5, f4: acc6, f5: acc7, f6: acc8, f7: acc9, f8: acc10, f9: acc11}
 					} else {
-						temp22[j] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
+						temp21[j] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
 					}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp18), abi.Start(v331), abi.Start(temp22))
-			v451 := i + v419
-			abi.Check(v451 >= 0, 85, i, v419)
-			v452 := max(v451, 0)
-			temp23 := abi.Recycle[gpugenElement1](c, int(v452))
+			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp17), abi.Start(v347), abi.Start(temp21))
+			v467 := i + v435
+			abi.Check(v467 >= 0, 95, i, v435)
+			v468 := max(v467, 0)
+			temp22 := abi.Recycle[gpugenElement1](c, int(v468))
 			// kernels.go:65
-			i2, v453 := i, v331
-			c.Share(v452, 8, false, func(lo, hi int64) {
+			i2, v469 := i, v347
+			c.Share(v468, 8, false, func(lo, hi int64) {
 				n := abi.Select(lo < hi, hi, 0)
-				temp23Part := temp23[:n]
+				temp22Part := temp22[:n]
 				for j := lo; uint64(j) < uint64(n); j++ {
-					var v454, v455, v456, v457 int32
-					var v458, v459 uint64
-					var v460, v461, v462 int64
-					var v463 uint32
+					var v470, v471, v472, v473 int32
+					var v474, v475 uint64
+					var v476, v477, v478 int64
+					var v479 uint32
 					if j < i2 {
-						e := &v453[j]
-						v454, v455, v458, v459, v456, v457, v460, v461, v462, v463 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+						e := &v469[j]
+						v470, v471, v474, v475, v472, v473, v476, v477, v478, v479 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 					} else {
-						e := &temp22[j-i2]
-						v454, v455, v458, v459, v456, v457, v460, v461, v462, v463 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+						e := &temp21[j-i2]
+						v470, v471, v474, v475, v472, v473, v476, v477, v478, v479 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 					}
-					temp23Part[j] = gpugenElement1{f0: v454, f1: v455, f2: v458, f3: v459, f4: v456, f5: v457, f6: v460, f7: v461, f8: v462, f9: v463}
+					temp22Part[j] = gpugenElement1{f0: v470, f1: v471, f2: v474, f3: v475, f4: v472, f5: v473, f6: v476, f7: v477, f8: v478, f9: v479}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v204), abi.Start(temp23), abi.Start(temp18))
-			if v396 == 0 {
-				v333, v334 = v452, temp23
+			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp22), abi.Start(temp17))
+			if v412 == 0 {
+				v349, v350 = v468, temp22
 				break
 			}
-			i, v331, acc, v332 = v452, temp23, v396, temp18
+			i, v347, acc, v348 = v468, temp22, v412, temp17
 		}
-		v316, v317 = v333, v334
+		v332, v333 = v349, v350
 	}
-	shortLength := int64(c.Size(0))
-	result := abi.ResultSlice[gpugenElement0](c, 0, int(v316), 1)
-	if shortLength >= v316 {
-		temp10 := abi.Make[gpugenElement5](c, int(v316))
+	shortLength := int64(c.Size(1))
+	result := abi.ResultSlice[gpugenElement0](c, 0, int(v332), 1)
+	if shortLength >= v332 {
+		temp9 := abi.Make[gpugenElement5](c, int(v332))
 		// kernels.go:65
-		v464 := v317
-		c.Share(v316, 6, false, func(lo, hi int64) {
+		v480 := v333
+		c.Share(v332, 6, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			v464Part, temp10Part := v464[:n], temp10[:n]
+			v480Part, temp9Part := v480[:n], temp9[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				temp10Part[i] = gpugenElement5{f0: v464Part[i].f8, f1: uint32(i)}
+				temp9Part[i] = gpugenElement5{f0: v480Part[i].f8, f1: uint32(i)}
 			}
 		})
-		abi.Sort[int64](c, temp10, 0, nil)
+		abi.Sort[int64](c, temp9, 0, nil)
 		// kernels.go:65
-		v465 := v317
-		c.Share(v316, 6, false, func(lo, hi int64) {
+		v481 := v333
+		c.Share(v332, 6, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			temp10Part, resultPart := temp10[:n], result[:n]
+			temp9Part, resultPart := temp9[:n], result[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				e := &v465[int64(temp10Part[i].f1)]
+				e := &v481[int64(temp9Part[i].f1)]
 				resultPart[i] = gpugenElement0{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5, f6: e.f6, f7: e.f7}
 			}
 		})
 		c.KeepSlices(abi.Start(result))
 	} else {
-		temp10 := abi.Make[gpugenElement3](c, int(v316))
+		temp9 := abi.Make[gpugenElement3](c, int(v332))
 		// kernels.go:65
-		v466 := v317
-		c.Share(v316, 4, false, func(lo, hi int64) {
+		v482 := v333
+		c.Share(v332, 4, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			v466Part, temp10Part := v466[:n], temp10[:n]
+			v482Part, temp9Part := v482[:n], temp9[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				temp10Part[i] = gpugenElement3{f0: v466Part[i].f8, f1: i}
+				temp9Part[i] = gpugenElement3{f0: v482Part[i].f8, f1: i}
 			}
 		})
-		abi.Sort[int64](c, temp10, 0, nil)
+		abi.Sort[int64](c, temp9, 0, nil)
 		// kernels.go:65
-		v467 := v317
-		c.Share(v316, 4, false, func(lo, hi int64) {
+		v483 := v333
+		c.Share(v332, 4, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
-			temp10Part, resultPart := temp10[:n], result[:n]
+			temp9Part, resultPart := temp9[:n], result[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				e := &v467[temp10Part[i].f1]
+				e := &v483[temp9Part[i].f1]
 				resultPart[i] = gpugenElement0{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5, f6: e.f6, f7: e.f7}
 			}
 		})
@@ -2098,7 +2193,7 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 	}
 	result2 := abi.ResultSlice[int64](c, 1, 1, 1)
 	result2[0] = v17
-	abi.ReturnSlice(c, 0, result, int(v316))
+	abi.ReturnSlice(c, 0, result, int(v332))
 	abi.ReturnSlice(c, 1, result2)
 }
 
@@ -2120,22 +2215,23 @@ var gpugenKernelSummarise = abi.Register(&abi.Kernel{
 		{Name: "summarise_map6_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
 		{Name: "summarise_permute3_private", Version: "private", Pos: "kernels.go:65", Threads: 256, Items: 1},
 		{Name: "summarise_permute3_cached", Version: "cached", Pos: "kernels.go:65", Threads: 256, Items: 1, Shared: 12288},
-		{Name: "summarise_map7_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
+		{Name: "summarise_map7_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 1},
 		{Name: "summarise_single_single", Version: "single", Pos: "kernels.go:65", Threads: 1, Items: 1},
+		{Name: "summarise_map8_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
 		{Name: "summarise_fold3_blocks", Version: "blocks", Pos: "kernels.go:65", Threads: 256, Items: 1},
 		{Name: "summarise_filter3_tiles", Version: "tiles", Pos: "kernels.go:65", Threads: 256, Items: 3},
-		{Name: "summarise_map8_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 1},
+		{Name: "summarise_map9_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 1},
 		{Name: "summarise_sort_tile", Version: "tile", Pos: "kernels.go:65", Threads: 512, Items: 3, Shared: 43008},
 		{Name: "summarise_sort_count", Version: "count", Pos: "kernels.go:65", Threads: 256, Items: 6},
 		{Name: "summarise_sort_pass", Version: "pass", Pos: "kernels.go:65", Threads: 256, Items: 6, Shared: 34816},
-		{Name: "summarise_map9_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
+		{Name: "summarise_map10_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
 		{Name: "summarise_fold4_blocks", Version: "blocks", Pos: "kernels.go:65", Threads: 256, Items: 1},
 		{Name: "summarise_filter4_tiles", Version: "tiles", Pos: "kernels.go:65", Threads: 256, Items: 10},
 		{Name: "summarise_fold5_blocks", Version: "blocks", Pos: "kernels.go:65", Threads: 512, Items: 8},
 		{Name: "summarise_filter5_indices", Version: "indices", Pos: "kernels.go:65", Threads: 256, Items: 120},
 		{Name: "summarise_foldsegments_chunks", Version: "chunks", Pos: "kernels.go:65", Threads: 128, Items: 1},
 		{Name: "summarise_foldsegments_join", Version: "join", Pos: "kernels.go:65", Threads: 128, Items: 1},
-		{Name: "summarise_map10_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
+		{Name: "summarise_map11_map", Version: "map", Pos: "kernels.go:65", Threads: 256, Items: 2},
 		{Name: "summarise_sort2_tile", Version: "tile", Pos: "kernels.go:65", Threads: 512, Items: 3, Shared: 43008},
 		{Name: "summarise_sort2_count", Version: "count", Pos: "kernels.go:65", Threads: 256, Items: 8},
 		{Name: "summarise_sort2_pass", Version: "pass", Pos: "kernels.go:65", Threads: 256, Items: 6, Shared: 34816},
@@ -2196,6 +2292,16 @@ var gpugenKernelSummarise = abi.Register(&abi.Kernel{
 		{Pos: "kernels.go:93", Format: "index out of range [%d] with length %d"},
 		{Pos: "kernels.go:97", Format: "index out of range [%d] with length %d"},
 		{Pos: "kernels.go:47", Format: "panic: line %d is not a name, a semicolon and a temperature from -99.9 to 99.9 with one decimal"},
+		{Pos: "kernels.go:73", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:77", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:78", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:84", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:88", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:91", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:91", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:93", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:97", Format: "index out of range [%d] with length %d"},
+		{Pos: "kernels.go:47", Format: "panic: line %d is not a name, a semicolon and a temperature from -99.9 to 99.9 with one decimal"},
 		{Pos: "kernels.go:54", Format: "index out of range [%d] with length %d"},
 		{Pos: "kernels.go:61", Format: "index out of range [%d] with length %d"},
 		{Pos: "kernels.go:61", Format: "index out of range [%d] with length %d"},
@@ -2233,6 +2339,7 @@ var gpugenKernelSummarise = abi.Register(&abi.Kernel{
 		{Pos: "kernels.go:65", Format: "array too large: %d plus %d elements overflows int"},
 	},
 	Sizes: []abi.Size{
+		{Name: "main.summarise.group.hash_length", Default: 524288, Min: 1, Max: 2147483647},
 		{Name: "main.summarise.sort.short_length", Default: 2147483647, Max: 2147483647},
 		{Name: "main.summarise.fold.one_block", Default: 65536, Max: 1073741824},
 		{Name: "main.summarise.fold.waves", Default: 2, Min: 1, Max: 64},
@@ -2252,13 +2359,14 @@ var gpugenKernelSummarise = abi.Register(&abi.Kernel{
 		{Name: "main.summarise.permute3.windows", Default: 1, Max: 64},
 		{Name: "main.summarise.permute3.reuse", Default: 2, Max: 1048576},
 		{Name: "main.summarise.permute3.copies", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32}},
-		{Name: "main.summarise.map7.threads", Default: 128, Choices: []int{64, 128, 256}},
+		{Name: "main.summarise.map7.threads", Default: 256, Choices: []int{64, 128, 256}},
+		{Name: "main.summarise.map8.threads", Default: 128, Choices: []int{64, 128, 256}},
 		{Name: "main.summarise.fold3.one_block", Default: 256, Max: 1073741824},
 		{Name: "main.summarise.fold3.waves", Default: 2, Min: 1, Max: 64},
 		{Name: "main.summarise.filter3.items", Default: 3, Min: 1, Max: 1024},
 		{Name: "main.summarise.filter3.ahead", Default: 32, Max: 4096},
-		{Name: "main.summarise.map8.threads", Default: 256, Choices: []int{64, 128, 256}},
-		{Name: "main.summarise.map9.threads", Default: 128, Choices: []int{64, 128, 256}},
+		{Name: "main.summarise.map9.threads", Default: 256, Choices: []int{64, 128, 256}},
+		{Name: "main.summarise.map10.threads", Default: 128, Choices: []int{64, 128, 256}},
 		{Name: "main.summarise.fold4.one_block", Default: 256, Max: 1073741824},
 		{Name: "main.summarise.fold4.waves", Default: 2, Min: 1, Max: 64},
 		{Name: "main.summarise.filter4.items", Default: 10, Min: 1, Max: 1024},
@@ -2269,7 +2377,7 @@ var gpugenKernelSummarise = abi.Register(&abi.Kernel{
 		{Name: "main.summarise.filter5.ahead", Default: 32, Max: 4096},
 		{Name: "main.summarise.foldsegments.one_block", Default: 384, Max: 1073741824},
 		{Name: "main.summarise.foldsegments.waves", Default: 2, Min: 1, Max: 64},
-		{Name: "main.summarise.map10.threads", Default: 128, Choices: []int{64, 128, 256}},
+		{Name: "main.summarise.map11.threads", Default: 128, Choices: []int{64, 128, 256}},
 	},
 })
 
