@@ -41,11 +41,6 @@ func (n *notebook) noteWidth(element *ir.Block) int {
 	return width
 }
 
-// canNote reports whether every fault in an element function can travel to its end as a note.
-func canNote(element *ir.Block) bool {
-	return !ir.Any(element.All(), func(in *ir.Instr) bool { return in.Op != ir.Fold && isFaultingOperation(in) && !faultsOnlyInItems(in) })
-}
-
 func isFaultingOperation(in *ir.Instr) bool { return in.Op.IsParallel() && ir.CanFault(in.All()) }
 
 // storeWithNotes stores each element with its note, and returns the way to read one.
@@ -166,6 +161,8 @@ func (n *noter) intercept(in *ir.Instr) bool {
 		n.If(n.Value(in.Args[0]), func() { n.leave(n.raisers[in](n.Copier)) })
 	case isFaultingOperation(in) && in.Op == ir.Order:
 		n.order(in)
+	case isFaultingOperation(in) && in.Op == ir.Scan:
+		n.scan(in)
 	case isFaultingOperation(in):
 		n.fold(in)
 	default:

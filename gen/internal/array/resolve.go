@@ -156,8 +156,6 @@ func (p *planner) stores(delay *ir.Instr, reads []*ir.Instr) bool {
 	switch {
 	case d.copies == 0:
 		return false
-	case !canNote(element):
-		return false
 	case size != allPairs && sortsLongRows(element) && slices.ContainsFunc(reads, isInOneThread):
 		return say(true, "this array is stored, so that one launch can sort for all its elements")
 	case repeatedCode > hugeCode || repeatedCode > largeCode && size == modest:
