@@ -215,33 +215,59 @@ func (f *flattening) regular() (sorted *ir.Value, start func(b *ir.Builder, row 
 	f.prepare()
 	length, from, count := f.order.Args[0], f.order.Args[1], f.order.Args[2]
 	n, fields := f.onHost(length), f.order.Results[0].Fields
-	total := f.product(f.rows, n)
+	rows, sharers := f.distinctRows()
+	total := f.product(rows, n)
 	var source *ir.Block
 	if f.readsOwnArray() {
 		source = f.LoadingSource(f.storeItems(total, func(row *ir.Value) *ir.Value { return f.Binary(ir.Mul, row, n) }, n))
 	} else {
 		k := f.Ranged(ir.Indices)
-		source = f.source([]*ir.Value{k}, func() (row, j *ir.Value) { return f.Binary(ir.Quot, k, n), f.Binary(ir.Mod, k, n) })
+		source = f.source([]*ir.Value{k}, func() (row, j *ir.Value) {
+			return f.Binary(ir.Mul, f.Binary(ir.Quot, k, n), sharers), f.Binary(ir.Mod, k, n)
+		})
 	}
 
 	each, skipped := n, from
 	switch {
 	case count == length || !f.isUniform(from, count):
 		sorted = f.Alloc(ir.Grid, fields, total)
-		sorted = f.SortRows(sorted, f.rows, n, f.sortOrder(), source, f.sink(sorted))
+		sorted = f.SortRows(sorted, rows, n, f.sortOrder(sharers), source, f.sink(sorted))
 	case from.IsInt(0):
 		each = f.Binary(ir.Min, f.onHost(count), n)
-		sorted = f.Alloc(ir.Grid, fields, f.Binary(ir.Mul, f.rows, each))
-		sorted = f.SortLeast(sorted, f.rows, n, each, f.order.Keys, source, f.sink(sorted))
+		sorted = f.Alloc(ir.Grid, fields, f.Binary(ir.Mul, rows, each))
+		sorted = f.SortLeast(sorted, rows, n, each, f.order.Keys, source, f.sink(sorted))
 	default:
 		each, skipped = f.Int(1), f.Int(0)
 		k := f.Binary(ir.Min, f.Binary(ir.Add, f.Binary(ir.Min, f.onHost(from), n), each), n)
-		sorted = f.Alloc(ir.Grid, fields, f.rows)
-		sorted = f.Launch(ir.Least, ir.Attrs{Keys: f.order.Keys, OnlyLast: true}, []*ir.Value{sorted}, []*ir.Value{f.rows, n, k}, source, f.sink(sorted))[0]
+		sorted = f.Alloc(ir.Grid, fields, rows)
+		sorted = f.Launch(ir.Least, ir.Attrs{Keys: f.order.Keys, OnlyLast: true}, []*ir.Value{sorted}, []*ir.Value{rows, n, k}, source, f.sink(sorted))[0]
 	}
 	return sorted, func(b *ir.Builder, row *ir.Value) *ir.Value {
-		return b.Binary(ir.Add, b.Binary(ir.Mul, row, each), skipped)
+		return b.Binary(ir.Add, b.Binary(ir.Mul, b.Binary(ir.Quot, row, sharers), each), skipped)
 	}
+}
+
+// distinctRows returns how many rows need sorting, and how many neighbours share each. They do
+// if the items ignore the innermost indices, as when each of several quantiles selects from one array.
+func (f *flattening) distinctRows() (rows, sharers *ir.Value) {
+	one := f.Int(1)
+	var uses []*ir.Value
+	for _, block := range f.order.Blocks {
+		uses = append(uses, block.Uses()...)
+	}
+	ignored := slices.IndexFunc(f.indexed, func(block *ir.Block) bool {
+		_, ok := ir.Slice(uses, func(v *ir.Value) bool { return !block.Contains(v.Home()) }, func(in *ir.Instr) bool { return in.Op.IsPure() })
+		return ok
+	})
+	if ignored < 0 || f.readsOwnArray() {
+		return f.rows, one
+	}
+	sharers = one
+	for _, extent := range f.extents[ignored:] {
+		sharers = f.Binary(ir.Mul, sharers, extent)
+	}
+	sharers = f.Binary(ir.Max, sharers, one)
+	return f.Binary(ir.Quot, f.rows, sharers), sharers
 }
 
 // irregular sorts segments: one for each row, which is empty if the row does not reach the order.
@@ -266,7 +292,7 @@ func (f *flattening) irregular() (sorted *ir.Value, start func(b *ir.Builder, ro
 		items = f.Launch(ir.Expand, ir.Attrs{}, []*ir.Value{items}, extents, offset(), source, f.StoringSink(ir.Sink, items))[0]
 	}
 	sorted = f.Alloc(ir.Grid, f.order.Results[0].Fields, total)
-	by, blocks := f.sortOrder(), []*ir.Block{offset(), f.LoadingSource(items), f.sink(sorted)}
+	by, blocks := f.sortOrder(f.Int(1)), []*ir.Block{offset(), f.LoadingSource(items), f.sink(sorted)}
 	if by.Less != nil {
 		blocks = append(blocks, by.Less)
 	}
@@ -419,14 +445,14 @@ func (f *flattening) storeItems(total *ir.Value, start func(row *ir.Value) *ir.V
 	return f.Seal(ir.Grid, items)
 }
 
-func (f *flattening) sortOrder() ir.SortOrder {
+func (f *flattening) sortOrder(sharers *ir.Value) ir.SortOrder {
 	less := f.order.Block(ir.Less)
 	if less == nil {
 		return ir.SortOrder{Keys: f.order.Keys}
 	}
 	defer f.At(f.Pos)()
 	params := ir.NewCopier(f.Builder).Fresh(less.Params)
-	block := f.Function(ir.Less, params, func() []*ir.Value { return f.inRow(params[0], ir.Less, params...) })
+	block := f.Function(ir.Less, params, func() []*ir.Value { return f.inRow(f.Binary(ir.Mul, params[0], sharers), ir.Less, params...) })
 	block.Gives = less.Gives
 	return ir.SortOrder{Less: block}
 }
