@@ -67,7 +67,8 @@ func read(ctx context.Context, file io.Reader, partBytes int) (map[string]readin
 			if s.count == 0 {
 				continue
 			}
-			name := strings.TrimSpace(string(text[s.name.start:][:s.name.length]))
+			// Where files were joined, a later line may start with a byte order mark.
+			name := strings.TrimSpace(strings.TrimPrefix(string(text[s.name.start:][:s.name.length]), "\uFEFF"))
 			if name == "" || !utf8.ValidString(name) {
 				return nil, fmt.Errorf("line %d has the name %q, which is blank or not UTF-8", line+bytes.Count(text[:s.name.start], []byte("\n")), name)
 			}

@@ -49,6 +49,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"clean":           clean,
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"byte order mark": "\uFEFF" + clean,
+		"joined files":    "\uFEFF" + strings.Replace(clean, "Oslo;0.0", "\uFEFFOslo;0.0", 1),
 		"blank lines":     "\n" + strings.ReplaceAll(clean, "\n", "\n\r\n \t\n"),
 		"spaces":          strings.Replace(clean, "Oslo;-0.1", " Oslo ; -0.1 ", 1),
 		"no last newline": strings.TrimSuffix(clean, "\n"),
