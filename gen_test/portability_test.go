@@ -60,7 +60,7 @@ func TestProgramDoesNotLinkTheCompiler(t *testing.T) {
 		folder, ours := strings.CutPrefix(path, "github.com/gpugen/gpugen/")
 		top, _, _ := strings.Cut(folder, "/")
 		allowed := ours && (top == "rt" || top == "internal" || top == "example") ||
-			strings.HasPrefix(path, "github.com/ebitengine/purego")
+			strings.HasPrefix(path, "github.com/ebitengine/purego") || path == "golang.org/x/sys/cpu"
 		if !allowed {
 			t.Errorf("the program links %s", path)
 		}

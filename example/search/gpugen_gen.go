@@ -139,68 +139,82 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 	temp := abi.Make[gpugenElement0](c, int(v5))
 	temp2 := abi.Make[gpugenElement1](c, int(v5))
 	bandElements := int64(c.Size(0))
-	v8 := max(vectorsRows, 1)
-	v9 := max(queriesRows*queriesCols, max(bandElements, vectorsRows*vectorsCols)) / v8
-	v10 := max(abi.Select(v9 < 128, v9, v9&-128), 1)
-	v11 := (queriesRows + (v10 - 1)) / v10
-	v12 := v1 > 0
-	for i := int64(0); i < v11; i++ {
+	v8 := max(queriesRows*queriesCols, max(bandElements, vectorsRows*vectorsCols)) / max(vectorsRows, 1)
+	v9 := max(abi.Select(v8 < 128, v8, v8&-128), 1)
+	v10 := (queriesRows + (v9 - 1)) / v9
+	v11 := vectorsRows >= 1 && vectorsRows <= 2147483647
+	v12 := vectorsCols >= 1 && vectorsCols <= 2147483647
+	v13 := vectorsRows >= 4 && vectorsCols >= 4
+	v14 := v1 > 0
+	for i := int64(0); i < v10; i++ {
 		abi.LeaveIf(c.Failed())
-		v13 := v10 * i
-		v14 := max(min(v10, queriesRows-v13), 0)
-		v15 := vectorsRows * v14
-		temp3 := abi.Recycle[float32](c, int(v15))
-		// kernels.go:24
-		c.Share(v15, 3040, true, func(lo, hi int64) {
-			v16 := vectorsCols <= 256
-			j := lo
-			for j < hi {
-				abi.LeaveIf(c.TaskFailed())
-				v17 := j / v8
-				v18 := j + min(v8-(j-v8*v17), hi-j)
-				v19 := vectorsRows * v17
-				v20 := v13 + v17
-				n := abi.Select(j < v18, v18, 0)
-				temp3Part := temp3[:n]
-				for i2 := j; uint64(i2) < uint64(n); i2++ {
-					abi.LeaveIf(c.TaskFailed())
-					v21 := i2 - v19
-					var v22 float32
-					if v16 {
-						v23 := vectorsCols * v20
-						v24 := vectorsCols * v21
-						queriesPart, vectorsPart := abi.Cut(queries, v23, vectorsCols), abi.Cut(vectors, v24, vectorsCols)
-						acc := float32(0)
-						for i3 := int64(0); i3 < vectorsCols; i3++ {
-							v25 := queriesPart[i3] - vectorsPart[i3]
-							acc += v25 * v25
-						}
-						v22 = acc
-					} else {
-						v22 = abi.SumRuns(c, vectorsCols, func(from, count int64) float32 {
-							v26 := from + count
-							v27 := vectorsCols * v20
-							v28 := vectorsCols * v21
-							n2 := abi.Select(from < v26, v26-from, 0)
-							queriesPart, vectorsPart := abi.Cut(queries, from+v27, n2), abi.Cut(vectors, from+v28, n2)
-							acc := abi.Select(from == 0, 0, float32(math.Copysign(0, -1)))
-							for i3 := from; uint64(i3-from) < uint64(n2); i3++ {
-								v29 := queriesPart[i3-from] - vectorsPart[i3-from]
-								acc += v29 * v29
-							}
-							return acc
-						})
-					}
-					temp3Part[i2] = v22
+		v15 := v9 * i
+		v16 := max(min(v9, queriesRows-v15), 0)
+		v17 := vectorsRows * v16
+		temp3 := abi.Recycle[float32](c, int(v17))
+		v18 := vectorsCols * v15
+		v19 := v16 >= 1 && v16 <= 2147483647 && v11 && v12 && (v13 && v17 >= 64)
+		if v19 {
+			// kernels.go:24
+			abi.Contract(c, abi.Product{Batch: 1, Rows: v16, Cols: vectorsRows, Depth: vectorsCols, Terms: 1, OneSeed: true, Cost: 5}, func(batch, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed []float32, batch, row, k2, count int64) {
+				v20 := vectorsCols * row
+				queriesPart, packedPart := abi.Cut(queries, v18+v20+k2, count), abi.Cut(packed, 0, count)
+				for j := range count {
+					packedPart[j] = queriesPart[j]
 				}
-				j = v18
-			}
-		})
-		c.KeepSlices(abi.Start(temp2), abi.Start(temp), abi.Start(temp3))
-		v30 := v1 * v13
-		v31 := abi.Select(v12, v1*v14, 0)
+			}, func(packed []float32, batch, col, k2, count int64) {
+				v21 := vectorsCols * col
+				vectorsPart, packedPart := abi.Cut(vectors, v21+k2, count), abi.Cut(packed, 0, count)
+				for j := range count {
+					packedPart[j] = vectorsPart[j]
+				}
+			}, func(totals, lefts, rights []float32, cols, stride, steps int64) {
+				leftsPart := lefts[:steps]
+				for j := range steps {
+					x := leftsPart[j]
+					v22 := stride * j
+					totalsPart, rightsPart := abi.Cut(totals, 0, cols), abi.Cut(rights, v22, cols)
+					for i2 := range cols {
+						v23 := x - rightsPart[i2]
+						totalsPart[i2] = totalsPart[i2] + v23*v23
+					}
+				}
+			}, func(a, b float32) float32 { return a + b }, func(totals []float32, batch, row, col, count int64) {
+				v24 := vectorsRows * row
+				totalsPart, temp3Part := abi.Cut(totals, 0, count), abi.Cut(temp3, v24+col, count)
+				for j := range count {
+					temp3Part[j] = totalsPart[j] + 0
+				}
+			})
+			c.KeepSlices(abi.Start(temp2), abi.Start(temp), abi.Start(temp3))
+		} else {
+			// kernels.go:24
+			abi.Walk(c, abi.Lines{Len: v17, Width: vectorsRows, Cost: 1026, Uneven: true}, func(first, line, column, count int64) {
+				v25 := vectorsCols * (v15 + line)
+				v26 := vectorsCols > 255
+				temp3Part := abi.Cut(temp3, first, count)
+				for j := range count {
+					abi.LeaveIf(c.TaskFailed())
+					v27 := vectorsCols * (column + j)
+					queriesPart, vectorsPart := abi.Cut(queries, v25, vectorsCols), abi.Cut(vectors, v27, vectorsCols)
+					acc, acc2 := float32(0), math.Copysign(0, -1)
+					for i2 := range vectorsCols {
+						v28 := queriesPart[i2] - vectorsPart[i2]
+						acc, acc2 = abi.EndRun(i2, acc+v28*v28, acc2)
+					}
+					v29 := acc
+					if v26 {
+						v29 = float32(acc2 + float64(acc))
+					}
+					temp3Part[j] = v29
+				}
+			})
+			c.KeepSlices(abi.Start(temp2), abi.Start(temp), abi.Start(temp3))
+		}
+		v30 := v1 * v15
+		v31 := abi.Select(v14, v1*v16, 0)
 		temp4 := abi.Recycle[int64](c, int(v31))
-		abi.Least(c, temp4, v14, vectorsRows, v1, 1, false, func(i2, word int64) uint64 {
+		abi.Least(c, temp4, v16, vectorsRows, v1, 1, false, func(i2, word int64) uint64 {
 			v32 := -temp3[i2]
 			v33 := math.Float32bits(v32)
 			return uint64(^abi.Select(v32 == v32, abi.Select(v33 < 2147483648, v33|2147483648, -v33), 0))
@@ -222,18 +236,18 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 	temp3 := abi.Make[gpugenElement2](c, int(v5))
 	// kernels.go:24
 	c.Share(v5, 10, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		temp2Part, temp3Part := temp2[:n], temp3[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v36 := max(hi-lo, 0)
+		temp2Part, temp3Part := abi.Cut(temp2, lo, v36), abi.Cut(temp3, lo, v36)
+		for i := range v36 {
 			e := &temp2Part[i]
 			x := e.f1
 			temp3Part[i] = gpugenElement2{f0: e.f0, f1: int32(x >> 32), f2: uint32(x), f3: e.f2}
 		}
 	})
-	v36 := abi.Select(queriesRows > 0 && v1 > 0, queriesRows+1, 0)
-	temp4 := abi.Make[int64](c, int(v36))
+	v37 := abi.Select(queriesRows > 0 && v1 > 0, queriesRows+1, 0)
+	temp4 := abi.Make[int64](c, int(v37))
 	// kernels.go:24
-	c.Share(v36, 10, false, func(lo, hi int64) {
+	c.Share(v37, 10, false, func(lo, hi int64) {
 		n := abi.Select(lo < hi, hi, 0)
 		temp4Part := temp4[:n]
 		for i := lo; uint64(i) < uint64(n); i++ {
@@ -255,11 +269,12 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 	result := abi.ResultSlice[gpugenElement0](c, 0, int(max(v5, 0)), 3)
 	// kernels.go:22
 	c.Share(queriesRows, 1010, true, func(lo, hi int64) {
-		for i := lo; i < hi; i++ {
+		v38 := max(hi-lo, 0)
+		for i := int64(0); i < v38; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			v37 := v1 * i
-			tempPart, resultPart := abi.Cut(temp, v37, v1), abi.Cut(result, v37, v1)
-			for j := int64(0); j < v1; j++ {
+			v39 := v1 * (lo + i)
+			tempPart, resultPart := abi.Cut(temp, v39, v1), abi.Cut(result, v39, v1)
+			for j := range v1 {
 				e := &tempPart[j]
 				resultPart[j] = gpugenElement0{f0: e.f0, f1: e.f1}
 			}

@@ -1,5 +1,7 @@
 package abi
 
+import "math"
+
 // A Number is whatever a kernel can add.
 type Number interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64 | complex64 | complex128
@@ -31,15 +33,10 @@ func AddRun[T Number](levels []T, run int64, total T, wanted bool) T {
 	}
 }
 
-// SumRuns adds up n > 0 terms within an uneven task. sum adds count terms in order, starting at from.
-func SumRuns[T Number](c *Call, n int64, sum func(from, count int64) T) (total T) {
-	const runLength, depth = 256, 5 // as ir.RunLength and ir.CascadeLevels, so that every device groups alike
-	var levels [depth]T
-	for from, run := int64(0), int64(0); from < n; run++ {
-		LeaveIf(c.TaskFailed())
-		count := min(n-from, runLength)
-		total = AddRun(levels[:], run, sum(from, count), from+count == n)
-		from += count
+// EndRun follows term j of a float32 sum. If that ends a run, it moves the sum to that of the earlier runs.
+func EndRun(j int64, sum float32, earlier float64) (float32, float64) {
+	if (j+1)&(runLength-1) == 0 {
+		return math.Float32frombits(1 << 31), earlier + float64(sum)
 	}
-	return total
+	return sum, earlier
 }

@@ -29,18 +29,13 @@ func TestAddRunKeepsSmallTerms(t *testing.T) {
 	}
 }
 
-func TestSumRunsVisitsEachTermOnce(t *testing.T) {
-	for _, n := range []int64{1, 256, 257, 256*32 + 1, 1 << 20} {
-		next := int64(0)
-		got := SumRuns(new(Call), n, func(from, count int64) int64 {
-			if from != next || count < 1 || count > 256 {
-				t.Fatalf("after %d of %d terms comes a run of %d from %d", next, n, count, from)
-			}
-			next += count
-			return count
-		})
-		if got != n {
-			t.Errorf("%d ones sum to %d", n, got)
-		}
+func TestEndRunKeepsALongSumExact(t *testing.T) {
+	const n = 1<<25 + 100
+	sum, earlier := float32(0), 0.0
+	for j := range int64(n) {
+		sum, earlier = EndRun(j, sum+1, earlier)
+	}
+	if sum != 100 || earlier != n-100 {
+		t.Errorf("%d ones sum to %v and %v", n, earlier, sum)
 	}
 }

@@ -11,13 +11,13 @@ type values = []*ir.Value
 // ended unwinds the building of a block that a certain fault has ended.
 type ended struct{}
 
-func (w *weaver) stopIfEnded() {
-	if w.Ended() {
+func (l *lowerer) stopIfEnded() {
+	if l.Ended() {
 		panic(ended{})
 	}
 }
 
-func (w *weaver) unlessEnded(build func() values) values {
+func (l *lowerer) unlessEnded(build func() values) values {
 	defer func() {
 		if r := recover(); r != nil && r != (ended{}) {
 			panic(r)
@@ -27,68 +27,76 @@ func (w *weaver) unlessEnded(build func() values) values {
 }
 
 // call inlines one of an operation's blocks.
-func (w *weaver) call(in *ir.Instr, role ir.Role, args ...values) values {
-	results := w.Inline(in.Block(role), slices.Concat(args...)...)
-	w.stopIfEnded()
+func (l *lowerer) call(in *ir.Instr, role ir.Role, args ...values) values {
+	results := l.Inline(in.Block(role), slices.Concat(args...)...)
+	l.stopIfEnded()
 	return results
 }
 
-func (w *weaver) choose(cond *ir.Value, then, otherwise func() values) values {
-	results := w.Choose(cond, func() values { return w.unlessEnded(then) }, func() values { return w.unlessEnded(otherwise) })
-	w.stopIfEnded()
+func (l *lowerer) choose(cond *ir.Value, then, otherwise func() values) values {
+	results := l.Choose(cond, func() values { return l.unlessEnded(then) }, func() values { return l.unlessEnded(otherwise) })
+	l.stopIfEnded()
 	return results
 }
 
-func (w *weaver) either(cond *ir.Value, then, otherwise func()) {
-	w.choose(cond, func() values { then(); return nil }, func() values { otherwise(); return nil })
+func (l *lowerer) either(cond *ir.Value, then, otherwise func()) {
+	l.choose(cond, func() values { then(); return nil }, func() values { otherwise(); return nil })
 }
 
-func (w *weaver) when(cond *ir.Value, then func()) { w.either(cond, then, func() {}) }
+func (l *lowerer) when(cond *ir.Value, then func()) { l.either(cond, then, func() {}) }
 
-// leap builds a loop from one index up to another. Its body gives the next index and the next state.
-func (w *weaver) leap(from, to *ir.Value, state values, body func(i *ir.Value, state values) (*ir.Value, values)) values {
-	params := values{w.Ranged(ir.Lengths)}
+// stride builds a loop from one index up to another. Its body gives the next index and the next state.
+func (l *lowerer) stride(from, to *ir.Value, state values, body func(i *ir.Value, state values) (*ir.Value, values)) values {
+	params := values{l.Ranged(ir.Lengths)}
 	for _, v := range state {
-		params = append(params, w.Like(v))
+		params = append(params, l.Like(v))
 	}
-	done := w.Open()
-	w.Loop(params, append(values{from}, state...), func(loop *ir.Instr) {
-		w.unlessEnded(func() values {
-			w.If(w.Binary(ir.Le, to, params[0]), func() { w.Exit(done) })
-			w.stopIfEnded()
+	done := l.Open()
+	l.Loop(params, append(values{from}, state...), func(loop *ir.Instr) {
+		l.unlessEnded(func() values {
+			l.If(l.Binary(ir.Le, to, params[0]), func() { l.Exit(done) })
+			l.stopIfEnded()
 			next, state := body(params[0], params[1:len(params):len(params)])
-			w.Continue(loop, append(values{next}, state...)...)
+			l.Continue(loop, append(values{next}, state...)...)
 			return nil
 		})
 	})
-	return w.Close(done).MergeAll([]values{params[1:]})
+	return l.Close(done).MergeAll([]values{params[1:]})
 }
 
 // while builds a loop that goes on as long as its state passes the test.
-func (w *weaver) while(state values, test func(state values) *ir.Value, body func(state values) values) {
-	params, done := w.Params(ir.Kinds(state)...), w.Open()
-	w.Loop(params, state, func(loop *ir.Instr) {
-		w.unlessEnded(func() values {
-			w.If(w.Unary(ir.Not, test(params)), func() { w.Exit(done) })
-			w.stopIfEnded()
-			w.Continue(loop, body(params)...)
+func (l *lowerer) while(state values, test func(state values) *ir.Value, body func(state values) values) {
+	params, done := l.Params(ir.Kinds(state)...), l.Open()
+	l.Loop(params, state, func(loop *ir.Instr) {
+		l.unlessEnded(func() values {
+			l.If(l.Unary(ir.Not, test(params)), func() { l.Exit(done) })
+			l.stopIfEnded()
+			l.Continue(loop, body(params)...)
 			return nil
 		})
 	})
-	w.Close(done)
+	l.Close(done)
 }
 
-// loop is leap in steps of one.
-func (w *weaver) loop(from, to *ir.Value, state values, body func(i *ir.Value, state values) values) values {
-	return w.leap(from, to, state, func(i *ir.Value, state values) (*ir.Value, values) {
+// loop is stride in steps of one.
+func (l *lowerer) loop(from, to *ir.Value, state values, body func(i *ir.Value, state values) values) values {
+	return l.stride(from, to, state, func(i *ir.Value, state values) (*ir.Value, values) {
 		state = body(i, state)
-		return w.plus(i, 1), state
+		return l.plus(i, 1), state
 	})
 }
 
+// count is loop from 0, which spares Go's compiler the bounds checks of whatever follows the counter.
+func (l *lowerer) count(n *ir.Value, state values, body func(i *ir.Value, state values) values) values {
+	return l.loop(l.Int(0), n, state, body)
+}
+
+// times is count with no state.
+func (l *lowerer) times(n *ir.Value, body func(i *ir.Value)) { l.count(n, nil, stateless(body)) }
+
 // visit is a loop with no state.
-func (w *weaver) visit(from, to *ir.Value, body func(i *ir.Value)) {
-	w.loop(from, to, nil, stateless(body))
+func (l *lowerer) visit(from, to *ir.Value, body func(i *ir.Value)) {
+	l.loop(from, to, nil, stateless(body))
 }
 
 func stateless(body func(i *ir.Value)) func(*ir.Value, values) values {
@@ -98,25 +106,25 @@ func stateless(body func(i *ir.Value)) func(*ir.Value, values) values {
 	}
 }
 
-func (w *weaver) add(x, y *ir.Value) *ir.Value      { return w.Binary(ir.Add, x, y) }
-func (w *weaver) sub(x, y *ir.Value) *ir.Value      { return w.Binary(ir.Sub, x, y) }
-func (w *weaver) mul(x, y *ir.Value) *ir.Value      { return w.Binary(ir.Mul, x, y) }
-func (w *weaver) equal(x, y *ir.Value) *ir.Value    { return w.Binary(ir.Eq, x, y) }
-func (w *weaver) less(x, y *ir.Value) *ir.Value     { return w.Binary(ir.Lt, x, y) }
-func (w *weaver) both(x, y *ir.Value) *ir.Value     { return w.Binary(ir.And, x, y) }
-func (w *weaver) plus(x *ir.Value, n int) *ir.Value { return w.add(x, w.Int(n)) }
+func (l *lowerer) add(x, y *ir.Value) *ir.Value      { return l.Binary(ir.Add, x, y) }
+func (l *lowerer) sub(x, y *ir.Value) *ir.Value      { return l.Binary(ir.Sub, x, y) }
+func (l *lowerer) mul(x, y *ir.Value) *ir.Value      { return l.Binary(ir.Mul, x, y) }
+func (l *lowerer) equal(x, y *ir.Value) *ir.Value    { return l.Binary(ir.Eq, x, y) }
+func (l *lowerer) less(x, y *ir.Value) *ir.Value     { return l.Binary(ir.Lt, x, y) }
+func (l *lowerer) both(x, y *ir.Value) *ir.Value     { return l.Binary(ir.And, x, y) }
+func (l *lowerer) plus(x *ir.Value, n int) *ir.Value { return l.add(x, l.Int(n)) }
 
 // atLeast returns the greater of x and n.
-func (w *weaver) atLeast(x *ir.Value, n int) *ir.Value { return w.Binary(ir.Max, x, w.Int(n)) }
+func (l *lowerer) atLeast(x *ir.Value, n int) *ir.Value { return l.Binary(ir.Max, x, l.Int(n)) }
 
 // upTo returns from+length, or limit if that comes first. It cannot overflow.
-func (w *weaver) upTo(from, length, limit *ir.Value) *ir.Value {
-	return w.add(from, w.Binary(ir.Min, length, w.sub(limit, from)))
+func (l *lowerer) upTo(from, length, limit *ir.Value) *ir.Value {
+	return l.add(from, l.Binary(ir.Min, length, l.sub(limit, from)))
 }
 
-func (w *weaver) zeros(kinds []ir.Kind) (zeros values) {
+func (l *lowerer) zeros(kinds []ir.Kind) (zeros values) {
 	for _, kind := range kinds {
-		zeros = append(zeros, w.Zero(kind))
+		zeros = append(zeros, l.Zero(kind))
 	}
 	return zeros
 }

@@ -1,42 +1,41 @@
 // Package cpu rewrites a kernel's parallel operations as loops that goroutines share.
 //
-// The result is IR at stage [ir.Loops]: its only parallel operation is [ir.Task], and host code may load
-// and store. Whatever can depend on the grouping of floats is cut into chunks by its length alone,
+// The result is IR at stage [ir.Loops]: goroutines share only the ranges of an [ir.Task] and the callbacks of
+// an [ir.Invoke], whose algorithm is in package abi. Host code may load and store.
+// Whatever can depend on the grouping of floats is cut into chunks by its length alone,
 // never by the number of goroutines. Start reading at [Compile].
 package cpu
 
 import (
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/opt"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 )
 
 // Compile returns the CPU's version of k, which has been through opt.Portable and is left as it is.
 func Compile(k *ir.Kernel) *ir.Kernel {
-	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true, RuntimeAddsRuns: true}
+	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true, RuntimeAddsRuns: true, LoadsUnaligned: true}
 	runPiecesInThread(unit.Kernel)
-	opt.Run(unit, passes("sequential", "updates", "divisors", "results", "lifetimes")...)
-	var w *weaver
+	opt.Run(unit, opt.CPU...)
+	layouts := map[*ir.Instr]layout{}
+	for _, launch := range unit.Launches() {
+		layouts[launch] = layout{schedule.OrderForCaches(unit.Kernel, launch), array.LineLength(unit.Kernel, launch)}
+	}
+	var l *lowerer
 	ir.Rebuild(unit.Kernel, func(c *ir.Copier, in *ir.Instr) bool {
-		if w == nil {
-			w = &weaver{Copier: c, divisions: map[division]position{}}
+		if l == nil {
+			l = &lowerer{Copier: c, layouts: layouts, divisions: map[division]position{}}
 		}
-		return w.intercept(in)
+		return l.intercept(in)
 	})
 	unit.Stage = ir.Loops
-	opt.Run(unit, passes("simplify")...)
+	opt.Run(unit, opt.Simplify)
 	hoistInvariants(unit.Kernel, unit.Body)
 	opt.Run(unit)
 	return unit.Kernel
-}
-
-func passes(names ...string) (chosen []opt.Pass) {
-	all := slices.Concat(opt.Portable, opt.GPU)
-	for _, name := range names {
-		chosen = append(chosen, all[slices.IndexFunc(all, func(p opt.Pass) bool { return p.Name == name })])
-	}
-	return chosen
 }
 
 func clone(k *ir.Kernel) *ir.Kernel {
@@ -59,55 +58,72 @@ func runPiecesInThread(k *ir.Kernel) {
 	}
 }
 
-// A weaver copies a kernel, and builds loops in place of each launch.
-type weaver struct {
+// A layout is what the access maps say of a launch. Either part may be nil.
+type layout struct {
+	*schedule.Crossing
+	lineLength *ir.Value
+}
+
+// A lowerer copies a kernel, and builds loops in place of each launch.
+type lowerer struct {
 	*ir.Copier
+	layouts map[*ir.Instr]layout
 	// divisions holds the quotients and remainders that the enclosing loops know without dividing.
 	divisions map[division]position
 }
 
-func (w *weaver) intercept(in *ir.Instr) bool {
+func (l *lowerer) intercept(in *ir.Instr) bool {
 	switch {
 	case in.Op == ir.Quot || in.Op == ir.Mod:
-		return w.reuseDivision(in)
+		return l.reuseDivision(in)
 	case !in.IsLaunch():
 		return false
 	}
-	w.unlessEnded(func() values {
-		w.launch(in)
+	l.unlessEnded(func() values {
+		l.launch(in)
 		for i, output := range in.Outputs() {
-			w.Bind(in.Results[i:], values{w.Seal(ir.Grid, w.Value(output))})
+			l.Bind(in.Results[i:], values{l.Seal(ir.Grid, l.Value(output))})
 		}
 		return nil
 	})
 	return true
 }
 
-func (w *weaver) launch(in *ir.Instr) {
-	extents := w.Values(in.Extents())
-	switch in.Op {
+func (l *lowerer) launch(in *ir.Instr) {
+	extents := l.Values(in.Extents())
+	switch crosses := l.layouts[in].Crossing != nil; in.Op {
+	case ir.Contract:
+		l.product(in, extents)
 	case ir.Map, ir.ForAll:
-		w.elements(in, extents[0])
+		l.elements(in, extents[0])
 	case ir.Fold:
-		w.fold(in, extents[0], extents[1])
+		if crosses {
+			l.foldColumns(in, extents[0], extents[1])
+		} else {
+			l.fold(in, extents[0], extents[1])
+		}
 	case ir.FoldSegments:
-		w.foldSegments(in, extents[0], extents[1])
+		l.foldSegments(in, extents[0], extents[1])
 	case ir.Scan:
-		w.scan(in, extents[0], extents[1])
+		if crosses {
+			l.scanColumns(in, extents[0], extents[1])
+		} else {
+			l.scan(in, extents[0], extents[1])
+		}
 	case ir.ScanSegments:
-		w.scanSegments(in, extents[0], extents[1])
+		l.scanSegments(in, extents[0], extents[1])
 	case ir.Expand:
-		w.expand(in, extents[0], extents[1])
+		l.expand(in, extents[0], extents[1])
 	case ir.Filter:
-		w.filter(in, extents[0])
+		l.filter(in, extents[0])
 	case ir.Sort, ir.SortRows, ir.SortSegments:
-		w.sort(in, extents)
+		l.sort(in, extents)
 	case ir.Least:
-		w.least(in, extents[0], extents[1], extents[2])
+		l.least(in, extents[0], extents[1], extents[2])
 	case ir.Permute:
-		w.permute(in, extents[0], extents[1])
+		l.permute(in, extents[0], extents[1])
 	case ir.Stencil:
-		w.stencil(in, extents)
+		l.stencil(in, extents)
 	default:
 		panic("no loops for " + in.Op.String())
 	}

@@ -3,39 +3,39 @@ package cpu
 import "github.com/gpugen/gpugen/gen/internal/ir"
 
 // elements runs a Map or a ForAll.
-func (w *weaver) elements(in *ir.Instr, n *ir.Value) {
+func (l *lowerer) elements(in *ir.Instr, n *ir.Value) {
 	element := func(k *ir.Value) {
 		if in.Op == ir.ForAll {
-			w.call(in, ir.Body, values{k})
+			l.call(in, ir.Body, values{k})
 		} else {
-			w.call(in, ir.Sink, values{k}, w.call(in, ir.Source, values{k}))
+			l.call(in, ir.Sink, values{k}, l.call(in, ir.Source, values{k}))
 		}
 	}
-	one := w.workOf(in, w.Int(1))
+	one := l.workOf(in, l.Int(1))
 	switch {
 	case !n.IsInt(1):
-		w.task(n, one, func(lo, hi *ir.Value) { w.walk(w.gridOf(in), lo, hi, nil, stateless(element)) })
+		l.everyElement(in, n, element)
 	case one.uneven || ir.CanFault(in.All()):
-		w.each(n, one, element)
+		l.each(n, one, element)
 	default:
-		element(w.Int(0))
+		element(l.Int(0))
 	}
 }
 
 // segments gives each segment of an array of about n elements to one goroutine.
-func (w *weaver) segments(in *ir.Instr, count, n *ir.Value, body func(segment, from, to *ir.Value)) {
-	average := w.workOf(in, w.plus(w.Binary(ir.Quot, w.atLeast(n, 0), w.atLeast(count, 1)), 1))
-	w.each(count, average, func(segment *ir.Value) {
-		from := w.call(in, ir.Offset, values{segment})[0]
-		body(segment, from, w.call(in, ir.Offset, values{w.plus(segment, 1)})[0])
+func (l *lowerer) segments(in *ir.Instr, count, n *ir.Value, body func(segment, from, to *ir.Value)) {
+	average := l.workOf(in, l.plus(l.Binary(ir.Quot, l.atLeast(n, 0), l.atLeast(count, 1)), 1))
+	l.each(count, average, func(segment *ir.Value) {
+		from := l.call(in, ir.Offset, values{segment})[0]
+		body(segment, from, l.call(in, ir.Offset, values{l.plus(segment, 1)})[0])
 	})
 }
 
-func (w *weaver) expand(in *ir.Instr, segments, n *ir.Value) {
-	w.segments(in, segments, n, func(segment, from, to *ir.Value) {
-		w.chunks(from, to, w.Int(chunkSize(in)), nil, func(lo, hi *ir.Value, _ values) values {
-			w.visit(lo, hi, func(k *ir.Value) {
-				w.call(in, ir.Sink, values{k}, w.call(in, ir.Source, values{segment, w.sub(k, from)}))
+func (l *lowerer) expand(in *ir.Instr, segments, n *ir.Value) {
+	l.segments(in, segments, n, func(segment, from, to *ir.Value) {
+		l.chunks(from, to, l.Int(chunkSize(in)), nil, func(lo, hi *ir.Value, _ values) values {
+			l.visit(lo, hi, func(k *ir.Value) {
+				l.call(in, ir.Sink, values{k}, l.call(in, ir.Source, values{segment, l.sub(k, from)}))
 			})
 			return nil
 		})
@@ -43,8 +43,26 @@ func (w *weaver) expand(in *ir.Instr, segments, n *ir.Value) {
 }
 
 // stage stores what element gives for each of the operation's n indices.
-func (w *weaver) stage(in *ir.Instr, n, items *ir.Value, element func(k *ir.Value) values) {
-	w.task(n, w.workOf(in, w.Int(1)), func(lo, hi *ir.Value) {
-		w.walk(w.gridOf(in), lo, hi, nil, stateless(func(k *ir.Value) { w.Store(items, k, element(k)) }))
-	})
+func (l *lowerer) stage(in *ir.Instr, n, items *ir.Value, element func(k *ir.Value) values) {
+	l.everyElement(in, n, func(k *ir.Value) { l.Store(items, k, element(k)) })
+}
+
+// everyElement visits the operation's n indices in any order: by lines if it divides them, and in tiles if it reads across those.
+func (l *lowerer) everyElement(in *ir.Instr, n *ir.Value, visit func(k *ir.Value)) {
+	one, width, across, between := l.workOf(in, l.Int(1)), l.lines(in).width, l.Int(0), l.Int(0)
+	if c := l.layouts[in].Crossing; c != nil {
+		width, across, between = l.Value(c.Width), l.Value(c.Across), l.Value(c.Between)
+	}
+	if width == nil {
+		l.task(n, one, func(lo, hi *ir.Value) { l.walk(grid{}, lo, hi, nil, stateless(visit)) })
+		return
+	}
+	first, line, column, count := l.index(), l.index(), l.index(), l.length()
+	l.invoke("Walk", values{n, width, across, between}, one, l.procedure(ir.Body, values{first, line, column, count}, func() {
+		l.times(count, func(j *ir.Value) {
+			k := l.add(first, j)
+			l.know(k, width, position{line, l.add(column, j)})
+			visit(k)
+		})
+	}))
 }

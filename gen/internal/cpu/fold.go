@@ -1,6 +1,11 @@
 package cpu
 
-import "github.com/gpugen/gpugen/gen/internal/ir"
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/array"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
 
 // totalOf returns the fields of what an operation combines. They are known even if Combine always faults.
 func totalOf(in *ir.Instr) []ir.Kind {
@@ -8,80 +13,122 @@ func totalOf(in *ir.Instr) []ir.Kind {
 	return ir.Kinds(params[:len(params)/2])
 }
 
-// reduce folds a range that is not empty, in sequence.
-func (w *weaver) reduce(in *ir.Instr, g grid, from, to *ir.Value) values {
-	if w.takesPairs(in) {
-		lifted := func(k *ir.Value) values { return w.call(in, ir.Lift, w.call(in, ir.Source, values{k})) }
+// reduce folds a range that is not empty.
+func (l *lowerer) reduce(in *ir.Instr, g grid, from, to *ir.Value) values {
+	if neutral := l.neutralOf(in); neutral != nil {
+		return l.reduceInChains(in, g, from, to, neutral)
+	}
+	if l.takesPairs(in) {
+		lifted := func(k *ir.Value) values { return l.call(in, ir.Lift, l.call(in, ir.Source, values{k})) }
 		step := func(k *ir.Value, total values) values {
-			return w.call(in, ir.Step, total, w.call(in, ir.Source, values{k}))
+			return l.call(in, ir.Step, total, l.call(in, ir.Source, values{k}))
 		}
-		return w.inPairs(w.plus(from, 1), to, lifted(from), func(k *ir.Value, total values) values {
-			return w.call(in, ir.Combine, total, step(w.plus(k, 1), lifted(k)))
+		return l.inPairs(l.plus(from, 1), to, lifted(from), func(k *ir.Value, total values) values {
+			return l.call(in, ir.Combine, total, step(l.plus(k, 1), lifted(k)))
 		}, step)
 	}
-	return w.walkFromFirst(in, g, from, to, w.zeros(totalOf(in)), func(k, first *ir.Value, total values) values {
-		x := w.call(in, ir.Source, values{k})
-		return w.choose(first, func() values { return w.call(in, ir.Lift, x) }, func() values { return w.call(in, ir.Step, total, x) })
+	return l.walkFromFirst(in, g, from, to, l.zeros(totalOf(in)), func(k, first *ir.Value, total values) values {
+		return l.step(in, first, total, l.call(in, ir.Source, values{k}))
 	})
 }
 
+// step returns the total with x, or that of x alone if it is the first.
+func (l *lowerer) step(in *ir.Instr, first *ir.Value, total, x values) values {
+	return l.choose(first, func() values { return l.call(in, ir.Lift, x) }, func() values { return l.call(in, ir.Step, total, x) })
+}
+
+// neutralOf returns a neutral element of a fold's operator, which then commutes too, or nil. The user's step need not
+// accept that total, so there is none unless it is as cheap to lift each element and combine it.
+func (l *lowerer) neutralOf(in *ir.Instr) values {
+	cost := func(role ir.Role) int { return ir.Cost(in.Block(role).All()) }
+	if cost(ir.Lift)+cost(ir.Combine) > cost(ir.Step)+1 {
+		return nil
+	}
+	return l.Neutral(in.Block(ir.Combine))
+}
+
+// chainsOf returns how many totals take a fold's elements in turn, so that no step waits for the one before.
+func chainsOf(in *ir.Instr) int {
+	ops, _ := ir.FieldOps(in.Block(ir.Combine))
+	switch {
+	case len(ops) > 2 || !isShort(in) || !slices.ContainsFunc(totalOf(in), ir.Kind.IsFloat):
+		return 1
+	case len(ops) == 1 && (ops[0].Op == ir.Min || ops[0].Op == ir.Max):
+		return 4 // Go takes several instructions for these, to pass on NaN
+	}
+	return 2
+}
+
+// reduceInChains rotates the totals, so that the loop need not be unrolled.
+func (l *lowerer) reduceInChains(in *ir.Instr, g grid, from, to *ir.Value, neutral values) values {
+	fields := len(neutral)
+	totals := l.walk(g, from, to, slices.Repeat(neutral, chainsOf(in)), func(k *ir.Value, totals values) values {
+		lifted := l.call(in, ir.Lift, l.call(in, ir.Source, values{k}))
+		return slices.Concat(totals[fields:], l.call(in, ir.Combine, totals[:fields], lifted))
+	})
+	for len(totals) > fields {
+		totals = slices.Concat(totals[2*fields:], l.call(in, ir.Combine, totals[:2*fields]))
+	}
+	return totals
+}
+
 // reduceChunks is reduce for a range of any length.
-func (w *weaver) reduceChunks(in *ir.Instr, g grid, from, to *ir.Value) values {
+func (l *lowerer) reduceChunks(in *ir.Instr, g grid, from, to *ir.Value) values {
 	if rounds(in) {
-		cascade := w.cascade(in)
-		return w.runs(in, from, to, w.zeros(totalOf(in)), func(run, lo, hi *ir.Value, _ values) values {
-			total, last := w.reduce(in, g, lo, hi), w.equal(hi, to)
-			return w.choose(w.both(last, w.equal(lo, from)), func() values { return total }, func() values { return cascade(run, total, last) })
+		cascade := l.cascade(in)
+		return l.runs(in, from, to, l.zeros(totalOf(in)), func(run, lo, hi *ir.Value, _ values) values {
+			total, last := l.reduce(in, g, lo, hi), l.equal(hi, to)
+			return l.choose(l.both(last, l.equal(lo, from)), func() values { return total }, func() values { return cascade(run, total, last) })
 		})
 	}
-	return w.chunks(from, to, w.Int(chunkSize(in)), w.zeros(totalOf(in)), func(lo, hi *ir.Value, total values) values {
-		return w.extend(in, w.equal(lo, from), total, w.reduce(in, g, lo, hi))
+	return l.chunks(from, to, l.Int(chunkSize(in)), l.zeros(totalOf(in)), func(lo, hi *ir.Value, total values) values {
+		return l.extend(in, l.equal(lo, from), total, l.reduce(in, g, lo, hi))
 	})
 }
 
 // extend returns left combined with right, or right alone if there is nothing before it.
-func (w *weaver) extend(in *ir.Instr, alone *ir.Value, left, right values) values {
-	return w.choose(alone, func() values { return right }, func() values { return w.call(in, ir.Combine, left, right) })
+func (l *lowerer) extend(in *ir.Instr, alone *ir.Value, left, right values) values {
+	return l.choose(alone, func() values { return right }, func() values { return l.call(in, ir.Combine, left, right) })
 }
 
-// fold reduces each part of each row, and then joins a row's parts pairwise.
-func (w *weaver) fold(in *ir.Instr, rows, n *ir.Value) {
-	c := w.cut(in, n)
-	split, count := w.less(w.Int(1), c.parts), w.mul(rows, c.parts)
-	totals := w.scratch(split, totalOf(in), count)
-	w.each(count, w.workOf(in, w.Binary(ir.Min, n, c.size)), func(t *ir.Value) {
-		s := w.span(c, rows, t)
-		w.either(w.less(w.Int(0), n), func() {
-			total := w.reduceChunks(in, w.gridOf(in).within(s.row, n), s.from, s.to)
-			w.either(split, func() { w.Store(totals, t, total) }, func() { w.call(in, ir.Sink, values{s.row}, total) })
-		}, func() { w.call(in, ir.Empty, values{s.row}) })
+// fold leaves to generated code only the loop over one run of a row.
+func (l *lowerer) fold(in *ir.Instr, rows, n *ir.Value) {
+	const vectorRun = 1 << 13
+	run, each := chunkSize(in), l.workOf(in, l.Int(1))
+	if rounds(in) {
+		run = l.runLength(in)
+	}
+	row, from, count := l.index(), l.index(), l.length()
+	body := l.function(ir.Body, values{row, from, count}, totalOf(in), func() values {
+		if rows.IsInt(1) {
+			row = l.Int(0)
+		}
+		g, first := l.lines(in).within(row, n), l.add(l.mul(row, n), from)
+		if t, ok := l.termOf(in, func(j *ir.Value) *ir.Value {
+			l.know(l.add(first, j), n, position{row, l.add(from, j)})
+			return l.add(first, j)
+		}); ok && t.Scale == nil {
+			run, each.cost = vectorRun, l.Int(1)
+			return values{t.Sum(l.Builder, count)}
+		}
+		return l.reduce(in, g, first, l.add(first, count))
 	})
-	w.when(split, func() {
-		w.each(rows, w.workOf(in, c.parts), func(row *ir.Value) {
-			first := w.mul(row, c.parts)
-			w.joinPairwise(in, totals, first, c.parts)
-			w.call(in, ir.Sink, values{row}, w.Peek(totals, first))
-		})
-	})
+	l.invoke("Fold", values{rows, n, l.Int(run)}, each, body, l.copy(in, ir.Combine), l.copy(in, ir.Sink), l.copy(in, ir.Empty))
 }
 
-// joinPairwise leaves the combination of count totals in the first of them.
-func (w *weaver) joinPairwise(in *ir.Instr, totals, first, count *ir.Value) {
-	w.leap(w.Int(1), count, nil, func(stride *ir.Value, _ values) (*ir.Value, values) {
-		twice := w.add(stride, stride)
-		w.leap(w.add(first, stride), w.add(first, count), nil, func(right *ir.Value, _ values) (*ir.Value, values) {
-			left := w.sub(right, stride)
-			w.Store(totals, left, w.call(in, ir.Combine, w.Peek(totals, left), w.Peek(totals, right)))
-			return w.add(right, twice), nil
-		})
-		return twice, nil
-	})
+// termOf analyses the terms of a plain float sum, at the indices that at gives for each j.
+func (l *lowerer) termOf(in *ir.Instr, at func(j *ir.Value) *ir.Value) (array.Term, bool) {
+	if !in.AddsFloats() {
+		return array.Term{}, false
+	}
+	j := l.index()
+	return array.TermOf(l.Kernel, l.function(ir.Source, values{j}, totalOf(in), func() values { return l.call(in, ir.Source, values{at(j)}) }))
 }
 
-func (w *weaver) foldSegments(in *ir.Instr, segments, bound *ir.Value) {
-	w.segments(in, segments, bound, func(segment, from, to *ir.Value) {
-		w.either(w.less(from, to), func() {
-			w.call(in, ir.Sink, values{segment}, w.reduceChunks(in, w.gridOf(in), from, to))
-		}, func() { w.call(in, ir.Empty, values{segment}) })
+func (l *lowerer) foldSegments(in *ir.Instr, segments, bound *ir.Value) {
+	l.segments(in, segments, bound, func(segment, from, to *ir.Value) {
+		l.either(l.less(from, to), func() {
+			l.call(in, ir.Sink, values{segment}, l.reduceChunks(in, l.lines(in), from, to))
+		}, func() { l.call(in, ir.Empty, values{segment}) })
 	})
 }

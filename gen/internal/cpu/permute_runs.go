@@ -19,30 +19,30 @@ type swapLog struct {
 }
 
 // swapLogs returns the log of each part of a cut.
-func (w *weaver) swapLogs(in *ir.Instr, c cut) func(part *ir.Value) swapLog {
+func (l *lowerer) swapLogs(in *ir.Instr, c cut) func(part *ir.Value) swapLog {
 	// The updates need not be in memory, so their logs must not grow without end.
 	const longestBatch = 1 << 28
 	// Each of a batch's few logs may end with part of a group.
 	const spare = 16
-	batch := w.Binary(ir.Min, c.size, w.plus(w.Binary(ir.Quot, w.Int(longestBatch), c.parts), 1))
-	room := w.plus(w.Binary(ir.Quot, batch, w.Int(logGroup-1)), spare)
-	entries := w.scratch(w.less(w.Int(ir.RunLength), batch), in.Block(ir.Source).Gives, w.mul(room, c.parts))
-	return func(part *ir.Value) swapLog { return swapLog{entries, w.mul(part, room), batch} }
+	batch := l.Binary(ir.Min, c.size, l.plus(l.Binary(ir.Quot, l.Int(longestBatch), c.parts), 1))
+	room := l.plus(l.Binary(ir.Quot, batch, l.Int(logGroup-1)), spare)
+	entries := l.scratch(l.less(l.Int(ir.RunLength), batch), in.Block(ir.Source).Gives, l.mul(room, c.parts))
+	return func(part *ir.Value) swapLog { return swapLog{entries, l.mul(part, room), batch} }
 }
 
 // updateInRuns is update for an operator that rounds.
-func (w *weaver) updateInRuns(in *ir.Instr, t table, log swapLog, from, to *ir.Value) {
-	source := func(k *ir.Value) values { return w.call(in, ir.Source, values{k}) }
-	logged := func(k *ir.Value) values { return w.Peek(log.entries, k) }
-	w.chunks(from, to, log.batch, nil, func(from, to *ir.Value, _ values) values {
+func (l *lowerer) updateInRuns(in *ir.Instr, t table, log swapLog, from, to *ir.Value) {
+	source := func(k *ir.Value) values { return l.call(in, ir.Source, values{k}) }
+	logged := func(k *ir.Value) values { return l.Peek(log.entries, k) }
+	l.chunks(from, to, log.batch, nil, func(from, to *ir.Value, _ values) values {
 		var end *ir.Value
-		if neutral := w.Neutral(in.Block(ir.Combine)); neutral != nil && !hasLoop(in) {
-			end = w.applyThenLog(in, t, from, to, neutral, log)
+		if neutral := l.Neutral(in.Block(ir.Combine)); neutral != nil && !hasLoop(in) {
+			end = l.applyThenLog(in, t, from, to, neutral, log)
 		} else {
-			end = w.applyAndLog(in, t, w.gridOf(in), from, to, source, log.entries, log.start)
+			end = l.applyAndLog(in, t, l.lines(in), from, to, source, log.entries, log.start)
 		}
-		w.while(values{log.start, end}, func(span values) *ir.Value { return w.less(span[0], span[1]) }, func(span values) values {
-			return values{span[1], w.applyAndLog(in, t, grid{}, span[0], span[1], logged, log.entries, span[1])}
+		l.while(values{log.start, end}, func(span values) *ir.Value { return l.less(span[0], span[1]) }, func(span values) values {
+			return values{span[1], l.applyAndLog(in, t, grid{}, span[0], span[1], logged, log.entries, span[1])}
 		})
 		return nil
 	})
@@ -50,20 +50,20 @@ func (w *weaver) updateInRuns(in *ir.Instr, t table, log swapLog, from, to *ir.V
 
 // applyThenLog is applyAndLog for the source, with no test in the inner loop, which would triple its time.
 // After each run of updates, it computes the swappers' slots again, and swaps them with a neutral element.
-func (w *weaver) applyThenLog(in *ir.Instr, t table, from, to *ir.Value, neutral values, log swapLog) *ir.Value {
-	return w.chunks(from, to, w.Int(chunkSize(in)), values{log.start}, func(chunkFrom, chunkTo *ir.Value, end values) values {
-		return w.leap(chunkFrom, chunkTo, end, func(lo *ir.Value, end values) (*ir.Value, values) {
-			hi := w.upTo(lo, w.Int(ir.RunLength), chunkTo)
-			w.applyRange(in, t, lo, hi)
+func (l *lowerer) applyThenLog(in *ir.Instr, t table, from, to *ir.Value, neutral values, log swapLog) *ir.Value {
+	return l.chunks(from, to, l.Int(chunkSize(in)), values{log.start}, func(chunkFrom, chunkTo *ir.Value, end values) values {
+		return l.stride(chunkFrom, chunkTo, end, func(lo *ir.Value, end values) (*ir.Value, values) {
+			hi := l.upTo(lo, l.Int(ir.RunLength), chunkTo)
+			l.applyRange(in, t, lo, hi)
 			// The last run of a batch needs no swaps.
-			limit := w.Select(w.less(hi, to), hi, lo)
-			return hi, w.leap(w.swapperAfter(w.plus(lo, -1)), limit, end, func(k *ir.Value, end values) (*ir.Value, values) {
-				slot := w.call(in, ir.Source, values{k})[0]
-				return w.swapperAfter(k), w.choose(w.less(slot, w.Int(0)), func() values { return end }, func() values {
-					at := w.add(t.start, slot)
-					w.Store(log.entries, end[0], append(values{slot}, w.Peek(t.slots, at)...))
-					w.Store(t.slots, at, neutral)
-					return values{w.plus(end[0], 1)}
+			limit := l.Select(l.less(hi, to), hi, lo)
+			return hi, l.stride(l.swapperAfter(l.plus(lo, -1)), limit, end, func(k *ir.Value, end values) (*ir.Value, values) {
+				slot := l.call(in, ir.Source, values{k})[0]
+				return l.swapperAfter(k), l.choose(l.less(slot, l.Int(0)), func() values { return end }, func() values {
+					at := l.add(t.start, slot)
+					l.Store(log.entries, end[0], append(values{slot}, l.Peek(t.slots, at)...))
+					l.Store(t.slots, at, neutral)
+					return values{l.plus(end[0], 1)}
 				})
 			})
 		})
@@ -71,27 +71,27 @@ func (w *weaver) applyThenLog(in *ir.Instr, t table, from, to *ir.Value, neutral
 }
 
 // applyAndLog applies a range of updates, and returns the end of the log that it writes from start. A short range needs no log.
-func (w *weaver) applyAndLog(in *ir.Instr, t table, g grid, from, to *ir.Value, updateAt func(k *ir.Value) values, log, start *ir.Value) *ir.Value {
-	first := w.Select(w.less(w.Int(ir.RunLength), w.sub(to, from)), w.swapperAfter(w.plus(from, -1)), w.Int(-1))
-	return w.chunks(from, to, w.Int(chunkSize(in)), values{start, first}, func(lo, hi *ir.Value, state values) values {
-		return w.walk(g, lo, hi, state, func(k *ir.Value, state values) values {
+func (l *lowerer) applyAndLog(in *ir.Instr, t table, g grid, from, to *ir.Value, updateAt func(k *ir.Value) values, log, start *ir.Value) *ir.Value {
+	first := l.Select(l.less(l.Int(ir.RunLength), l.sub(to, from)), l.swapperAfter(l.plus(from, -1)), l.Int(-1))
+	return l.chunks(from, to, l.Int(chunkSize(in)), values{start, first}, func(lo, hi *ir.Value, state values) values {
+		return l.walk(g, lo, hi, state, func(k *ir.Value, state values) values {
 			end, update := state[0], updateAt(k)
 			slot, x := update[0], update[1:]
 			ifHeld := func(use func(at *ir.Value, old values)) {
-				w.when(w.Binary(ir.Le, w.Int(0), slot), func() {
-					at := w.add(t.start, slot)
-					w.ifHeld(t, at, x, func(old values) { use(at, old) })
+				l.when(l.Binary(ir.Le, l.Int(0), slot), func() {
+					at := l.add(t.start, slot)
+					l.ifHeld(t, at, x, func(old values) { use(at, old) })
 				})
 			}
-			return w.choose(w.equal(k, state[1]), func() values {
-				w.Store(log, end, append(values{w.Int(-1)}, x...))
+			return l.choose(l.equal(k, state[1]), func() values {
+				l.Store(log, end, append(values{l.Int(-1)}, x...))
 				ifHeld(func(at *ir.Value, old values) {
-					w.Store(t.slots, at, x)
-					w.Store(log, end, append(values{slot}, old...))
+					l.Store(t.slots, at, x)
+					l.Store(log, end, append(values{slot}, old...))
 				})
-				return values{w.plus(end, 1), w.swapperAfter(k)}
+				return values{l.plus(end, 1), l.swapperAfter(k)}
 			}, func() values {
-				ifHeld(func(at *ir.Value, old values) { w.Store(t.slots, at, w.call(in, ir.Combine, old, x)) })
+				ifHeld(func(at *ir.Value, old values) { l.Store(t.slots, at, l.call(in, ir.Combine, old, x)) })
 				return state
 			})
 		})
@@ -99,10 +99,10 @@ func (w *weaver) applyAndLog(in *ir.Instr, t table, g grid, from, to *ir.Value, 
 }
 
 // swapperAfter returns the index that swaps in the group after that of k. Its place there looks random, but depends only on the group.
-func (w *weaver) swapperAfter(k *ir.Value) *ir.Value {
-	group := w.plus(w.Binary(ir.Or, k, w.Int(logGroup-1)), 1)
-	word := func(n int64) *ir.Value { return w.Integer(ir.U64, n) }
-	hash := w.mul(w.Convert(ir.U64, w.plus(group, 1)), word(0x1e3779b97f4a7c15))
-	hash = w.mul(w.Binary(ir.Xor, hash, w.Binary(ir.Shr, hash, word(32))), word(0x56e8feb86659fd93))
-	return w.add(group, w.Convert(ir.I64, w.Binary(ir.Shr, hash, word(64-logGroupBits))))
+func (l *lowerer) swapperAfter(k *ir.Value) *ir.Value {
+	group := l.plus(l.Binary(ir.Or, k, l.Int(logGroup-1)), 1)
+	word := func(n int64) *ir.Value { return l.Integer(ir.U64, n) }
+	hash := l.mul(l.Convert(ir.U64, l.plus(group, 1)), word(0x1e3779b97f4a7c15))
+	hash = l.mul(l.Binary(ir.Xor, hash, l.Binary(ir.Shr, hash, word(32))), word(0x56e8feb86659fd93))
+	return l.add(group, l.Convert(ir.I64, l.Binary(ir.Shr, hash, word(64-logGroupBits))))
 }

@@ -20,49 +20,49 @@ func costOf(in *ir.Instr) (cost int) {
 }
 
 func hasLoop(in *ir.Instr) bool {
-	return ir.Any(in.All(), func(part *ir.Instr) bool { return part.Op == ir.Loop })
+	return ir.Any(in.All(), func(part *ir.Instr) bool { return part.Op == ir.Loop || part.Op == ir.Strip })
 }
 
 // workOf is the work of so many elements of an operation.
-func (w *weaver) workOf(in *ir.Instr, elements *ir.Value) work {
+func (l *lowerer) workOf(in *ir.Instr, elements *ir.Value) work {
 	const plenty = 1 << 30
-	return work{w.mul(w.Binary(ir.Min, elements, w.Int(plenty)), w.Int(costOf(in))), hasLoop(in)}
+	return work{l.mul(l.Binary(ir.Min, elements, l.Int(plenty)), l.Int(costOf(in))), hasLoop(in)}
 }
 
 // task shares ranges of [0, n) among goroutines.
-func (w *weaver) task(n *ir.Value, each work, body func(lo, hi *ir.Value)) {
-	pos, params := w.Pos, values{w.Ranged(ir.Indices), w.Ranged(ir.Lengths)}
-	block := w.Function(ir.Body, params, func() values {
-		return w.unlessEnded(func() values {
+func (l *lowerer) task(n *ir.Value, each work, body func(lo, hi *ir.Value)) {
+	pos, params := l.Pos, values{l.Ranged(ir.Indices), l.Ranged(ir.Lengths)}
+	block := l.Function(ir.Body, params, func() values {
+		return l.unlessEnded(func() values {
 			body(params[0], params[1])
 			return nil
 		})
 	})
-	w.Append(&ir.Instr{
+	l.Append(&ir.Instr{
 		Op: ir.Task, Pos: pos, Attrs: ir.Attrs{Level: ir.Grid, Uneven: each.uneven},
 		Args: values{n, each.cost}, Blocks: []*ir.Block{block},
 	})
 }
 
 // each is a task that takes its indices one by one.
-func (w *weaver) each(n *ir.Value, each work, body func(i *ir.Value)) {
-	w.task(n, each, func(lo, hi *ir.Value) {
+func (l *lowerer) each(n *ir.Value, each work, body func(i *ir.Value)) {
+	l.task(n, each, func(lo, hi *ir.Value) {
 		if n.IsInt(1) {
-			body(w.Int(0))
+			body(l.Int(0))
 		} else {
-			w.visit(lo, hi, body)
+			l.visit(lo, hi, body)
 		}
 	})
 }
 
 // workers returns how many goroutines n elements of an operation deserve.
-func (w *weaver) workers(in *ir.Instr, n *ir.Value) *ir.Value {
-	return w.Produce(ir.Workers, ir.Attrs{}, w.NewValue(ir.I64), n, w.Int(costOf(in)))
+func (l *lowerer) workers(in *ir.Instr, n *ir.Value) *ir.Value {
+	return l.Produce(ir.Workers, ir.Attrs{}, l.NewValue(ir.I64), n, l.Int(costOf(in)))
 }
 
 // scratch returns an array that has its count only if it is needed.
-func (w *weaver) scratch(needed *ir.Value, fields []ir.Kind, count *ir.Value) *ir.Value {
-	return w.Alloc(ir.Grid, fields, w.Select(needed, count, w.Int(0)))
+func (l *lowerer) scratch(needed *ir.Value, fields []ir.Kind, count *ir.Value) *ir.Value {
+	return l.Alloc(ir.Grid, fields, l.Select(needed, count, l.Int(0)))
 }
 
 // chunkSize is how many elements pass between looks at the context.
@@ -76,38 +76,38 @@ func chunkSize(in *ir.Instr) int {
 // A cut divides a row into parts of one size, but for the last. An empty row has one part.
 type cut struct{ n, size, parts *ir.Value }
 
-func (w *weaver) cut(in *ir.Instr, n *ir.Value) cut {
+func (l *lowerer) cut(in *ir.Instr, n *ir.Value) cut {
 	const mostParts = 1 << 16
-	size := w.atLeast(w.Binary(ir.Quot, w.atLeast(n, 0), w.Int(mostParts)), chunkSize(in))
-	if w.RangeOf(n).High <= int64(chunkSize(in)) {
-		return cut{n, size, w.Int(1)}
+	size := l.atLeast(l.Binary(ir.Quot, l.atLeast(n, 0), l.Int(mostParts)), chunkSize(in))
+	if l.RangeOf(n).High <= int64(chunkSize(in)) {
+		return cut{n, size, l.Int(1)}
 	}
-	return w.cutInto(n, size)
+	return l.cutInto(n, size)
 }
 
-func (w *weaver) cutInto(n, size *ir.Value) cut {
-	return cut{n, size, w.plus(w.Binary(ir.Quot, w.atLeast(w.plus(n, -1), 0), size), 1)}
+func (l *lowerer) cutInto(n, size *ir.Value) cut {
+	return cut{n, size, l.plus(l.Binary(ir.Quot, l.atLeast(l.plus(n, -1), 0), size), 1)}
 }
 
 // A span is one part of one row, in flat indices.
 type span struct{ row, part, start, from, to *ir.Value }
 
 // span finds the t-th of the parts of all rows.
-func (w *weaver) span(c cut, rows, t *ir.Value) (s span) {
-	if s.row = w.Int(0); !rows.IsInt(1) {
-		s.row = w.choose(w.equal(c.parts, w.Int(1)), func() values { return values{t} }, func() values { return values{w.Binary(ir.Quot, t, c.parts)} })[0]
+func (l *lowerer) span(c cut, rows, t *ir.Value) (s span) {
+	if s.row = l.Int(0); !rows.IsInt(1) {
+		s.row = l.choose(l.equal(c.parts, l.Int(1)), func() values { return values{t} }, func() values { return values{l.Binary(ir.Quot, t, c.parts)} })[0]
 	}
-	s.part, s.start = w.sub(t, w.mul(s.row, c.parts)), w.mul(s.row, c.n)
-	s.from = w.add(s.start, w.mul(s.part, c.size))
-	s.to = w.upTo(s.from, c.size, w.add(s.start, c.n))
+	s.part, s.start = l.sub(t, l.mul(s.row, c.parts)), l.mul(s.row, c.n)
+	s.from = l.add(s.start, l.mul(s.part, c.size))
+	s.to = l.upTo(s.from, c.size, l.add(s.start, c.n))
 	return s
 }
 
 // chunks takes a long range piece by piece, and gives up between pieces if the call has ended.
-func (w *weaver) chunks(from, to, size *ir.Value, state values, body func(lo, hi *ir.Value, state values) values) values {
-	return w.leap(from, to, state, func(lo *ir.Value, state values) (*ir.Value, values) {
-		w.when(w.less(from, lo), func() { w.Effect(ir.Poll, ir.Attrs{}) })
-		hi := w.upTo(lo, size, to)
+func (l *lowerer) chunks(from, to, size *ir.Value, state values, body func(lo, hi *ir.Value, state values) values) values {
+	return l.stride(from, to, state, func(lo *ir.Value, state values) (*ir.Value, values) {
+		l.when(l.less(from, lo), func() { l.Effect(ir.Poll, ir.Attrs{}) })
+		hi := l.upTo(lo, size, to)
 		return hi, body(lo, hi, state)
 	})
 }

@@ -74,7 +74,7 @@ func (f *function) cutArrays(loop *ir.Instr) *cutLoop {
 // cutLength is 0 if the loop does not run, since its limit may then lie beyond the arrays.
 func (f *function) cutLength(c *cutLoop, start, limit *ir.Value, step int) expression {
 	if c.plain && limit.Range.Low >= 0 && (!limit.IsConst() || limit.Int() <= math.MaxInt32) {
-		return f.read(limit)
+		return f.stable(limit, "n")
 	}
 	end := f.nonConstant(limit)
 	if c.plain {
@@ -166,7 +166,7 @@ func has(block *ir.Block, ops ...ir.Op) bool {
 
 // outerLoop returns the innermost loop of the same function that encloses in, or nil.
 func outerLoop(in *ir.Instr) *ir.Instr {
-	for outer := in.Parent.Parent; outer != nil && !outer.Op.IsParallel(); outer = outer.Parent.Parent {
+	for outer := in.Parent.Parent; outer != nil && !outer.Op.HasFunctions(); outer = outer.Parent.Parent {
 		if outer.Op == ir.Loop {
 			return outer
 		}

@@ -73,6 +73,8 @@ func takesElse(branch *ir.Instr, rest []*ir.Instr, w ways) bool {
 
 func (f *function) straight(in *ir.Instr) {
 	switch {
+	case in.Op == ir.Yield && f.returned != nil:
+		f.emit(jen.Return(f.returned(in.Args)))
 	case in.Op == ir.Yield && len(in.Args) > 0:
 		f.emit(jen.Return(f.all(in.Args, f.value)...))
 	case in.Op == ir.Yield:

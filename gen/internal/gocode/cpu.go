@@ -22,7 +22,7 @@ type loops struct {
 // onCPU returns nil if only the user's own function can run the kernel.
 func (k *kernel) onCPU() jen.Code {
 	elements, ok := k.elementsOf()
-	if !ok {
+	if !ok || !elements.suitRuntime(k.CPU) {
 		return nil
 	}
 	f := k.newFunction()
@@ -60,6 +60,10 @@ func (l loops) instruction(in *ir.Instr) {
 		l.obtain(in.Results[0], "ResultSlice", index, l.integer(in.Args[0]), l.value(in.Args[1]))
 	case ir.Load, ir.Peek:
 		l.load(in)
+	case ir.LoadWords:
+		l.loadWords(in)
+	case ir.LoadEntry:
+		l.loadEntry(in)
 	case ir.Store:
 		l.store(in)
 	case ir.Expect:
@@ -76,8 +80,14 @@ func (l loops) instruction(in *ir.Instr) {
 		l.leaveIf(l.call("Stopped"))
 	case ir.AddRun:
 		l.bindCall(in, "sum", abi("AddRun").Call(l.all(in.Args, l.value)...))
-	case ir.SumRuns:
-		l.sumRuns(in)
+	case ir.EndRun:
+		l.endRun(in)
+	case ir.Invoke:
+		l.invoke(in)
+	case ir.Strip:
+		l.strip(in)
+	case ir.Capacity:
+		l.define(in.Results[0], abi("Len").Call(l.value(in.Args[0])))
 	case ir.SortInPlace:
 		l.sortInPlace(in)
 	case ir.MergeInPlace:
@@ -101,15 +111,26 @@ func (l loops) bindCall(in *ir.Instr, name string, call jen.Code) {
 		l.values[result] = expression{code: call, size: 1}
 		return
 	}
+	if l.users[result] == nil {
+		l.emit(call)
+		return
+	}
 	l.suggest(result, name)
 	l.define(result, call)
 }
 
-func (l loops) sumRuns(in *ir.Instr) {
-	body := in.Blocks[0]
-	n := l.value(in.Args[0])
-	defer l.captureByValue(body.Uses())()
-	l.bindCall(in, "sum", abi("SumRuns").Call(l.c(), n, l.rangeFunction(body, "from", "count")))
+// endRun assigns a loop's own variables if they are all that its results are for, so that the jump has nothing to do.
+func (l loops) endRun(in *ir.Instr) {
+	call, jump := abi("EndRun").Call(l.all(in.Args, l.value)...), in.Parent.Last()
+	if jump.Op != ir.Continue || !slices.Equal(jump.Args[1:], in.Results) || in.Parent.Instrs[len(in.Parent.Instrs)-3] != in || len(l.users[in.Results[0]]) > 1 {
+		l.defineAll(in.Results, []jen.Code{call})
+		return
+	}
+	carried := jump.Target.Carried()[1:]
+	l.emit(jen.List(l.all(carried, l.value)...).Op("=").Add(call))
+	for i, result := range in.Results {
+		l.values[result] = l.values[carried[i]]
+	}
 }
 
 // rangeFunction writes a block that takes indices as a function literal.
@@ -183,18 +204,7 @@ func (l loops) load(in *ir.Instr) {
 	l.defineAll(kept, reads)
 }
 
-func (l loops) store(in *ir.Instr) {
-	fields := in.Args[0].Fields
-	if l.isPlain(fields) {
-		l.emit(l.element(in).Op("=").Add(l.value(in.Args[2])))
-		return
-	}
-	var literal record
-	for i, v := range in.Args[2:] {
-		literal = literal.with(fieldName(i), l.value(v))
-	}
-	l.emit(l.element(in).Op("=").Add(l.elementType(fields)).Values(literal...))
-}
+func (l loops) store(in *ir.Instr) { l.emit(l.element(in).Op("=").Add(l.pack(in.Args[2:]))) }
 
 func (l loops) keep(in *ir.Instr) {
 	if !l.recycles {

@@ -35,6 +35,8 @@ type function struct {
 	inTask bool
 	// inUnevenTask is set if that task runs loops of the user's, whose time the runtime cannot know.
 	inUnevenTask bool
+	// returned, if set, makes one value of what the current function literal yields.
+	returned func(fields []*ir.Value) jen.Code
 }
 
 // A target is a kind of device.

@@ -10,7 +10,11 @@ import (
 )
 
 // A clause is what stands between for and its brace.
-type clause struct{ init, condition, post jen.Code }
+type clause struct {
+	init, condition, post jen.Code
+	// counted is the whole clause, if the loop only counts from 0.
+	counted jen.Code
+}
 
 func (c clause) statement() *jen.Statement {
 	orEmpty := func(code jen.Code) jen.Code {
@@ -18,6 +22,9 @@ func (c clause) statement() *jen.Statement {
 			return jen.Empty()
 		}
 		return code
+	}
+	if c.counted != nil {
+		return jen.For(c.counted)
 	}
 	if c.init == nil && c.post == nil {
 		return jen.For(c.condition)
@@ -62,6 +69,10 @@ func (f *function) loop(in *ir.Instr, w ways) {
 		f.block(instrs[:test], inner)
 		if instrs = instrs[test:]; f.emitted == before && f.onlyLeaves(instrs[0], exits) {
 			c.condition, last, instrs = f.read(instrs[0].Args[0]).negated().code, exits[0], instrs[1:]
+			// Go refuses a range whose variable is not read. The cuts are sure to read it.
+			if inClause && cut != nil && cut.plain && cut.counter == in.Carried()[counter] {
+				c.counted = f.rangeClause(cut)
+			}
 		}
 		if !f.inTask {
 			f.leaveIfFailed()
@@ -77,6 +88,14 @@ func (f *function) loop(in *ir.Instr, w ways) {
 	if last != nil {
 		f.jump(last, w)
 	}
+}
+
+func (f *function) rangeClause(c *cutLoop) jen.Code {
+	length := c.length.code
+	if c.length.variable == nil {
+		length = jen.Int64().Call(length)
+	}
+	return jen.Add(f.values[c.counter].code).Op(":=").Range().Add(length)
 }
 
 // polls reports whether each iteration of a loop in a task looks for the end of the call. One that

@@ -117,7 +117,9 @@ const (
 	Workers      // workers n, cost; how many goroutines that much work deserves
 	Poll         // poll; leaves the task if the call has failed or been cancelled
 	AddRun       // addrun levels, run, x, wanted; [Builder.Enter] for a sum of one field
-	SumRuns      // sumruns n {Body(from, count)}; adds what Body yields for each run of n > 0 terms, in a cascade
+	EndRun       // endrun j, sum, earlier; gives both as they are, or -0 and their sum if term j ends a run; sum is an F32, and earlier an F64
+	Invoke       // invoke "Name" x, ... {blocks}; runs one of [Routines], which shares the calls of the blocks among goroutines
+	Strip        // strip "Name" count, x, ...; calls a vector loop of package abi, which may store to the first of its arrays
 	SortInPlace  // sortinplace array; stably, by the first Keys fields, and between the bounds in a second array if there is one
 	MergeInPlace // mergeinplace array, bounds {Body(segment, i, j)}; sorts the first half of array, given whether element i is less than j
 	LeastPlaces  // leastplaces places, rows, n, k, words {Body(i, word)}; stores the indices that a Least chooses, given each word of each key

@@ -55,6 +55,7 @@ type operands []operand
 const (
 	anIndex operand = iota
 	aBool
+	anArray
 	// indexPerAxis is an index for each argument of the instruction.
 	indexPerAxis
 	// theResults are the kinds of the instruction's results, and theFields those of the array that is its one result.
@@ -87,7 +88,6 @@ var (
 	controlRegions = []region{{role: Body}}
 	forAllRegions  = []region{{role: Body, takes: operands{anIndex}}}
 	taskRegions    = []region{{role: Body, takes: operands{anIndex, anIndex}}}
-	sumRunsRegions = []region{{role: Body, takes: operands{anIndex, anIndex}, gives: operands{theResults}}}
 	delayRegions   = []region{{role: Source, takes: operands{indexPerAxis}, gives: operands{theFields}}}
 	mapRegions     = []region{sourceRegion, sinkRegion}
 	expandRegions  = []region{{role: Source, takes: operands{anIndex, anIndex}, gives: operands{theElement}}, sinkRegion}
@@ -155,6 +155,8 @@ func segmented(regions []region) []region { return append([]region{offsetRegion}
 // regions returns the regions of the instruction's op at its level.
 func (in *Instr) regions() []region {
 	switch row := &ops[in.Op]; {
+	case in.Op == Invoke:
+		return Routines[in.Text].regions()
 	case in.IsLaunch():
 		return append([]region{setupRegion}, row.regions...)
 	case in.Op.IsParallel():
@@ -213,6 +215,8 @@ func (s *signatures) kinds(list ...operand) (kinds []Kind) {
 		switch o {
 		case anIndex:
 			kinds = append(kinds, I64)
+		case anArray:
+			kinds = append(kinds, Array)
 		case aBool:
 			kinds = append(kinds, Bool)
 		case indexPerAxis:

@@ -21,7 +21,7 @@ type Unit struct {
 	MaxBlockSize, MaxSharedBytes int
 	// ThreadsAllocate is set if a thread may have an array whose length is not static.
 	ThreadsAllocate bool
-	// RuntimeAddsRuns is set if the target has [ir.AddRun] and [ir.SumRuns].
+	// RuntimeAddsRuns is set if the target has [ir.AddRun] and [ir.EndRun].
 	RuntimeAddsRuns bool
 	// LoadsUnaligned is set if the target loads an integer from any address.
 	LoadsUnaligned bool
@@ -59,7 +59,7 @@ type Pass struct {
 // Portable are the passes that suit any target.
 var Portable = []Pass{
 	{"lazy", resolveLazyArrays, ir.Schedule},
-	{"simplify", simplify, ir.Schedule},
+	Simplify,
 	{"orders", flattenOrders, ir.Schedule},    // after lazy, which decides where a row function runs; first of the rest, which know only launches
 	{"filters", fuseFilters, ir.Schedule},     // before checks: a lifted check would make the host wait for a filter's count
 	{"checks", liftChecks, ir.Schedule},       // before the other fusions, which need equal lengths to be one value

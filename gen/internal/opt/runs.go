@@ -54,11 +54,6 @@ func (f runFolder) all(start []*ir.Value) []*ir.Value {
 		return nil
 	}
 	combine, length := f.fold.Block(ir.Combine), f.Int(ir.RunLength)
-	// The runtime calls a function for each run, which a short fold would feel.
-	if ops, _ := ir.FieldOps(combine); f.runtimeAdds && len(ops) == 1 && ops[0] != nil && ops[0].Op == ir.Add && f.neutral != nil &&
-		f.RangeOf(f.n).Low > ir.RunLength {
-		return f.sumInRuntime(start[0])
-	}
 	cascade := f.NewCascade(combine, f.runtimeAdds, func(left, right []*ir.Value) []*ir.Value { return apply(f.Copier, combine, left, right) })
 	from, before := f.Ranged(ir.Indices), f.Params(combine.Gives...)
 	done := f.Open()
@@ -81,19 +76,6 @@ func (f runFolder) all(start []*ir.Value) []*ir.Value {
 		}
 	})
 	return f.Close(done).MergeAll(results)
-}
-
-// sumInRuntime is all for a plain sum. It leaves only the loop over one run to generated code.
-func (f runFolder) sumInRuntime(start *ir.Value) []*ir.Value {
-	from, count := f.Ranged(ir.Indices), f.Ranged(ir.Range{Low: 1, High: ir.RunLength})
-	body := f.Function(ir.Body, []*ir.Value{from, count}, func() []*ir.Value {
-		first := f.Select(f.Binary(ir.Eq, from, f.Int(0)), start, f.neutral[0])
-		return f.run(from, f.Binary(ir.Add, from, count), []*ir.Value{first})
-	})
-	body.Gives = []ir.Kind{start.Kind} // even if every run faults
-	return f.Append(&ir.Instr{
-		Op: ir.SumRuns, Attrs: ir.Attrs{Level: ir.Thread}, Args: []*ir.Value{f.n}, Results: f.Params(start.Kind), Blocks: []*ir.Block{body},
-	}).Results
 }
 
 // run steps on from start over the elements of one run.

@@ -99,6 +99,8 @@ func foldInThread(c *ir.Copier, fold *ir.Instr, runtimeAdds bool) []*ir.Value {
 	switch {
 	case !c.NeedsRuns(fold.Block(ir.Combine), n):
 		return inOrder()
+	case runtimeAdds && isSum(fold):
+		return sumInOneLoop(c, fold, n)
 	case ir.Cost(fold.Block(ir.Source).All()) >= ir.LoopCost:
 		return inRuns()
 	}

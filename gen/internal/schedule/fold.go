@@ -9,13 +9,12 @@ import (
 // ofFold makes a fold read in the order of memory if its operator commutes. Otherwise the axis along which it reads
 // can only become the innermost of those that are kept.
 func (r *reordering) ofFold() rewrite {
-	n := r.launch.Extents()[1]
-	count, ok := r.Suffix(n)
+	count, ok := r.Suffix(r.launch.Extents()[1])
 	m, loads := r.mainLoad()
 	if !ok || !r.Dense || !loads {
 		return nil
 	}
-	kept, folded := span(0, len(r.Axes)-count), span(len(r.Axes)-count, len(r.Axes))
+	kept := span(0, len(r.Axes)-count)
 	reading, commutes := r.MemoryOrder(m), r.Commutes(r.launch.Block(ir.Combine))
 	inRows := !slices.ContainsFunc(reading[:len(kept)], func(axis int) bool { return axis >= len(kept) })
 	if layout, fits := newLayout(reading, kept, -1); commutes && !inRows && fits && r.Covers(m) && SuitsBoxes(r.launch) {
@@ -25,17 +24,23 @@ func (r *reordering) ofFold() rewrite {
 			return "this fold reads boxes in the order of memory, since its operator commutes"
 		}
 	}
-	switch {
-	case m.AdjacentAxis() != r.adjacent:
+	return r.ofFoldByRows(count)
+}
+
+// ofFoldByRows is ofFold without boxes, for a fold along so many of the innermost axes.
+func (r *reordering) ofFoldByRows(count int) rewrite {
+	n, kept, folded := r.launch.Extents()[1], span(0, len(r.Axes)-count), span(len(r.Axes)-count, len(r.Axes))
+	switch m, loads := r.mainLoad(); {
+	case !loads || m.AdjacentAxis() != r.adjacent:
 	case r.adjacent < len(kept):
 		return func() string {
 			r.launch.Columns = true
 			r.reorderFold(endingWith(kept, r.adjacent), folded, n)
 			return "this fold reads columns, so neighbouring threads take neighbouring columns"
 		}
-	case commutes:
+	case r.Commutes(r.launch.Block(ir.Combine)):
 		return func() string {
-			r.reorderFold(kept, slices.DeleteFunc(reading, func(axis int) bool { return axis < len(kept) }), n)
+			r.reorderFold(kept, slices.DeleteFunc(r.MemoryOrder(m), func(axis int) bool { return axis < len(kept) }), n)
 			return "this fold takes its elements in the order of memory, since its operator commutes"
 		}
 	}

@@ -52,6 +52,8 @@ func Iteration(in *ir.Instr) Work {
 
 func workOf(in *ir.Instr) Work {
 	switch {
+	case in.Op == ir.Strip:
+		return longWork
 	case len(in.Blocks) == 0:
 		cost := ir.Cost(in.All())
 		return Work{Likely: cost, Most: cost}

@@ -57,3 +57,13 @@ func skewed(m arr.Mat[float32]) (int, arr.Mat[reading]) {
 		return reading{1/divisor == 1, [2]float32{x, x * (1 + float32(millionths)/1e6)}}
 	})
 }
+
+//gpugen:kernel
+func overwrite(slots int, at arr.Vec[int], xs arr.Vec[int32]) arr.Vec[int32] {
+	return arr.Scatter(arr.Replicate(slots, int32(-1)), at, xs)
+}
+
+//gpugen:kernel
+func addTo(table arr.Vec[float32], at arr.Vec[int], xs arr.Vec[float32]) arr.Vec[float32] {
+	return arr.Permute(table, xs, func(i int) (int, bool) { return at.At(i), at.At(i)%11 != 3 }, arr.Add)
+}

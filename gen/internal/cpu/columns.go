@@ -1,0 +1,84 @@
+package cpu
+
+import "github.com/gpugen/gpugen/gen/internal/ir"
+
+// A strip is the parameters of a callback that takes count elements, starting at from, of width neighbouring columns.
+// Each column is one of the operation's rows, of n elements. They stand in lines of lineWidth.
+type strip struct {
+	totals, line, column, width, from, count *ir.Value
+	n, lineWidth                             *ir.Value
+}
+
+func (l *lowerer) newStrip(in *ir.Instr, n *ir.Value) strip {
+	run := l.Ranged(ir.Range{Low: 1, High: ir.RunLength})
+	return strip{l.array(totalOf(in)), l.index(), l.index(), l.stripWidth(), l.index(), run, n, l.Value(l.layouts[in].Width)}
+}
+
+func (l *lowerer) stripWidth() *ir.Value {
+	return l.Ranged(ir.Range{Low: 1, High: ir.StoredLengths.High})
+}
+
+// at returns the operation's index for element i of column j of the strip.
+func (l *lowerer) at(s strip, i, j *ir.Value) *ir.Value {
+	column, place := l.add(s.column, j), l.add(s.from, i)
+	row := l.add(l.mul(s.line, s.lineWidth), column)
+	k := l.add(l.mul(row, s.n), place)
+	l.know(k, s.n, position{row, place})
+	l.know(row, s.lineWidth, position{s.line, column})
+	return k
+}
+
+// foldColumns takes one element of many rows before the next of any, since those are the neighbours in memory.
+func (l *lowerer) foldColumns(in *ir.Instr, rows, n *ir.Value) {
+	s, each, neutral := l.newStrip(in, n), l.workOf(in, l.Int(1)), l.neutralOf(in)
+	body := l.procedure(ir.Body, values{s.totals, s.line, s.column, s.width, s.from, s.count}, func() {
+		if neutral != nil {
+			l.times(s.width, func(j *ir.Value) { l.Store(s.totals, j, neutral) })
+		}
+		l.times(s.count, func(i *ir.Value) {
+			if t, ok := l.termOf(in, func(j *ir.Value) *ir.Value { return l.at(s, i, j) }); ok && len(t.Loads) == 1 {
+				operands := t.AtStart(l.Builder)
+				if each.cost = l.Int(1); t.Scale == nil {
+					operands = append(operands, l.Float(neutral[0].Kind, 1))
+				}
+				l.Effect(ir.Strip, ir.Attrs{Text: "AddScaled"}, append(values{s.width, s.totals}, operands...)...)
+				return
+			}
+			l.times(s.width, func(j *ir.Value) {
+				x := l.call(in, ir.Source, values{l.at(s, i, j)})
+				if total := l.Peek(s.totals, j); neutral != nil {
+					l.Store(s.totals, j, l.call(in, ir.Combine, total, l.call(in, ir.Lift, x)))
+				} else {
+					l.Store(s.totals, j, l.step(in, l.equal(i, l.Int(0)), total, x))
+				}
+			})
+		})
+	})
+	totals, first, width := l.array(totalOf(in)), l.index(), l.stripWidth()
+	sink := l.procedure(ir.Sink, values{totals, first, width}, func() {
+		l.times(width, func(j *ir.Value) { l.call(in, ir.Sink, values{l.add(first, j)}, l.Peek(totals, j)) })
+	})
+	l.invoke("FoldColumns", values{rows, n, s.lineWidth}, each, body, l.copy(in, ir.Combine), sink, l.copy(in, ir.Empty))
+}
+
+// scanColumns is foldColumns for a scan. Elements are combined within their run first, and only then with the rest.
+func (l *lowerer) scanColumns(in *ir.Instr, rows, n *ir.Value) {
+	s, before, stores, zero := l.newStrip(in, n), l.array(totalOf(in)), l.NewValue(ir.Bool), l.Int(0)
+	body := l.procedure(ir.Body, values{s.totals, before, s.line, s.column, s.width, s.from, s.count, stores}, func() {
+		l.times(s.count, func(i *ir.Value) {
+			l.times(s.width, func(j *ir.Value) {
+				k, first, last, earlier := l.at(s, i, j), l.equal(i, zero), l.Peek(s.totals, j), l.Peek(before, j)
+				total := l.extend(in, first, last, l.call(in, ir.Source, values{k}))
+				l.Store(s.totals, j, total)
+				l.when(stores, func() {
+					if isExclusive(in) {
+						l.call(in, ir.Sink, values{k}, l.choose(first, func() values { return earlier }, func() values { return l.call(in, ir.Combine, earlier, last) }))
+					} else {
+						l.call(in, ir.Sink, values{k}, l.extend(in, l.equal(s.from, zero), earlier, total))
+					}
+				})
+			})
+		})
+	})
+	l.invoke("ScanColumns", values{rows, n, s.lineWidth}, l.workOf(in, l.Int(1)), body, l.copy(in, ir.Combine), l.copy(in, ir.Seed), l.copy(in, ir.Total))
+}

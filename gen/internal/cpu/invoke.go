@@ -1,0 +1,44 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// invoke runs one of [ir.Routines]. Its shape ends with the work of an element. A callback that it can do without is nil.
+func (l *lowerer) invoke(routine string, shape values, each work, callbacks ...*ir.Block) *ir.Instr {
+	return l.Append(&ir.Instr{
+		Op: ir.Invoke, Attrs: ir.Attrs{Text: routine, Uneven: each.uneven}, Args: append(shape, each.cost, l.Boolean(each.uneven)),
+		Blocks: slices.DeleteFunc(callbacks, func(b *ir.Block) bool { return b == nil }),
+	})
+}
+
+// function builds a callback, which gives these kinds even if it always faults.
+func (l *lowerer) function(role ir.Role, params values, gives []ir.Kind, body func() values) *ir.Block {
+	defer l.At(l.Pos)()
+	block := l.Function(role, params, func() values { return l.unlessEnded(body) })
+	block.Gives = gives
+	return block
+}
+
+// procedure is a function that gives nothing.
+func (l *lowerer) procedure(role ir.Role, params values, body func()) *ir.Block {
+	return l.function(role, params, nil, func() values {
+		body()
+		return nil
+	})
+}
+
+// copy returns one of an operation's own blocks as a callback, or nil if it has none in that role.
+func (l *lowerer) copy(in *ir.Instr, role ir.Role) *ir.Block {
+	if in.Block(role) == nil {
+		return nil
+	}
+	return l.CopyFunction(in.Block(role))
+}
+
+// index, length and array return parameters for a callback.
+func (l *lowerer) index() *ir.Value                 { return l.Ranged(ir.Indices) }
+func (l *lowerer) length() *ir.Value                { return l.Ranged(ir.Range{Low: 1, High: ir.Lengths.High}) }
+func (l *lowerer) array(fields []ir.Kind) *ir.Value { return l.NewValue(ir.Array, fields...) }

@@ -1,0 +1,116 @@
+package ir
+
+import "slices"
+
+// A Routine is an algorithm of package abi, which an [Invoke] runs with its blocks as function literals.
+type Routine struct {
+	// Shape names the struct that holds the instruction's arguments, and Fields its fields.
+	Shape  string
+	Fields []string
+	// Arrays is how many arguments follow those.
+	Arrays int
+	// Callbacks are in the order of the routine's parameters.
+	Callbacks []Callback
+}
+
+// A Callback is one function that a routine takes.
+type Callback struct {
+	region
+	// Params names its parameters in Go. The fields of a total make one of those together.
+	Params []string
+}
+
+// Role returns the role of the block that is the callback.
+func (c Callback) Role() Role { return c.role }
+
+// Group divides the parameters of the callback's block into those of the Go function.
+func (c Callback) Group(params []*Value) (groups [][]*Value) {
+	totals := len(c.takes) - len(slices.DeleteFunc(slices.Clone(c.takes), func(o operand) bool { return o == theTotal }))
+	fields := (len(params) - len(c.takes) + totals) / max(totals, 1)
+	for _, o := range c.takes {
+		count := 1
+		if o == theTotal {
+			count = fields
+		}
+		groups, params = append(groups, params[:count]), params[count:]
+	}
+	return groups
+}
+
+// TakesTotal reports whether parameter i of the Go function is a total.
+func (c Callback) TakesTotal(i int) bool { return c.takes[i] == theTotal }
+
+// GivesTotal reports whether the Go function returns a total.
+func (c Callback) GivesTotal() bool { return c.gives != nil }
+
+// callback finds the type of each parameter by its name.
+func callback(role Role, gives operands, params ...string) Callback {
+	c := Callback{region{role: role, gives: gives}, params}
+	for _, name := range params {
+		switch name {
+		case "a", "b", "total":
+			c.takes = append(c.takes, theTotal)
+		case "totals", "before", "packed", "lefts", "rights", "slots", "values":
+			c.takes = append(c.takes, anArray)
+		case "stores":
+			c.takes = append(c.takes, aBool)
+		default:
+			c.takes = append(c.takes, anIndex)
+		}
+	}
+	return c
+}
+
+func optional(c Callback) Callback {
+	c.optional = true
+	return c
+}
+
+var (
+	aTotal          = operands{theTotal}
+	combineCallback = callback(Combine, aTotal, "a", "b")
+	columnsFields   = []string{"Count", "Len", "Width", "Cost", "Uneven"}
+	updatesFields   = []string{"Len", "Slots", "Cost", "Uneven"}
+	listCallback    = callback(Source, nil, "slots", "values", "from", "count")
+	productFields   = []string{"Batch", "Rows", "Cols", "Depth", "Terms", "LeftAlongSide", "RightAlongSide", "InOrder", "OneSeed", "Cost", "Uneven"}
+	productOperands = []Callback{
+		callback(Seed, aTotal, "batch", "row", "col"),
+		callback(Left, nil, "packed", "batch", "row", "k", "count"),
+		callback(Right, nil, "packed", "batch", "col", "k", "count"),
+	}
+	productSink = callback(Sink, nil, "totals", "batch", "row", "col", "count")
+)
+
+// Routines holds each routine by its name in package abi, which says what it does.
+var Routines = map[string]Routine{
+	"Walk": {"Lines", []string{"Len", "Width", "Across", "Between", "Cost", "Uneven"}, 0, []Callback{callback(Body, nil, "first", "line", "column", "count")}},
+	"Fold": {"Rows", []string{"Count", "Len", "Run", "Cost", "Uneven"}, 0, []Callback{
+		callback(Body, aTotal, "row", "from", "count"), combineCallback, callback(Sink, nil, "row", "total"), callback(Empty, nil, "row"),
+	}},
+	"FoldColumns": {"Columns", columnsFields, 0, []Callback{
+		callback(Body, nil, "totals", "line", "column", "width", "from", "count"), combineCallback,
+		callback(Sink, nil, "totals", "first", "width"), callback(Empty, nil, "column"),
+	}},
+	"ScanColumns": {"Columns", columnsFields, 0, []Callback{
+		callback(Body, nil, "totals", "before", "line", "column", "width", "from", "count", "stores"), combineCallback,
+		optional(callback(Seed, aTotal)), optional(callback(Total, nil, "column", "total")),
+	}},
+	"Scatter":    {"Updates", updatesFields, 1, []Callback{callback(Body, nil, "from", "count"), listCallback}},
+	"AddUpdates": {"Updates", updatesFields, 1, []Callback{callback(Body, nil, "totals", "from", "count"), listCallback}},
+	"Multiply":   {"Product", productFields, 0, slices.Concat(productOperands, []Callback{productSink})},
+	"Contract": {"Product", productFields, 0, slices.Concat(productOperands, []Callback{
+		callback(Step, nil, "totals", "lefts", "rights", "cols", "stride", "steps"), optional(combineCallback), productSink,
+	})},
+}
+
+func (r Routine) regions() (regions []region) {
+	for _, c := range r.Callbacks {
+		regions = append(regions, c.region)
+	}
+	return regions
+}
+
+func invokeTypes(in *Instr) bool {
+	r, known := Routines[in.Text]
+	return known && len(in.Args) == len(r.Fields)+r.Arrays
+}
