@@ -38,7 +38,7 @@ func Permute(s Spec) (Plan, error) {
 	loose := min(4, itemBudget(s, max(total(s.Reads), 2*s.Value)))
 	threads := wholeWarps(s.Block, 256)
 
-	planner := plan.Permute{CellBytes: table.cellBytes, Locked: locked}
+	planner := plan.Permute{CellBytes: table.cellBytes, Locked: locked, Loops: s.Cost >= LoopCost}
 	p := Plan{
 		Header: "permute.cuh",
 		Entries: []Entry{

@@ -21,6 +21,8 @@ type Permute struct {
 	CopiesIndex               abi.SizeIndex // the most cells for one slot
 	CellBytes                 int
 	Locked                    bool
+	// Loops says that the source has a loop, whose waits only many blocks and a large cache hide.
+	Loops bool
 
 	// UpdateBytes is the size of an entry in a queue or a log. It and ReplayEntry are unset unless the operator rounds.
 	UpdateBytes int
@@ -83,7 +85,11 @@ func (p Permute) cachedGrid(c *abi.Call, n int) permuteGrid {
 // privateGrid plans the version that keeps every slot in shared memory, and reports whether that pays.
 func (p Permute) privateGrid(c *abi.Call, n, slots int) (g permuteGrid, pays bool) {
 	// A table is laid out in groups of cells. Copies of a slot may not take the room of a second block.
-	const group, spare, copiedBytes, staticBytes = 4, 1, 66 << 10, 32
+	const group, spare, staticBytes = 4, 1, 32
+	copiedBytes := 66 << 10
+	if p.Loops {
+		copiedBytes = 24 << 10
+	}
 	cell := p.CellBytes
 	room := min(c.Size(p.TableBytesIndex), c.Device().MaxSharedPerBlock-staticBytes)
 	capacity := room/(group*cell)*group - spare
