@@ -181,7 +181,7 @@ func (p *program) filter(spec skeleton.Spec) (skeleton.Plan, error) {
 		p.plainSink("store_rejected", ir.Reject)
 	}
 	if in.KeepsIndices() {
-		return skeleton.FilterIndices(spec)
+		return skeleton.FilterIndices(spec, ir.Any(in.Block(ir.Sink).All(), func(part *ir.Instr) bool { return part.Op == ir.Load }))
 	}
 	return skeleton.Filter(spec)
 }

@@ -75,6 +75,7 @@ var Portable = []Pass{
 
 // GPU are the passes that follow Portable for CUDA.
 var GPU = []Pass{
+	{"gathers", gatherInFilters, ir.Schedule}, // before count, which needs the width of what is kept
 	{"count", countBeforeFilter, ir.Schedule},
 	{"indices", filterIndices, ir.Schedule},          // after count, which is shorter for the filter as it was
 	{"permuted", fusePermutedConsumers, ir.Schedule}, // before nests: a version is a branch, which fusion does not enter

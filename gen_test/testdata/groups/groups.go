@@ -66,7 +66,7 @@ func runsOf(keys arr.Vec[float32]) arr.Vec[int] { return arr.Runs(keys) }
 
 //gpugen:kernel
 func heads(keys arr.Vec[int16], runs int) arr.Vec[int16] {
-	return arr.Map(arr.Take(arr.Runs(keys), runs), keys.At) // fault: head
+	return arr.Map(arr.Take(arr.Runs(keys), runs), func(offset int) int16 { return keys.At(offset) }) // fault: head
 }
 
 //gpugen:kernel
