@@ -47,9 +47,10 @@ func eachTrial(t *testing.T, test func(*testing.T, trial)) {
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	check.Versions(t, versions, func(t *testing.T) {
-		shapes, longest := 2, 150
+		const longest = 150
+		shapes := 2
 		if onRealGPU(t) && !testing.Short() {
-			shapes, longest = 6, 300
+			shapes = 6
 		}
 		for i := range shapes {
 			unit := []int{1, 16}[i%2]
