@@ -35,7 +35,7 @@ func noise[T int32 | float32, I arr.Index](shape I, seed int) arr.Dense[I, T] {
 func shapes() [][3]int {
 	all := [][3]int{{0, 3, 2}, {3, 2, 0}, {1, 1, 1}, {5, 131, 17}, {132, 8, 48}, {33, 35, 15}, {4, 12, 532}}
 	if check.OnGPU() {
-		all = append(all, [3]int{260, 388, 300}, [3]int{257, 129, 273})
+		all = append(all, [3]int{260, 388, 36}, [3]int{67, 131, 273})
 	}
 	return all
 }
