@@ -8,6 +8,8 @@ func detect() extension {
 	switch {
 	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
 		return plain
+	case cpu.X86.HasAVX512F:
+		return avx512
 	}
 	return avx2
 }
