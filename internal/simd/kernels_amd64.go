@@ -53,3 +53,8 @@ func patch64AVX2(totals *byte, stride int, left *byte, right *byte, depth int, c
 //
 //go:noescape
 func patch64AVX512(totals *byte, stride int, left *byte, right *byte, depth int, chained bool)
+
+// vectorApply is [Operator.Apply]. A step is the bytes from one vector of an operand to the next.
+//
+//go:noescape
+func vectorApply(op int, results *float32, xs *float32, ys *float32, n int, xStep int, yStep int)

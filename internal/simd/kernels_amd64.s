@@ -829,3 +829,1331 @@ store:
 	ADDQ    CX, AX
 	VZEROUPPER
 	RET
+
+DATA masks<>+0(SB)/8, $0xffffffffffffffff
+DATA masks<>+8(SB)/8, $0xffffffffffffffff
+DATA masks<>+16(SB)/8, $0xffffffffffffffff
+DATA masks<>+24(SB)/8, $0xffffffffffffffff
+DATA masks<>+32(SB)/8, $0x0000000000000000
+DATA masks<>+40(SB)/8, $0x0000000000000000
+DATA masks<>+48(SB)/8, $0x0000000000000000
+DATA masks<>+56(SB)/8, $0x0000000000000000
+GLOBL masks<>(SB), RODATA|NOPTR, $64
+
+// func vectorApply(op int, results *float32, xs *float32, ys *float32, n int, xStep int, yStep int)
+// Requires: AVX, AVX2
+TEXT ·vectorApply(SB), NOSPLIT, $0-56
+	MOVQ    op+0(FP), AX
+	MOVQ    results+8(FP), CX
+	MOVQ    xs+16(FP), DX
+	MOVQ    ys+24(FP), BX
+	MOVQ    n+32(FP), SI
+	MOVQ    xStep+40(FP), DI
+	MOVQ    yStep+48(FP), R8
+	MOVQ    SI, R9
+	ANDQ    $0x07, R9
+	NEGQ    R9
+	LEAQ    masks<>+0(SB), R10
+	VMOVUPS 32(R10)(R9*4), Y0
+	CMPQ    AX, $0x00
+	JEQ     eachAdd
+	CMPQ    AX, $0x01
+	JEQ     eachSub
+	CMPQ    AX, $0x02
+	JEQ     eachMul
+	CMPQ    AX, $0x03
+	JEQ     eachDiv
+	CMPQ    AX, $0x04
+	JEQ     eachMin
+	CMPQ    AX, $0x05
+	JEQ     eachMax
+	CMPQ    AX, $0x06
+	JEQ     eachNeg
+	CMPQ    AX, $0x07
+	JEQ     eachAbs
+	CMPQ    AX, $0x08
+	JEQ     eachSqrt
+	CMPQ    AX, $0x09
+	JEQ     eachExp
+	CMPQ    AX, $0x0a
+	JEQ     eachLog
+	CMPQ    AX, $0x0b
+	JEQ     eachTanh
+	CMPQ    AX, $0x0c
+	JEQ     eachErf
+	CMPQ    AX, $0x0d
+	JEQ     eachErfc
+	VZEROUPPER
+	RET
+
+eachAdd:
+	CMPQ    SI, $0x08
+	JLT     lastAdd
+	VMOVUPS (DX), Y1
+	VMOVUPS (BX), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachAdd
+
+lastAdd:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (BX), Y0, Y2
+	VADDPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachSub:
+	CMPQ    SI, $0x08
+	JLT     lastSub
+	VMOVUPS (DX), Y1
+	VMOVUPS (BX), Y2
+	VSUBPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachSub
+
+lastSub:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (BX), Y0, Y2
+	VSUBPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachMul:
+	CMPQ    SI, $0x08
+	JLT     lastMul
+	VMOVUPS (DX), Y1
+	VMOVUPS (BX), Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachMul
+
+lastMul:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (BX), Y0, Y2
+	VMULPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachDiv:
+	CMPQ    SI, $0x08
+	JLT     lastDiv
+	VMOVUPS (DX), Y1
+	VMOVUPS (BX), Y2
+	VDIVPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachDiv
+
+lastDiv:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (BX), Y0, Y2
+	VDIVPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachMin:
+	CMPQ    SI, $0x08
+	JLT     lastMin
+	VMOVUPS (DX), Y1
+	VMOVUPS (BX), Y2
+	VMINPS  Y2, Y1, Y3
+	VMINPS  Y1, Y2, Y1
+	VORPS   Y1, Y3, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachMin
+
+lastMin:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (BX), Y0, Y2
+	VMINPS     Y2, Y1, Y3
+	VMINPS     Y1, Y2, Y1
+	VORPS      Y1, Y3, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachMax:
+	CMPQ    SI, $0x08
+	JLT     lastMax
+	VMOVUPS (DX), Y1
+	VMOVUPS (BX), Y2
+	VXORPS  all80000000<>+0(SB), Y1, Y1
+	VXORPS  all80000000<>+0(SB), Y2, Y2
+	VMINPS  Y2, Y1, Y3
+	VMINPS  Y1, Y2, Y1
+	VORPS   Y1, Y3, Y1
+	VXORPS  all80000000<>+0(SB), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachMax
+
+lastMax:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (BX), Y0, Y2
+	VXORPS     all80000000<>+0(SB), Y1, Y1
+	VXORPS     all80000000<>+0(SB), Y2, Y2
+	VMINPS     Y2, Y1, Y3
+	VMINPS     Y1, Y2, Y1
+	VORPS      Y1, Y3, Y1
+	VXORPS     all80000000<>+0(SB), Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachNeg:
+	CMPQ    SI, $0x08
+	JLT     lastNeg
+	VMOVUPS (DX), Y1
+	VXORPS  all80000000<>+0(SB), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachNeg
+
+lastNeg:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VXORPS     all80000000<>+0(SB), Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachAbs:
+	CMPQ    SI, $0x08
+	JLT     lastAbs
+	VMOVUPS (DX), Y1
+	VANDPS  all7fffffff<>+0(SB), Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachAbs
+
+lastAbs:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VANDPS     all7fffffff<>+0(SB), Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachSqrt:
+	CMPQ    SI, $0x08
+	JLT     lastSqrt
+	VMOVUPS (DX), Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	SUBQ    $0x08, SI
+	JMP     eachSqrt
+
+lastSqrt:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VSQRTPS    Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachExp:
+	CMPQ      SI, $0x08
+	JLT       lastExp
+	VMOVUPS   (DX), Y1
+	VMOVUPS   all42b20000<>+0(SB), Y2
+	VMINPS    Y1, Y2, Y1
+	VMOVUPS   allc2d00000<>+0(SB), Y2
+	VMAXPS    Y1, Y2, Y1
+	VMULPS    all3fb8aa3b<>+0(SB), Y1, Y2
+	VADDPS    all4b400000<>+0(SB), Y2, Y2
+	VSUBPS    all4b400000<>+0(SB), Y2, Y3
+	VMULPS    all3f318000<>+0(SB), Y3, Y4
+	VSUBPS    Y4, Y1, Y4
+	VMULPS    allb95e8083<>+0(SB), Y3, Y3
+	VSUBPS    Y3, Y4, Y3
+	VMULPS    Y3, Y3, Y4
+	VMULPS    all3ab428b4<>+0(SB), Y3, Y5
+	VADDPS    all3c091ded<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y5
+	VADDPS    all3d2aadcc<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y5
+	VADDPS    all3e2aaa47<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y5
+	VADDPS    all3efffffc<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y4, Y4
+	VPSUBD    all4b3fff02<>+0(SB), Y2, Y2
+	VPSRAD    $0x01, Y2, Y5
+	VPSLLD    $0x17, Y5, Y6
+	VPSUBD    Y5, Y2, Y2
+	VPSLLD    $0x17, Y2, Y2
+	VCMPPS    $0x01, allc2cffae1<>+0(SB), Y1, Y1
+	VBLENDVPS Y1, all00000000<>+0(SB), Y2, Y1
+	VADDPS    Y3, Y4, Y2
+	VADDPS    all3f800000<>+0(SB), Y2, Y2
+	VMULPS    Y6, Y2, Y2
+	VMULPS    Y1, Y2, Y1
+	VMOVUPS   Y1, (CX)
+	ADDQ      $0x00000020, CX
+	ADDQ      DI, DX
+	ADDQ      R8, BX
+	SUBQ      $0x08, SI
+	JMP       eachExp
+
+lastExp:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VMOVUPS    all42b20000<>+0(SB), Y2
+	VMINPS     Y1, Y2, Y1
+	VMOVUPS    allc2d00000<>+0(SB), Y2
+	VMAXPS     Y1, Y2, Y1
+	VMULPS     all3fb8aa3b<>+0(SB), Y1, Y2
+	VADDPS     all4b400000<>+0(SB), Y2, Y2
+	VSUBPS     all4b400000<>+0(SB), Y2, Y3
+	VMULPS     all3f318000<>+0(SB), Y3, Y4
+	VSUBPS     Y4, Y1, Y4
+	VMULPS     allb95e8083<>+0(SB), Y3, Y3
+	VSUBPS     Y3, Y4, Y3
+	VMULPS     Y3, Y3, Y4
+	VMULPS     all3ab428b4<>+0(SB), Y3, Y5
+	VADDPS     all3c091ded<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y5
+	VADDPS     all3d2aadcc<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y5
+	VADDPS     all3e2aaa47<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y5
+	VADDPS     all3efffffc<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y4, Y4
+	VPSUBD     all4b3fff02<>+0(SB), Y2, Y2
+	VPSRAD     $0x01, Y2, Y5
+	VPSLLD     $0x17, Y5, Y6
+	VPSUBD     Y5, Y2, Y2
+	VPSLLD     $0x17, Y2, Y2
+	VCMPPS     $0x01, allc2cffae1<>+0(SB), Y1, Y1
+	VBLENDVPS  Y1, all00000000<>+0(SB), Y2, Y1
+	VADDPS     Y3, Y4, Y2
+	VADDPS     all3f800000<>+0(SB), Y2, Y2
+	VMULPS     Y6, Y2, Y2
+	VMULPS     Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachLog:
+	CMPQ      SI, $0x08
+	JLT       lastLog
+	VMOVUPS   (DX), Y1
+	VCMPPS    $0x01, all00800000<>+0(SB), Y1, Y2
+	VMULPS    all4b000000<>+0(SB), Y1, Y3
+	VBLENDVPS Y2, Y3, Y1, Y3
+	VPSUBD    all3f3504f3<>+0(SB), Y3, Y3
+	VPSRAD    $0x17, Y3, Y4
+	VCVTDQ2PS Y4, Y4
+	VMOVUPS   all00000000<>+0(SB), Y5
+	VBLENDVPS Y2, all41b80000<>+0(SB), Y5, Y2
+	VSUBPS    Y2, Y4, Y2
+	VANDPS    all007fffff<>+0(SB), Y3, Y3
+	VPADDD    all3f3504f3<>+0(SB), Y3, Y3
+	VSUBPS    all3f800000<>+0(SB), Y3, Y3
+	VADDPS    all40000000<>+0(SB), Y3, Y4
+	VDIVPS    Y4, Y3, Y4
+	VMULPS    Y3, Y3, Y5
+	VMULPS    all3f000000<>+0(SB), Y5, Y5
+	VMULPS    Y4, Y4, Y6
+	VMULPS    all3e98f01e<>+0(SB), Y6, Y7
+	VADDPS    all3eccaf6c<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y6, Y7
+	VADDPS    all3f2aaabd<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y6, Y6
+	VADDPS    Y6, Y5, Y6
+	VMULPS    Y6, Y4, Y4
+	VMULPS    allb95e8083<>+0(SB), Y2, Y6
+	VADDPS    Y6, Y4, Y4
+	VSUBPS    Y5, Y4, Y4
+	VADDPS    Y3, Y4, Y3
+	VMULPS    all3f318000<>+0(SB), Y2, Y2
+	VADDPS    Y2, Y3, Y2
+	VCMPPS    $0x01, all7f800000<>+0(SB), Y1, Y3
+	VBLENDVPS Y3, Y2, Y1, Y2
+	VCMPPS    $0x01, all00000000<>+0(SB), Y1, Y3
+	VBLENDVPS Y3, all7fc00000<>+0(SB), Y2, Y2
+	VCMPPS    $0x00, all00000000<>+0(SB), Y1, Y1
+	VBLENDVPS Y1, allff800000<>+0(SB), Y2, Y1
+	VMOVUPS   Y1, (CX)
+	ADDQ      $0x00000020, CX
+	ADDQ      DI, DX
+	ADDQ      R8, BX
+	SUBQ      $0x08, SI
+	JMP       eachLog
+
+lastLog:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VCMPPS     $0x01, all00800000<>+0(SB), Y1, Y2
+	VMULPS     all4b000000<>+0(SB), Y1, Y3
+	VBLENDVPS  Y2, Y3, Y1, Y3
+	VPSUBD     all3f3504f3<>+0(SB), Y3, Y3
+	VPSRAD     $0x17, Y3, Y4
+	VCVTDQ2PS  Y4, Y4
+	VMOVUPS    all00000000<>+0(SB), Y5
+	VBLENDVPS  Y2, all41b80000<>+0(SB), Y5, Y2
+	VSUBPS     Y2, Y4, Y2
+	VANDPS     all007fffff<>+0(SB), Y3, Y3
+	VPADDD     all3f3504f3<>+0(SB), Y3, Y3
+	VSUBPS     all3f800000<>+0(SB), Y3, Y3
+	VADDPS     all40000000<>+0(SB), Y3, Y4
+	VDIVPS     Y4, Y3, Y4
+	VMULPS     Y3, Y3, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMULPS     Y4, Y4, Y6
+	VMULPS     all3e98f01e<>+0(SB), Y6, Y7
+	VADDPS     all3eccaf6c<>+0(SB), Y7, Y7
+	VMULPS     Y7, Y6, Y7
+	VADDPS     all3f2aaabd<>+0(SB), Y7, Y7
+	VMULPS     Y7, Y6, Y6
+	VADDPS     Y6, Y5, Y6
+	VMULPS     Y6, Y4, Y4
+	VMULPS     allb95e8083<>+0(SB), Y2, Y6
+	VADDPS     Y6, Y4, Y4
+	VSUBPS     Y5, Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3f318000<>+0(SB), Y2, Y2
+	VADDPS     Y2, Y3, Y2
+	VCMPPS     $0x01, all7f800000<>+0(SB), Y1, Y3
+	VBLENDVPS  Y3, Y2, Y1, Y2
+	VCMPPS     $0x01, all00000000<>+0(SB), Y1, Y3
+	VBLENDVPS  Y3, all7fc00000<>+0(SB), Y2, Y2
+	VCMPPS     $0x00, all00000000<>+0(SB), Y1, Y1
+	VBLENDVPS  Y1, allff800000<>+0(SB), Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachTanh:
+	CMPQ      SI, $0x08
+	JLT       lastTanh
+	VMOVUPS   (DX), Y1
+	VANDPS    all7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS   all41200000<>+0(SB), Y3
+	VMINPS    Y2, Y3, Y2
+	VMULPS    Y2, Y2, Y3
+	VMULPS    Y3, Y2, Y4
+	VMULPS    allbbbad4c8<>+0(SB), Y3, Y5
+	VADDPS    all3ca90ba2<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y5
+	VADDPS    allbd5c1caf<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y5
+	VADDPS    all3e088384<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y3
+	VADDPS    allbeaaaa99<>+0(SB), Y3, Y3
+	VMULPS    Y3, Y4, Y3
+	VADDPS    Y3, Y2, Y3
+	VADDPS    Y2, Y2, Y4
+	VMOVUPS   all42b20000<>+0(SB), Y5
+	VMINPS    Y4, Y5, Y4
+	VMOVUPS   allc2d00000<>+0(SB), Y5
+	VMAXPS    Y4, Y5, Y4
+	VMULPS    all3fb8aa3b<>+0(SB), Y4, Y5
+	VADDPS    all4b400000<>+0(SB), Y5, Y5
+	VSUBPS    all4b400000<>+0(SB), Y5, Y6
+	VMULPS    all3f318000<>+0(SB), Y6, Y7
+	VSUBPS    Y7, Y4, Y7
+	VMULPS    allb95e8083<>+0(SB), Y6, Y6
+	VSUBPS    Y6, Y7, Y6
+	VMULPS    Y6, Y6, Y7
+	VMULPS    all3ab428b4<>+0(SB), Y6, Y8
+	VADDPS    all3c091ded<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y6, Y8
+	VADDPS    all3d2aadcc<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y6, Y8
+	VADDPS    all3e2aaa47<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y6, Y8
+	VADDPS    all3efffffc<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y7, Y7
+	VPSUBD    all4b3fff02<>+0(SB), Y5, Y5
+	VPSRAD    $0x01, Y5, Y8
+	VPSLLD    $0x17, Y8, Y9
+	VPSUBD    Y8, Y5, Y5
+	VPSLLD    $0x17, Y5, Y5
+	VCMPPS    $0x01, allc2cffae1<>+0(SB), Y4, Y4
+	VBLENDVPS Y4, all00000000<>+0(SB), Y5, Y4
+	VADDPS    Y6, Y7, Y5
+	VADDPS    all3f800000<>+0(SB), Y5, Y5
+	VMULPS    Y9, Y5, Y5
+	VMULPS    Y4, Y5, Y4
+	VADDPS    all3f800000<>+0(SB), Y4, Y4
+	VMOVUPS   all40000000<>+0(SB), Y5
+	VDIVPS    Y4, Y5, Y4
+	VMOVUPS   all3f800000<>+0(SB), Y5
+	VSUBPS    Y4, Y5, Y4
+	VCMPPS    $0x01, all3f200000<>+0(SB), Y2, Y2
+	VBLENDVPS Y2, Y3, Y4, Y2
+	VANDPS    all80000000<>+0(SB), Y1, Y1
+	VORPS     Y1, Y2, Y1
+	VMOVUPS   Y1, (CX)
+	ADDQ      $0x00000020, CX
+	ADDQ      DI, DX
+	ADDQ      R8, BX
+	SUBQ      $0x08, SI
+	JMP       eachTanh
+
+lastTanh:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VANDPS     all7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS    all41200000<>+0(SB), Y3
+	VMINPS     Y2, Y3, Y2
+	VMULPS     Y2, Y2, Y3
+	VMULPS     Y3, Y2, Y4
+	VMULPS     allbbbad4c8<>+0(SB), Y3, Y5
+	VADDPS     all3ca90ba2<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y5
+	VADDPS     allbd5c1caf<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y5
+	VADDPS     all3e088384<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y3
+	VADDPS     allbeaaaa99<>+0(SB), Y3, Y3
+	VMULPS     Y3, Y4, Y3
+	VADDPS     Y3, Y2, Y3
+	VADDPS     Y2, Y2, Y4
+	VMOVUPS    all42b20000<>+0(SB), Y5
+	VMINPS     Y4, Y5, Y4
+	VMOVUPS    allc2d00000<>+0(SB), Y5
+	VMAXPS     Y4, Y5, Y4
+	VMULPS     all3fb8aa3b<>+0(SB), Y4, Y5
+	VADDPS     all4b400000<>+0(SB), Y5, Y5
+	VSUBPS     all4b400000<>+0(SB), Y5, Y6
+	VMULPS     all3f318000<>+0(SB), Y6, Y7
+	VSUBPS     Y7, Y4, Y7
+	VMULPS     allb95e8083<>+0(SB), Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMULPS     Y6, Y6, Y7
+	VMULPS     all3ab428b4<>+0(SB), Y6, Y8
+	VADDPS     all3c091ded<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y6, Y8
+	VADDPS     all3d2aadcc<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y6, Y8
+	VADDPS     all3e2aaa47<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y6, Y8
+	VADDPS     all3efffffc<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y7, Y7
+	VPSUBD     all4b3fff02<>+0(SB), Y5, Y5
+	VPSRAD     $0x01, Y5, Y8
+	VPSLLD     $0x17, Y8, Y9
+	VPSUBD     Y8, Y5, Y5
+	VPSLLD     $0x17, Y5, Y5
+	VCMPPS     $0x01, allc2cffae1<>+0(SB), Y4, Y4
+	VBLENDVPS  Y4, all00000000<>+0(SB), Y5, Y4
+	VADDPS     Y6, Y7, Y5
+	VADDPS     all3f800000<>+0(SB), Y5, Y5
+	VMULPS     Y9, Y5, Y5
+	VMULPS     Y4, Y5, Y4
+	VADDPS     all3f800000<>+0(SB), Y4, Y4
+	VMOVUPS    all40000000<>+0(SB), Y5
+	VDIVPS     Y4, Y5, Y4
+	VMOVUPS    all3f800000<>+0(SB), Y5
+	VSUBPS     Y4, Y5, Y4
+	VCMPPS     $0x01, all3f200000<>+0(SB), Y2, Y2
+	VBLENDVPS  Y2, Y3, Y4, Y2
+	VANDPS     all80000000<>+0(SB), Y1, Y1
+	VORPS      Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachErf:
+	CMPQ      SI, $0x08
+	JLT       lastErf
+	VMOVUPS   (DX), Y1
+	VANDPS    all7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS   all40800000<>+0(SB), Y3
+	VMINPS    Y2, Y3, Y2
+	VMULPS    Y2, Y2, Y3
+	VMULPS    all38a617a6<>+0(SB), Y3, Y4
+	VADDPS    allba5284cf<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    all3baa16f7<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    allbcdbff47<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    all3de716a8<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    allbec093a0<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y3
+	VADDPS    all3e0375d4<>+0(SB), Y3, Y3
+	VMULPS    Y3, Y2, Y3
+	VADDPS    Y3, Y2, Y3
+	VSUBPS    all3f800000<>+0(SB), Y2, Y4
+	VMULPS    all392e79d3<>+0(SB), Y4, Y5
+	VADDPS    allbae545e0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y4, Y5
+	VADDPS    all3c203f57<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y4, Y5
+	VADDPS    allbd29b3f8<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y4, Y5
+	VADDPS    allbf57d7d9<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y4, Y5
+	VADDPS    allc028e4cd<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y4, Y4
+	VADDPS    allbfecbfe0<>+0(SB), Y4, Y4
+	VMOVUPS   all42b20000<>+0(SB), Y5
+	VMINPS    Y4, Y5, Y4
+	VMOVUPS   allc2d00000<>+0(SB), Y5
+	VMAXPS    Y4, Y5, Y4
+	VMULPS    all3fb8aa3b<>+0(SB), Y4, Y5
+	VADDPS    all4b400000<>+0(SB), Y5, Y5
+	VSUBPS    all4b400000<>+0(SB), Y5, Y6
+	VMULPS    all3f318000<>+0(SB), Y6, Y7
+	VSUBPS    Y7, Y4, Y7
+	VMULPS    allb95e8083<>+0(SB), Y6, Y6
+	VSUBPS    Y6, Y7, Y6
+	VMULPS    Y6, Y6, Y7
+	VMULPS    all3ab428b4<>+0(SB), Y6, Y8
+	VADDPS    all3c091ded<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y6, Y8
+	VADDPS    all3d2aadcc<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y6, Y8
+	VADDPS    all3e2aaa47<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y6, Y8
+	VADDPS    all3efffffc<>+0(SB), Y8, Y8
+	VMULPS    Y8, Y7, Y7
+	VPSUBD    all4b3fff02<>+0(SB), Y5, Y5
+	VPSRAD    $0x01, Y5, Y8
+	VPSLLD    $0x17, Y8, Y9
+	VPSUBD    Y8, Y5, Y5
+	VPSLLD    $0x17, Y5, Y5
+	VCMPPS    $0x01, allc2cffae1<>+0(SB), Y4, Y4
+	VBLENDVPS Y4, all00000000<>+0(SB), Y5, Y4
+	VADDPS    Y6, Y7, Y5
+	VADDPS    all3f800000<>+0(SB), Y5, Y5
+	VMULPS    Y9, Y5, Y5
+	VMULPS    Y4, Y5, Y4
+	VMOVUPS   all3f800000<>+0(SB), Y5
+	VSUBPS    Y4, Y5, Y4
+	VCMPPS    $0x01, all3f800000<>+0(SB), Y2, Y2
+	VBLENDVPS Y2, Y3, Y4, Y2
+	VANDPS    all80000000<>+0(SB), Y1, Y1
+	VORPS     Y1, Y2, Y1
+	VMOVUPS   Y1, (CX)
+	ADDQ      $0x00000020, CX
+	ADDQ      DI, DX
+	ADDQ      R8, BX
+	SUBQ      $0x08, SI
+	JMP       eachErf
+
+lastErf:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VANDPS     all7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS    all40800000<>+0(SB), Y3
+	VMINPS     Y2, Y3, Y2
+	VMULPS     Y2, Y2, Y3
+	VMULPS     all38a617a6<>+0(SB), Y3, Y4
+	VADDPS     allba5284cf<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     all3baa16f7<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     allbcdbff47<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     all3de716a8<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     allbec093a0<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y3
+	VADDPS     all3e0375d4<>+0(SB), Y3, Y3
+	VMULPS     Y3, Y2, Y3
+	VADDPS     Y3, Y2, Y3
+	VSUBPS     all3f800000<>+0(SB), Y2, Y4
+	VMULPS     all392e79d3<>+0(SB), Y4, Y5
+	VADDPS     allbae545e0<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y4, Y5
+	VADDPS     all3c203f57<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y4, Y5
+	VADDPS     allbd29b3f8<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y4, Y5
+	VADDPS     allbf57d7d9<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y4, Y5
+	VADDPS     allc028e4cd<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y4, Y4
+	VADDPS     allbfecbfe0<>+0(SB), Y4, Y4
+	VMOVUPS    all42b20000<>+0(SB), Y5
+	VMINPS     Y4, Y5, Y4
+	VMOVUPS    allc2d00000<>+0(SB), Y5
+	VMAXPS     Y4, Y5, Y4
+	VMULPS     all3fb8aa3b<>+0(SB), Y4, Y5
+	VADDPS     all4b400000<>+0(SB), Y5, Y5
+	VSUBPS     all4b400000<>+0(SB), Y5, Y6
+	VMULPS     all3f318000<>+0(SB), Y6, Y7
+	VSUBPS     Y7, Y4, Y7
+	VMULPS     allb95e8083<>+0(SB), Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMULPS     Y6, Y6, Y7
+	VMULPS     all3ab428b4<>+0(SB), Y6, Y8
+	VADDPS     all3c091ded<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y6, Y8
+	VADDPS     all3d2aadcc<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y6, Y8
+	VADDPS     all3e2aaa47<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y6, Y8
+	VADDPS     all3efffffc<>+0(SB), Y8, Y8
+	VMULPS     Y8, Y7, Y7
+	VPSUBD     all4b3fff02<>+0(SB), Y5, Y5
+	VPSRAD     $0x01, Y5, Y8
+	VPSLLD     $0x17, Y8, Y9
+	VPSUBD     Y8, Y5, Y5
+	VPSLLD     $0x17, Y5, Y5
+	VCMPPS     $0x01, allc2cffae1<>+0(SB), Y4, Y4
+	VBLENDVPS  Y4, all00000000<>+0(SB), Y5, Y4
+	VADDPS     Y6, Y7, Y5
+	VADDPS     all3f800000<>+0(SB), Y5, Y5
+	VMULPS     Y9, Y5, Y5
+	VMULPS     Y4, Y5, Y4
+	VMOVUPS    all3f800000<>+0(SB), Y5
+	VSUBPS     Y4, Y5, Y4
+	VCMPPS     $0x01, all3f800000<>+0(SB), Y2, Y2
+	VBLENDVPS  Y2, Y3, Y4, Y2
+	VANDPS     all80000000<>+0(SB), Y1, Y1
+	VORPS      Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+eachErfc:
+	CMPQ      SI, $0x08
+	JLT       lastErfc
+	VMOVUPS   (DX), Y1
+	VANDPS    all7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS   all4121999a<>+0(SB), Y3
+	VMINPS    Y2, Y3, Y2
+	VSUBPS    all40000000<>+0(SB), Y2, Y3
+	VADDPS    all40000000<>+0(SB), Y2, Y4
+	VDIVPS    Y4, Y3, Y3
+	VMULPS    allb9d864e4<>+0(SB), Y3, Y4
+	VADDPS    allbaa35087<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    all3aad7b1e<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    all3c0db1b5<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    allbc041848<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    allbd5e0b4b<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    all3e27fe30<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    allbe2a03f6<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y4
+	VADDPS    allbdbdfb0c<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y3, Y3
+	VADDPS    all3e8dd01c<>+0(SB), Y3, Y3
+	VANDPS    allfffff000<>+0(SB), Y2, Y4
+	VSUBPS    Y2, Y4, Y5
+	VADDPS    Y2, Y4, Y6
+	VMULPS    Y6, Y5, Y5
+	VADDPS    all3f800000<>+0(SB), Y3, Y3
+	VADDPS    Y2, Y2, Y2
+	VADDPS    all3f800000<>+0(SB), Y2, Y2
+	VDIVPS    Y2, Y3, Y2
+	VMULPS    Y5, Y2, Y3
+	VMULPS    all3c088889<>+0(SB), Y5, Y6
+	VADDPS    all3d2aaaab<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y5, Y6
+	VADDPS    all3e2aaaab<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y5, Y6
+	VADDPS    all3f000000<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y5, Y5
+	VADDPS    all3f800000<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VMULPS    Y4, Y4, Y3
+	VXORPS    all80000000<>+0(SB), Y3, Y3
+	VMOVUPS   all42b20000<>+0(SB), Y4
+	VMINPS    Y3, Y4, Y3
+	VMOVUPS   allc2d00000<>+0(SB), Y4
+	VMAXPS    Y3, Y4, Y3
+	VMULPS    all3fb8aa3b<>+0(SB), Y3, Y4
+	VADDPS    all4b400000<>+0(SB), Y4, Y4
+	VSUBPS    all4b400000<>+0(SB), Y4, Y5
+	VMULPS    all3f318000<>+0(SB), Y5, Y6
+	VSUBPS    Y6, Y3, Y6
+	VMULPS    allb95e8083<>+0(SB), Y5, Y5
+	VSUBPS    Y5, Y6, Y5
+	VMULPS    Y5, Y5, Y6
+	VMULPS    all3ab428b4<>+0(SB), Y5, Y7
+	VADDPS    all3c091ded<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y5, Y7
+	VADDPS    all3d2aadcc<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y5, Y7
+	VADDPS    all3e2aaa47<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y5, Y7
+	VADDPS    all3efffffc<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y6, Y6
+	VPSUBD    all4b3fff02<>+0(SB), Y4, Y4
+	VPSRAD    $0x01, Y4, Y7
+	VPSLLD    $0x17, Y7, Y8
+	VPSUBD    Y7, Y4, Y4
+	VPSLLD    $0x17, Y4, Y4
+	VCMPPS    $0x01, allc2cffae1<>+0(SB), Y3, Y3
+	VBLENDVPS Y3, all00000000<>+0(SB), Y4, Y3
+	VADDPS    Y5, Y6, Y4
+	VADDPS    all3f800000<>+0(SB), Y4, Y4
+	VMULPS    Y8, Y4, Y4
+	VMULPS    Y3, Y4, Y3
+	VMULPS    Y3, Y2, Y2
+	VCMPPS    $0x01, all00000000<>+0(SB), Y1, Y3
+	VMOVUPS   all40000000<>+0(SB), Y4
+	VSUBPS    Y2, Y4, Y4
+	VBLENDVPS Y3, Y4, Y2, Y2
+	VCMPPS    $0x00, all00000000<>+0(SB), Y1, Y1
+	VBLENDVPS Y1, all3f800000<>+0(SB), Y2, Y1
+	VMOVUPS   Y1, (CX)
+	ADDQ      $0x00000020, CX
+	ADDQ      DI, DX
+	ADDQ      R8, BX
+	SUBQ      $0x08, SI
+	JMP       eachErfc
+
+lastErfc:
+	TESTQ      SI, SI
+	JZ         done
+	VMASKMOVPS (DX), Y0, Y1
+	VANDPS     all7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS    all4121999a<>+0(SB), Y3
+	VMINPS     Y2, Y3, Y2
+	VSUBPS     all40000000<>+0(SB), Y2, Y3
+	VADDPS     all40000000<>+0(SB), Y2, Y4
+	VDIVPS     Y4, Y3, Y3
+	VMULPS     allb9d864e4<>+0(SB), Y3, Y4
+	VADDPS     allbaa35087<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     all3aad7b1e<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     all3c0db1b5<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     allbc041848<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     allbd5e0b4b<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     all3e27fe30<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     allbe2a03f6<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y4
+	VADDPS     allbdbdfb0c<>+0(SB), Y4, Y4
+	VMULPS     Y4, Y3, Y3
+	VADDPS     all3e8dd01c<>+0(SB), Y3, Y3
+	VANDPS     allfffff000<>+0(SB), Y2, Y4
+	VSUBPS     Y2, Y4, Y5
+	VADDPS     Y2, Y4, Y6
+	VMULPS     Y6, Y5, Y5
+	VADDPS     all3f800000<>+0(SB), Y3, Y3
+	VADDPS     Y2, Y2, Y2
+	VADDPS     all3f800000<>+0(SB), Y2, Y2
+	VDIVPS     Y2, Y3, Y2
+	VMULPS     Y5, Y2, Y3
+	VMULPS     all3c088889<>+0(SB), Y5, Y6
+	VADDPS     all3d2aaaab<>+0(SB), Y6, Y6
+	VMULPS     Y6, Y5, Y6
+	VADDPS     all3e2aaaab<>+0(SB), Y6, Y6
+	VMULPS     Y6, Y5, Y6
+	VADDPS     all3f000000<>+0(SB), Y6, Y6
+	VMULPS     Y6, Y5, Y5
+	VADDPS     all3f800000<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VMULPS     Y4, Y4, Y3
+	VXORPS     all80000000<>+0(SB), Y3, Y3
+	VMOVUPS    all42b20000<>+0(SB), Y4
+	VMINPS     Y3, Y4, Y3
+	VMOVUPS    allc2d00000<>+0(SB), Y4
+	VMAXPS     Y3, Y4, Y3
+	VMULPS     all3fb8aa3b<>+0(SB), Y3, Y4
+	VADDPS     all4b400000<>+0(SB), Y4, Y4
+	VSUBPS     all4b400000<>+0(SB), Y4, Y5
+	VMULPS     all3f318000<>+0(SB), Y5, Y6
+	VSUBPS     Y6, Y3, Y6
+	VMULPS     allb95e8083<>+0(SB), Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMULPS     Y5, Y5, Y6
+	VMULPS     all3ab428b4<>+0(SB), Y5, Y7
+	VADDPS     all3c091ded<>+0(SB), Y7, Y7
+	VMULPS     Y7, Y5, Y7
+	VADDPS     all3d2aadcc<>+0(SB), Y7, Y7
+	VMULPS     Y7, Y5, Y7
+	VADDPS     all3e2aaa47<>+0(SB), Y7, Y7
+	VMULPS     Y7, Y5, Y7
+	VADDPS     all3efffffc<>+0(SB), Y7, Y7
+	VMULPS     Y7, Y6, Y6
+	VPSUBD     all4b3fff02<>+0(SB), Y4, Y4
+	VPSRAD     $0x01, Y4, Y7
+	VPSLLD     $0x17, Y7, Y8
+	VPSUBD     Y7, Y4, Y4
+	VPSLLD     $0x17, Y4, Y4
+	VCMPPS     $0x01, allc2cffae1<>+0(SB), Y3, Y3
+	VBLENDVPS  Y3, all00000000<>+0(SB), Y4, Y3
+	VADDPS     Y5, Y6, Y4
+	VADDPS     all3f800000<>+0(SB), Y4, Y4
+	VMULPS     Y8, Y4, Y4
+	VMULPS     Y3, Y4, Y3
+	VMULPS     Y3, Y2, Y2
+	VCMPPS     $0x01, all00000000<>+0(SB), Y1, Y3
+	VMOVUPS    all40000000<>+0(SB), Y4
+	VSUBPS     Y2, Y4, Y4
+	VBLENDVPS  Y3, Y4, Y2, Y2
+	VCMPPS     $0x00, all00000000<>+0(SB), Y1, Y1
+	VBLENDVPS  Y1, all3f800000<>+0(SB), Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)
+	VZEROUPPER
+	RET
+
+done:
+	VZEROUPPER
+	RET
+
+DATA all80000000<>+0(SB)/8, $0x8000000080000000
+DATA all80000000<>+8(SB)/8, $0x8000000080000000
+DATA all80000000<>+16(SB)/8, $0x8000000080000000
+DATA all80000000<>+24(SB)/8, $0x8000000080000000
+GLOBL all80000000<>(SB), RODATA|NOPTR, $32
+
+DATA all7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL all7fffffff<>(SB), RODATA|NOPTR, $32
+
+DATA allc2d00000<>+0(SB)/8, $0xc2d00000c2d00000
+DATA allc2d00000<>+8(SB)/8, $0xc2d00000c2d00000
+DATA allc2d00000<>+16(SB)/8, $0xc2d00000c2d00000
+DATA allc2d00000<>+24(SB)/8, $0xc2d00000c2d00000
+GLOBL allc2d00000<>(SB), RODATA|NOPTR, $32
+
+DATA all42b20000<>+0(SB)/8, $0x42b2000042b20000
+DATA all42b20000<>+8(SB)/8, $0x42b2000042b20000
+DATA all42b20000<>+16(SB)/8, $0x42b2000042b20000
+DATA all42b20000<>+24(SB)/8, $0x42b2000042b20000
+GLOBL all42b20000<>(SB), RODATA|NOPTR, $32
+
+DATA all3fb8aa3b<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA all3fb8aa3b<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA all3fb8aa3b<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA all3fb8aa3b<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+GLOBL all3fb8aa3b<>(SB), RODATA|NOPTR, $32
+
+DATA all4b400000<>+0(SB)/8, $0x4b4000004b400000
+DATA all4b400000<>+8(SB)/8, $0x4b4000004b400000
+DATA all4b400000<>+16(SB)/8, $0x4b4000004b400000
+DATA all4b400000<>+24(SB)/8, $0x4b4000004b400000
+GLOBL all4b400000<>(SB), RODATA|NOPTR, $32
+
+DATA all3f318000<>+0(SB)/8, $0x3f3180003f318000
+DATA all3f318000<>+8(SB)/8, $0x3f3180003f318000
+DATA all3f318000<>+16(SB)/8, $0x3f3180003f318000
+DATA all3f318000<>+24(SB)/8, $0x3f3180003f318000
+GLOBL all3f318000<>(SB), RODATA|NOPTR, $32
+
+DATA allb95e8083<>+0(SB)/8, $0xb95e8083b95e8083
+DATA allb95e8083<>+8(SB)/8, $0xb95e8083b95e8083
+DATA allb95e8083<>+16(SB)/8, $0xb95e8083b95e8083
+DATA allb95e8083<>+24(SB)/8, $0xb95e8083b95e8083
+GLOBL allb95e8083<>(SB), RODATA|NOPTR, $32
+
+DATA all3ab428b4<>+0(SB)/8, $0x3ab428b43ab428b4
+DATA all3ab428b4<>+8(SB)/8, $0x3ab428b43ab428b4
+DATA all3ab428b4<>+16(SB)/8, $0x3ab428b43ab428b4
+DATA all3ab428b4<>+24(SB)/8, $0x3ab428b43ab428b4
+GLOBL all3ab428b4<>(SB), RODATA|NOPTR, $32
+
+DATA all3c091ded<>+0(SB)/8, $0x3c091ded3c091ded
+DATA all3c091ded<>+8(SB)/8, $0x3c091ded3c091ded
+DATA all3c091ded<>+16(SB)/8, $0x3c091ded3c091ded
+DATA all3c091ded<>+24(SB)/8, $0x3c091ded3c091ded
+GLOBL all3c091ded<>(SB), RODATA|NOPTR, $32
+
+DATA all3d2aadcc<>+0(SB)/8, $0x3d2aadcc3d2aadcc
+DATA all3d2aadcc<>+8(SB)/8, $0x3d2aadcc3d2aadcc
+DATA all3d2aadcc<>+16(SB)/8, $0x3d2aadcc3d2aadcc
+DATA all3d2aadcc<>+24(SB)/8, $0x3d2aadcc3d2aadcc
+GLOBL all3d2aadcc<>(SB), RODATA|NOPTR, $32
+
+DATA all3e2aaa47<>+0(SB)/8, $0x3e2aaa473e2aaa47
+DATA all3e2aaa47<>+8(SB)/8, $0x3e2aaa473e2aaa47
+DATA all3e2aaa47<>+16(SB)/8, $0x3e2aaa473e2aaa47
+DATA all3e2aaa47<>+24(SB)/8, $0x3e2aaa473e2aaa47
+GLOBL all3e2aaa47<>(SB), RODATA|NOPTR, $32
+
+DATA all3efffffc<>+0(SB)/8, $0x3efffffc3efffffc
+DATA all3efffffc<>+8(SB)/8, $0x3efffffc3efffffc
+DATA all3efffffc<>+16(SB)/8, $0x3efffffc3efffffc
+DATA all3efffffc<>+24(SB)/8, $0x3efffffc3efffffc
+GLOBL all3efffffc<>(SB), RODATA|NOPTR, $32
+
+DATA all4b3fff02<>+0(SB)/8, $0x4b3fff024b3fff02
+DATA all4b3fff02<>+8(SB)/8, $0x4b3fff024b3fff02
+DATA all4b3fff02<>+16(SB)/8, $0x4b3fff024b3fff02
+DATA all4b3fff02<>+24(SB)/8, $0x4b3fff024b3fff02
+GLOBL all4b3fff02<>(SB), RODATA|NOPTR, $32
+
+DATA allc2cffae1<>+0(SB)/8, $0xc2cffae1c2cffae1
+DATA allc2cffae1<>+8(SB)/8, $0xc2cffae1c2cffae1
+DATA allc2cffae1<>+16(SB)/8, $0xc2cffae1c2cffae1
+DATA allc2cffae1<>+24(SB)/8, $0xc2cffae1c2cffae1
+GLOBL allc2cffae1<>(SB), RODATA|NOPTR, $32
+
+DATA all00000000<>+0(SB)/8, $0x0000000000000000
+DATA all00000000<>+8(SB)/8, $0x0000000000000000
+DATA all00000000<>+16(SB)/8, $0x0000000000000000
+DATA all00000000<>+24(SB)/8, $0x0000000000000000
+GLOBL all00000000<>(SB), RODATA|NOPTR, $32
+
+DATA all3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+24(SB)/8, $0x3f8000003f800000
+GLOBL all3f800000<>(SB), RODATA|NOPTR, $32
+
+DATA all00800000<>+0(SB)/8, $0x0080000000800000
+DATA all00800000<>+8(SB)/8, $0x0080000000800000
+DATA all00800000<>+16(SB)/8, $0x0080000000800000
+DATA all00800000<>+24(SB)/8, $0x0080000000800000
+GLOBL all00800000<>(SB), RODATA|NOPTR, $32
+
+DATA all4b000000<>+0(SB)/8, $0x4b0000004b000000
+DATA all4b000000<>+8(SB)/8, $0x4b0000004b000000
+DATA all4b000000<>+16(SB)/8, $0x4b0000004b000000
+DATA all4b000000<>+24(SB)/8, $0x4b0000004b000000
+GLOBL all4b000000<>(SB), RODATA|NOPTR, $32
+
+DATA all3f3504f3<>+0(SB)/8, $0x3f3504f33f3504f3
+DATA all3f3504f3<>+8(SB)/8, $0x3f3504f33f3504f3
+DATA all3f3504f3<>+16(SB)/8, $0x3f3504f33f3504f3
+DATA all3f3504f3<>+24(SB)/8, $0x3f3504f33f3504f3
+GLOBL all3f3504f3<>(SB), RODATA|NOPTR, $32
+
+DATA all41b80000<>+0(SB)/8, $0x41b8000041b80000
+DATA all41b80000<>+8(SB)/8, $0x41b8000041b80000
+DATA all41b80000<>+16(SB)/8, $0x41b8000041b80000
+DATA all41b80000<>+24(SB)/8, $0x41b8000041b80000
+GLOBL all41b80000<>(SB), RODATA|NOPTR, $32
+
+DATA all007fffff<>+0(SB)/8, $0x007fffff007fffff
+DATA all007fffff<>+8(SB)/8, $0x007fffff007fffff
+DATA all007fffff<>+16(SB)/8, $0x007fffff007fffff
+DATA all007fffff<>+24(SB)/8, $0x007fffff007fffff
+GLOBL all007fffff<>(SB), RODATA|NOPTR, $32
+
+DATA all40000000<>+0(SB)/8, $0x4000000040000000
+DATA all40000000<>+8(SB)/8, $0x4000000040000000
+DATA all40000000<>+16(SB)/8, $0x4000000040000000
+DATA all40000000<>+24(SB)/8, $0x4000000040000000
+GLOBL all40000000<>(SB), RODATA|NOPTR, $32
+
+DATA all3f000000<>+0(SB)/8, $0x3f0000003f000000
+DATA all3f000000<>+8(SB)/8, $0x3f0000003f000000
+DATA all3f000000<>+16(SB)/8, $0x3f0000003f000000
+DATA all3f000000<>+24(SB)/8, $0x3f0000003f000000
+GLOBL all3f000000<>(SB), RODATA|NOPTR, $32
+
+DATA all3e98f01e<>+0(SB)/8, $0x3e98f01e3e98f01e
+DATA all3e98f01e<>+8(SB)/8, $0x3e98f01e3e98f01e
+DATA all3e98f01e<>+16(SB)/8, $0x3e98f01e3e98f01e
+DATA all3e98f01e<>+24(SB)/8, $0x3e98f01e3e98f01e
+GLOBL all3e98f01e<>(SB), RODATA|NOPTR, $32
+
+DATA all3eccaf6c<>+0(SB)/8, $0x3eccaf6c3eccaf6c
+DATA all3eccaf6c<>+8(SB)/8, $0x3eccaf6c3eccaf6c
+DATA all3eccaf6c<>+16(SB)/8, $0x3eccaf6c3eccaf6c
+DATA all3eccaf6c<>+24(SB)/8, $0x3eccaf6c3eccaf6c
+GLOBL all3eccaf6c<>(SB), RODATA|NOPTR, $32
+
+DATA all3f2aaabd<>+0(SB)/8, $0x3f2aaabd3f2aaabd
+DATA all3f2aaabd<>+8(SB)/8, $0x3f2aaabd3f2aaabd
+DATA all3f2aaabd<>+16(SB)/8, $0x3f2aaabd3f2aaabd
+DATA all3f2aaabd<>+24(SB)/8, $0x3f2aaabd3f2aaabd
+GLOBL all3f2aaabd<>(SB), RODATA|NOPTR, $32
+
+DATA all7f800000<>+0(SB)/8, $0x7f8000007f800000
+DATA all7f800000<>+8(SB)/8, $0x7f8000007f800000
+DATA all7f800000<>+16(SB)/8, $0x7f8000007f800000
+DATA all7f800000<>+24(SB)/8, $0x7f8000007f800000
+GLOBL all7f800000<>(SB), RODATA|NOPTR, $32
+
+DATA all7fc00000<>+0(SB)/8, $0x7fc000007fc00000
+DATA all7fc00000<>+8(SB)/8, $0x7fc000007fc00000
+DATA all7fc00000<>+16(SB)/8, $0x7fc000007fc00000
+DATA all7fc00000<>+24(SB)/8, $0x7fc000007fc00000
+GLOBL all7fc00000<>(SB), RODATA|NOPTR, $32
+
+DATA allff800000<>+0(SB)/8, $0xff800000ff800000
+DATA allff800000<>+8(SB)/8, $0xff800000ff800000
+DATA allff800000<>+16(SB)/8, $0xff800000ff800000
+DATA allff800000<>+24(SB)/8, $0xff800000ff800000
+GLOBL allff800000<>(SB), RODATA|NOPTR, $32
+
+DATA all41200000<>+0(SB)/8, $0x4120000041200000
+DATA all41200000<>+8(SB)/8, $0x4120000041200000
+DATA all41200000<>+16(SB)/8, $0x4120000041200000
+DATA all41200000<>+24(SB)/8, $0x4120000041200000
+GLOBL all41200000<>(SB), RODATA|NOPTR, $32
+
+DATA allbbbad4c8<>+0(SB)/8, $0xbbbad4c8bbbad4c8
+DATA allbbbad4c8<>+8(SB)/8, $0xbbbad4c8bbbad4c8
+DATA allbbbad4c8<>+16(SB)/8, $0xbbbad4c8bbbad4c8
+DATA allbbbad4c8<>+24(SB)/8, $0xbbbad4c8bbbad4c8
+GLOBL allbbbad4c8<>(SB), RODATA|NOPTR, $32
+
+DATA all3ca90ba2<>+0(SB)/8, $0x3ca90ba23ca90ba2
+DATA all3ca90ba2<>+8(SB)/8, $0x3ca90ba23ca90ba2
+DATA all3ca90ba2<>+16(SB)/8, $0x3ca90ba23ca90ba2
+DATA all3ca90ba2<>+24(SB)/8, $0x3ca90ba23ca90ba2
+GLOBL all3ca90ba2<>(SB), RODATA|NOPTR, $32
+
+DATA allbd5c1caf<>+0(SB)/8, $0xbd5c1cafbd5c1caf
+DATA allbd5c1caf<>+8(SB)/8, $0xbd5c1cafbd5c1caf
+DATA allbd5c1caf<>+16(SB)/8, $0xbd5c1cafbd5c1caf
+DATA allbd5c1caf<>+24(SB)/8, $0xbd5c1cafbd5c1caf
+GLOBL allbd5c1caf<>(SB), RODATA|NOPTR, $32
+
+DATA all3e088384<>+0(SB)/8, $0x3e0883843e088384
+DATA all3e088384<>+8(SB)/8, $0x3e0883843e088384
+DATA all3e088384<>+16(SB)/8, $0x3e0883843e088384
+DATA all3e088384<>+24(SB)/8, $0x3e0883843e088384
+GLOBL all3e088384<>(SB), RODATA|NOPTR, $32
+
+DATA allbeaaaa99<>+0(SB)/8, $0xbeaaaa99beaaaa99
+DATA allbeaaaa99<>+8(SB)/8, $0xbeaaaa99beaaaa99
+DATA allbeaaaa99<>+16(SB)/8, $0xbeaaaa99beaaaa99
+DATA allbeaaaa99<>+24(SB)/8, $0xbeaaaa99beaaaa99
+GLOBL allbeaaaa99<>(SB), RODATA|NOPTR, $32
+
+DATA all3f200000<>+0(SB)/8, $0x3f2000003f200000
+DATA all3f200000<>+8(SB)/8, $0x3f2000003f200000
+DATA all3f200000<>+16(SB)/8, $0x3f2000003f200000
+DATA all3f200000<>+24(SB)/8, $0x3f2000003f200000
+GLOBL all3f200000<>(SB), RODATA|NOPTR, $32
+
+DATA all40800000<>+0(SB)/8, $0x4080000040800000
+DATA all40800000<>+8(SB)/8, $0x4080000040800000
+DATA all40800000<>+16(SB)/8, $0x4080000040800000
+DATA all40800000<>+24(SB)/8, $0x4080000040800000
+GLOBL all40800000<>(SB), RODATA|NOPTR, $32
+
+DATA all38a617a6<>+0(SB)/8, $0x38a617a638a617a6
+DATA all38a617a6<>+8(SB)/8, $0x38a617a638a617a6
+DATA all38a617a6<>+16(SB)/8, $0x38a617a638a617a6
+DATA all38a617a6<>+24(SB)/8, $0x38a617a638a617a6
+GLOBL all38a617a6<>(SB), RODATA|NOPTR, $32
+
+DATA allba5284cf<>+0(SB)/8, $0xba5284cfba5284cf
+DATA allba5284cf<>+8(SB)/8, $0xba5284cfba5284cf
+DATA allba5284cf<>+16(SB)/8, $0xba5284cfba5284cf
+DATA allba5284cf<>+24(SB)/8, $0xba5284cfba5284cf
+GLOBL allba5284cf<>(SB), RODATA|NOPTR, $32
+
+DATA all3baa16f7<>+0(SB)/8, $0x3baa16f73baa16f7
+DATA all3baa16f7<>+8(SB)/8, $0x3baa16f73baa16f7
+DATA all3baa16f7<>+16(SB)/8, $0x3baa16f73baa16f7
+DATA all3baa16f7<>+24(SB)/8, $0x3baa16f73baa16f7
+GLOBL all3baa16f7<>(SB), RODATA|NOPTR, $32
+
+DATA allbcdbff47<>+0(SB)/8, $0xbcdbff47bcdbff47
+DATA allbcdbff47<>+8(SB)/8, $0xbcdbff47bcdbff47
+DATA allbcdbff47<>+16(SB)/8, $0xbcdbff47bcdbff47
+DATA allbcdbff47<>+24(SB)/8, $0xbcdbff47bcdbff47
+GLOBL allbcdbff47<>(SB), RODATA|NOPTR, $32
+
+DATA all3de716a8<>+0(SB)/8, $0x3de716a83de716a8
+DATA all3de716a8<>+8(SB)/8, $0x3de716a83de716a8
+DATA all3de716a8<>+16(SB)/8, $0x3de716a83de716a8
+DATA all3de716a8<>+24(SB)/8, $0x3de716a83de716a8
+GLOBL all3de716a8<>(SB), RODATA|NOPTR, $32
+
+DATA allbec093a0<>+0(SB)/8, $0xbec093a0bec093a0
+DATA allbec093a0<>+8(SB)/8, $0xbec093a0bec093a0
+DATA allbec093a0<>+16(SB)/8, $0xbec093a0bec093a0
+DATA allbec093a0<>+24(SB)/8, $0xbec093a0bec093a0
+GLOBL allbec093a0<>(SB), RODATA|NOPTR, $32
+
+DATA all3e0375d4<>+0(SB)/8, $0x3e0375d43e0375d4
+DATA all3e0375d4<>+8(SB)/8, $0x3e0375d43e0375d4
+DATA all3e0375d4<>+16(SB)/8, $0x3e0375d43e0375d4
+DATA all3e0375d4<>+24(SB)/8, $0x3e0375d43e0375d4
+GLOBL all3e0375d4<>(SB), RODATA|NOPTR, $32
+
+DATA all392e79d3<>+0(SB)/8, $0x392e79d3392e79d3
+DATA all392e79d3<>+8(SB)/8, $0x392e79d3392e79d3
+DATA all392e79d3<>+16(SB)/8, $0x392e79d3392e79d3
+DATA all392e79d3<>+24(SB)/8, $0x392e79d3392e79d3
+GLOBL all392e79d3<>(SB), RODATA|NOPTR, $32
+
+DATA allbae545e0<>+0(SB)/8, $0xbae545e0bae545e0
+DATA allbae545e0<>+8(SB)/8, $0xbae545e0bae545e0
+DATA allbae545e0<>+16(SB)/8, $0xbae545e0bae545e0
+DATA allbae545e0<>+24(SB)/8, $0xbae545e0bae545e0
+GLOBL allbae545e0<>(SB), RODATA|NOPTR, $32
+
+DATA all3c203f57<>+0(SB)/8, $0x3c203f573c203f57
+DATA all3c203f57<>+8(SB)/8, $0x3c203f573c203f57
+DATA all3c203f57<>+16(SB)/8, $0x3c203f573c203f57
+DATA all3c203f57<>+24(SB)/8, $0x3c203f573c203f57
+GLOBL all3c203f57<>(SB), RODATA|NOPTR, $32
+
+DATA allbd29b3f8<>+0(SB)/8, $0xbd29b3f8bd29b3f8
+DATA allbd29b3f8<>+8(SB)/8, $0xbd29b3f8bd29b3f8
+DATA allbd29b3f8<>+16(SB)/8, $0xbd29b3f8bd29b3f8
+DATA allbd29b3f8<>+24(SB)/8, $0xbd29b3f8bd29b3f8
+GLOBL allbd29b3f8<>(SB), RODATA|NOPTR, $32
+
+DATA allbf57d7d9<>+0(SB)/8, $0xbf57d7d9bf57d7d9
+DATA allbf57d7d9<>+8(SB)/8, $0xbf57d7d9bf57d7d9
+DATA allbf57d7d9<>+16(SB)/8, $0xbf57d7d9bf57d7d9
+DATA allbf57d7d9<>+24(SB)/8, $0xbf57d7d9bf57d7d9
+GLOBL allbf57d7d9<>(SB), RODATA|NOPTR, $32
+
+DATA allc028e4cd<>+0(SB)/8, $0xc028e4cdc028e4cd
+DATA allc028e4cd<>+8(SB)/8, $0xc028e4cdc028e4cd
+DATA allc028e4cd<>+16(SB)/8, $0xc028e4cdc028e4cd
+DATA allc028e4cd<>+24(SB)/8, $0xc028e4cdc028e4cd
+GLOBL allc028e4cd<>(SB), RODATA|NOPTR, $32
+
+DATA allbfecbfe0<>+0(SB)/8, $0xbfecbfe0bfecbfe0
+DATA allbfecbfe0<>+8(SB)/8, $0xbfecbfe0bfecbfe0
+DATA allbfecbfe0<>+16(SB)/8, $0xbfecbfe0bfecbfe0
+DATA allbfecbfe0<>+24(SB)/8, $0xbfecbfe0bfecbfe0
+GLOBL allbfecbfe0<>(SB), RODATA|NOPTR, $32
+
+DATA all4121999a<>+0(SB)/8, $0x4121999a4121999a
+DATA all4121999a<>+8(SB)/8, $0x4121999a4121999a
+DATA all4121999a<>+16(SB)/8, $0x4121999a4121999a
+DATA all4121999a<>+24(SB)/8, $0x4121999a4121999a
+GLOBL all4121999a<>(SB), RODATA|NOPTR, $32
+
+DATA allb9d864e4<>+0(SB)/8, $0xb9d864e4b9d864e4
+DATA allb9d864e4<>+8(SB)/8, $0xb9d864e4b9d864e4
+DATA allb9d864e4<>+16(SB)/8, $0xb9d864e4b9d864e4
+DATA allb9d864e4<>+24(SB)/8, $0xb9d864e4b9d864e4
+GLOBL allb9d864e4<>(SB), RODATA|NOPTR, $32
+
+DATA allbaa35087<>+0(SB)/8, $0xbaa35087baa35087
+DATA allbaa35087<>+8(SB)/8, $0xbaa35087baa35087
+DATA allbaa35087<>+16(SB)/8, $0xbaa35087baa35087
+DATA allbaa35087<>+24(SB)/8, $0xbaa35087baa35087
+GLOBL allbaa35087<>(SB), RODATA|NOPTR, $32
+
+DATA all3aad7b1e<>+0(SB)/8, $0x3aad7b1e3aad7b1e
+DATA all3aad7b1e<>+8(SB)/8, $0x3aad7b1e3aad7b1e
+DATA all3aad7b1e<>+16(SB)/8, $0x3aad7b1e3aad7b1e
+DATA all3aad7b1e<>+24(SB)/8, $0x3aad7b1e3aad7b1e
+GLOBL all3aad7b1e<>(SB), RODATA|NOPTR, $32
+
+DATA all3c0db1b5<>+0(SB)/8, $0x3c0db1b53c0db1b5
+DATA all3c0db1b5<>+8(SB)/8, $0x3c0db1b53c0db1b5
+DATA all3c0db1b5<>+16(SB)/8, $0x3c0db1b53c0db1b5
+DATA all3c0db1b5<>+24(SB)/8, $0x3c0db1b53c0db1b5
+GLOBL all3c0db1b5<>(SB), RODATA|NOPTR, $32
+
+DATA allbc041848<>+0(SB)/8, $0xbc041848bc041848
+DATA allbc041848<>+8(SB)/8, $0xbc041848bc041848
+DATA allbc041848<>+16(SB)/8, $0xbc041848bc041848
+DATA allbc041848<>+24(SB)/8, $0xbc041848bc041848
+GLOBL allbc041848<>(SB), RODATA|NOPTR, $32
+
+DATA allbd5e0b4b<>+0(SB)/8, $0xbd5e0b4bbd5e0b4b
+DATA allbd5e0b4b<>+8(SB)/8, $0xbd5e0b4bbd5e0b4b
+DATA allbd5e0b4b<>+16(SB)/8, $0xbd5e0b4bbd5e0b4b
+DATA allbd5e0b4b<>+24(SB)/8, $0xbd5e0b4bbd5e0b4b
+GLOBL allbd5e0b4b<>(SB), RODATA|NOPTR, $32
+
+DATA all3e27fe30<>+0(SB)/8, $0x3e27fe303e27fe30
+DATA all3e27fe30<>+8(SB)/8, $0x3e27fe303e27fe30
+DATA all3e27fe30<>+16(SB)/8, $0x3e27fe303e27fe30
+DATA all3e27fe30<>+24(SB)/8, $0x3e27fe303e27fe30
+GLOBL all3e27fe30<>(SB), RODATA|NOPTR, $32
+
+DATA allbe2a03f6<>+0(SB)/8, $0xbe2a03f6be2a03f6
+DATA allbe2a03f6<>+8(SB)/8, $0xbe2a03f6be2a03f6
+DATA allbe2a03f6<>+16(SB)/8, $0xbe2a03f6be2a03f6
+DATA allbe2a03f6<>+24(SB)/8, $0xbe2a03f6be2a03f6
+GLOBL allbe2a03f6<>(SB), RODATA|NOPTR, $32
+
+DATA allbdbdfb0c<>+0(SB)/8, $0xbdbdfb0cbdbdfb0c
+DATA allbdbdfb0c<>+8(SB)/8, $0xbdbdfb0cbdbdfb0c
+DATA allbdbdfb0c<>+16(SB)/8, $0xbdbdfb0cbdbdfb0c
+DATA allbdbdfb0c<>+24(SB)/8, $0xbdbdfb0cbdbdfb0c
+GLOBL allbdbdfb0c<>(SB), RODATA|NOPTR, $32
+
+DATA all3e8dd01c<>+0(SB)/8, $0x3e8dd01c3e8dd01c
+DATA all3e8dd01c<>+8(SB)/8, $0x3e8dd01c3e8dd01c
+DATA all3e8dd01c<>+16(SB)/8, $0x3e8dd01c3e8dd01c
+DATA all3e8dd01c<>+24(SB)/8, $0x3e8dd01c3e8dd01c
+GLOBL all3e8dd01c<>(SB), RODATA|NOPTR, $32
+
+DATA allfffff000<>+0(SB)/8, $0xfffff000fffff000
+DATA allfffff000<>+8(SB)/8, $0xfffff000fffff000
+DATA allfffff000<>+16(SB)/8, $0xfffff000fffff000
+DATA allfffff000<>+24(SB)/8, $0xfffff000fffff000
+GLOBL allfffff000<>(SB), RODATA|NOPTR, $32
+
+DATA all3c088889<>+0(SB)/8, $0x3c0888893c088889
+DATA all3c088889<>+8(SB)/8, $0x3c0888893c088889
+DATA all3c088889<>+16(SB)/8, $0x3c0888893c088889
+DATA all3c088889<>+24(SB)/8, $0x3c0888893c088889
+GLOBL all3c088889<>(SB), RODATA|NOPTR, $32
+
+DATA all3d2aaaab<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA all3d2aaaab<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA all3d2aaaab<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA all3d2aaaab<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+GLOBL all3d2aaaab<>(SB), RODATA|NOPTR, $32
+
+DATA all3e2aaaab<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA all3e2aaaab<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA all3e2aaaab<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA all3e2aaaab<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+GLOBL all3e2aaaab<>(SB), RODATA|NOPTR, $32

@@ -10,3 +10,5 @@ func vectorSum[T Float]([]T) T                           { panic(noVectors) }
 func vectorDot[T Float](_, _ []T) T                      { panic(noVectors) }
 func vectorAddScaled[T Float](_, _ []T, _ T)             { panic(noVectors) }
 func vectorPatch[T Float]([]T, int, []T, []T, int, bool) { panic(noVectors) }
+
+func vectorApply(_ int, _, _, _ *float32, _, _, _ int) { panic(noVectors) }

@@ -7,7 +7,8 @@
 //
 // [Abs], [Copysign], [Sqrt], [FMA], [Mod], [Remainder] and the functions that
 // round to a whole number give the same value on every device. The others may
-// differ between the CPU and a GPU by a few units in the last place.
+// differ between plain Go, the CPU's compiled loops and a GPU by a few units in
+// the last place.
 package f32
 
 import "math"

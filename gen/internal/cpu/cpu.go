@@ -33,6 +33,9 @@ func Compile(k *ir.Kernel) *ir.Kernel {
 	})
 	unit.Stage = ir.Loops
 	opt.Run(unit, opt.Simplify)
+	if computeInStrips(unit.Kernel) {
+		opt.Run(unit, opt.Simplify)
+	}
 	hoistInvariants(unit.Kernel, unit.Body)
 	opt.Run(unit)
 	return unit.Kernel

@@ -2,6 +2,7 @@ package gocode
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -94,7 +95,24 @@ func (l loops) pack(fields []*ir.Value) jen.Code {
 	return l.elementType(ir.Kinds(fields)).Values(literal...)
 }
 
+// apply writes a Strip that names an operator. Its results and each operand are an array and an index, or one float.
+func (l loops) apply(in *ir.Instr) {
+	var operands []jen.Code
+	for rest := in.Args[1:]; len(rest) > 0; {
+		function, count := "All", 1
+		if rest[0].Kind == ir.Array {
+			function, count = "From", 2
+		}
+		operands, rest = append(operands, abi(function).Call(l.all(rest[:count], l.value)...)), rest[count:]
+	}
+	l.emit(abi([...]string{2: "Apply", 3: "Apply2"}[len(operands)]).Call(abi(in.Text), l.value(in.Args[0]), jen.List(operands...)))
+}
+
 func (l loops) strip(in *ir.Instr) {
+	if strings.HasPrefix(in.Text, "Op") {
+		l.apply(in)
+		return
+	}
 	call := abi(in.Text).Call(l.all(in.Args, l.value)...)
 	if len(in.Results) == 0 {
 		l.emit(call)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/gpugen/gpugen/gen/internal/cpu"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -187,6 +188,9 @@ func (f *function) intrinsic(in *ir.Instr) {
 		}
 	}
 	call := jen.Qual(callee.Path, callee.Name).Call(args...)
+	if _, onCPU := f.target.(loops); onCPU && cpu.HasOwnMaths(in) {
+		call = abi(callee.Name).Call(args...)
+	}
 	asKind := func(result *ir.Value, code jen.Code) expression {
 		if isWord(result) {
 			return primary(scalarType(result.Kind).Call(code))

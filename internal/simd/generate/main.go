@@ -19,6 +19,8 @@ func main() {
 		p.patch("AVX2", 6, build.YMM)
 		p.patch("AVX512", 8, build.ZMM)
 	}
+	applyOperators()
+	writePlainOperators("../operators.go")
 	build.Generate()
 }
 

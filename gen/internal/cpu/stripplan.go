@@ -1,0 +1,158 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/array"
+	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/trips"
+	"github.com/gpugen/gpugen/internal/intrinsic"
+)
+
+// HasOwnMaths reports whether in calls a function of package f32 that package abi computes in float32, under the same name.
+func HasOwnMaths(in *ir.Instr) bool {
+	return callsF32(in, "Exp", "Log", "Tanh", "Erf", "Erfc")
+}
+
+func callsF32(in *ir.Instr, names ...string) bool {
+	return in.Op == ir.Call && in.Intrinsic().Path == intrinsic.F32Path && slices.Contains(names, in.Intrinsic().Name)
+}
+
+var operators = map[ir.Op]string{
+	ir.Add: "Add", ir.Sub: "Sub", ir.Mul: "Mul", ir.MulExact: "Mul", ir.Div: "Div", ir.Min: "Min", ir.Max: "Max", ir.Neg: "Neg",
+}
+
+// operatorOf returns the name of the vector code for an instruction on float32, or "".
+func operatorOf(in *ir.Instr) string {
+	if HasOwnMaths(in) || callsF32(in, "Abs", "Sqrt") {
+		return in.Intrinsic().Name
+	}
+	return operators[in.Op]
+}
+
+// A form is how vector code gets at a float32 of a loop.
+type form int
+
+const (
+	unavailable form = iota
+	// uniform is the same in every iteration, and loaded is the next element of an array in each.
+	uniform
+	loaded
+	// applied is the result of an operator on strips, and gathered is put in a buffer by a loop of its own.
+	applied
+	gathered
+)
+
+// A stripPlan divides a counted loop into vector code and a rest.
+type stripPlan struct {
+	original *ir.Instr
+	counter  trips.Counter
+	space    *array.Space
+	// head comes before the loop's test, and body between that and its Continue. Early holds those that may run ahead of their iteration.
+	head, body []*ir.Instr
+	early      map[*ir.Instr]bool
+
+	forms map[*ir.Value]form
+	// computed lists the values that are applied or gathered, in order. The buffer of one that has a lastUse is free once that is computed.
+	computed values
+	lastUse  map[*ir.Value]*ir.Value
+	// store is set if the rest would only store the last of them.
+	store *ir.Instr
+}
+
+// planStrips returns nil unless in is an innermost loop from 0 that has maths to do in every iteration.
+func planStrips(k *ir.Kernel, in *ir.Instr) *stripPlan {
+	const shortest, mostOperators = 8, 96
+	if in.Op != ir.Loop || !slices.ContainsFunc(in.Blocks[0].Instrs, HasOwnMaths) {
+		return nil
+	}
+	block := in.Blocks[0]
+	counter, counted := trips.CounterOf(in)
+	if !counted || !counter.Alone || counter.Variable.Kind != ir.I64 || in.Contains(counter.Bound.Home()) || counter.Bound.Range.High < shortest || block.Last().Target != in {
+		return nil
+	}
+	test := slices.Index(block.Instrs, counter.Test)
+	p := &stripPlan{
+		original: in, counter: counter, space: array.BlockSpace(k.Scratch(), block), head: block.Instrs[:test], body: block.Instrs[test+1 : len(block.Instrs)-1],
+		early: map[*ir.Instr]bool{}, forms: map[*ir.Value]form{}, lastUse: map[*ir.Value]*ir.Value{},
+	}
+	// A filter counts what it keeps. All of its loops must agree on that, even where Go fuses the arithmetic that strips do not.
+	counts := slices.ContainsFunc(p.others(block.Params), func(v *ir.Value) bool { return v.Kind == ir.I64 })
+	if p.space.Axes[0].Extent == nil || counts || slices.ContainsFunc(p.body, func(part *ir.Instr) bool {
+		return part.Escapes() || ir.Cost(part.All()) >= ir.LoopCost
+	}) {
+		return nil
+	}
+	for _, part := range slices.Concat(p.head, p.body) {
+		if ir.CanFault(part.All()) {
+			break
+		}
+		if p.early[part] = part.Op.IsPure() || peeksTotals(part); p.early[part] && len(part.Results) == 1 && part.Results[0].Kind == ir.F32 {
+			p.classify(part)
+		}
+	}
+	if len(p.computed) > mostOperators || !slices.ContainsFunc(p.computed, func(v *ir.Value) bool { return p.forms[v] == applied && HasOwnMaths(v.Def) }) {
+		return nil
+	}
+	p.findUses()
+	return p
+}
+
+// others returns what a list holds for the loop's variables, but for its counter.
+func (p *stripPlan) others(list values) values {
+	at := slices.Index(p.original.Carried(), p.counter.Variable)
+	return slices.Delete(slices.Clone(list), at, at+1)
+}
+
+func (p *stripPlan) isOutside(v *ir.Value) bool { return !p.original.Contains(v.Home()) }
+
+// peeksTotals reports whether in reads an array that the runtime gives to a sink, which leaves it as it is.
+func peeksTotals(in *ir.Instr) bool {
+	return in.Op == ir.Peek && in.Args[0].Owner != nil && in.Args[0].Owner.Role == ir.Sink
+}
+
+// stepsTo returns the instructions that compute v from the counter and from outside, and whether they may run early.
+func (p *stripPlan) stepsTo(v *ir.Value) ([]*ir.Instr, bool) {
+	return ir.Slice(values{v}, func(v *ir.Value) bool { return v == p.counter.Variable || p.isOutside(v) }, func(in *ir.Instr) bool { return p.early[in] })
+}
+
+func (p *stripPlan) runsEarly(v *ir.Value) bool {
+	_, ok := p.stepsTo(v)
+	return ok
+}
+
+// walks reports whether an access takes the next element of an array of floats in each iteration.
+func (p *stripPlan) walks(access *ir.Instr) bool {
+	xs, index := access.Args[0], access.Args[1]
+	return len(xs.Fields) == 1 && p.isOutside(xs) && p.space.MapOf(index).IsUnit(0) && p.runsEarly(index)
+}
+
+func (p *stripPlan) classify(in *ir.Instr) {
+	v := in.Results[0]
+	isAvailable := func(arg *ir.Value) bool { return p.isOutside(arg) || p.forms[arg] != unavailable }
+	switch {
+	case !p.runsEarly(v):
+	case p.space.MapOf(v).Ignores(0):
+		p.forms[v] = uniform
+	case (in.Op == ir.Load || in.Op == ir.Peek) && p.walks(in):
+		p.forms[v] = loaded
+	case HasOwnMaths(in) && !isAvailable(in.Args[0]):
+		p.forms[in.Args[0]], p.forms[v], p.computed = gathered, applied, append(p.computed, in.Args[0], v)
+	case operatorOf(in) != "" && !slices.ContainsFunc(in.Args, func(arg *ir.Value) bool { return !isAvailable(arg) }):
+		p.forms[v], p.computed = applied, append(p.computed, v)
+	}
+}
+
+func (p *stripPlan) findUses() {
+	users := p.original.Blocks[0].Users()
+	isApplied := func(in *ir.Instr) bool { return len(in.Results) == 1 && p.forms[in.Results[0]] == applied }
+	for _, v := range p.computed {
+		if uses := users[v]; uses != nil && !slices.ContainsFunc(uses, func(in *ir.Instr) bool { return !isApplied(in) }) {
+			p.lastUse[v] = uses[len(uses)-1].Results[0]
+		}
+	}
+	effects := slices.DeleteFunc(slices.Clone(p.body), func(in *ir.Instr) bool { return p.early[in] })
+	if len(effects) == 1 && effects[0].Op == ir.Store && len(p.original.Args) == 1 && p.walks(effects[0]) && effects[0].Args[2] == p.computed[len(p.computed)-1] {
+		p.store = effects[0]
+	}
+}

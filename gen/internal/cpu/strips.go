@@ -1,0 +1,148 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/gpugen/gpugen/gen/internal/ir"
+)
+
+// stripLength is how many iterations of a loop run side by side. A few buffers of that length stay in the nearest cache.
+const stripLength = 256
+
+// computeInStrips gives the float32 maths of each counted loop to vector code, with the arithmetic around it.
+func computeInStrips(k *ir.Kernel) (changed bool) {
+	plans := map[*ir.Instr]*stripPlan{}
+	for in := range k.Body.All() {
+		if plan := planStrips(k, in); plan != nil {
+			plans[in] = plan
+		}
+	}
+	if len(plans) == 0 {
+		return false
+	}
+	var buffers []*ir.Value
+	ir.Rebuild(k, func(c *ir.Copier, in *ir.Instr) bool {
+		if plans[in] != nil {
+			s := &stripLoop{lowerer: &lowerer{Copier: c}, stripPlan: plans[in], held: map[*ir.Value]*ir.Value{}}
+			s.unlessEnded(s.build)
+			buffers = append(buffers, s.buffers...)
+		}
+		return plans[in] != nil
+	})
+	for _, buffer := range buffers {
+		moveToStartOfFunction(buffer.Def)
+	}
+	return true
+}
+
+// moveToStartOfFunction spares the loops around an allocation from clearing it again.
+func moveToStartOfFunction(alloc *ir.Instr) {
+	function := alloc.Parent
+	for function.Parent != nil && !function.Parent.Op.HasFunctions() {
+		function = function.Parent.Parent
+	}
+	alloc.Remove()
+	function.SetInstrs(slices.Insert(function.Instrs, 0, alloc))
+}
+
+// A stripLoop builds the loop over strips that takes the place of one over elements.
+type stripLoop struct {
+	*lowerer
+	*stripPlan
+	from, size *ir.Value
+	// held gives the buffer of each value that has one now. Free lists the other buffers.
+	held          map[*ir.Value]*ir.Value
+	buffers, free values
+}
+
+func (s *stripLoop) build() values {
+	n := s.atLeast(s.Value(s.counter.Bound), 0)
+	state := s.stride(s.Int(0), n, s.Values(s.others(s.original.Args)), func(from *ir.Value, state values) (*ir.Value, values) {
+		s.from, s.size = from, s.Binary(ir.Min, s.sub(n, from), s.Int(stripLength))
+		for _, v := range s.computed {
+			s.compute(v)
+		}
+		if s.store == nil {
+			state = s.count(s.size, state, func(j *ir.Value, state values) values {
+				s.Bind(s.others(s.original.Carried()), state)
+				s.copyAt(j, slices.Concat(s.head, s.body))
+				return s.Values(s.others(s.original.Blocks[0].Last().Args))
+			})
+		}
+		return s.add(from, s.size), state
+	})
+	s.stopIfEnded()
+	s.Bind(s.others(s.original.Carried()), state)
+	s.Bind(values{s.counter.Variable}, values{n})
+	s.Instrs(slices.Concat(s.head, s.counter.Test.Blocks[0].Instrs))
+	return nil
+}
+
+// copyAt copies instructions for element j of the strip. Those whose values are in buffers read them there.
+func (s *stripLoop) copyAt(j *ir.Value, instrs []*ir.Instr) {
+	s.Bind(values{s.counter.Variable}, values{s.add(s.from, j)})
+	for _, in := range instrs {
+		if len(in.Results) == 1 && s.held[in.Results[0]] != nil {
+			s.Bind(in.Results, s.Peek(s.held[in.Results[0]], j))
+		} else {
+			s.Instrs([]*ir.Instr{in})
+			s.stopIfEnded()
+		}
+	}
+}
+
+// valueAt computes v for element j of the strip.
+func (s *stripLoop) valueAt(j, v *ir.Value) *ir.Value {
+	steps, _ := s.stepsTo(v)
+	s.copyAt(j, steps)
+	return s.Value(v)
+}
+
+// operand returns an array and an index, or one float.
+func (s *stripLoop) operand(v *ir.Value) values {
+	switch first := s.Int(0); {
+	case s.held[v] != nil:
+		return values{s.held[v], first}
+	case s.forms[v] == loaded:
+		return values{s.Value(v.Def.Args[0]), s.valueAt(first, v.Def.Args[1])}
+	default:
+		return values{s.valueAt(first, v)}
+	}
+}
+
+func (s *stripLoop) compute(v *ir.Value) {
+	if s.forms[v] == gathered {
+		buffer := s.takeBuffer()
+		s.times(s.size, func(j *ir.Value) { s.Store(buffer, j, values{s.valueAt(j, v)}) })
+		s.held[v] = buffer
+		return
+	}
+	var operands, results values
+	for _, arg := range v.Def.Args {
+		operands = append(operands, s.operand(arg)...)
+	}
+	for _, arg := range v.Def.Args {
+		if s.held[arg] != nil && s.lastUse[arg] == v {
+			s.free = append(s.free, s.held[arg])
+			delete(s.held, arg)
+		}
+	}
+	if s.store != nil && s.store.Args[2] == v {
+		results = values{s.Value(s.store.Args[0]), s.valueAt(s.Int(0), s.store.Args[1])}
+	} else {
+		s.held[v] = s.takeBuffer()
+		results = s.operand(v)
+	}
+	s.LocateAt(v.Def)
+	s.Effect(ir.Strip, ir.Attrs{Text: "Op" + operatorOf(v.Def)}, slices.Concat(values{s.size}, results, operands)...)
+}
+
+func (s *stripLoop) takeBuffer() (buffer *ir.Value) {
+	if last := len(s.free) - 1; last >= 0 {
+		buffer, s.free = s.free[last], s.free[:last]
+		return buffer
+	}
+	buffer = s.Alloc(ir.Thread, []ir.Kind{ir.F32}, s.Int(stripLength))
+	s.buffers = append(s.buffers, buffer)
+	return buffer
+}

@@ -1,0 +1,92 @@
+//go:build linux || darwin
+
+package simd
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+func sameOrNaN(x, y float32) bool {
+	return sameBits(x, y) || math.IsNaN(float64(x)) && math.IsNaN(float64(y))
+}
+
+var specials = []float32{
+	0, negativeZero[float32](), 1, -1, float32(math.Inf(1)), float32(math.Inf(-1)), float32(math.NaN()),
+	math.MaxFloat32, -math.MaxFloat32, math.SmallestNonzeroFloat32, 0x1p-126, 88.72283, 88.72284, -103.97, -104, 0.625, 4, 10,
+}
+
+// everyMagnitude returns the special values, and floats that are spread evenly over all bit patterns.
+func everyMagnitude() []float32 {
+	xs := slices.Clone(specials)
+	for bits := uint64(0); bits < 1<<32; bits += 8191 {
+		xs = append(xs, math.Float32frombits(uint32(bits)))
+	}
+	return xs
+}
+
+func TestMathsIsAccurate(t *testing.T) {
+	for _, f := range []struct {
+		name  string
+		ours  func(float32) float32
+		exact func(float64) float64
+		ulps  float64
+	}{{"Exp", Exp, math.Exp, 2}, {"Log", Log, math.Log, 1}, {"Tanh", Tanh, math.Tanh, 2}, {"Erf", Erf, math.Erf, 2}, {"Erfc", Erfc, math.Erfc, 5}} {
+		worst := 0.0
+		for _, x := range everyMagnitude() {
+			got, exact := f.ours(x), f.exact(float64(x))
+			if want := float32(exact); math.IsNaN(exact) || math.IsInf(float64(want), 0) || x == 0 || math.IsInf(float64(x), 0) || exact == 0 {
+				if !sameOrNaN(got, want) {
+					t.Fatalf("%s(%v) is %v, want %v", f.name, x, got, want)
+				}
+				continue
+			}
+			_, exponent := math.Frexp(exact)
+			ulps := math.Abs(float64(got)-exact) / math.Ldexp(1, max(exponent-24, -149))
+			if worst = max(worst, ulps); !(ulps <= f.ulps) {
+				t.Fatalf("%s(%v) is %v, which is %.2f units in the last place from %v", f.name, x, got, ulps, exact)
+			}
+		}
+		t.Logf("%s is within %.2f units in the last place", f.name, worst)
+	}
+}
+
+func TestStripsHaveTheBitsOfPlainGo(t *testing.T) {
+	xs := everyMagnitude()
+	ys := slices.Concat(xs[7:], xs[:7])
+	for _, x := range specials {
+		xs, ys = append(xs, slices.Repeat([]float32{x}, len(specials))...), append(ys, specials...)
+	}
+	got, want := make([]float32, len(xs)), make([]float32, len(xs))
+	for op := range OpErfc + 1 {
+		op.Apply(got, Operand{Elements: xs}, Operand{Elements: ys})
+		plainApply(op, want, xs, ys, 1, 1)
+		for i := range got {
+			if !sameOrNaN(got[i], want[i]) {
+				t.Fatalf("operator %d of %v and %v gives %v, want %v", op, xs[i], ys[i], got[i], want[i])
+			}
+		}
+	}
+}
+
+func TestStripsChangeOnlyTheirResults(t *testing.T) {
+	onEachExtension(t, func(t *testing.T) {
+		results, xs := noise[float32](t, 100, 1), noise[float32](t, 100, 2)
+		want, two := slices.Clone(results), []float32{2}
+		for op := range OpErfc + 1 {
+			atEachPlace(len(xs), 25, func(from, to int) {
+				x, y := Operand{Elements: xs[from:to]}, Operand{All: 2}
+				if (from+to)%3 == 0 {
+					x, y = y, x
+					plainApply(op, want[from:to], two, xs[from:to], 0, 1)
+				} else {
+					plainApply(op, want[from:to], xs[from:to], two, 1, 0)
+				}
+				if op.Apply(results[from:to], x, y); !slices.EqualFunc(results, want, sameOrNaN) {
+					t.Fatalf("operator %d is wrong on [%d:%d]", op, from, to)
+				}
+			})
+		}
+	})
+}
