@@ -41,7 +41,7 @@ type Output struct {
 
 // Package compiles kernels of p into one Go file and one CUDA file. The output is nil if the diagnostics hold an error.
 func Package(p *load.Program, kernels []analysis.Kernel, o Options) (*Output, []analysis.Diagnostic) {
-	c := &compiler{program: p, Options: o, lowerer: lower.New(p, lower.Target{MaxBlockSize: o.MaxBlockSize, MaxSharedBytes: o.MaxSharedBytes})}
+	c := &compiler{program: p, Options: o, lowerer: lower.New(p, o.machine())}
 	output, symbols := &Output{}, symbolsOf(kernels)
 	var compiled []gocode.Kernel
 	for i, k := range kernels {
@@ -100,7 +100,7 @@ func (c *compiler) kernel(k analysis.Kernel, symbol string) (gocode.Kernel, *Rep
 	dump("lower")
 
 	c.stage = "optimisation"
-	unit := &opt.Unit{Kernel: lowered.IR, MaxBlockSize: c.MaxBlockSize, MaxSharedBytes: c.MaxSharedBytes, After: dump}
+	unit := &opt.Unit{Kernel: lowered.IR, Machine: c.machine(), After: dump}
 	opt.Run(unit, opt.Portable...)
 	c.stage = "making loops for the CPU"
 	loops := cpu.Compile(lowered.IR)
@@ -110,7 +110,7 @@ func (c *compiler) kernel(k analysis.Kernel, symbol string) (gocode.Kernel, *Rep
 	}
 
 	c.stage = "emitting CUDA"
-	device, diagnostics := cuda.Emit(lowered.IR, schedule.Launches(lowered.IR, target.GPU(c.MaxBlockSize, c.MaxSharedBytes)), cuda.Names{Symbol: symbol, Line: c.line})
+	device, diagnostics := cuda.Emit(lowered.IR, schedule.Launches(lowered.IR, unit.Machine), cuda.Names{Symbol: symbol, Line: c.line})
 	if !c.accept(c.outOfLibraries(k, diagnostics)) {
 		return gocode.Kernel{}, nil
 	}
@@ -148,3 +148,5 @@ func (c *compiler) goFile(kernels []gocode.Kernel) (source []byte) {
 	}
 	return nil
 }
+
+func (o Options) machine() target.Machine { return target.GPU(o.MaxBlockSize, o.MaxSharedBytes) }

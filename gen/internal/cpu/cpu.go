@@ -13,11 +13,12 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/opt"
 	"github.com/gpugen/gpugen/gen/internal/schedule"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // Compile returns the CPU's version of k, which has been through opt.Portable and is left as it is.
 func Compile(k *ir.Kernel) *ir.Kernel {
-	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, ThreadsAllocate: true, RuntimeAddsRuns: true, LoadsUnaligned: true}
+	unit := &opt.Unit{Kernel: clone(k), Stage: ir.Schedule, Machine: target.CPU}
 	runPiecesInThread(unit.Kernel)
 	opt.Run(unit, opt.CPU...)
 	layouts := map[*ir.Instr]layout{}

@@ -12,6 +12,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/load"
 	"github.com/gpugen/gpugen/gen/internal/lower"
 	"github.com/gpugen/gpugen/gen/internal/opt"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // TestRealKernelsSurviveTheirText prints and parses the benchmarks and the examples at each stage.
@@ -37,15 +38,15 @@ func TestRealKernelsSurviveTheirText(t *testing.T) {
 			seen[in.Op] = true
 		}
 	}
-	target := lower.Target{MaxBlockSize: 1024, MaxSharedBytes: 48 << 10}
+	machine := target.GPU(1024, 48<<10)
 	for _, p := range packages {
 		program := p.Programs[0]
 		for _, k := range program.Kernels {
-			lowered, diagnostics := lower.New(program, target).Kernel(k)
+			lowered, diagnostics := lower.New(program, machine).Kernel(k)
 			if lowered == nil {
 				t.Fatal(diagnostics)
 			}
-			unit := &opt.Unit{Kernel: lowered.IR, MaxBlockSize: target.MaxBlockSize, MaxSharedBytes: target.MaxSharedBytes}
+			unit := &opt.Unit{Kernel: lowered.IR, Machine: machine}
 			survives(unit.Kernel, unit.Stage)
 			opt.Run(unit, opt.Portable...)
 			survives(unit.Kernel, unit.Stage)

@@ -26,7 +26,7 @@ type frame struct {
 	cells   map[*types.Var]*cell
 	shared  map[*types.Var]bool
 	results []*cell
-	exit    *target
+	exit    *jumpTarget
 	loops   []breakable
 }
 
@@ -217,7 +217,7 @@ func (l *lowerer) inline(form functionForm, captured, args []*value) *value {
 	} else {
 		signature, body = in.info.TypeOf(form.literal).(*types.Signature), form.literal.Body
 	}
-	return l.scope(func(exit *target) {
+	return l.scope(func(exit *jumpTarget) {
 		f.exit, f.signature = exit, signature
 		l.bindCaptures(form.literal, captured)
 		l.bindParameters(signature, args)

@@ -68,7 +68,7 @@ func (l *lowerer) carry(lp *loop) {
 
 func (c *carrier) build() {
 	c.params, c.inits, c.widened = nil, nil, false
-	c.scope(func(done *target) {
+	c.scope(func(done *jumpTarget) {
 		entering := map[*cell]*value{}
 		for _, variable := range c.carried {
 			entering[variable] = c.prepare(c.patterns[variable], nil, variable.value)
@@ -91,7 +91,7 @@ func (c *carrier) build() {
 	})
 }
 
-func (c *carrier) buildTurn(instr *ir.Instr, done *target) {
+func (c *carrier) buildTurn(instr *ir.Instr, done *jumpTarget) {
 	trail, cells, values, reads := len(c.trail), c.cells, c.values, len(c.lazyReads)
 	atTop := map[*cell]*value{}
 	for _, variable := range c.carried {

@@ -67,9 +67,9 @@ func (l *lowerer) iterate(it *iteration, function *value, s *ast.RangeStmt, labe
 
 // rangeBody lowers one call of yield, and returns its result.
 func (l *lowerer) rangeBody(it *iteration, s *ast.RangeStmt, label string, args []*value) *value {
-	return l.scope(func(end *target) {
-		l.scope(func(done *target) {
-			l.scope(func(next *target) {
+	return l.scope(func(end *jumpTarget) {
+		l.scope(func(done *jumpTarget) {
+			l.scope(func(next *jumpTarget) {
 				l.inside(breakable{label: label, done: done, next: next, iteration: it}, func() {
 					l.assign([]ast.Expr{s.Key, s.Value}, func() []*value { return args })
 					l.stmts(s.Body.List)

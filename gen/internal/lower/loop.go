@@ -244,7 +244,7 @@ func (l *lowerer) unrollFully(lp *loop) bool {
 // how many conditions were not known at generation time.
 func (l *lowerer) unroll(lp *loop, goOn func(turns, unsure int) bool) bool {
 	return attempt[abandon](l, func() {
-		l.scope(func(done *target) {
+		l.scope(func(done *jumpTarget) {
 			for turns, unsure := 0, 0; ; turns++ {
 				cond := lp.cond()
 				if !cond.IsConst() {
@@ -261,10 +261,10 @@ func (l *lowerer) unroll(lp *loop, goOn func(turns, unsure int) bool) bool {
 	}) == nil
 }
 
-func (l *lowerer) turn(lp *loop, cond *ir.Value, done *target) {
+func (l *lowerer) turn(lp *loop, cond *ir.Value, done *jumpTarget) {
 	l.step()
 	l.when(l.Unary(ir.Not, cond), func() { l.leave(done, nil) })
-	l.scope(func(next *target) { l.inside(breakable{label: lp.label, done: done, next: next}, lp.body) })
+	l.scope(func(next *jumpTarget) { l.inside(breakable{label: lp.label, done: done, next: next}, lp.body) })
 	lp.post()
 	l.at(lp.stmt.Pos())
 }

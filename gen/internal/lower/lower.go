@@ -13,10 +13,8 @@ import (
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/load"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
-
-// Target is what the kernel may assume of a device.
-type Target struct{ MaxBlockSize, MaxSharedBytes int }
 
 // Lowered is a kernel's IR and what lowering found out on the way.
 type Lowered struct {
@@ -28,16 +26,16 @@ type Lowered struct {
 // Lowerer lowers the kernels of one program.
 type Lowerer struct {
 	program   *load.Program
-	target    Target
+	machine   target.Machine
 	instances map[*types.Func][]*instance
 	shared    map[*ast.FuncDecl]map[*types.Var]bool
 	captures  map[*ast.FuncLit][]*types.Var
 }
 
 // New returns a Lowerer for the kernels of program.
-func New(program *load.Program, target Target) *Lowerer {
+func New(program *load.Program, machine target.Machine) *Lowerer {
 	return &Lowerer{
-		program: program, target: target, instances: map[*types.Func][]*instance{},
+		program: program, machine: machine, instances: map[*types.Func][]*instance{},
 		shared: map[*ast.FuncDecl]map[*types.Var]bool{}, captures: map[*ast.FuncLit][]*types.Var{},
 	}
 }
@@ -117,13 +115,13 @@ func (l *lowerer) run() {
 		l.Size(size)
 	}
 	l.region(func() {
-		l.scope(func(done *target) { l.runVersions(l.versions, args, done) })
+		l.scope(func(done *jumpTarget) { l.runVersions(l.versions, args, done) })
 		l.Effect(ir.Yield, ir.Attrs{})
 	})
 }
 
 // runVersions lowers the kernel once for each combination of its static tunable sizes.
-func (l *lowerer) runVersions(sizes []ir.TunableSize, args []*value, done *target) {
+func (l *lowerer) runVersions(sizes []ir.TunableSize, args []*value, done *jumpTarget) {
 	if len(sizes) == 0 {
 		l.returnResults(l.callKernel(args))
 		l.leave(done, nil)

@@ -12,6 +12,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/load"
 	"github.com/gpugen/gpugen/gen/internal/lower"
 	"github.com/gpugen/gpugen/gen/internal/opt"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // writePackage makes declarations a package that imports arr, and returns its folder.
@@ -53,12 +54,12 @@ func optimised(t testing.TB, program *load.Program, k analysis.Kernel) *ir.Kerne
 }
 
 func afterPasses(t testing.TB, program *load.Program, k analysis.Kernel, passes []opt.Pass) *ir.Kernel {
-	target := lower.Target{MaxBlockSize: 1024, MaxSharedBytes: 48 << 10}
-	lowered, diagnostics := lower.New(program, target).Kernel(k)
+	machine := target.GPU(1024, 48<<10)
+	lowered, diagnostics := lower.New(program, machine).Kernel(k)
 	if lowered == nil {
 		t.Fatal(diagnostics)
 	}
-	unit := &opt.Unit{Kernel: lowered.IR, MaxBlockSize: target.MaxBlockSize, MaxSharedBytes: target.MaxSharedBytes}
+	unit := &opt.Unit{Kernel: lowered.IR, Machine: machine}
 	opt.Run(unit, passes...)
 	return unit.Kernel
 }

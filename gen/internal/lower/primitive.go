@@ -131,9 +131,9 @@ func (l *lowerer) primitive(name string, t []types.Type, args []*value) *value {
 	case "Tunable":
 		return l.leaf(l.tunable(l.text(args[0]), l.tuple(args[1:]...).leaves()))
 	case "MaxBlockSize":
-		return l.leaf(l.Int(l.target.MaxBlockSize))
+		return l.leaf(l.Int(l.machine.MaxBlockSize))
 	case "MaxSharedBytes":
-		return l.leaf(l.Int(l.target.MaxSharedBytes))
+		return l.leaf(l.Int(l.machine.MaxSharedBytes))
 
 	case "fail":
 		l.fault(l.text(args[0]), args[1].leaves()...)

@@ -101,8 +101,8 @@ func (l *lowerer) stopIfEnded() {
 	}
 }
 
-// A target is where a return, a break, a continue or the arm of a branch goes on.
-type target struct {
+// A jumpTarget is where a return, a break, a continue or the arm of a branch goes on.
+type jumpTarget struct {
 	label        *ir.Label
 	trail, cells int
 	arrivals     []arrival
@@ -115,8 +115,8 @@ type arrival struct {
 }
 
 // scope lowers body and joins every way out of it. It returns the merged results.
-func (l *lowerer) scope(body func(end *target)) *value {
-	t := &target{label: l.Open(), trail: len(l.trail), cells: l.cells}
+func (l *lowerer) scope(body func(end *jumpTarget)) *value {
+	t := &jumpTarget{label: l.Open(), trail: len(l.trail), cells: l.cells}
 	if l.region(func() { body(t) }); !l.Ended() {
 		l.leave(t, nil)
 	}
@@ -127,7 +127,7 @@ func (l *lowerer) scope(body func(end *target)) *value {
 }
 
 // leave ends the current block by going to t.
-func (l *lowerer) leave(t *target, result *value) {
+func (l *lowerer) leave(t *jumpTarget, result *value) {
 	l.settleIterations()
 	a := arrival{result: result}
 	for _, change := range l.trail[t.trail:] {
@@ -143,7 +143,7 @@ func (l *lowerer) leave(t *target, result *value) {
 	l.Exit(t.label)
 }
 
-func (l *lowerer) join(t *target, m *merger) *value {
+func (l *lowerer) join(t *jumpTarget, m *merger) *value {
 	arrivals := t.arrivals[:t.label.Exits()]
 	gather := func(get func(arrival) *value) *value {
 		values := make([]*value, len(arrivals))
@@ -203,13 +203,13 @@ func (l *lowerer) branch(cond *ir.Value, then, otherwise func() *value) *value {
 		l.stopIfEnded()
 		return result
 	}
-	return l.scope(func(end *target) {
+	return l.scope(func(end *jumpTarget) {
 		l.when(cond, func() { l.leaveWith(end, then) })
 		l.leaveWith(end, otherwise)
 	})
 }
 
-func (l *lowerer) leaveWith(end *target, arm func() *value) {
+func (l *lowerer) leaveWith(end *jumpTarget, arm func() *value) {
 	if result := arm(); !l.Ended() {
 		l.leave(end, result)
 	}
@@ -221,7 +221,7 @@ func (l *lowerer) resolve(v *value, use func(*value) *value) *value {
 		return use(v)
 	}
 	chosen, options := v.parts[0].leaf, v.parts[1:]
-	return l.scope(func(end *target) {
+	return l.scope(func(end *jumpTarget) {
 		for i, option := range options {
 			cond := l.Boolean(true)
 			if i < len(options)-1 {

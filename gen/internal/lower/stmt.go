@@ -12,7 +12,7 @@ import (
 // A breakable is an enclosing loop or switch. Only a loop has a next.
 type breakable struct {
 	label      string
-	done, next *target
+	done, next *jumpTarget
 	// iteration is set for a range over a function.
 	iteration *iteration
 }
@@ -165,7 +165,7 @@ func (l *lowerer) jump(s *ast.BranchStmt) {
 		return
 	}
 	for _, outer := range slices.Backward(l.frame.loops) {
-		destination := map[token.Token]*target{token.BREAK: outer.done, token.CONTINUE: outer.next}[s.Tok]
+		destination := map[token.Token]*jumpTarget{token.BREAK: outer.done, token.CONTINUE: outer.next}[s.Tok]
 		if destination != nil && (s.Label == nil || s.Label.Name == outer.label) {
 			l.leave(destination, nil)
 			return
@@ -203,7 +203,7 @@ func (l *lowerer) switchStmt(s *ast.SwitchStmt, label string) {
 	for _, clause := range s.Body.List {
 		clauses = append(clauses, clause.(*ast.CaseClause))
 	}
-	l.scope(func(done *target) {
+	l.scope(func(done *jumpTarget) {
 		l.inside(breakable{label: label, done: done}, func() {
 			if slices.ContainsFunc(clauses, fallsThrough) {
 				l.chainedClauses(s, clauses, done)
@@ -250,8 +250,8 @@ func (l *lowerer) matchClause(s *ast.SwitchStmt, clauses []*ast.CaseClause, chos
 
 // chainedClauses lowers a switch with fallthrough, each body once: it finds the first clause, then
 // runs those that it reaches.
-func (l *lowerer) chainedClauses(s *ast.SwitchStmt, clauses []*ast.CaseClause, done *target) {
-	first := l.scope(func(found *target) {
+func (l *lowerer) chainedClauses(s *ast.SwitchStmt, clauses []*ast.CaseClause, done *jumpTarget) {
+	first := l.scope(func(found *jumpTarget) {
 		if l.matchClause(s, clauses, func(i int) { l.leave(found, l.leaf(l.Int(i))) }); !l.Ended() {
 			l.leave(found, l.leaf(l.Int(len(clauses))))
 		}

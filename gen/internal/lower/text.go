@@ -77,7 +77,7 @@ func (l *lowerer) bytesOf(s slice) *value {
 
 // compareStrings returns a op b, where op is Eq, Lt or Le.
 func (l *lowerer) compareStrings(op ir.Op, a, b slice) *ir.Value {
-	return l.scope(func(end *target) {
+	return l.scope(func(end *jumpTarget) {
 		n := a.length
 		if op != ir.Eq {
 			n = l.Binary(ir.Min, a.length, b.length)

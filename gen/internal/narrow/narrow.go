@@ -12,6 +12,7 @@ import (
 	"iter"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // deviceBlocks yields every block below a launch, with that launch.
@@ -52,7 +53,7 @@ const farthest = 1 << 30
 
 func isNear(offset int64) bool { return -farthest < offset && offset < farthest }
 
-const warpSize = 32
+const warpSize = target.WarpSize
 
 // partsOf returns how many parts of a size cover a length, which is that of an array in memory if it matters at all.
 func partsOf(b *ir.Builder, length *ir.Value, size int) *ir.Value {

@@ -8,9 +8,10 @@ import (
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/memory"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
-const warpSize = 32
+const warpSize = target.WarpSize
 
 // layOutPieces decides, for each launch whose turns a warp or a block runs, the block size, which
 // forced arrays stay in registers, where the others lie in shared memory, and where the barriers go.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // Unit is a kernel on its way through the passes.
@@ -18,13 +19,7 @@ type Unit struct {
 	// Stage is how far the kernel has come. It starts at ir.Arrays, as lowering leaves it.
 	Stage ir.Stage
 
-	MaxBlockSize, MaxSharedBytes int
-	// ThreadsAllocate is set if a thread may have an array whose length is not static.
-	ThreadsAllocate bool
-	// RuntimeAddsRuns is set if the target has [ir.AddRun] and [ir.EndRun].
-	RuntimeAddsRuns bool
-	// LoadsUnaligned is set if the target loads an integer from any address.
-	LoadsUnaligned bool
+	target.Machine
 	// After, if set, is called once each pass is done.
 	After func(pass string)
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/ir/irtest"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // TestPasses runs each pass alone, on the files in the folder of testdata that has its name.
@@ -34,7 +35,7 @@ func TestPasses(t *testing.T) {
 
 // alone runs the pass, and returns its remarks and refusals.
 func (p Pass) alone(k *ir.Kernel) (notes []irtest.Note) {
-	u := &Unit{Kernel: k, MaxBlockSize: 1024, MaxSharedBytes: 48 << 10}
+	u := &Unit{Kernel: k, Machine: target.GPU(1024, 48<<10)}
 	p.run(u)
 	for _, remark := range u.Remarks {
 		notes = append(notes, irtest.Note{Pos: remark.Pos, Text: remark.Text})

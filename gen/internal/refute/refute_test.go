@@ -8,6 +8,7 @@ import (
 	"github.com/gpugen/gpugen/analysis"
 	"github.com/gpugen/gpugen/gen/internal/load"
 	"github.com/gpugen/gpugen/gen/internal/lower"
+	"github.com/gpugen/gpugen/gen/internal/target"
 )
 
 // Each kernel in testdata/operators is one case. If its comment has lines "Refused: TEXT", it must
@@ -21,7 +22,7 @@ func TestOperators(t *testing.T) {
 	if analysis.HasErrors(program.Diagnostics) || len(program.Kernels) == 0 {
 		t.Fatalf("%d kernels, with %v", len(program.Kernels), program.Diagnostics)
 	}
-	lowerer := lower.New(program, lower.Target{MaxBlockSize: 1024, MaxSharedBytes: 48 << 10})
+	lowerer := lower.New(program, target.GPU(1024, 48<<10))
 	for _, k := range program.Kernels {
 		t.Run(k.Func.Name(), func(t *testing.T) {
 			var wants []string

@@ -1,6 +1,7 @@
-// Package schedule decides in what order a target runs through the axes of each operation.
+// Package schedule decides in what order a target runs through the axes of each operation, and
+// which of its accesses and loops become vectors, unroll, poll or stay in registers.
 //
-// It changes no result but the grouping of an operator that commutes. Start reading at [OrderAxes].
+// It changes no result but the grouping of an operator that commutes. Start reading at [OrderAxes] and [Launch].
 package schedule
 
 import (

@@ -15,6 +15,8 @@ type Machine struct {
 	ThreadsAllocate bool
 	// RuntimeAddsRuns is set if the runtime keeps the partial totals of a long sum.
 	RuntimeAddsRuns bool
+	// LoadsUnaligned is set if an integer may be loaded from any address.
+	LoadsUnaligned bool
 }
 
 // GPU describes NVIDIA's GPUs, within the user's limits on a thread block.
@@ -23,4 +25,4 @@ func GPU(maxBlockSize, maxSharedBytes int) Machine {
 }
 
 // CPU describes goroutines that run generated Go.
-var CPU = Machine{ThreadsAllocate: true, RuntimeAddsRuns: true}
+var CPU = Machine{ThreadsAllocate: true, RuntimeAddsRuns: true, LoadsUnaligned: true}

@@ -23,7 +23,7 @@ func (g *generator) axesKernel() {
 		value = code("arr.$($, $)", pick(g, "ScanL1", "ScanR1"), value, combine)
 	case n < 9 && rank == 2:
 		row := pick(g, code("row"), code("arr.$(row, $)", pick(g, "ScanL1", "ScanR1"), op.function(elem)))
-		value = code("arr.FromRows(arr.Map(arr.Rows($), func(row $) $ {\ntotal := arr.Fold(row, $, $)\nreturn arr.Map($, func(e $) $ { return $ })\n}))",
+		value = code("arr.FromRows(arr.Map(arr.Rows($), func(row $) $ {\ntotal := arr.Fold(row, $, $)\n_ = total\nreturn arr.Map($, func(e $) $ { return $ })\n}))",
 			value, vecOf(elem), vecOf(elem), seed(), combine, row, elem, elem, op.apply("e", "total"))
 	}
 	t := pullOf(rank, elem)
