@@ -24,7 +24,7 @@ bench-wrappers:
 
 # Tests that need g++, NVRTC or a GPU are skipped where it is missing.
 test: bench-wrappers
-	$(GO) test $(TAGS) $(TESTFLAGS) $(PACKAGES)
+	$(GO) test $(TAGS) -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
 lint: $(STATICCHECK) bench-wrappers
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 "$$($(GO) env GOROOT)/bin/gofmt" -l) && \

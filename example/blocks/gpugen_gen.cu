@@ -154,7 +154,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 }  // namespace gg
 
 // gpugen:part pace.cuh needs prelude.cuh
-// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+// Thread, warp and block layers: lets a skeleton leave its walk over a source once the call has ended.
 //
 // A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
 // For any other program this is no code at all.
@@ -166,6 +166,7 @@ template <class P, class = void> struct Pace {
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
+  GG_INLINE bool block_gives_up(const P&) { return false; }
 };
 
 // Ask once for each tile.
@@ -177,6 +178,7 @@ template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
   GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+  GG_INLINE bool block_gives_up(const P& p) { return is_due() && __syncthreads_or(p.poller.has_ended()); }
 };
 
 }  // namespace gg
@@ -360,6 +362,12 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -403,7 +411,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -424,22 +432,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -461,6 +469,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -470,10 +479,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);
@@ -494,7 +503,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
 
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -502,12 +511,19 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -537,8 +553,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -549,11 +564,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -579,6 +600,10 @@ GG_INLINE u8* dynamic_shared() {
 
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
+
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
 
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
@@ -607,6 +632,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -630,14 +670,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -875,6 +941,14 @@ template <class Index, class Group, class Body> GG_INLINE void for_all(const Gro
   for (Index i = group.rank(); i < n; i += group.size()) body(i, 0);
 }
 
+// for_few_at_once is for_all for a seldom-taken path, whose registers must not be those of all its turns together.
+template <class Group, class Body> GG_INLINE void for_few_at_once(const Group& group, int n, Body body) {
+#pragma unroll 4
+  for (int first = 0; first < n; first += group.size()) {
+    if (const int i = first + group.rank(); i < n) body(i, 0);
+  }
+}
+
 // for_warps gives each i below n to a warp of the block, with bytes of shared memory for each warp.
 template <int Threads, class Body>
 GG_INLINE void for_warps(const Block<Threads>& block, i64 n, u8* shared, int bytes, Body body) {
@@ -951,162 +1025,79 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { i32 stored0_0; };
-  i64 v3313;
-  i32* a3314_0;
-  i32* a3324_0;
+  i64 v3587; i32* a3588_0; i32* a3598_0;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2) {
-    v3313 = i64(w0);
-    a3314_0 = global<i32>(w1);
-    a3324_0 = global<i32>(w2);
+    v3587 = i64(w0); a3588_0 = global<i32>(w1); a3598_0 = global<i32>(w2);
   }
-  GG_INLINE bool contiguous() const {
-    return true;
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
-  }
+  GG_INLINE bool contiguous() const { return true; }
+  GG_INLINE In fetch(i64 k) const { In in{}; return in; }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    i32 v3340;
-    {
-      i32 v3326 = i32(0);
-      i64 v3327 = i64(0);
-      for (;;) {
-        {
+    i32 v3614;
+    i32 v3600 = i32(0);
+    i64 v3601 = i64(0);
+    for (;;) {
 #line 19 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-          const bool v3328 = v3327 < i64(4096);
-#line 19
-          const bool v3329 = !v3328;
-#line 19
-          if (v3329) {
-            v3340 = v3326;
-#line 19
-            goto done1;
-          }
+      if (!(v3601 < 4096)) { v3614 = v3600; break; }
 #line 16
-          const i64 v3331 = u64(k) * u64(i64(4096));
+      const i64 v3605 = u64(k) * 4096;
 #line 20
-          const i64 v3332 = u64(v3327) + u64(v3331);
+      const i64 v3606 = u64(v3601) + u64(v3605);
 #line 16
-          const bool v3333 = v3332 < v3313;
-          i32 v3337;
-          {
+      const bool v3607 = v3606 < v3587;
+      i32 v3611;
 #line 16
-            if (v3333) {
-#line 16
-              const i32 v3334 = read_only(&a3314_0[v3332]);
-              v3337 = v3334;
-#line 16
-              goto done2;
-            }
-            v3337 = i32(0);
-#line 16
-            goto done2;
-          }
-          done2:;
+      if (v3607) { v3611 = read_only(&a3588_0[v3606]); }
+      else { v3611 = i32(0); }
 #line 20
-          const i32 v3338 = u32(v3326) + u32(v3337);
-#line 20
-          const i64 v3339 = u64(v3327) + u64(i64(1));
-          v3326 = v3338;
-          v3327 = v3339;
-#line 19
-          goto again3;
-        }
-        again3:;
-      }
+      v3601 = u64(v3601) + 1; v3600 = u32(v3600) + u32(v3611);
     }
-    done1:;
+    return {v3614};
+  }
+  GG_INLINE bool packs() const { return starts_pack(a3598_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 17
-    return {v3340};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a3324_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 17
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 17
-    a3324_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a3598_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 17
-    save_field<V, 1>(a3324_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a3598_0 + k, out, &Out::stored0_0);
   }
 };
-
 #line 17 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) sumByThreads_map_map(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1) {
 #line 17
-  gg::map<32, 1, 1, false>(map_program{w0, w1, w2}, x0, x1);
+  gg::map<32, 1, 1, gg::Unpacked::rarely>(map_program{w0, w1, w2}, x0, x1);
 }
 
 struct fold_program {
   struct T0 { i32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v3346; };
+  struct In { i32 v3620; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  i32* a3343_0;
-  i32* a3344_0;
-  GG_INLINE fold_program(u64 w0, u64 w1) {
-    a3343_0 = global<i32>(w0);
-    a3344_0 = global<i32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a3343_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  i64 own_row = 0, row_start = 0;
+  i32* a3617_0; i32* a3618_0;
+  GG_INLINE fold_program(u64 w0, u64 w1) { a3617_0 = global<i32>(w0); a3618_0 = global<i32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a3617_0, i64(0)); }
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v3346 = a3343_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v3620 = a3617_0[k]; return in; }
 #line 9
-    load_field<V, 1>(a3343_0 + k, in, &In::v3346);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a3617_0 + k, in, &In::v3620); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v3620}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 9
-    return {in.v3346};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 9
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
-#line 9
-    const i32 v3350 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v3350};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 9
-    const i32 v3353 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v3353};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 14
-    a3344_0[k] = x.m0;
-  }
-  GG_INLINE void store_empty(i64 k) const {
+  GG_INLINE void store(i64 k, const Value& x) const { a3618_0[k] = x.m0; }
 #line 14
-    a3344_0[k] = i32(0);
-  }
+  GG_INLINE void store_empty(i64 k) const { a3618_0[k] = i32(0); }
 };
-
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) sumByThreads_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 9
@@ -1119,20 +1110,16 @@ extern "C" __global__ void __launch_bounds__(512) sumByThreads_fold_blocks(u64 w
 namespace gg::kernel_sumByTrees {
 
 struct pieces_program {
-  i64 v1381;
-  i32* a1382_0;
-  i32* a1392_0;
+  i64 v1381; i32* a1382_0; i32* a1392_0;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2) {
-    v1381 = i64(w0);
-    a1382_0 = global<i32>(w1);
-    a1392_0 = global<i32>(w2);
+    v1381 = i64(w0); a1382_0 = global<i32>(w1); a1392_0 = global<i32>(w2);
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
     i32 a1461_0[1];
 #line 42 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    const i64 v1394 = u64(i) * u64(i64(512));
+    const i64 v1394 = u64(i) * 512;
 #line 31
-    const i64 v1395 = u64(v1394) + u64(i64(256));
+    const i64 v1395 = u64(v1394) + 256;
 #line 32
     i32* const a1396_0 = (i32*)(shared + 0);
     {
@@ -1142,183 +1129,103 @@ struct pieces_program {
 #line 42
         const bool v1399 = v1398 < v1381;
         i32 v1403;
-        {
 #line 42
-          if (v1399) {
-#line 42
-            const i32 v1400 = read_only(&a1382_0[v1398]);
-            v1403 = v1400;
-#line 42
-            goto done1;
-          }
-          v1403 = i32(0);
-#line 42
-          goto done1;
-        }
-        done1:;
+        if (v1399) { v1403 = read_only(&a1382_0[v1398]); }
+        else { v1403 = i32(0); }
 #line 32
         const i64 v1404 = u64(v1395) + u64(v1397);
 #line 42
         const bool v1405 = v1404 < v1381;
         i32 v1409;
-        {
 #line 42
-          if (v1405) {
-#line 42
-            const i32 v1406 = read_only(&a1382_0[v1404]);
-            v1409 = v1406;
-#line 42
-            goto done2;
-          }
-          v1409 = i32(0);
-#line 42
-          goto done2;
-        }
-        done2:;
+        if (v1405) { v1409 = read_only(&a1382_0[v1404]); }
+        else { v1409 = i32(0); }
 #line 32
-        const i32 v1410 = u32(v1403) + u32(v1409);
-#line 32
-        a1396_0[v1397] = v1410;
+        a1396_0[v1397] = u32(v1403) + u32(v1409);
       };
 #line 32
       for_turns<1>(group, i64(256), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1412_0 = (i32*)(shared + 1024);
+    __syncthreads(); i32* const a1412_0 = (i32*)(shared + 1024);
     {
       const auto body = [&](i64 v1413, int turn) {
 #line 32
-        const i32 v1414 = a1396_0[v1413];
+        const i32 v1414 = a1396_0[v1413]; const i32 v1416 = a1396_0[i64(u64(v1413) + 128)];
 #line 32
-        const i64 v1415 = u64(v1413) + u64(i64(128));
-#line 32
-        const i32 v1416 = a1396_0[v1415];
-#line 32
-        const i32 v1417 = u32(v1414) + u32(v1416);
-#line 32
-        a1412_0[v1413] = v1417;
+        a1412_0[v1413] = u32(v1414) + u32(v1416);
       };
 #line 32
       for_turns<1>(group, i64(128), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1419_0 = (i32*)(shared + 0);
+    __syncthreads(); i32* const a1419_0 = (i32*)(shared + 0);
     {
       const auto body = [&](i64 v1420, int turn) {
 #line 32
-        const i32 v1421 = a1412_0[v1420];
+        const i32 v1421 = a1412_0[v1420]; const i32 v1423 = a1412_0[i64(u64(v1420) + 64)];
 #line 32
-        const i64 v1422 = u64(v1420) + u64(i64(64));
-#line 32
-        const i32 v1423 = a1412_0[v1422];
-#line 32
-        const i32 v1424 = u32(v1421) + u32(v1423);
-#line 32
-        a1419_0[v1420] = v1424;
+        a1419_0[v1420] = u32(v1421) + u32(v1423);
       };
 #line 32
       for_turns<1>(group, i64(64), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1426_0 = (i32*)(shared + 256);
+    __syncthreads(); i32* const a1426_0 = (i32*)(shared + 256);
     {
       const auto body = [&](i64 v1427, int turn) {
 #line 32
-        const i32 v1428 = a1419_0[v1427];
+        const i32 v1428 = a1419_0[v1427]; const i32 v1430 = a1419_0[i64(u64(v1427) + 32)];
 #line 32
-        const i64 v1429 = u64(v1427) + u64(i64(32));
-#line 32
-        const i32 v1430 = a1419_0[v1429];
-#line 32
-        const i32 v1431 = u32(v1428) + u32(v1430);
-#line 32
-        a1426_0[v1427] = v1431;
+        a1426_0[v1427] = u32(v1428) + u32(v1430);
       };
 #line 32
       for_turns<1>(group, i64(32), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1433_0 = (i32*)(shared + 0);
+    __syncthreads(); i32* const a1433_0 = (i32*)(shared + 0);
     {
       const auto body = [&](i64 v1434, int turn) {
 #line 32
-        const i32 v1435 = a1426_0[v1434];
+        const i32 v1435 = a1426_0[v1434]; const i32 v1437 = a1426_0[i64(u64(v1434) + 16)];
 #line 32
-        const i64 v1436 = u64(v1434) + u64(i64(16));
-#line 32
-        const i32 v1437 = a1426_0[v1436];
-#line 32
-        const i32 v1438 = u32(v1435) + u32(v1437);
-#line 32
-        a1433_0[v1434] = v1438;
+        a1433_0[v1434] = u32(v1435) + u32(v1437);
       };
 #line 32
       for_turns<1>(group, i64(16), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1440_0 = (i32*)(shared + 64);
+    __syncthreads(); i32* const a1440_0 = (i32*)(shared + 64);
     {
       const auto body = [&](i64 v1441, int turn) {
 #line 32
-        const i32 v1442 = a1433_0[v1441];
+        const i32 v1442 = a1433_0[v1441]; const i32 v1444 = a1433_0[i64(u64(v1441) + 8)];
 #line 32
-        const i64 v1443 = u64(v1441) + u64(i64(8));
-#line 32
-        const i32 v1444 = a1433_0[v1443];
-#line 32
-        const i32 v1445 = u32(v1442) + u32(v1444);
-#line 32
-        a1440_0[v1441] = v1445;
+        a1440_0[v1441] = u32(v1442) + u32(v1444);
       };
 #line 32
       for_turns<1>(group, i64(8), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1447_0 = (i32*)(shared + 0);
+    __syncthreads(); i32* const a1447_0 = (i32*)(shared + 0);
     {
       const auto body = [&](i64 v1448, int turn) {
 #line 32
-        const i32 v1449 = a1440_0[v1448];
+        const i32 v1449 = a1440_0[v1448]; const i32 v1451 = a1440_0[i64(u64(v1448) + 4)];
 #line 32
-        const i64 v1450 = u64(v1448) + u64(i64(4));
-#line 32
-        const i32 v1451 = a1440_0[v1450];
-#line 32
-        const i32 v1452 = u32(v1449) + u32(v1451);
-#line 32
-        a1447_0[v1448] = v1452;
+        a1447_0[v1448] = u32(v1449) + u32(v1451);
       };
 #line 32
       for_turns<1>(group, i64(4), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1454_0 = (i32*)(shared + 16);
+    __syncthreads(); i32* const a1454_0 = (i32*)(shared + 16);
     {
       const auto body = [&](i64 v1455, int turn) {
 #line 32
-        const i32 v1456 = a1447_0[v1455];
+        const i32 v1456 = a1447_0[v1455]; const i32 v1458 = a1447_0[i64(u64(v1455) + 2)];
 #line 32
-        const i64 v1457 = u64(v1455) + u64(i64(2));
-#line 32
-        const i32 v1458 = a1447_0[v1457];
-#line 32
-        const i32 v1459 = u32(v1456) + u32(v1458);
-#line 32
-        a1454_0[v1455] = v1459;
+        a1454_0[v1455] = u32(v1456) + u32(v1458);
       };
 #line 32
       for_turns<1>(group, i64(2), body);
@@ -1328,15 +1235,9 @@ struct pieces_program {
     {
       const auto body = [&](i64 v1462, int turn) {
 #line 32
-        const i32 v1463 = a1454_0[v1462];
+        const i32 v1463 = a1454_0[v1462]; const i32 v1465 = a1454_0[i64(u64(v1462) + 1)];
 #line 32
-        const i64 v1464 = u64(v1462) + u64(i64(1));
-#line 32
-        const i32 v1465 = a1454_0[v1464];
-#line 32
-        const i32 v1466 = u32(v1463) + u32(v1465);
-#line 32
-        a1461_0[turn] = v1466;
+        a1461_0[turn] = u32(v1463) + u32(v1465);
       };
 #line 32
       for_turns<1>(group, i64(1), body);
@@ -1346,16 +1247,13 @@ struct pieces_program {
 #line 34
         const i32 v1469 = a1461_0[turn];
 #line 42
-        const i64 v1470 = u64(i) + u64(v1468);
-#line 42
-        a1392_0[v1470] = v1469;
+        a1392_0[i64(u64(i) + u64(v1468))] = v1469;
       };
 #line 34
       for_turns<1>(group, i64(1), body);
     }
   }
 };
-
 #line 42 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) sumByTrees_pieces_blocks(u64 w0, u64 w1, u64 w2, u64 x0) {
 #line 42
@@ -1369,55 +1267,25 @@ struct fold_program {
   struct In { i32 v1474; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  i32* a1471_0;
-  i32* a1472_0;
-  GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1471_0 = global<i32>(w0);
-    a1472_0 = global<i32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a1471_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  i64 own_row = 0, row_start = 0;
+  i32* a1471_0; i32* a1472_0;
+  GG_INLINE fold_program(u64 w0, u64 w1) { a1471_0 = global<i32>(w0); a1472_0 = global<i32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a1471_0, i64(0)); }
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v1474 = a1471_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v1474 = a1471_0[k]; return in; }
 #line 9
-    load_field<V, 1>(a1471_0 + k, in, &In::v1474);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a1471_0 + k, in, &In::v1474); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v1474}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 9
-    return {in.v1474};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 9
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
-#line 9
-    const i32 v1478 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v1478};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 9
-    const i32 v1481 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v1481};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 40
-    a1472_0[k] = x.m0;
-  }
-  GG_INLINE void store_empty(i64 k) const {
+  GG_INLINE void store(i64 k, const Value& x) const { a1472_0[k] = x.m0; }
 #line 40
-    a1472_0[k] = i32(0);
-  }
+  GG_INLINE void store_empty(i64 k) const { a1472_0[k] = i32(0); }
 };
-
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) sumByTrees_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 9
@@ -1430,18 +1298,14 @@ extern "C" __global__ void __launch_bounds__(512) sumByTrees_fold_blocks(u64 w0,
 namespace gg::kernel_sumByStrides {
 
 struct pieces_program {
-  i64 v1710;
-  i32* a1711_0;
-  i32* a1721_0;
+  i64 v1710; i32* a1711_0; i32* a1721_0;
   GG_INLINE pieces_program(u64 w0, u64 w1, u64 w2) {
-    v1710 = i64(w0);
-    a1711_0 = global<i32>(w1);
-    a1721_0 = global<i32>(w2);
+    v1710 = i64(w0); a1711_0 = global<i32>(w1); a1721_0 = global<i32>(w2);
   }
   template <class Group> GG_INLINE void piece(i64 i, const Group& group, u8* shared) const {
     i32 a1803_0[1];
 #line 52 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    const i64 v1723 = u64(i) * u64(i64(8192));
+    const i64 v1723 = u64(i) * 8192;
 #line 32
     i32* const a1724_0 = (i32*)(shared + 0);
     {
@@ -1449,233 +1313,117 @@ struct pieces_program {
 #line 53
         const i64 v1726 = u64(v1723) + u64(v1725);
         i32 v1741;
-        {
-          i64 v1727 = i64(0);
-          i32 v1728 = i32(0);
-          for (;;) {
-            {
+        i64 v1727 = i64(0);
+        i32 v1728 = i32(0);
+        for (;;) {
 #line 9
-              const bool v1729 = v1727 < i64(32);
+          if (!(v1727 < 32)) { v1741 = v1728; break; }
 #line 9
-              const bool v1730 = !v1729;
-#line 9
-              if (v1730) {
-                v1741 = v1728;
-#line 9
-                goto done1;
-              }
-#line 9
-              const i64 v1732 = u64(v1727) * u64(i64(256));
-#line 9
-              const i64 v1733 = u64(v1726) + u64(v1732);
+          const i64 v1733 = u64(v1726) + u64(v1727) * 256;
 #line 52
-              const bool v1734 = v1733 < v1710;
-              i32 v1738;
-              {
+          const bool v1734 = v1733 < v1710;
+          i32 v1738;
 #line 52
-                if (v1734) {
-#line 52
-                  const i32 v1735 = read_only(&a1711_0[v1733]);
-                  v1738 = v1735;
-#line 52
-                  goto done2;
-                }
-                v1738 = i32(0);
-#line 52
-                goto done2;
-              }
-              done2:;
+          if (v1734) { v1738 = read_only(&a1711_0[v1733]); }
+          else { v1738 = i32(0); }
 #line 9
-              const i32 v1739 = u32(v1728) + u32(v1738);
-#line 9
-              const i64 v1740 = u64(v1727) + u64(i64(1));
-              v1727 = v1740;
-              v1728 = v1739;
-#line 9
-              goto again3;
-            }
-            again3:;
-          }
+          v1728 = u32(v1728) + u32(v1738); v1727 = u64(v1727) + 1;
         }
-        done1:;
 #line 32
-        const i64 v1742 = u64(v1725) + u64(i64(128));
+        const i64 v1742 = u64(v1725) + 128;
 #line 53
         const i64 v1743 = u64(v1723) + u64(v1742);
         i32 v1758;
-        {
-          i64 v1744 = i64(0);
-          i32 v1745 = i32(0);
-          for (;;) {
-            {
+        i64 v1744 = i64(0);
+        i32 v1745 = i32(0);
+        for (;;) {
 #line 9
-              const bool v1746 = v1744 < i64(32);
+          if (!(v1744 < 32)) { v1758 = v1745; break; }
 #line 9
-              const bool v1747 = !v1746;
-#line 9
-              if (v1747) {
-                v1758 = v1745;
-#line 9
-                goto done4;
-              }
-#line 9
-              const i64 v1749 = u64(v1744) * u64(i64(256));
-#line 9
-              const i64 v1750 = u64(v1743) + u64(v1749);
+          const i64 v1750 = u64(v1743) + u64(v1744) * 256;
 #line 52
-              const bool v1751 = v1750 < v1710;
-              i32 v1755;
-              {
+          const bool v1751 = v1750 < v1710;
+          i32 v1755;
 #line 52
-                if (v1751) {
-#line 52
-                  const i32 v1752 = read_only(&a1711_0[v1750]);
-                  v1755 = v1752;
-#line 52
-                  goto done5;
-                }
-                v1755 = i32(0);
-#line 52
-                goto done5;
-              }
-              done5:;
+          if (v1751) { v1755 = read_only(&a1711_0[v1750]); }
+          else { v1755 = i32(0); }
 #line 9
-              const i32 v1756 = u32(v1745) + u32(v1755);
-#line 9
-              const i64 v1757 = u64(v1744) + u64(i64(1));
-              v1744 = v1757;
-              v1745 = v1756;
-#line 9
-              goto again6;
-            }
-            again6:;
-          }
+          v1745 = u32(v1745) + u32(v1755); v1744 = u64(v1744) + 1;
         }
-        done4:;
 #line 32
-        const i32 v1759 = u32(v1741) + u32(v1758);
-#line 32
-        a1724_0[v1725] = v1759;
+        a1724_0[v1725] = u32(v1741) + u32(v1758);
       };
 #line 32
       for_turns<1>(group, i64(128), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1761_0 = (i32*)(shared + 512);
+    __syncthreads(); i32* const a1761_0 = (i32*)(shared + 512);
     {
       const auto body = [&](i64 v1762, int turn) {
 #line 32
-        const i32 v1763 = a1724_0[v1762];
+        const i32 v1763 = a1724_0[v1762]; const i32 v1765 = a1724_0[i64(u64(v1762) + 64)];
 #line 32
-        const i64 v1764 = u64(v1762) + u64(i64(64));
-#line 32
-        const i32 v1765 = a1724_0[v1764];
-#line 32
-        const i32 v1766 = u32(v1763) + u32(v1765);
-#line 32
-        a1761_0[v1762] = v1766;
+        a1761_0[v1762] = u32(v1763) + u32(v1765);
       };
 #line 32
       for_turns<1>(group, i64(64), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1768_0 = (i32*)(shared + 0);
+    __syncthreads(); i32* const a1768_0 = (i32*)(shared + 0);
     {
       const auto body = [&](i64 v1769, int turn) {
 #line 32
-        const i32 v1770 = a1761_0[v1769];
+        const i32 v1770 = a1761_0[v1769]; const i32 v1772 = a1761_0[i64(u64(v1769) + 32)];
 #line 32
-        const i64 v1771 = u64(v1769) + u64(i64(32));
-#line 32
-        const i32 v1772 = a1761_0[v1771];
-#line 32
-        const i32 v1773 = u32(v1770) + u32(v1772);
-#line 32
-        a1768_0[v1769] = v1773;
+        a1768_0[v1769] = u32(v1770) + u32(v1772);
       };
 #line 32
       for_turns<1>(group, i64(32), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1775_0 = (i32*)(shared + 128);
+    __syncthreads(); i32* const a1775_0 = (i32*)(shared + 128);
     {
       const auto body = [&](i64 v1776, int turn) {
 #line 32
-        const i32 v1777 = a1768_0[v1776];
+        const i32 v1777 = a1768_0[v1776]; const i32 v1779 = a1768_0[i64(u64(v1776) + 16)];
 #line 32
-        const i64 v1778 = u64(v1776) + u64(i64(16));
-#line 32
-        const i32 v1779 = a1768_0[v1778];
-#line 32
-        const i32 v1780 = u32(v1777) + u32(v1779);
-#line 32
-        a1775_0[v1776] = v1780;
+        a1775_0[v1776] = u32(v1777) + u32(v1779);
       };
 #line 32
       for_turns<1>(group, i64(16), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1782_0 = (i32*)(shared + 0);
+    __syncthreads(); i32* const a1782_0 = (i32*)(shared + 0);
     {
       const auto body = [&](i64 v1783, int turn) {
 #line 32
-        const i32 v1784 = a1775_0[v1783];
+        const i32 v1784 = a1775_0[v1783]; const i32 v1786 = a1775_0[i64(u64(v1783) + 8)];
 #line 32
-        const i64 v1785 = u64(v1783) + u64(i64(8));
-#line 32
-        const i32 v1786 = a1775_0[v1785];
-#line 32
-        const i32 v1787 = u32(v1784) + u32(v1786);
-#line 32
-        a1782_0[v1783] = v1787;
+        a1782_0[v1783] = u32(v1784) + u32(v1786);
       };
 #line 32
       for_turns<1>(group, i64(8), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1789_0 = (i32*)(shared + 32);
+    __syncthreads(); i32* const a1789_0 = (i32*)(shared + 32);
     {
       const auto body = [&](i64 v1790, int turn) {
 #line 32
-        const i32 v1791 = a1782_0[v1790];
+        const i32 v1791 = a1782_0[v1790]; const i32 v1793 = a1782_0[i64(u64(v1790) + 4)];
 #line 32
-        const i64 v1792 = u64(v1790) + u64(i64(4));
-#line 32
-        const i32 v1793 = a1782_0[v1792];
-#line 32
-        const i32 v1794 = u32(v1791) + u32(v1793);
-#line 32
-        a1789_0[v1790] = v1794;
+        a1789_0[v1790] = u32(v1791) + u32(v1793);
       };
 #line 32
       for_turns<1>(group, i64(4), body);
     }
 #line 32
-    __syncthreads();
-#line 32
-    i32* const a1796_0 = (i32*)(shared + 0);
+    __syncthreads(); i32* const a1796_0 = (i32*)(shared + 0);
     {
       const auto body = [&](i64 v1797, int turn) {
 #line 32
-        const i32 v1798 = a1789_0[v1797];
+        const i32 v1798 = a1789_0[v1797]; const i32 v1800 = a1789_0[i64(u64(v1797) + 2)];
 #line 32
-        const i64 v1799 = u64(v1797) + u64(i64(2));
-#line 32
-        const i32 v1800 = a1789_0[v1799];
-#line 32
-        const i32 v1801 = u32(v1798) + u32(v1800);
-#line 32
-        a1796_0[v1797] = v1801;
+        a1796_0[v1797] = u32(v1798) + u32(v1800);
       };
 #line 32
       for_turns<1>(group, i64(2), body);
@@ -1685,15 +1433,9 @@ struct pieces_program {
     {
       const auto body = [&](i64 v1804, int turn) {
 #line 32
-        const i32 v1805 = a1796_0[v1804];
+        const i32 v1805 = a1796_0[v1804]; const i32 v1807 = a1796_0[i64(u64(v1804) + 1)];
 #line 32
-        const i64 v1806 = u64(v1804) + u64(i64(1));
-#line 32
-        const i32 v1807 = a1796_0[v1806];
-#line 32
-        const i32 v1808 = u32(v1805) + u32(v1807);
-#line 32
-        a1803_0[turn] = v1808;
+        a1803_0[turn] = u32(v1805) + u32(v1807);
       };
 #line 32
       for_turns<1>(group, i64(1), body);
@@ -1703,16 +1445,13 @@ struct pieces_program {
 #line 34
         const i32 v1811 = a1803_0[turn];
 #line 52
-        const i64 v1812 = u64(i) + u64(v1810);
-#line 52
-        a1721_0[v1812] = v1811;
+        a1721_0[i64(u64(i) + u64(v1810))] = v1811;
       };
 #line 34
       for_turns<1>(group, i64(1), body);
     }
   }
 };
-
 #line 52 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(128) sumByStrides_pieces_blocks(u64 w0, u64 w1, u64 w2, u64 x0) {
 #line 52
@@ -1726,55 +1465,25 @@ struct fold_program {
   struct In { i32 v1816; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  i32* a1813_0;
-  i32* a1814_0;
-  GG_INLINE fold_program(u64 w0, u64 w1) {
-    a1813_0 = global<i32>(w0);
-    a1814_0 = global<i32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a1813_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  i64 own_row = 0, row_start = 0;
+  i32* a1813_0; i32* a1814_0;
+  GG_INLINE fold_program(u64 w0, u64 w1) { a1813_0 = global<i32>(w0); a1814_0 = global<i32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a1813_0, i64(0)); }
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v1816 = a1813_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v1816 = a1813_0[k]; return in; }
 #line 9
-    load_field<V, 1>(a1813_0 + k, in, &In::v1816);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a1813_0 + k, in, &In::v1816); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v1816}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 9
-    return {in.v1816};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 9
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
-#line 9
-    const i32 v1820 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v1820};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 9
-    const i32 v1823 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v1823};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 49
-    a1814_0[k] = x.m0;
-  }
-  GG_INLINE void store_empty(i64 k) const {
+  GG_INLINE void store(i64 k, const Value& x) const { a1814_0[k] = x.m0; }
 #line 49
-    a1814_0[k] = i32(0);
-  }
+  GG_INLINE void store_empty(i64 k) const { a1814_0[k] = i32(0); }
 };
-
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) sumByStrides_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 9
@@ -1793,55 +1502,25 @@ struct fold_program {
   struct In { i32 v114; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  i32* a111_0;
-  i32* a112_0;
-  GG_INLINE fold_program(u64 w0, u64 w1) {
-    a111_0 = global<i32>(w0);
-    a112_0 = global<i32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a111_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  i64 own_row = 0, row_start = 0;
+  i32* a111_0; i32* a112_0;
+  GG_INLINE fold_program(u64 w0, u64 w1) { a111_0 = global<i32>(w0); a112_0 = global<i32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a111_0, i64(0)); }
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
-    in.v114 = a111_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v114 = a111_0[k]; return in; }
 #line 9
-    load_field<V, 1>(a111_0 + k, in, &In::v114);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a111_0 + k, in, &In::v114); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v114}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 9
-    return {in.v114};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 9
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
-#line 9
-    const i32 v118 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v118};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 9
-    const i32 v121 = u32(x.m0) + u32(y.m0);
-#line 9
-    return {v121};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {i32(u32(x.m0) + u32(y.m0))}; }
 #line 58
-    a112_0[k] = x.m0;
-  }
-  GG_INLINE void store_empty(i64 k) const {
+  GG_INLINE void store(i64 k, const Value& x) const { a112_0[k] = x.m0; }
 #line 58
-    a112_0[k] = i32(0);
-  }
+  GG_INLINE void store_empty(i64 k) const { a112_0[k] = i32(0); }
 };
-
 #line 9 "/_/github.com/gpugen/gpugen/example/blocks/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) sumByFold_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 9

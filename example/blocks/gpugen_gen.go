@@ -81,76 +81,32 @@ func gpugenCPUSumByThreads(c *abi.Call, p abi.NoScalars) {
 	temp := abi.Make[int32](c, int(v2))
 	// kernels.go:17
 	c.Share(v2, 1014, true, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		tempPart := temp[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
-			v3 := i * 4096
+		v3 := max(hi-lo, 0)
+		tempPart := abi.Cut(temp, lo, v3)
+		for i := range v3 {
+			v4 := (lo + i) * 4096
 			total := int32(0)
 			for j := int64(0); j < 4096; j++ {
-				v4 := j + v3
-				v5 := int32(0)
-				if v4 < xsLen {
-					v5 = xs[v4]
+				v5 := j + v4
+				v6 := int32(0)
+				if v5 < xsLen {
+					v6 = xs[v5]
 				}
-				total += v5
+				total += v6
 			}
 			tempPart[i] = total
 		}
 	})
 	temp2 := abi.Make[int32](c, 1)
-	v6 := max(int64(uint64(v2)/65536), 2048)
-	v7 := max(v2-1, 0)/v6 + 1
-	v8 := v7 > 1
-	temp3 := abi.Make[int32](c, int(abi.Select(v8, v7, 0)))
 	// kernels.go:9
-	c.Share(v7, min(v2, v6)*6, false, func(lo, hi int64) {
-		v9 := v2 > 0
-		for i := lo; i < hi; i++ {
-			v10 := v6 * i
-			v11 := v10 + min(v6, v2-v10)
-			if v9 {
-				j, acc := v10, int32(0)
-				for j < v11 {
-					abi.LeaveIf(v10 < j && c.Stopped())
-					v12 := min(v11-j, 2048)
-					v13 := j + v12
-					v14 := v13 - 1
-					first := j + 1
-					n := abi.Select(first < v14, (v14-first-1)|1, 0)
-					tempPart, tempPart2 := abi.Cut(temp, first, n), abi.Cut(temp, first+1, n)
-					acc2 := temp[j]
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
-					}
-					v15 := acc2
-					if (v12-1)&1 == 1 {
-						v15 = acc2 + temp[v14]
-					}
-					j, acc = v13, abi.Select(v10 == j, v15, acc+v15)
-				}
-				if v8 {
-					temp3[i] = acc
-				} else {
-					temp2[0] = acc
-				}
-			} else {
-				temp2[0] = 0
-			}
+	abi.Fold(c, abi.Rows{Count: 1, Len: v2, Run: 2048, Cost: 6}, func(row, from, count int64) int32 {
+		tempPart := abi.Cut(temp, from, count)
+		acc := int32(0)
+		for i := range count {
+			acc += tempPart[i]
 		}
-	})
-	if v8 {
-		// kernels.go:9
-		c.Share(1, min(v7, 1073741824)*6, false, func(lo, hi int64) {
-			for i := int64(1); i < v7; i += i {
-				v16 := i + i
-				for j := i; j < v7; j += v16 {
-					v17 := j - i
-					temp3[v17] = temp3[v17] + temp3[j]
-				}
-			}
-			temp2[0] = temp3[0]
-		})
-	}
+		return acc
+	}, func(a, b int32) int32 { return a + b }, func(row int64, total int32) { temp2[row] = total }, func(row int64) { temp2[row] = 0 })
 	x := temp2[0]
 	result := abi.ResultSlice[int32](c, 0, 1, 1)
 	result[0] = x
@@ -231,48 +187,50 @@ func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 	temp := abi.Make[int32](c, int(v2))
 	// kernels.go:42
 	c.Share(v2, 10125, true, func(lo, hi int64) {
-		for i := lo; i < hi; i++ {
+		v3 := max(hi-lo, 0)
+		for i := int64(0); i < v3; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			v3 := i * 512
-			v4 := v3 + 256
+			v4 := lo + i
+			v5 := v4 * 512
+			v6 := v5 + 256
 			xs2 := make([]int32, 256)
 			xs2Part := xs2[:256]
-			for j := int64(0); j < 256; j++ {
-				v5 := v3 + j
-				v6 := int32(0)
-				if v5 < xsLen {
-					v6 = xs[v5]
-				}
-				v7 := v4 + j
+			for j := range int64(256) {
+				v7 := v5 + j
 				v8 := int32(0)
 				if v7 < xsLen {
 					v8 = xs[v7]
 				}
-				xs2Part[j] = v6 + v8
+				v9 := v6 + j
+				v10 := int32(0)
+				if v9 < xsLen {
+					v10 = xs[v9]
+				}
+				xs2Part[j] = v8 + v10
 			}
 			xs3 := make([]int32, 128)
 			xs2Part2, xs2Part3, xs3Part := abi.Cut(xs2, 0, 128), abi.Cut(xs2, 128, 128), abi.Cut(xs3, 0, 128)
-			for j := int64(0); j < 128; j++ {
+			for j := range int64(128) {
 				xs3Part[j] = xs2Part2[j] + xs2Part3[j]
 			}
 			xs4 := make([]int32, 64)
 			xs3Part2, xs3Part3, xs4Part := abi.Cut(xs3, 0, 64), abi.Cut(xs3, 64, 64), abi.Cut(xs4, 0, 64)
-			for j := int64(0); j < 64; j++ {
+			for j := range int64(64) {
 				xs4Part[j] = xs3Part2[j] + xs3Part3[j]
 			}
 			xs5 := make([]int32, 32)
 			xs4Part2, xs4Part3, xs5Part := abi.Cut(xs4, 0, 32), abi.Cut(xs4, 32, 32), abi.Cut(xs5, 0, 32)
-			for j := int64(0); j < 32; j++ {
+			for j := range int64(32) {
 				xs5Part[j] = xs4Part2[j] + xs4Part3[j]
 			}
 			xs6 := make([]int32, 16)
 			xs5Part2, xs5Part3, xs6Part := abi.Cut(xs5, 0, 16), abi.Cut(xs5, 16, 16), abi.Cut(xs6, 0, 16)
-			for j := int64(0); j < 16; j++ {
+			for j := range int64(16) {
 				xs6Part[j] = xs5Part2[j] + xs5Part3[j]
 			}
 			xs7 := make([]int32, 8)
 			xs6Part2, xs6Part3, xs7Part := abi.Cut(xs6, 0, 8), abi.Cut(xs6, 8, 8), abi.Cut(xs7, 0, 8)
-			for j := int64(0); j < 8; j++ {
+			for j := range int64(8) {
 				xs7Part[j] = xs6Part2[j] + xs6Part3[j]
 			}
 			xs8 := make([]int32, 4)
@@ -288,64 +246,20 @@ func gpugenCPUSumByTrees(c *abi.Call, p abi.NoScalars) {
 				xs10[j] = xs9[j] + xs9[j+1]
 			}
 			for j := int64(0); j < 1; j++ {
-				temp[i+j] = xs10[j]
+				temp[v4+j] = xs10[j]
 			}
 		}
 	})
 	temp2 := abi.Make[int32](c, 1)
-	v9 := max(int64(uint64(v2)/65536), 2048)
-	v10 := max(v2-1, 0)/v9 + 1
-	v11 := v10 > 1
-	temp3 := abi.Make[int32](c, int(abi.Select(v11, v10, 0)))
 	// kernels.go:9
-	c.Share(v10, min(min(v2, v9), 1073741824)*6, false, func(lo, hi int64) {
-		v12 := v2 > 0
-		for i := lo; i < hi; i++ {
-			v13 := v9 * i
-			v14 := v13 + min(v9, v2-v13)
-			if v12 {
-				j, acc := v13, int32(0)
-				for j < v14 {
-					abi.LeaveIf(v13 < j && c.Stopped())
-					v15 := min(v14-j, 2048)
-					v16 := j + v15
-					v17 := v16 - 1
-					first := j + 1
-					n := abi.Select(first < v17, (v17-first-1)|1, 0)
-					tempPart, tempPart2 := abi.Cut(temp, first, n), abi.Cut(temp, first+1, n)
-					acc2 := temp[j]
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
-					}
-					v18 := acc2
-					if (v15-1)&1 == 1 {
-						v18 = acc2 + temp[v17]
-					}
-					j, acc = v16, abi.Select(v13 == j, v18, acc+v18)
-				}
-				if v11 {
-					temp3[i] = acc
-				} else {
-					temp2[0] = acc
-				}
-			} else {
-				temp2[0] = 0
-			}
+	abi.Fold(c, abi.Rows{Count: 1, Len: v2, Run: 2048, Cost: 6}, func(row, from, count int64) int32 {
+		tempPart := abi.Cut(temp, from, count)
+		acc := int32(0)
+		for i := range count {
+			acc += tempPart[i]
 		}
-	})
-	if v11 {
-		// kernels.go:9
-		c.Share(1, min(v10, 1073741824)*6, false, func(lo, hi int64) {
-			for i := int64(1); i < v10; i += i {
-				v19 := i + i
-				for j := i; j < v10; j += v19 {
-					v20 := j - i
-					temp3[v20] = temp3[v20] + temp3[j]
-				}
-			}
-			temp2[0] = temp3[0]
-		})
-	}
+		return acc
+	}, func(a, b int32) int32 { return a + b }, func(row int64, total int32) { temp2[row] = total }, func(row int64) { temp2[row] = 0 })
 	x := temp2[0]
 	result := abi.ResultSlice[int32](c, 0, 1, 1)
 	result[0] = x
@@ -427,52 +341,54 @@ func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 	temp := abi.Make[int32](c, int(v2))
 	// kernels.go:52
 	c.Share(v2, 11129, true, func(lo, hi int64) {
-		for i := lo; i < hi; i++ {
+		v3 := max(hi-lo, 0)
+		for i := int64(0); i < v3; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			v3 := i * 8192
+			v4 := lo + i
+			v5 := v4 * 8192
 			xs2 := make([]int32, 128)
 			xs2Part := xs2[:128]
-			for j := int64(0); j < 128; j++ {
-				v4 := v3 + j
+			for j := range int64(128) {
+				v6 := v5 + j
 				acc := int32(0)
 				for k := int64(0); k < 32; k++ {
-					v5 := v4 + k*256
-					v6 := int32(0)
-					if v5 < xsLen {
-						v6 = xs[v5]
+					v7 := v6 + k*256
+					v8 := int32(0)
+					if v7 < xsLen {
+						v8 = xs[v7]
 					}
-					acc += v6
+					acc += v8
 				}
-				v7 := v3 + (j + 128)
+				v9 := v5 + (j + 128)
 				acc2 := int32(0)
 				for k := int64(0); k < 32; k++ {
-					v8 := v7 + k*256
-					v9 := int32(0)
-					if v8 < xsLen {
-						v9 = xs[v8]
+					v10 := v9 + k*256
+					v11 := int32(0)
+					if v10 < xsLen {
+						v11 = xs[v10]
 					}
-					acc2 += v9
+					acc2 += v11
 				}
 				xs2Part[j] = acc + acc2
 			}
 			xs3 := make([]int32, 64)
 			xs2Part2, xs2Part3, xs3Part := abi.Cut(xs2, 0, 64), abi.Cut(xs2, 64, 64), abi.Cut(xs3, 0, 64)
-			for j := int64(0); j < 64; j++ {
+			for j := range int64(64) {
 				xs3Part[j] = xs2Part2[j] + xs2Part3[j]
 			}
 			xs4 := make([]int32, 32)
 			xs3Part2, xs3Part3, xs4Part := abi.Cut(xs3, 0, 32), abi.Cut(xs3, 32, 32), abi.Cut(xs4, 0, 32)
-			for j := int64(0); j < 32; j++ {
+			for j := range int64(32) {
 				xs4Part[j] = xs3Part2[j] + xs3Part3[j]
 			}
 			xs5 := make([]int32, 16)
 			xs4Part2, xs4Part3, xs5Part := abi.Cut(xs4, 0, 16), abi.Cut(xs4, 16, 16), abi.Cut(xs5, 0, 16)
-			for j := int64(0); j < 16; j++ {
+			for j := range int64(16) {
 				xs5Part[j] = xs4Part2[j] + xs4Part3[j]
 			}
 			xs6 := make([]int32, 8)
 			xs5Part2, xs5Part3, xs6Part := abi.Cut(xs5, 0, 8), abi.Cut(xs5, 8, 8), abi.Cut(xs6, 0, 8)
-			for j := int64(0); j < 8; j++ {
+			for j := range int64(8) {
 				xs6Part[j] = xs5Part2[j] + xs5Part3[j]
 			}
 			xs7 := make([]int32, 4)
@@ -488,64 +404,20 @@ func gpugenCPUSumByStrides(c *abi.Call, p abi.NoScalars) {
 				xs9[j] = xs8[j] + xs8[j+1]
 			}
 			for j := int64(0); j < 1; j++ {
-				temp[i+j] = xs9[j]
+				temp[v4+j] = xs9[j]
 			}
 		}
 	})
 	temp2 := abi.Make[int32](c, 1)
-	v10 := max(int64(uint64(v2)/65536), 2048)
-	v11 := max(v2-1, 0)/v10 + 1
-	v12 := v11 > 1
-	temp3 := abi.Make[int32](c, int(abi.Select(v12, v11, 0)))
 	// kernels.go:9
-	c.Share(v11, min(v2, v10)*6, false, func(lo, hi int64) {
-		v13 := v2 > 0
-		for i := lo; i < hi; i++ {
-			v14 := v10 * i
-			v15 := v14 + min(v10, v2-v14)
-			if v13 {
-				j, acc := v14, int32(0)
-				for j < v15 {
-					abi.LeaveIf(v14 < j && c.Stopped())
-					v16 := min(v15-j, 2048)
-					v17 := j + v16
-					v18 := v17 - 1
-					first := j + 1
-					n := abi.Select(first < v18, (v18-first-1)|1, 0)
-					tempPart, tempPart2 := abi.Cut(temp, first, n), abi.Cut(temp, first+1, n)
-					acc2 := temp[j]
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						acc2 = acc2 + tempPart[k-first] + tempPart2[k-first]
-					}
-					v19 := acc2
-					if (v16-1)&1 == 1 {
-						v19 = acc2 + temp[v18]
-					}
-					j, acc = v17, abi.Select(v14 == j, v19, acc+v19)
-				}
-				if v12 {
-					temp3[i] = acc
-				} else {
-					temp2[0] = acc
-				}
-			} else {
-				temp2[0] = 0
-			}
+	abi.Fold(c, abi.Rows{Count: 1, Len: v2, Run: 2048, Cost: 6}, func(row, from, count int64) int32 {
+		tempPart := abi.Cut(temp, from, count)
+		acc := int32(0)
+		for i := range count {
+			acc += tempPart[i]
 		}
-	})
-	if v12 {
-		// kernels.go:9
-		c.Share(1, min(v11, 1073741824)*6, false, func(lo, hi int64) {
-			for i := int64(1); i < v11; i += i {
-				v20 := i + i
-				for j := i; j < v11; j += v20 {
-					v21 := j - i
-					temp3[v21] = temp3[v21] + temp3[j]
-				}
-			}
-			temp2[0] = temp3[0]
-		})
-	}
+		return acc
+	}, func(a, b int32) int32 { return a + b }, func(row int64, total int32) { temp2[row] = total }, func(row int64) { temp2[row] = 0 })
 	x := temp2[0]
 	result := abi.ResultSlice[int32](c, 0, 1, 1)
 	result[0] = x
@@ -610,59 +482,15 @@ func gpugenGPUSumByFold(c *abi.Call, p abi.NoScalars) {
 func gpugenCPUSumByFold(c *abi.Call, p abi.NoScalars) {
 	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[int32](c, 0)
 	temp := abi.Make[int32](c, 1)
-	v1 := max(int64(uint64(xsLen)/65536), 2048)
-	v2 := max(xsLen-1, 0)/v1 + 1
-	v3 := v2 > 1
-	temp2 := abi.Make[int32](c, int(abi.Select(v3, v2, 0)))
 	// kernels.go:9
-	c.Share(v2, min(min(xsLen, v1), 1073741824)*6, false, func(lo, hi int64) {
-		v4 := xsLen > 0
-		for i := lo; i < hi; i++ {
-			v5 := v1 * i
-			v6 := v5 + min(v1, xsLen-v5)
-			if v4 {
-				j, acc := v5, int32(0)
-				for j < v6 {
-					abi.LeaveIf(v5 < j && c.Stopped())
-					v7 := min(v6-j, 2048)
-					v8 := j + v7
-					v9 := v8 - 1
-					first := j + 1
-					n := abi.Select(first < v9, (v9-first-1)|1, 0)
-					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
-					acc2 := xs[j]
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						acc2 = acc2 + xsPart[k-first] + xsPart2[k-first]
-					}
-					v10 := acc2
-					if (v7-1)&1 == 1 {
-						v10 = acc2 + xs[v9]
-					}
-					j, acc = v8, abi.Select(v5 == j, v10, acc+v10)
-				}
-				if v3 {
-					temp2[i] = acc
-				} else {
-					temp[0] = acc
-				}
-			} else {
-				temp[0] = 0
-			}
+	abi.Fold(c, abi.Rows{Count: 1, Len: xsLen, Run: 2048, Cost: 6}, func(row, from, count int64) int32 {
+		xsPart := abi.Cut(xs, from, count)
+		acc := int32(0)
+		for i := range count {
+			acc += xsPart[i]
 		}
-	})
-	if v3 {
-		// kernels.go:9
-		c.Share(1, min(v2, 1073741824)*6, false, func(lo, hi int64) {
-			for i := int64(1); i < v2; i += i {
-				v11 := i + i
-				for j := i; j < v2; j += v11 {
-					v12 := j - i
-					temp2[v12] = temp2[v12] + temp2[j]
-				}
-			}
-			temp[0] = temp2[0]
-		})
-	}
+		return acc
+	}, func(a, b int32) int32 { return a + b }, func(row int64, total int32) { temp[row] = total }, func(row int64) { temp[row] = 0 })
 	x := temp[0]
 	result := abi.ResultSlice[int32](c, 0, 1, 1)
 	result[0] = x

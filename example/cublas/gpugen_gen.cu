@@ -65,6 +65,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -92,6 +96,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -115,14 +134,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -218,7 +263,60 @@ GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part runs.cuh needs prelude.cuh
+// Thread layer: runs of up to V neighbouring elements that start at k.
+//
+// count is how many of them exist; it may be negative, or more than V. packed says that k is a
+// multiple of V and that the program allows packs. It changes the instructions, never the grouping.
+
+namespace gg {
+
+template <int V, class P>
+GG_INLINE void fetch_run(const P& p, i64 k, int count, bool packed, typename P::In* in) {
+  if (V > 1 && packed && count >= V) {
+    p.template fetch_pack<V>(k, in);
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < V; i++) {
+    if (i < count) in[i] = p.fetch(k + i);
+  }
+}
+
+template <int V, class P>
+GG_INLINE void store_run(const P& p, i64 k, int count, bool packed, const typename P::Value* values) {
+  if (V > 1 && packed && count >= V) {
+    p.template store_pack<V>(k, values);
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < V; i++) {
+    if (i < count) p.store(k + i, values[i]);
+  }
+}
+
+// fold_run adds a fetched run on the right of total. With fresh, total holds nothing yet.
+template <int V, class P>
+GG_INLINE void fold_run(const P& p, i64 k, int count, const typename P::In* in, bool fresh,
+                        typename P::Value& total) {
+#pragma unroll
+  for (int i = 0; i < V; i++) {
+    if (i >= count) break;
+    const typename P::Item item = p.apply(k + i, in[i]);
+    total = i == 0 && fresh ? p.lift(item) : p.step(total, item);
+  }
+}
+
+// Combiner is a program's operator as a function object.
+template <class P> struct Combiner {
+  typedef typename P::Value Value;
+  const P& p;
+  GG_INLINE Value operator()(const Value& left, const Value& right) const { return p.combine(left, right); }
+};
+
+}  // namespace gg
+
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -226,12 +324,19 @@ GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -261,8 +366,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -273,11 +377,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -352,146 +462,93 @@ struct map_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { u8 v376; };
+  struct In { u8 v378; };
   struct Out { f32 stored0_0; };
-  u8* a362_0;
-  f32* a374_0;
-  GG_INLINE map_program(u64 w0, u64 w1) {
-    a362_0 = global<u8>(w0);
-    a374_0 = global<f32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a362_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  u8* a364_0; f32* a376_0;
+  GG_INLINE map_program(u64 w0, u64 w1) { a364_0 = global<u8>(w0); a376_0 = global<f32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a364_0, i64(0)); }
 #line 15 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
-    in.v376 = a362_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v378 = a364_0[k]; return in; }
 #line 15
-    load_field<V, 1>(a362_0 + k, in, &In::v376);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a364_0 + k, in, &In::v378); }
 #line 15
-    const f32 v377 = f32(in.v376);
-#line 15
-    const f32 v378 = v377 / 128.0f;
-#line 15
-    const f32 v379 = v378 - 1.0f;
+  GG_INLINE Item apply(i64 k, const In& in) const { return {f32(in.v378) / 128.0f - 1.0f}; }
+  GG_INLINE bool packs() const { return starts_pack(a376_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 16
-    return {v379};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a374_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 16
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 16
-    a374_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a376_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 16
-    save_field<V, 1>(a374_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a376_0 + k, out, &Out::stored0_0);
   }
 };
-
 #line 16 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) layer_map_map(u64 w0, u64 w1, u64 x0, u64 x1) {
 #line 16
-  gg::map<32, 4, 1, false>(map_program{w0, w1}, x0, x1);
+  gg::map<32, 4, 1, gg::Unpacked::rarely>(map_program{w0, w1}, x0, x1);
 }
 
 struct map2_program {
   struct T0 { f32 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { f32 v395; f32 v396; };
+  struct In { f32 v397; f32 v398; };
   struct Out { f32 stored0_0; };
-  f32* a383_0;
-  i64 v385;
-  f32* a367_0;
-  f32* a387_0;
-  Divisor by385;
+  f32* a385_0; i64 v387; f32* a369_0; f32* a389_0; Divisor by387;
   GG_INLINE map2_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    a383_0 = global<f32>(w0);
-    v385 = i64(w1);
-    a367_0 = global<f32>(w2);
-    a387_0 = global<f32>(w3);
-    by385 = {w1, w4, u32(w5)};
+    a385_0 = global<f32>(w0); v387 = i64(w1); a369_0 = global<f32>(w2); a389_0 = global<f32>(w3);
+    by387 = {w1, w4, u32(w5)};
   }
   GG_INLINE bool contiguous() const {
-    return starts_pack(a383_0, i64(0)) && v385 % 4 == 0 && starts_pack(a367_0, i64(0));
+    return starts_pack(a385_0, i64(0)) && v387 % 4 == 0 && starts_pack(a369_0, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
 #line 16 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
-    const i64 v394 = by385.remainder(k);
+    const i64 v396 = by387.remainder(k);
     In in{};
 #line 16
-    in.v395 = a383_0[k];
+    in.v397 = a385_0[k];
 #line 17
-    in.v396 = a367_0[v394];
+    in.v398 = a369_0[v396];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 16
-    load_field<V, 1>(a383_0 + k, in, &In::v395);
+    load_field<V, 1>(a385_0 + k, in, &In::v397);
     constexpr int W = lesser(V, 4);
 #pragma unroll
     for (int at = 0; at < V; at += W, k += W) {
 #line 16
-      const i64 v394 = by385.remainder(k);
+      const i64 v396 = by387.remainder(k);
 #line 17
-      load_field<W, 1>(a367_0 + v394, in + at, &In::v396);
+      load_field<W, 1>(a369_0 + v396, in + at, &In::v398);
     }
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 16
-    const i64 v394 = by385.remainder(k);
+    const i64 v396 = by387.remainder(k);
 #line 17
-    const f32 v397 = in.v395 + in.v396;
-#line 17
-    const f32 v398 = float_max(v397, 0.0f);
+    return {float_max(in.v397 + in.v398, 0.0f)};
+  }
+  GG_INLINE bool packs() const { return starts_pack(a389_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 16
-    return {v398};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a387_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 16
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 16
-    a387_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a389_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 16
-    save_field<V, 1>(a387_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a389_0 + k, out, &Out::stored0_0);
   }
 };
-
 #line 16 "/_/github.com/gpugen/gpugen/example/cublas/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) layer_map2_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 x0, u64 x1) {
 #line 16
-  gg::map<32, 4, 1, true>(map2_program{w0, w1, w2, w3, w4, w5}, x0, x1);
+  gg::map<32, 4, 1, gg::Unpacked::all>(map2_program{w0, w1, w2, w3, w4, w5}, x0, x1);
 }
 
 }

@@ -101,38 +101,29 @@ func gpugenCPULayer(c *abi.Call, p abi.NoScalars) {
 	temp := abi.Make[float32](c, int(v1))
 	// kernels.go:16
 	c.Share(v1, 17, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		pixelsPart, tempPart := pixels[:n], temp[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v2 := max(hi-lo, 0)
+		pixelsPart, tempPart := abi.Cut(pixels, lo, v2), abi.Cut(temp, lo, v2)
+		for i := range v2 {
 			tempPart[i] = float32(pixelsPart[i])/128 - 1
 		}
 	})
 	abi.LeaveIf(c.Failed())
-	v2 := multiply(abi.PullOf[arr.Ix2, float32](temp, int(pixelsRows), int(pixelsCols)), abi.PullOf[arr.Ix2, float32](weights, int(pixelsCols), int(weightsCols)))
-	v3 := abi.DataOf[float32](c, v2)
-	v4 := int64(arr.Axis(v2.Shape(), 0))
-	v5 := int64(arr.Axis(v2.Shape(), 1))
-	v6 := v4 * v5
-	abi.Check(v6 <= 0 || v5-1 < weightsCols, 1, weightsCols, weightsCols)
-	c.ExpectSlice(0, int(v4), int(v5))
-	result := abi.ResultSlice[float32](c, 0, int(v6), 1)
+	v3 := multiply(abi.PullOf[arr.Ix2, float32](temp, int(pixelsRows), int(pixelsCols)), abi.PullOf[arr.Ix2, float32](weights, int(pixelsCols), int(weightsCols)))
+	v4 := abi.DataOf[float32](c, v3)
+	v5 := int64(arr.Axis(v3.Shape(), 0))
+	v6 := int64(arr.Axis(v3.Shape(), 1))
+	v7 := v5 * v6
+	abi.Check(v7 <= 0 || v6-1 < weightsCols, 1, weightsCols, weightsCols)
+	c.ExpectSlice(0, int(v5), int(v6))
+	result := abi.ResultSlice[float32](c, 0, int(v7), 1)
 	// kernels.go:16
-	c.Share(v6, 7, false, func(lo, hi int64) {
-		v7 := max(v5, 1)
-		i := lo
-		for i < hi {
-			v8 := i / v7
-			v9 := i + min(v7-(i-v7*v8), hi-i)
-			v10 := v5 * v8
-			n := abi.Select(i < v9, v9-i, 0)
-			v3Part, biasPart, resultPart := abi.Cut(v3, i, n), abi.Cut(bias, i-v10, n), abi.Cut(result, i, n)
-			for j := i; uint64(j-i) < uint64(n); j++ {
-				resultPart[j-i] = max(v3Part[j-i]+biasPart[j-i], 0)
-			}
-			i = v9
+	abi.Walk(c, abi.Lines{Len: v7, Width: v6, Cost: 7}, func(first, line, column, count int64) {
+		v4Part, biasPart, resultPart := abi.Cut(v4, first, count), abi.Cut(bias, column, count), abi.Cut(result, first, count)
+		for i := range count {
+			resultPart[i] = max(v4Part[i]+biasPart[i], 0)
 		}
 	})
-	abi.ReturnSlice(c, 0, result, int(v4), int(v5))
+	abi.ReturnSlice(c, 0, result, int(v5), int(v6))
 }
 
 var gpugenKernelLayer = abi.Register(&abi.Kernel{

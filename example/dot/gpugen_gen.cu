@@ -154,7 +154,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 }  // namespace gg
 
 // gpugen:part pace.cuh needs prelude.cuh
-// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+// Thread, warp and block layers: lets a skeleton leave its walk over a source once the call has ended.
 //
 // A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
 // For any other program this is no code at all.
@@ -166,6 +166,7 @@ template <class P, class = void> struct Pace {
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
+  GG_INLINE bool block_gives_up(const P&) { return false; }
 };
 
 // Ask once for each tile.
@@ -177,6 +178,7 @@ template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
   GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+  GG_INLINE bool block_gives_up(const P& p) { return is_due() && __syncthreads_or(p.poller.has_ended()); }
 };
 
 }  // namespace gg
@@ -360,6 +362,12 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -403,7 +411,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -424,22 +432,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -461,6 +469,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -470,10 +479,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);
@@ -510,6 +519,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -537,6 +550,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -560,14 +588,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -669,65 +723,34 @@ struct fold_program {
   struct In { f32 v185; f32 v186; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
-  f32* a181_0;
-  f32* a182_0;
-  f32* a183_0;
+  i64 own_row = 0, row_start = 0;
+  f32* a181_0; f32* a182_0; f32* a183_0;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2) {
-    a181_0 = global<f32>(w0);
-    a182_0 = global<f32>(w1);
-    a183_0 = global<f32>(w2);
+    a181_0 = global<f32>(w0); a182_0 = global<f32>(w1); a183_0 = global<f32>(w2);
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a181_0, i64(0)) && starts_pack(a182_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a181_0, i64(0)) && starts_pack(a182_0, i64(0)); }
 #line 15 "/_/github.com/gpugen/gpugen/example/dot/main.go"
-    in.v185 = a181_0[k];
-#line 15
-    in.v186 = a182_0[k];
-    return in;
-  }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v185 = a181_0[k]; in.v186 = a182_0[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 15
-    load_field<V, 1>(a181_0 + k, in, &In::v185);
-#line 15
-    load_field<V, 1>(a182_0 + k, in, &In::v186);
+    load_field<V, 1>(a181_0 + k, in, &In::v185); load_field<V, 1>(a182_0 + k, in, &In::v186);
   }
-  GG_INLINE Item apply(i64 k, const In& in) const {
 #line 15
-    const f32 v187 = in.v185 * in.v186;
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v185 * in.v186}; }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 15
-    return {v187};
-  }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }
 #line 15
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
-#line 15
-    const f32 v191 = x.m0 + y.m0;
-#line 15
-    return {v191};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
-#line 15
-    const f32 v194 = x.m0 + y.m0;
-#line 15
-    return {v194};
-  }
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 15
     const f32 v197 = x.m0 + 0.0f;
 #line 14
     a183_0[k] = v197;
   }
-  GG_INLINE void store_empty(i64 k) const {
 #line 14
-    a183_0[k] = 0.0f;
-  }
+  GG_INLINE void store_empty(i64 k) const { a183_0[k] = 0.0f; }
 };
-
 #line 15 "/_/github.com/gpugen/gpugen/example/dot/main.go"
 extern "C" __global__ void __launch_bounds__(512) dot_fold_blocks(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 15

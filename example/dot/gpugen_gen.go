@@ -69,70 +69,11 @@ func gpugenCPUDot(c *abi.Call, p abi.NoScalars) {
 	ysLen, ys := int64(c.Dim(1, 0)), abi.Data[float32](c, 1)
 	abi.Check(xsLen == ysLen, 0, xsLen, ysLen)
 	temp := abi.Make[float32](c, 1)
-	v1 := max(int64(uint64(xsLen)/65536), 2048)
-	v2 := max(xsLen-1, 0)/v1 + 1
-	v3 := v2 > 1
-	temp2 := abi.Make[float32](c, int(abi.Select(v3, v2, 0)))
 	// main.go:15
-	c.Share(v2, min(min(xsLen, v1), 1073741824)*9, false, func(lo, hi int64) {
-		v4 := xsLen > 0
-		for i := lo; i < hi; i++ {
-			v5 := v1 * i
-			v6 := v5 + min(v1, xsLen-v5)
-			if v4 {
-				temp3 := make([]float32, 5)
-				j, acc := v5, float32(0)
-				for j < v6 {
-					v7 := int64(uint64(j-v5) / 768)
-					abi.LeaveIf(int64(uint64(v7)%3) == 0 && v5 < j && c.Stopped())
-					v8 := min(v6-j, 768)
-					v9 := j + v8
-					v10 := v9 - 1
-					var v11 float32
-					v12, v13 := j+1, xs[j]*ys[j]
-					abi.Apart(func() {
-						n := abi.Select(v12 < v10, (v10-v12-1)|1, 0)
-						xsPart, ysPart, xsPart2, ysPart2 := abi.Cut(xs, v12, n), abi.Cut(ys, v12, n), abi.Cut(xs, v12+1, n), abi.Cut(ys, v12+1, n)
-						acc2 := v13
-						for k := v12; uint64(k-v12) < uint64(n); k += 2 {
-							acc2 += xsPart[k-v12]*ysPart[k-v12] + xsPart2[k-v12]*ysPart2[k-v12]
-						}
-						v11 = acc2
-					})
-					v14 := v11
-					if (v8-1)&1 == 1 {
-						v14 = v11 + xs[v10]*ys[v10]
-					}
-					v15 := v6 == v9
-					v16 := v14
-					if !(v15 && v5 == j) {
-						v16 = abi.AddRun(temp3, v7, v14, v15)
-					}
-					j, acc = v9, v16
-				}
-				if v3 {
-					temp2[i] = acc
-				} else {
-					temp[0] = acc + 0
-				}
-			} else {
-				temp[0] = 0
-			}
-		}
-	})
-	if v3 {
-		// main.go:15
-		c.Share(1, min(v2, 1073741824)*9, false, func(lo, hi int64) {
-			for i := int64(1); i < v2; i += i {
-				v17 := i + i
-				for j := i; j < v2; j += v17 {
-					v18 := j - i
-					temp2[v18] = temp2[v18] + temp2[j]
-				}
-			}
-			temp[0] = temp2[0] + 0
-		})
-	}
+	abi.Fold(c, abi.Rows{Count: 1, Len: xsLen, Run: 8192, Cost: 1}, func(row, from, count int64) float32 {
+		sum := abi.Dot(count, xs, from, ys, from)
+		return sum
+	}, func(a, b float32) float32 { return a + b }, func(row int64, total float32) { temp[row] = total + 0 }, func(row int64) { temp[row] = 0 })
 	x := temp[0]
 	result := abi.ResultSlice[float32](c, 0, 1, 3)
 	result[0] = x

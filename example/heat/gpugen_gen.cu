@@ -65,6 +65,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -92,6 +96,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -115,14 +134,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -219,7 +264,7 @@ GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 }  // namespace gg
 
 // gpugen:part intrinsics.cuh needs golang.cuh
-// Thread layer: the functions of math, rt/f32 and math/bits, under their Go names.
+// Thread layer: the functions of math, rt/f32, rt/abi/halfbits and math/bits, under their Go names.
 // The argument's type stands for the width in a name such as OnesCount16.
 
 namespace gg {
@@ -259,6 +304,18 @@ GG_INLINE u32 Float32bits(f32 x) { return bit_cast<u32>(x); }
 GG_INLINE u64 Float64bits(f64 x) { return bit_cast<u64>(x); }
 GG_INLINE f32 Float32frombits(u32 x) { return bit_cast<f32>(x); }
 GG_INLINE f64 Float64frombits(u64 x) { return bit_cast<f64>(x); }
+
+GG_INLINE f32 WidenF16(u16 h) { return from_f16(h); }
+GG_INLINE u16 NarrowF16(f32 x) { return to_f16(x); }
+GG_INLINE f32 WidenBF16(u16 h) { return bit_cast<f32>(u32(h) << 16); }
+GG_INLINE u16 NarrowBF16(f32 x) {
+#ifdef GG_BF16
+  return to_bf16(x);
+#else
+  const u32 bits = bit_cast<u32>(x);
+  return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+}
 
 GG_INLINE f32 Inf(i64 sign) { return bit_cast<f32>(sign >= 0 ? 0x7f800000u : 0xff800000u); }
 template <class F> GG_INLINE bool IsInf(F x, i64 sign) { return (sign >= 0 && x == Inf(1)) || (sign <= 0 && x == Inf(-1)); }
@@ -316,7 +373,60 @@ template <class T> GG_INLINE T ReverseBytes(T x) {
 }  // namespace intrinsic
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part runs.cuh needs prelude.cuh
+// Thread layer: runs of up to V neighbouring elements that start at k.
+//
+// count is how many of them exist; it may be negative, or more than V. packed says that k is a
+// multiple of V and that the program allows packs. It changes the instructions, never the grouping.
+
+namespace gg {
+
+template <int V, class P>
+GG_INLINE void fetch_run(const P& p, i64 k, int count, bool packed, typename P::In* in) {
+  if (V > 1 && packed && count >= V) {
+    p.template fetch_pack<V>(k, in);
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < V; i++) {
+    if (i < count) in[i] = p.fetch(k + i);
+  }
+}
+
+template <int V, class P>
+GG_INLINE void store_run(const P& p, i64 k, int count, bool packed, const typename P::Value* values) {
+  if (V > 1 && packed && count >= V) {
+    p.template store_pack<V>(k, values);
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < V; i++) {
+    if (i < count) p.store(k + i, values[i]);
+  }
+}
+
+// fold_run adds a fetched run on the right of total. With fresh, total holds nothing yet.
+template <int V, class P>
+GG_INLINE void fold_run(const P& p, i64 k, int count, const typename P::In* in, bool fresh,
+                        typename P::Value& total) {
+#pragma unroll
+  for (int i = 0; i < V; i++) {
+    if (i >= count) break;
+    const typename P::Item item = p.apply(k + i, in[i]);
+    total = i == 0 && fresh ? p.lift(item) : p.step(total, item);
+  }
+}
+
+// Combiner is a program's operator as a function object.
+template <class P> struct Combiner {
+  typedef typename P::Value Value;
+  const P& p;
+  GG_INLINE Value operator()(const Value& left, const Value& right) const { return p.combine(left, right); }
+};
+
+}  // namespace gg
+
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -324,12 +434,19 @@ template <class T> GG_INLINE T ReverseBytes(T x) {
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -359,8 +476,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -371,11 +487,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -703,81 +825,33 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { f32 stored0_0; };
-  i64 v1;
-  f32* a285_0;
-  Divisor by1;
+  i64 v1; f32* a285_0; Divisor by1;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    v1 = i64(w0);
-    a285_0 = global<f32>(w1);
-    by1 = {w0, w2, u32(w3)};
+    v1 = i64(w0); a285_0 = global<f32>(w1); by1 = {w0, w2, u32(w3)};
   }
-  GG_INLINE bool contiguous() const {
-    return true;
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
-  }
+  GG_INLINE bool contiguous() const { return true; }
+  GG_INLINE In fetch(i64 k) const { In in{}; return in; }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 19 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    const i64 v287 = by1.quotient(k);
-#line 19
-    const i64 v288 = by1.remainder(k);
+    const i64 v287 = by1.quotient(k); const i64 v288 = by1.remainder(k);
 #line 20
-    const f32 v289 = f32(v287);
-#line 20
-    const f32 v290 = f32(v1);
-#line 20
-    const f32 v291 = v289 / v290;
-#line 20
-    const f32 v292 = f32(v288);
-#line 20
-    const f32 v293 = v292 / v290;
+    const f32 v290 = f32(v1); const f32 v291 = f32(v287) / v290; const f32 v293 = f32(v288) / v290;
 #line 21
-    const f32 v294 = v293 - 0.4f;
-#line 21
-    const f32 v295 = v291 - 0.4f;
-#line 21
-    const f32 v296 = intrinsic::Hypot(v294, v295);
-#line 21
-    const f32 v297 = v296 - 0.22f;
-#line 21
-    const f32 v298 = intrinsic::Abs(v297);
+    const f32 v298 = f32(intrinsic::Abs(f32(intrinsic::Hypot(v293 - 0.4f, v291 - 0.4f)) - 0.22f));
 #line 21
     const bool v299 = v298 < 0.06f;
 #line 22
-    const bool v300 = 0.8f < v291;
-#line 22
-    const bool v301 = v291 < 0.92f;
-#line 22
-    const bool v302 = v300 & v301;
-#line 22
-    const bool v303 = 0.3f < v293;
-#line 22
-    const bool v304 = v302 & v303;
+    const bool v304 = ((0.8f < v291) & (v291 < 0.92f)) & (0.3f < v293);
 #line 23
     const bool v305 = v299 | v304;
 #line 26
-    const f32 v306 = v305 ? 1.0f : 0.0f;
+    return {v305 ? 1.0f : 0.0f};
+  }
+  GG_INLINE bool packs() const { return starts_pack(a285_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 19
-    return {v306};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a285_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 19
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 19
-    a285_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a285_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
@@ -786,11 +860,10 @@ struct map_program {
     save_field<V, 1>(a285_0 + k, out, &Out::stored0_0);
   }
 };
-
 #line 19 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) ignite_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1) {
 #line 19
-  gg::map<32, 4, 2, false>(map_program{w0, w1, w2, w3}, x0, x1);
+  gg::map<32, 4, 2, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3}, x0, x1);
 }
 
 }
@@ -805,49 +878,20 @@ struct stencil_program {
   struct In { f32 v596; };
   struct Out { f32 stored0_0; };
   static constexpr int rank = 2, taps = 5;
-  f32* a589_0;
-  f32* a594_0;
-  i64 v585;
-  i64 v586;
-  Divisor by586;
+  f32* a589_0; f32* a594_0; i64 v585; i64 v586; Divisor by586;
   GG_INLINE stencil_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5) {
-    a589_0 = global<f32>(w0);
-    a594_0 = global<f32>(w1);
-    v585 = i64(w2);
-    v586 = i64(w3);
-    by586 = {w3, w4, u32(w5)};
+    a589_0 = global<f32>(w0); a594_0 = global<f32>(w1); v585 = i64(w2); v586 = i64(w3); by586 = {w3, w4, u32(w5)};
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a589_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a589_0, i64(0)); }
 #line 36 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    in.v596 = a589_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v596 = a589_0[k]; return in; }
 #line 36
-    load_field<V, 1>(a589_0 + k, in, &In::v596);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a589_0 + k, in, &In::v596); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v596}; }
+  GG_INLINE bool packs() const { return starts_pack(a594_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 36
-    return {in.v596};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a594_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 36
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 36
-    a594_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a594_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
@@ -860,174 +904,56 @@ struct stencil_program {
   static __device__ constexpr int high(int axis) { constexpr int table[] = {1, 1}; return table[axis]; }
   GG_INLINE Value interior(i64 k, const Item* near) const {
 #line 43
-    const f32 v603 = near[1].m0 + near[2].m0;
-#line 43
-    const f32 v604 = near[3].m0 + v603;
-#line 43
-    const f32 v605 = near[4].m0 + v604;
+    const f32 v605 = near[4].m0 + (near[3].m0 + (near[1].m0 + near[2].m0));
 #line 44
-    const f32 v606 = near[0].m0 * 4.0f;
-#line 44
-    const f32 v607 = v605 - v606;
-#line 44
-    const f32 v608 = v607 * 0.2f;
-#line 44
-    const f32 v609 = near[0].m0 + v608;
-#line 36
-    return {v609};
+    return {near[0].m0 + (v605 - near[0].m0 * 4.0f) * 0.2f};
   }
   GG_INLINE Value border(i64 k) const {
 #line 36
-    const i64 v611 = by586.quotient(k);
+    const i64 v611 = by586.quotient(k); const i64 v612 = by586.remainder(k); const u64 v614 = u64(v586);
 #line 36
-    const i64 v612 = by586.remainder(k);
+    const i64 v615 = u64(v586) * u64(v611); const f32 v616 = read_only(&a589_0[k]);
 #line 36
-    const u64 v613 = u64(v585);
-#line 36
-    const u64 v614 = u64(v586);
-#line 36
-    const i64 v615 = u64(v586) * u64(v611);
-#line 36
-    const f32 v616 = read_only(&a589_0[k]);
-#line 36
-    const i64 v617 = u64(v611) + u64(i64(-1));
-#line 36
-    const u64 v618 = u64(v617);
-#line 36
-    const bool v619 = v618 < v613;
+    const i64 v617 = u64(v611) + u64(i64(-1)); const bool v619 = u64(v617) < u64(v585);
     f32 v629;
-    {
 #line 36
-      if (v619) {
+    if (v619) { v629 = read_only(&a589_0[i64(u64(v612) + u64(v586) * u64(v617))]); }
+    else {
 #line 36
-        const i64 v620 = u64(v586) * u64(v617);
-#line 36
-        const i64 v621 = u64(v612) + u64(v620);
-#line 36
-        const f32 v622 = read_only(&a589_0[v621]);
-        v629 = v622;
-#line 36
-        goto done1;
-      }
-#line 36
-      const i64 v624 = greater(v617, i64(0));
-#line 36
-      const i64 v625 = u64(v586) * u64(v624);
-#line 36
-      const i64 v626 = u64(v612) + u64(v625);
-#line 36
-      const f32 v627 = read_only(&a589_0[v626]);
+      const f32 v627 = read_only(&a589_0[i64(u64(v612) + u64(v586) * u64(greater(v617, i64(0))))]);
       v629 = v627;
-#line 36
-      goto done1;
     }
-    done1:;
 #line 36
-    const i64 v630 = u64(v611) + u64(i64(1));
-#line 36
-    const bool v631 = v630 < v585;
+    const i64 v630 = u64(v611) + 1; const bool v631 = v630 < v585;
     f32 v641;
-    {
 #line 36
-      if (v631) {
+    if (v631) { v641 = read_only(&a589_0[i64(u64(v612) + u64(v586) * u64(v630))]); }
 #line 36
-        const i64 v632 = u64(v586) * u64(v630);
-#line 36
-        const i64 v633 = u64(v612) + u64(v632);
-#line 36
-        const f32 v634 = read_only(&a589_0[v633]);
-        v641 = v634;
-#line 36
-        goto done2;
-      }
-#line 36
-      const i64 v636 = u64(v585) - u64(i64(1));
-#line 36
-      const i64 v637 = u64(v586) * u64(v636);
-#line 36
-      const i64 v638 = u64(v612) + u64(v637);
-#line 36
-      const f32 v639 = read_only(&a589_0[v638]);
-      v641 = v639;
-#line 36
-      goto done2;
-    }
-    done2:;
+    else { v641 = read_only(&a589_0[i64(u64(v612) + u64(v586) * (u64(v585) - 1))]); }
 #line 43
     const f32 v642 = v629 + v641;
 #line 36
-    const i64 v643 = u64(v612) + u64(i64(-1));
-#line 36
-    const u64 v644 = u64(v643);
-#line 36
-    const bool v645 = v644 < v614;
+    const i64 v643 = u64(v612) + u64(i64(-1)); const bool v645 = u64(v643) < v614;
     f32 v653;
-    {
 #line 36
-      if (v645) {
+    if (v645) { v653 = read_only(&a589_0[i64(u64(k) + u64(i64(-1)))]); }
 #line 36
-        const i64 v646 = u64(k) + u64(i64(-1));
-#line 36
-        const f32 v647 = read_only(&a589_0[v646]);
-        v653 = v647;
-#line 36
-        goto done3;
-      }
-#line 36
-      const i64 v649 = greater(v643, i64(0));
-#line 36
-      const i64 v650 = u64(v615) + u64(v649);
-#line 36
-      const f32 v651 = read_only(&a589_0[v650]);
-      v653 = v651;
-#line 36
-      goto done3;
-    }
-    done3:;
+    else { v653 = read_only(&a589_0[i64(u64(v615) + u64(greater(v643, i64(0))))]); }
 #line 43
     const f32 v654 = v642 + v653;
 #line 36
-    const i64 v655 = u64(v612) + u64(i64(1));
-#line 36
-    const bool v656 = v655 < v586;
+    const bool v656 = i64(u64(v612) + 1) < v586;
     f32 v664;
-    {
 #line 36
-      if (v656) {
+    if (v656) { v664 = read_only(&a589_0[i64(u64(k) + 1)]); }
 #line 36
-        const i64 v657 = u64(k) + u64(i64(1));
-#line 36
-        const f32 v658 = read_only(&a589_0[v657]);
-        v664 = v658;
-#line 36
-        goto done4;
-      }
-#line 36
-      const i64 v660 = u64(v586) - u64(i64(1));
-#line 36
-      const i64 v661 = u64(v615) + u64(v660);
-#line 36
-      const f32 v662 = read_only(&a589_0[v661]);
-      v664 = v662;
-#line 36
-      goto done4;
-    }
-    done4:;
+    else { v664 = read_only(&a589_0[i64(u64(v615) + (u64(v586) - 1))]); }
 #line 43
     const f32 v665 = v654 + v664;
 #line 44
-    const f32 v666 = v616 * 4.0f;
-#line 44
-    const f32 v667 = v665 - v666;
-#line 44
-    const f32 v668 = v667 * 0.2f;
-#line 44
-    const f32 v669 = v616 + v668;
-#line 36
-    return {v669};
+    return {v616 + (v665 - v616 * 4.0f) * 0.2f};
   }
 };
-
 #line 36 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
 extern "C" __global__ void __launch_bounds__(128) diffuse_stencil_patches(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6, u64 x7, u64 x8, u64 x9, u64 x10) {
 #line 36
@@ -1045,53 +971,22 @@ struct map_program {
   typedef T0 Item;
   struct In { f32 v73; };
   struct Out { u8 stored0_0; };
-  f32* a69_0;
-  u8* a71_0;
-  GG_INLINE map_program(u64 w0, u64 w1) {
-    a69_0 = global<f32>(w0);
-    a71_0 = global<u8>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a69_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  f32* a69_0; u8* a71_0;
+  GG_INLINE map_program(u64 w0, u64 w1) { a69_0 = global<f32>(w0); a71_0 = global<u8>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a69_0, i64(0)); }
 #line 51 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
-    in.v73 = a69_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v73 = a69_0[k]; return in; }
 #line 51
-    load_field<V, 1>(a69_0 + k, in, &In::v73);
-  }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a69_0 + k, in, &In::v73); }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 51
-    const f32 v74 = float_max(in.v73, 0.0f);
-#line 51
-    const f32 v75 = float_min(v74, 1.0f);
-#line 51
-    const f32 v76 = v75 * 255.0f;
-#line 51
-    const f32 v77 = v76 + 0.5f;
-#line 51
-    const u8 v78 = u8(i32(v77));
-#line 51
+    const u8 v78 = u8(i32(float_min(float_max(in.v73, 0.0f), 1.0f) * 255.0f + 0.5f));
     return {v78};
   }
-  GG_INLINE bool packs() const {
-    return starts_pack(a71_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
+  GG_INLINE bool packs() const { return starts_pack(a71_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 51
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 51
-    a71_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a71_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
@@ -1100,11 +995,10 @@ struct map_program {
     save_field<V, 1>(a71_0 + k, out, &Out::stored0_0);
   }
 };
-
 #line 51 "/_/github.com/gpugen/gpugen/example/heat/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) shade_map_map(u64 w0, u64 w1, u64 x0, u64 x1) {
 #line 51
-  gg::map<32, 4, 1, false>(map_program{w0, w1}, x0, x1);
+  gg::map<32, 4, 1, gg::Unpacked::rarely>(map_program{w0, w1}, x0, x1);
 }
 
 }

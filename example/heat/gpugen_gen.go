@@ -84,24 +84,16 @@ func gpugenCPUIgnite(c *abi.Call, p int) {
 	c.ExpectSlice(0, int(size), int(size))
 	result := abi.ResultSlice[float32](c, 0, int(v4), 0)
 	// kernels.go:19
-	c.Share(v4, 63, false, func(lo, hi int64) {
+	abi.Walk(c, abi.Lines{Len: v4, Width: size, Cost: 63}, func(first, line, column, count int64) {
 		v5 := float32(size)
-		i := lo
-		for i < hi {
-			v6 := i / v1
-			v7 := i + min(v1-(i-v1*v6), hi-i)
-			v8 := size * v6
-			y := float32(v6) / v5
-			v9 := y - 0.4
-			v10 := y > 0.8 && y < 0.92
-			n := abi.Select(i < v7, v7, 0)
-			resultPart := result[:n]
-			for j := i; uint64(j) < uint64(n); j++ {
-				x := float32(j-v8) / v5
-				v11 := abi.Select(f32.Abs(f32.Hypot(x-0.4, v9)-0.22) < 0.06 || v10 && x > 0.3, 1, float32(0))
-				resultPart[j] = v11
-			}
-			i = v7
+		y := float32(line) / v5
+		v6 := y - 0.4
+		v7 := y > 0.8 && y < 0.92
+		resultPart := abi.Cut(result, first, count)
+		for i := range count {
+			x := float32(column+i) / v5
+			v8 := abi.Select(f32.Abs(f32.Hypot(x-0.4, v6)-0.22) < 0.06 || v7 && x > 0.3, 1, float32(0))
+			resultPart[i] = v8
 		}
 	})
 	abi.ReturnSlice(c, 0, result, int(size), int(size))
@@ -191,48 +183,48 @@ func gpugenCPUDiffuse(c *abi.Call, p int) {
 				v8 := v7 >= 1 && v7 < v2 && (v5 >= 1 && v5 < v3)
 				if v8 {
 					v9 := min(hi, plateCols+v6-1)
-					v10 := plateCols * -1
+					v10 := max(v9-j, 0)
+					v11 := plateCols * -1
 					j2 := j
 					abi.Apart(func() {
-						n := abi.Select(j2 < v9, v9-j2, 0)
-						plate4Part, plate4Part2, plate4Part3, plate4Part4, plate4Part5, plate3Part := abi.Cut(plate4, j2, n), abi.Cut(plate4, j2+v10, n), abi.Cut(plate4, j2+plateCols, n), abi.Cut(plate4, j2+-1, n), abi.Cut(plate4, j2+1, n), abi.Cut(plate3, j2, n)
-						for k := j2; uint64(k-j2) < uint64(n); k++ {
-							x := plate4Part[k-j2]
-							v11 := plate4Part5[k-j2] + (plate4Part4[k-j2] + (plate4Part2[k-j2] + plate4Part3[k-j2])) - x*4
-							plate3Part[k-j2] = x + v11*0.2
+						plate4Part, plate4Part2, plate4Part3, plate4Part4, plate4Part5, plate3Part := abi.Cut(plate4, j2, v10), abi.Cut(plate4, v11+j2, v10), abi.Cut(plate4, plateCols+j2, v10), abi.Cut(plate4, -1+j2, v10), abi.Cut(plate4, 1+j2, v10), abi.Cut(plate3, j2, v10)
+						for k := range v10 {
+							x := plate4Part[k]
+							v12 := plate4Part5[k] + (plate4Part4[k] + (plate4Part2[k] + plate4Part3[k])) - x*4
+							plate3Part[k] = x + v12*0.2
 						}
 					})
 					j = v9
 				} else {
 					x := plate4[j]
-					v12 := v5 - 1
-					var v13 float32
-					if uint64(v12) < uint64(plateRows) {
-						v13 = plate4[v7+plateCols*v12]
+					v13 := v5 - 1
+					var v14 float32
+					if uint64(v13) < uint64(plateRows) {
+						v14 = plate4[v7+plateCols*v13]
 					} else {
-						v13 = plate4[v7+plateCols*max(v12, 0)]
+						v14 = plate4[v7+plateCols*max(v13, 0)]
 					}
-					v14 := v5 + 1
-					var v15 float32
-					if v14 < plateRows {
-						v15 = plate4[v7+plateCols*v14]
+					v15 := v5 + 1
+					var v16 float32
+					if v15 < plateRows {
+						v16 = plate4[v7+plateCols*v15]
 					} else {
-						v15 = plate4[v7+v4]
+						v16 = plate4[v7+v4]
 					}
-					v16 := v7 - 1
-					var v17 float32
-					if uint64(v16) < uint64(plateCols) {
-						v17 = plate4[j-1]
-					} else {
-						v17 = plate4[v6+max(v16, 0)]
-					}
+					v17 := v7 - 1
 					var v18 float32
-					if v7+1 < plateCols {
-						v18 = plate4[j+1]
+					if uint64(v17) < uint64(plateCols) {
+						v18 = plate4[j-1]
 					} else {
-						v18 = plate4[v6+v2]
+						v18 = plate4[v6+max(v17, 0)]
 					}
-					plate3[j] = x + (v13+v15+v17+v18-x*4)*0.2
+					var v19 float32
+					if v7+1 < plateCols {
+						v19 = plate4[j+1]
+					} else {
+						v19 = plate4[v6+v2]
+					}
+					plate3[j] = x + (v14+v16+v18+v19-x*4)*0.2
 					j += 1
 				}
 			}
@@ -305,9 +297,9 @@ func gpugenCPUShade(c *abi.Call, p abi.NoScalars) {
 	result := abi.ResultSlice[uint8](c, 0, int(v1), 0)
 	// kernels.go:51
 	c.Share(v1, 8, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		platePart, resultPart := plate[:n], result[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v2 := max(hi-lo, 0)
+		platePart, resultPart := abi.Cut(plate, lo, v2), abi.Cut(result, lo, v2)
+		for i := range v2 {
 			resultPart[i] = uint8(min(max(platePart[i], 0), 1)*255 + 0.5)
 		}
 	})

@@ -65,6 +65,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -92,6 +96,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -115,14 +134,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -289,7 +334,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 }  // namespace gg
 
 // gpugen:part pace.cuh needs prelude.cuh
-// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+// Thread, warp and block layers: lets a skeleton leave its walk over a source once the call has ended.
 //
 // A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
 // For any other program this is no code at all.
@@ -301,6 +346,7 @@ template <class P, class = void> struct Pace {
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
+  GG_INLINE bool block_gives_up(const P&) { return false; }
 };
 
 // Ask once for each tile.
@@ -312,6 +358,7 @@ template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
   GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+  GG_INLINE bool block_gives_up(const P& p) { return is_due() && __syncthreads_or(p.poller.has_ended()); }
 };
 
 }  // namespace gg
@@ -495,6 +542,12 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -538,7 +591,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -559,22 +612,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -596,6 +649,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -605,10 +659,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);
@@ -690,7 +744,7 @@ GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -698,12 +752,19 @@ GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -733,8 +794,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -745,11 +805,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -818,7 +884,7 @@ template <int V, int Step, class S, class T> GG_INLINE void save_field(S* at, co
 }  // namespace gg
 
 // gpugen:part intrinsics.cuh needs golang.cuh
-// Thread layer: the functions of math, rt/f32 and math/bits, under their Go names.
+// Thread layer: the functions of math, rt/f32, rt/abi/halfbits and math/bits, under their Go names.
 // The argument's type stands for the width in a name such as OnesCount16.
 
 namespace gg {
@@ -858,6 +924,18 @@ GG_INLINE u32 Float32bits(f32 x) { return bit_cast<u32>(x); }
 GG_INLINE u64 Float64bits(f64 x) { return bit_cast<u64>(x); }
 GG_INLINE f32 Float32frombits(u32 x) { return bit_cast<f32>(x); }
 GG_INLINE f64 Float64frombits(u64 x) { return bit_cast<f64>(x); }
+
+GG_INLINE f32 WidenF16(u16 h) { return from_f16(h); }
+GG_INLINE u16 NarrowF16(f32 x) { return to_f16(x); }
+GG_INLINE f32 WidenBF16(u16 h) { return bit_cast<f32>(u32(h) << 16); }
+GG_INLINE u16 NarrowBF16(f32 x) {
+#ifdef GG_BF16
+  return to_bf16(x);
+#else
+  const u32 bits = bit_cast<u32>(x);
+  return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+}
 
 GG_INLINE f32 Inf(i64 sign) { return bit_cast<f32>(sign >= 0 ? 0x7f800000u : 0xff800000u); }
 template <class F> GG_INLINE bool IsInf(F x, i64 sign) { return (sign >= 0 && x == Inf(1)) || (sign <= 0 && x == Inf(-1)); }
@@ -925,29 +1003,15 @@ struct fold_program {
   struct In { u16 v1250; u16 v1251; u16 v1252; u16 v1253; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
-  Faults faults;
-  u16* a1246_0;
-  u16* a1246_1;
-  u16* a1246_2;
-  u16* a1246_3;
-  u16* a1248_0;
-  u16* a1248_1;
-  u16* a1248_2;
-  u16* a1248_3;
-  u16* a1248_4;
-  u16* a1248_5;
+  i64 own_row = 0, row_start = 0;
+  Faults faults; u16* a1246_0; u16* a1246_1; u16* a1246_2; u16* a1246_3; u16* a1248_0; u16* a1248_1; u16* a1248_2;
+  u16* a1248_3; u16* a1248_4; u16* a1248_5;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1};
-    a1246_0 = global<u16>(w2 + w3 * 0) + w4;
-    a1246_1 = global<u16>(w2 + w3 * 2) + w4;
-    a1246_2 = global<u16>(w2 + w3 * 4) + w4;
-    a1246_3 = global<u16>(w2 + w3 * 6) + w4;
-    a1248_0 = global<u16>(w5 + w6 * 0) + w7;
-    a1248_1 = global<u16>(w5 + w6 * 2) + w7;
-    a1248_2 = global<u16>(w5 + w6 * 4) + w7;
-    a1248_3 = global<u16>(w5 + w6 * 6) + w7;
-    a1248_4 = global<u16>(w5 + w6 * 8) + w7;
-    a1248_5 = global<u16>(w5 + w6 * 10) + w7;
+    faults = {w0, w1}; a1246_0 = global<u16>(w2 + w3 * 0) + w4; a1246_1 = global<u16>(w2 + w3 * 2) + w4;
+    a1246_2 = global<u16>(w2 + w3 * 4) + w4; a1246_3 = global<u16>(w2 + w3 * 6) + w4;
+    a1248_0 = global<u16>(w5 + w6 * 0) + w7; a1248_1 = global<u16>(w5 + w6 * 2) + w7;
+    a1248_2 = global<u16>(w5 + w6 * 4) + w7; a1248_3 = global<u16>(w5 + w6 * 6) + w7;
+    a1248_4 = global<u16>(w5 + w6 * 8) + w7; a1248_5 = global<u16>(w5 + w6 * 10) + w7;
   }
   GG_INLINE bool contiguous() const {
     return starts_pack(a1246_0, i64(0)) && starts_pack(a1246_1, i64(0)) && starts_pack(a1246_2, i64(0)) && starts_pack(a1246_3, i64(0));
@@ -955,115 +1019,56 @@ struct fold_program {
   GG_INLINE In fetch(i64 k) const {
     In in{};
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    in.v1250 = a1246_0[k];
-#line 52
-    in.v1251 = a1246_1[k];
-#line 52
-    in.v1252 = a1246_2[k];
-#line 52
-    in.v1253 = a1246_3[k];
+    in.v1250 = a1246_0[k]; in.v1251 = a1246_1[k]; in.v1252 = a1246_2[k]; in.v1253 = a1246_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 52
-    load_field<V, 1>(a1246_0 + k, in, &In::v1250);
+    load_field<V, 1>(a1246_0 + k, in, &In::v1250); load_field<V, 1>(a1246_1 + k, in, &In::v1251);
 #line 52
-    load_field<V, 1>(a1246_1 + k, in, &In::v1251);
-#line 52
-    load_field<V, 1>(a1246_2 + k, in, &In::v1252);
-#line 52
-    load_field<V, 1>(a1246_3 + k, in, &In::v1253);
+    load_field<V, 1>(a1246_2 + k, in, &In::v1252); load_field<V, 1>(a1246_3 + k, in, &In::v1253);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 27
-    const bool v1254 = in.v1253 == u16(0);
+    const bool v1254 = in.v1253 == 0;
 #line 30
-    const u16 v1255 = v1254 ? u16(65535) : in.v1250;
+    const u16 v1255 = v1254 ? u16(65535) : in.v1250; const u16 v1256 = v1254 ? u16(65535) : in.v1251;
 #line 30
-    const u16 v1256 = v1254 ? u16(65535) : in.v1251;
+    const u16 v1257 = v1254 ? u16(65535) : in.v1252; const u16 v1258 = v1254 ? u16(0) : in.v1250;
 #line 30
-    const u16 v1257 = v1254 ? u16(65535) : in.v1252;
-#line 30
-    const u16 v1258 = v1254 ? u16(0) : in.v1250;
-#line 30
-    const u16 v1259 = v1254 ? u16(0) : in.v1251;
-#line 30
-    const u16 v1260 = v1254 ? u16(0) : in.v1252;
-#line 52
+    const u16 v1259 = v1254 ? u16(0) : in.v1251; const u16 v1260 = v1254 ? u16(0) : in.v1252;
     return {v1255, v1256, v1257, v1258, v1259, v1260};
   }
-  GG_INLINE Value lift(const Item& x) const {
-#line 52
-    return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5};
-  }
+  GG_INLINE Value lift(const Item& x) const { return {x.m0, x.m1, x.m2, x.m3, x.m4, x.m5}; }
   GG_INLINE Value step(const Value& x, const Item& y) const {
 #line 35
-    const u16 v1279 = lesser(x.m0, y.m0);
+    const u16 v1279 = lesser(x.m0, y.m0); const u16 v1280 = greater(x.m3, y.m3); const u16 v1281 = lesser(x.m1, y.m1);
 #line 35
-    const u16 v1280 = greater(x.m3, y.m3);
-#line 35
-    const u16 v1281 = lesser(x.m1, y.m1);
-#line 35
-    const u16 v1282 = greater(x.m4, y.m4);
-#line 35
-    const u16 v1283 = lesser(x.m2, y.m2);
-#line 35
-    const u16 v1284 = greater(x.m5, y.m5);
-#line 52
+    const u16 v1282 = greater(x.m4, y.m4); const u16 v1283 = lesser(x.m2, y.m2); const u16 v1284 = greater(x.m5, y.m5);
     return {v1279, v1281, v1283, v1280, v1282, v1284};
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 35
-    const u16 v1297 = lesser(x.m0, y.m0);
+    const u16 v1297 = lesser(x.m0, y.m0); const u16 v1298 = greater(x.m3, y.m3); const u16 v1299 = lesser(x.m1, y.m1);
 #line 35
-    const u16 v1298 = greater(x.m3, y.m3);
-#line 35
-    const u16 v1299 = lesser(x.m1, y.m1);
-#line 35
-    const u16 v1300 = greater(x.m4, y.m4);
-#line 35
-    const u16 v1301 = lesser(x.m2, y.m2);
-#line 35
-    const u16 v1302 = greater(x.m5, y.m5);
-#line 52
+    const u16 v1300 = greater(x.m4, y.m4); const u16 v1301 = lesser(x.m2, y.m2); const u16 v1302 = greater(x.m5, y.m5);
     return {v1297, v1299, v1301, v1298, v1300, v1302};
   }
   GG_INLINE void store(i64 k, const Value& x) const {
 #line 52
-    a1248_0[k] = x.m0;
-#line 52
-    a1248_1[k] = x.m1;
-#line 52
-    a1248_2[k] = x.m2;
-#line 52
-    a1248_3[k] = x.m3;
-#line 52
-    a1248_4[k] = x.m4;
-#line 52
-    a1248_5[k] = x.m5;
+    a1248_0[k] = x.m0; a1248_1[k] = x.m1; a1248_2[k] = x.m2; a1248_3[k] = x.m3; a1248_4[k] = x.m4; a1248_5[k] = x.m5;
   }
   GG_INLINE void store_empty(i64 k) const {
 #line 52
-    a1248_0[k] = u16(65535);
-#line 52
-    a1248_1[k] = u16(65535);
-#line 52
-    a1248_2[k] = u16(65535);
-#line 52
-    a1248_3[k] = u16(0);
-#line 52
-    a1248_4[k] = u16(0);
+    a1248_0[k] = u16(65535); a1248_1[k] = u16(65535); a1248_2[k] = u16(65535); a1248_3[k] = u16(0); a1248_4[k] = u16(0);
 #line 52
     a1248_5[k] = u16(0);
   }
 };
-
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
 extern "C" __global__ void __launch_bounds__(512) stretch_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {
 #line 52
-  if (Faults{w0, w1}.earlier()) return;
-#line 52
-  gg::fold_blocks<512, 4, 2, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1, x2, x3, x4);
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<512, 4, 2, false>(fold_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1, x2, x3, x4);
 }
 
 struct map_program {
@@ -1072,219 +1077,73 @@ struct map_program {
   typedef T0 Item;
   struct In { u16 v1324; u16 v1325; u16 v1326; u16 v1327; };
   struct Out { u16 stored0_0; u16 stored0_1; u16 stored0_2; u16 stored0_3; };
-  Faults faults;
-  u16* a1246_0;
-  u16* a1246_1;
-  u16* a1246_2;
-  u16* a1246_3;
-  u16* a1312_0;
-  u16* a1312_1;
-  u16* a1312_2;
-  u16* a1312_3;
-  u16* a1311_0;
-  u16* a1311_1;
-  u16* a1311_2;
-  u16* a1311_3;
-  u16* a1311_4;
-  u16* a1311_5;
-  u16 v1313;
-  u16 v1316;
-  u16 v1314;
-  u16 v1317;
-  u16 v1315;
-  u16 v1318;
-  u16 v1320;
-  u16 v1322;
+  Faults faults; u16* a1246_0; u16* a1246_1; u16* a1246_2; u16* a1246_3; u16* a1312_0; u16* a1312_1; u16* a1312_2;
+  u16* a1312_3; u16* a1311_0; u16* a1311_1; u16* a1311_2; u16* a1311_3; u16* a1311_4; u16* a1311_5; u16 v1313;
+  u16 v1316; u16 v1314; u16 v1317; u16 v1315; u16 v1318; u16 v1320; u16 v1322;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
-    faults = {w0, w1};
-    a1246_0 = global<u16>(w2 + w3 * 0) + w4;
-    a1246_1 = global<u16>(w2 + w3 * 2) + w4;
-    a1246_2 = global<u16>(w2 + w3 * 4) + w4;
-    a1246_3 = global<u16>(w2 + w3 * 6) + w4;
-    a1312_0 = global<u16>(w5 + w6 * 0) + w7;
-    a1312_1 = global<u16>(w5 + w6 * 2) + w7;
-    a1312_2 = global<u16>(w5 + w6 * 4) + w7;
-    a1312_3 = global<u16>(w5 + w6 * 6) + w7;
-    a1311_0 = global<u16>(w8 + w9 * 0) + w10;
-    a1311_1 = global<u16>(w8 + w9 * 2) + w10;
-    a1311_2 = global<u16>(w8 + w9 * 4) + w10;
-    a1311_3 = global<u16>(w8 + w9 * 6) + w10;
-    a1311_4 = global<u16>(w8 + w9 * 8) + w10;
-    a1311_5 = global<u16>(w8 + w9 * 10) + w10;
+    faults = {w0, w1}; a1246_0 = global<u16>(w2 + w3 * 0) + w4; a1246_1 = global<u16>(w2 + w3 * 2) + w4;
+    a1246_2 = global<u16>(w2 + w3 * 4) + w4; a1246_3 = global<u16>(w2 + w3 * 6) + w4;
+    a1312_0 = global<u16>(w5 + w6 * 0) + w7; a1312_1 = global<u16>(w5 + w6 * 2) + w7;
+    a1312_2 = global<u16>(w5 + w6 * 4) + w7; a1312_3 = global<u16>(w5 + w6 * 6) + w7;
+    a1311_0 = global<u16>(w8 + w9 * 0) + w10; a1311_1 = global<u16>(w8 + w9 * 2) + w10;
+    a1311_2 = global<u16>(w8 + w9 * 4) + w10; a1311_3 = global<u16>(w8 + w9 * 6) + w10;
+    a1311_4 = global<u16>(w8 + w9 * 8) + w10; a1311_5 = global<u16>(w8 + w9 * 10) + w10;
 #line 52 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    const u16 v1313 = read_only(&a1311_0[i64(0)]);
+    const u16 v1313 = read_only(&a1311_0[i64(0)]); const u16 v1314 = read_only(&a1311_1[i64(0)]);
 #line 52
-    const u16 v1314 = read_only(&a1311_1[i64(0)]);
+    const u16 v1315 = read_only(&a1311_2[i64(0)]); const u16 v1316 = read_only(&a1311_3[i64(0)]);
 #line 52
-    const u16 v1315 = read_only(&a1311_2[i64(0)]);
-#line 52
-    const u16 v1316 = read_only(&a1311_3[i64(0)]);
-#line 52
-    const u16 v1317 = read_only(&a1311_4[i64(0)]);
-#line 52
-    const u16 v1318 = read_only(&a1311_5[i64(0)]);
+    const u16 v1317 = read_only(&a1311_4[i64(0)]); const u16 v1318 = read_only(&a1311_5[i64(0)]);
 #line 44
-    const u16 v1319 = greater(v1316, v1317);
-#line 44
-    const u16 v1320 = greater(v1318, v1319);
-#line 44
-    const u16 v1321 = lesser(v1313, v1314);
-#line 44
-    const u16 v1322 = lesser(v1315, v1321);
-    this->v1313 = v1313;
-    this->v1316 = v1316;
-    this->v1314 = v1314;
-    this->v1317 = v1317;
-    this->v1315 = v1315;
-    this->v1318 = v1318;
-    this->v1320 = v1320;
-    this->v1322 = v1322;
+    const u16 v1320 = greater(v1318, greater(v1316, v1317)); const u16 v1322 = lesser(v1315, lesser(v1313, v1314));
+    this->v1313 = v1313; this->v1316 = v1316; this->v1314 = v1314; this->v1317 = v1317; this->v1315 = v1315;
+    this->v1318 = v1318; this->v1320 = v1320; this->v1322 = v1322;
   }
   GG_INLINE bool contiguous() const {
     return starts_pack(a1246_0, i64(0)) && starts_pack(a1246_1, i64(0)) && starts_pack(a1246_2, i64(0)) && starts_pack(a1246_3, i64(0));
   }
   GG_INLINE In fetch(i64 k) const {
     In in{};
-#line 54 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    in.v1324 = a1246_0[k];
 #line 54
-    in.v1325 = a1246_1[k];
-#line 54
-    in.v1326 = a1246_2[k];
-#line 54
-    in.v1327 = a1246_3[k];
+    in.v1324 = a1246_0[k]; in.v1325 = a1246_1[k]; in.v1326 = a1246_2[k]; in.v1327 = a1246_3[k];
     return in;
   }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 54
-    load_field<V, 1>(a1246_0 + k, in, &In::v1324);
+    load_field<V, 1>(a1246_0 + k, in, &In::v1324); load_field<V, 1>(a1246_1 + k, in, &In::v1325);
 #line 54
-    load_field<V, 1>(a1246_1 + k, in, &In::v1325);
-#line 54
-    load_field<V, 1>(a1246_2 + k, in, &In::v1326);
-#line 54
-    load_field<V, 1>(a1246_3 + k, in, &In::v1327);
+    load_field<V, 1>(a1246_2 + k, in, &In::v1326); load_field<V, 1>(a1246_3 + k, in, &In::v1327);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 41
-    const bool v1328 = v1313 == v1316;
-#line 41
-    const bool v1329 = v1314 == v1317;
-#line 41
-    const bool v1330 = v1328 & v1329;
-#line 41
-    const bool v1331 = v1315 == v1318;
-#line 41
-    const bool v1332 = v1330 & v1331;
+    const bool v1332 = ((v1313 == v1316) & (v1314 == v1317)) & (v1315 == v1318);
     bool v1346;
-    {
 #line 41
-      if (v1332) {
-        v1346 = true;
+    if (v1332) { v1346 = true; }
+    else {
 #line 41
-        goto done1;
-      }
-#line 41
-      const bool v1334 = v1313 == u16(65535);
-#line 41
-      const bool v1335 = v1314 == u16(65535);
-#line 41
-      const bool v1336 = v1334 & v1335;
-#line 41
-      const bool v1337 = v1315 == u16(65535);
-#line 41
-      const bool v1338 = v1336 & v1337;
-#line 41
-      const bool v1339 = v1316 == u16(0);
-#line 41
-      const bool v1340 = v1317 == u16(0);
-#line 41
-      const bool v1341 = v1339 & v1340;
-#line 41
-      const bool v1342 = v1318 == u16(0);
-#line 41
-      const bool v1343 = v1341 & v1342;
-#line 41
-      const bool v1344 = v1338 & v1343;
+      const bool v1344 = (((v1313 == 65535) & (v1314 == 65535)) & (v1315 == 65535)) & (((v1316 == 0) & (v1317 == 0)) & (v1318 == 0));
       v1346 = v1344;
-#line 41
-      goto done1;
     }
-    done1:;
 #line 55
-    const bool v1347 = in.v1327 == u16(0);
+    const bool v1348 = v1346 | (in.v1327 == 0);
+    u16 v1373; u16 v1374; u16 v1375;
 #line 55
-    const bool v1348 = v1346 | v1347;
-    u16 v1373;
-    u16 v1374;
-    u16 v1375;
-    {
-#line 55
-      if (v1348) {
-        v1373 = in.v1324;
-        v1374 = in.v1325;
-        v1375 = in.v1326;
-#line 56
-        goto done2;
-      }
+    if (v1348) { v1375 = in.v1326; v1374 = in.v1325; v1373 = in.v1324; }
+    else {
 #line 58
-      const u16 v1350 = wrap16<u16>(u32(v1320) - u32(v1322));
-#line 58
-      const u32 v1351 = u32(v1350);
+      const u32 v1351 = u32(wrap16<u16>(u32(v1320) - u32(v1322)));
 #line 60
-      const u16 v1352 = wrap16<u16>(u32(in.v1324) - u32(v1322));
+      const u32 v1355 = v1351 / 2; const u32 v1356 = u32(wrap16<u16>(u32(in.v1324) - u32(v1322))) * 65535 + v1355;
 #line 60
-      const u32 v1353 = u32(v1352);
+      if (__builtin_expect(v1351 == 0, false)) { faults.report(0); return {}; }
 #line 60
-      const u32 v1354 = v1353 * u32(65535);
+      const u32 v1364 = (v1355 + u32(wrap16<u16>(u32(in.v1325) - u32(v1322))) * 65535) / v1351;
 #line 60
-      const u32 v1355 = v1351 / u32(2);
+      const u32 v1370 = (v1355 + u32(wrap16<u16>(u32(in.v1326) - u32(v1322))) * 65535) / v1351;
 #line 60
-      const u32 v1356 = v1354 + v1355;
-#line 60
-      const bool v1357 = v1351 == u32(0);
-#line 60
-      if (__builtin_expect(v1357, false)) {
-#line 60
-        faults.report(0);
-        return {};
-      }
-#line 60
-      const u32 v1358 = v1356 / v1351;
-#line 60
-      const u16 v1359 = wrap16<u16>(u16(v1358));
-#line 60
-      const u16 v1360 = wrap16<u16>(u32(in.v1325) - u32(v1322));
-#line 60
-      const u32 v1361 = u32(v1360);
-#line 60
-      const u32 v1362 = v1361 * u32(65535);
-#line 60
-      const u32 v1363 = v1355 + v1362;
-#line 60
-      const u32 v1364 = v1363 / v1351;
-#line 60
-      const u16 v1365 = wrap16<u16>(u16(v1364));
-#line 60
-      const u16 v1366 = wrap16<u16>(u32(in.v1326) - u32(v1322));
-#line 60
-      const u32 v1367 = u32(v1366);
-#line 60
-      const u32 v1368 = v1367 * u32(65535);
-#line 60
-      const u32 v1369 = v1355 + v1368;
-#line 60
-      const u32 v1370 = v1369 / v1351;
-#line 60
-      const u16 v1371 = wrap16<u16>(u16(v1370));
-      v1373 = v1359;
-      v1374 = v1365;
-      v1375 = v1371;
-#line 62
-      goto done2;
+      v1375 = wrap16<u16>(u16(v1370)); v1374 = wrap16<u16>(u16(v1364)); v1373 = wrap16<u16>(u16(v1356 / v1351));
     }
-    done2:;
-#line 54
     return {v1373, v1374, v1375, in.v1327};
   }
   GG_INLINE bool packs() const {
@@ -1296,41 +1155,27 @@ struct map_program {
     out.stored0_1 = x.m1;
     out.stored0_2 = x.m2;
     out.stored0_3 = x.m3;
-#line 54
     return out;
   }
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 54
-    a1312_0[k] = out.stored0_0;
-#line 54
-    a1312_1[k] = out.stored0_1;
-#line 54
-    a1312_2[k] = out.stored0_2;
-#line 54
-    a1312_3[k] = out.stored0_3;
+    a1312_0[k] = out.stored0_0; a1312_1[k] = out.stored0_1; a1312_2[k] = out.stored0_2; a1312_3[k] = out.stored0_3;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 54
-    save_field<V, 1>(a1312_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a1312_0 + k, out, &Out::stored0_0); save_field<V, 1>(a1312_1 + k, out, &Out::stored0_1);
 #line 54
-    save_field<V, 1>(a1312_1 + k, out, &Out::stored0_1);
-#line 54
-    save_field<V, 1>(a1312_2 + k, out, &Out::stored0_2);
-#line 54
-    save_field<V, 1>(a1312_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a1312_2 + k, out, &Out::stored0_2); save_field<V, 1>(a1312_3 + k, out, &Out::stored0_3);
   }
 };
-
 #line 54 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) stretch_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1) {
 #line 54
-  if (Faults{w0, w1}.earlier()) return;
-#line 54
-  gg::map<32, 8, 1, false>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 8, 1, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);
 }
 
 }
@@ -1344,155 +1189,56 @@ struct map_program {
   typedef T0 Item;
   struct In { };
   struct Out { u16 stored0_0; u16 stored0_1; u16 stored0_2; u16 stored0_3; };
-  i64 v2;
-  f32 v1111;
-  i64 v1;
-  u16* a1125_0;
-  u16* a1125_1;
-  u16* a1125_2;
-  u16* a1125_3;
-  Divisor by2;
+  i64 v2; f32 v1111; i64 v1; u16* a1125_0; u16* a1125_1; u16* a1125_2; u16* a1125_3; Divisor by2;
   GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    v2 = i64(w0);
-    v1111 = bit_cast<f32>(u32(w1));
-    v1 = i64(w2);
-    a1125_0 = global<u16>(w3 + w4 * 0) + w5;
-    a1125_1 = global<u16>(w3 + w4 * 2) + w5;
-    a1125_2 = global<u16>(w3 + w4 * 4) + w5;
-    a1125_3 = global<u16>(w3 + w4 * 6) + w5;
-    by2 = {w0, w6, u32(w7)};
+    v2 = i64(w0); v1111 = bit_cast<f32>(u32(w1)); v1 = i64(w2); a1125_0 = global<u16>(w3 + w4 * 0) + w5;
+    a1125_1 = global<u16>(w3 + w4 * 2) + w5; a1125_2 = global<u16>(w3 + w4 * 4) + w5;
+    a1125_3 = global<u16>(w3 + w4 * 6) + w5; by2 = {w0, w6, u32(w7)};
   }
-  GG_INLINE bool contiguous() const {
-    return true;
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
-  }
+  GG_INLINE bool contiguous() const { return true; }
+  GG_INLINE In fetch(i64 k) const { In in{}; return in; }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 71 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
-    const i64 v1127 = by2.quotient(k);
-#line 71
-    const i64 v1128 = by2.remainder(k);
+    const i64 v1127 = by2.quotient(k); const i64 v1128 = by2.remainder(k);
 #line 72
-    const i64 v1129 = u64(v2) / u64(i64(2));
+    const f32 v1133 = v1111 * f32(i64(u64(v1128) - u64(v2) / 2)) - 0.7f;
 #line 72
-    const i64 v1130 = u64(v1128) - u64(v1129);
-#line 72
-    const f32 v1131 = f32(v1130);
-#line 72
-    const f32 v1132 = v1111 * v1131;
-#line 72
-    const f32 v1133 = v1132 - 0.7f;
-#line 72
-    const i64 v1134 = u64(v1) / u64(i64(2));
-#line 72
-    const i64 v1135 = u64(v1127) - u64(v1134);
-#line 72
-    const f32 v1136 = f32(v1135);
-#line 72
-    const f32 v1137 = v1111 * v1136;
+    const f32 v1137 = v1111 * f32(i64(u64(v1127) - u64(v1) / 2));
     f32 v1161;
     {
-      {
-        f32 v1138 = 0.0f;
-        f32 v1139 = 0.0f;
-        i64 v1140 = i64(0);
-        for (;;) {
-          {
+      f32 v1138 = 0.0f;
+      f32 v1139 = 0.0f;
+      i64 v1140 = i64(0);
+      for (;;) {
 #line 83
-            const bool v1141 = v1140 < i64(128);
-#line 83
-            const bool v1142 = !v1141;
-#line 83
-            if (v1142) {
-#line 83
-              goto done1;
-            }
+        if (!(v1140 < 128)) { break; }
 #line 84
-            const f32 v1144 = v1138 * v1138;
-#line 84
-            const f32 v1145 = v1139 * v1139;
-#line 84
-            const f32 v1146 = v1144 - v1145;
-#line 84
-            const f32 v1147 = v1133 + v1146;
-#line 84
-            const f32 v1148 = v1138 * 2.0f;
-#line 84
-            const f32 v1149 = v1139 * v1148;
-#line 84
-            const f32 v1150 = v1137 + v1149;
+        const f32 v1147 = v1133 + (v1138 * v1138 - v1139 * v1139); const f32 v1150 = v1137 + v1139 * (v1138 * 2.0f);
 #line 85
-            const f32 v1151 = v1147 * v1147;
-#line 85
-            const f32 v1152 = v1150 * v1150;
-#line 85
-            const f32 v1153 = v1151 + v1152;
-#line 85
-            const bool v1154 = 4.0f < v1153;
-#line 85
-            if (v1154) {
+        if (4.0f < v1147 * v1147 + v1150 * v1150) {
 #line 86
-              const i64 v1155 = u64(v1140) + u64(i64(1));
-#line 86
-              const f32 v1156 = f32(v1155);
-#line 86
-              const f32 v1157 = v1156 / 128.0f;
-              v1161 = v1157;
-#line 86
-              goto done2;
-            }
-#line 85
-            const i64 v1159 = u64(v1140) + u64(i64(1));
-            v1138 = v1147;
-            v1139 = v1150;
-            v1140 = v1159;
-#line 83
-            goto again3;
-          }
-          again3:;
+          v1161 = f32(i64(u64(v1140) + 1)) / 128.0f;
+          goto done1;
         }
+#line 85
+        v1140 = u64(v1140) + 1;
+        v1139 = v1150; v1138 = v1147;
       }
-      done1:;
       v1161 = 0.0f;
-#line 89
-      goto done2;
-    }
-    done2:;
+    } done1:;
 #line 73
-    const f32 v1162 = intrinsic::Sqrt(v1161);
+    const f32 v1162 = f32(intrinsic::Sqrt(v1161));
 #line 74
     const f32 v1163 = v1162 * v1162;
 #line 92
-    const f32 v1164 = v1163 * 0.3f;
+    const u16 v1167 = wrap16<u16>(u16(i32((v1163 * 0.3f + 0.35f) * 65535.0f)));
 #line 92
-    const f32 v1165 = v1164 + 0.35f;
-#line 92
-    const f32 v1166 = v1165 * 65535.0f;
-#line 92
-    const u16 v1167 = wrap16<u16>(u16(i32(v1166)));
-#line 92
-    const f32 v1168 = v1162 * 0.3f;
-#line 92
-    const f32 v1169 = v1168 + 0.35f;
-#line 92
-    const f32 v1170 = v1169 * 65535.0f;
-#line 92
-    const u16 v1171 = wrap16<u16>(u16(i32(v1170)));
+    const u16 v1171 = wrap16<u16>(u16(i32((v1162 * 0.3f + 0.35f) * 65535.0f)));
 #line 74
-    const f32 v1172 = intrinsic::Sqrt(v1162);
+    const f32 v1172 = f32(intrinsic::Sqrt(v1162));
 #line 92
-    const f32 v1173 = v1172 * 0.3f;
-#line 92
-    const f32 v1174 = v1173 + 0.35f;
-#line 92
-    const f32 v1175 = v1174 * 65535.0f;
-#line 92
-    const u16 v1176 = wrap16<u16>(u16(i32(v1175)));
-#line 71
+    const u16 v1176 = wrap16<u16>(u16(i32((v1172 * 0.3f + 0.35f) * 65535.0f)));
     return {v1167, v1171, v1176, u16(65535)};
   }
   GG_INLINE bool packs() const {
@@ -1504,39 +1250,27 @@ struct map_program {
     out.stored0_1 = x.m1;
     out.stored0_2 = x.m2;
     out.stored0_3 = x.m3;
-#line 71
     return out;
   }
   GG_INLINE void store(i64 k, const Value& x) const {
     const Out out = finish(k, x);
 #line 71
-    a1125_0[k] = out.stored0_0;
-#line 71
-    a1125_1[k] = out.stored0_1;
-#line 71
-    a1125_2[k] = out.stored0_2;
-#line 71
-    a1125_3[k] = out.stored0_3;
+    a1125_0[k] = out.stored0_0; a1125_1[k] = out.stored0_1; a1125_2[k] = out.stored0_2; a1125_3[k] = out.stored0_3;
   }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
 #line 71
-    save_field<V, 1>(a1125_0 + k, out, &Out::stored0_0);
+    save_field<V, 1>(a1125_0 + k, out, &Out::stored0_0); save_field<V, 1>(a1125_1 + k, out, &Out::stored0_1);
 #line 71
-    save_field<V, 1>(a1125_1 + k, out, &Out::stored0_1);
-#line 71
-    save_field<V, 1>(a1125_2 + k, out, &Out::stored0_2);
-#line 71
-    save_field<V, 1>(a1125_3 + k, out, &Out::stored0_3);
+    save_field<V, 1>(a1125_2 + k, out, &Out::stored0_2); save_field<V, 1>(a1125_3 + k, out, &Out::stored0_3);
   }
 };
-
 #line 71 "/_/github.com/gpugen/gpugen/example/photo/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) mandelbrot_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1) {
 #line 71
-  gg::map<32, 1, 1, false>(map_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1);
+  gg::map<32, 1, 1, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3, w4, w5, w6, w7}, x0, x1);
 }
 
 }

@@ -83,91 +83,53 @@ func gpugenCPUStretch(c *abi.Call, p abi.NoScalars) {
 	pixelsRows, pixelsCols, pixels := int64(c.Dim(0, 0)), int64(c.Dim(0, 1)), abi.Data[gpugenElement0](c, 0)
 	v1 := pixelsRows * pixelsCols
 	used := abi.Make[gpugenElement1](c, 1)
-	v2 := max(int64(uint64(max(v1, 0))/65536), 2048)
-	v3 := max(v1-1, 0)/v2 + 1
-	v4 := v3 > 1
-	used2 := abi.Make[gpugenElement1](c, int(abi.Select(v4, v3, 0)))
 	// kernels.go:52
-	c.Share(v3, min(min(v1, v2), 1073741824)*23, false, func(lo, hi int64) {
-		v5 := v1 > 0
-		for i := lo; i < hi; i++ {
-			v6 := v2 * i
-			v7 := v6 + min(v2, v1-v6)
-			if v5 {
-				j, acc, acc2, acc3, acc4, acc5, acc6 := v6, uint16(0), uint16(0), uint16(0), uint16(0), uint16(0), uint16(0)
-				for j < v7 {
-					abi.LeaveIf(v6 < j && c.Stopped())
-					v8 := j + min(v7-j, 2048)
-					v9 := v6 == j
-					e := &pixels[j]
-					x, x2, x3 := e.f0, e.f1, e.f2
-					v10 := e.f3 == 0
-					first := j + 1
-					n := abi.Select(first < v8, v8, 0)
-					pixelsPart := pixels[:n]
-					acc7, acc8, acc9, acc10, acc11, acc12 := abi.Select(v10, 65535, x), abi.Select(v10, 65535, x2), abi.Select(v10, 65535, x3), abi.Select(v10, 0, x), abi.Select(v10, 0, x2), abi.Select(v10, 0, x3)
-					for k := first; uint64(k) < uint64(n); k++ {
-						e2 := &pixelsPart[k]
-						x4, x5, x6 := e2.f0, e2.f1, e2.f2
-						v11 := e2.f3 == 0
-						acc7, acc8, acc9, acc10, acc11, acc12 = min(acc7, abi.Select(v11, 65535, x4)), min(acc8, abi.Select(v11, 65535, x5)), min(acc9, abi.Select(v11, 65535, x6)), max(acc10, abi.Select(v11, 0, x4)), max(acc11, abi.Select(v11, 0, x5)), max(acc12, abi.Select(v11, 0, x6))
-					}
-					j, acc, acc2, acc3, acc4, acc5, acc6 = v8, abi.Select(v9, acc7, min(acc, acc7)), abi.Select(v9, acc8, min(acc2, acc8)), abi.Select(v9, acc9, min(acc3, acc9)), abi.Select(v9, acc10, max(acc4, acc10)), abi.Select(v9, acc11, max(acc5, acc11)), abi.Select(v9, acc12, max(acc6, acc12))
-				}
-				if v4 {
-					used2[i] = gpugenElement1{f0: acc, f1: acc2, f2: acc3, f3: acc4, f4: acc5, f5: acc6}
-				} else {
-					used[0] = gpugenElement1{f0: acc, f1: acc2, f2: acc3, f3: acc4, f4: acc5, f5: acc6}
-				}
-			} else {
-				used[0] = gpugenElement1{f0: 65535, f1: 65535, f2: 65535, f3: 0, f4: 0, f5: 0}
-			}
+	abi.Fold(c, abi.Rows{Count: 1, Len: v1, Run: 2048, Cost: 23}, func(row, from, count int64) gpugenElement1 {
+		pixelsPart := abi.Cut(pixels, from, count)
+		acc, acc2, acc3, acc4, acc5, acc6 := uint16(65535), uint16(65535), uint16(65535), uint16(0), uint16(0), uint16(0)
+		for i := range count {
+			e := &pixelsPart[i]
+			x, x2, x3 := e.f0, e.f1, e.f2
+			v2 := e.f3 == 0
+			acc, acc2, acc3, acc4, acc5, acc6 = min(acc, abi.Select(v2, 65535, x)), min(acc2, abi.Select(v2, 65535, x2)), min(acc3, abi.Select(v2, 65535, x3)), max(acc4, abi.Select(v2, 0, x)), max(acc5, abi.Select(v2, 0, x2)), max(acc6, abi.Select(v2, 0, x3))
 		}
-	})
-	if v4 {
-		// kernels.go:52
-		c.Share(1, min(v3, 1073741824)*23, false, func(lo, hi int64) {
-			for i := int64(1); i < v3; i += i {
-				v12 := i + i
-				for j := i; j < v3; j += v12 {
-					v13 := j - i
-					e := &used2[v13]
-					e2 := &used2[j]
-					used2[v13] = gpugenElement1{f0: min(e.f0, e2.f0), f1: min(e.f1, e2.f1), f2: min(e.f2, e2.f2), f3: max(e.f3, e2.f3), f4: max(e.f4, e2.f4), f5: max(e.f5, e2.f5)}
-				}
-			}
-			e := &used2[0]
-			used[0] = gpugenElement1{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5}
-		})
-	}
+		return gpugenElement1{f0: acc, f1: acc2, f2: acc3, f3: acc4, f4: acc5, f5: acc6}
+	}, func(a, b gpugenElement1) gpugenElement1 {
+		v3, v4, v5, v6, v7, v8 := a.f0, a.f1, a.f2, a.f3, a.f4, a.f5
+		v9, v10, v11, v12, v13, v14 := b.f0, b.f1, b.f2, b.f3, b.f4, b.f5
+		return gpugenElement1{f0: min(v3, v9), f1: min(v4, v10), f2: min(v5, v11), f3: max(v6, v12), f4: max(v7, v13), f5: max(v8, v14)}
+	}, func(row int64, total gpugenElement1) {
+		v15, v16, v17, v18, v19, v20 := total.f0, total.f1, total.f2, total.f3, total.f4, total.f5
+		used[row] = gpugenElement1{f0: v15, f1: v16, f2: v17, f3: v18, f4: v19, f5: v20}
+	}, func(row int64) { used[row] = gpugenElement1{f0: 65535, f1: 65535, f2: 65535, f3: 0, f4: 0, f5: 0} })
 	e := &used[0]
 	x, x2, x3, x4, x5, x6 := e.f0, e.f1, e.f2, e.f3, e.f4, e.f5
-	v14 := min(x3, min(x, x2))
-	v15 := max(x6, max(x4, x5))
+	v21 := min(x3, min(x, x2))
+	v22 := max(x6, max(x4, x5))
 	c.ExpectSlice(0, int(pixelsRows), int(pixelsCols))
 	result := abi.ResultSlice[gpugenElement0](c, 0, int(v1), 1)
 	// kernels.go:54
 	c.Share(v1, 92, false, func(lo, hi int64) {
-		v16 := x == x4 && x2 == x5 && x3 == x6
-		v17 := x == 65535 && x2 == 65535 && x3 == 65535 && (x4 == 0 && x5 == 0 && x6 == 0)
-		v18 := uint32(v15 - v14)
-		v19 := v18 / 2
-		v20 := v18 == 0
-		n := abi.Select(lo < hi, hi, 0)
-		pixelsPart := pixels[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v23 := max(hi-lo, 0)
+		v24 := x == x4 && x2 == x5 && x3 == x6
+		v25 := x == 65535 && x2 == 65535 && x3 == 65535 && (x4 == 0 && x5 == 0 && x6 == 0)
+		v26 := uint32(v22 - v21)
+		v27 := v26 / 2
+		v28 := v26 == 0
+		pixelsPart := abi.Cut(pixels, lo, v23)
+		for i := range v23 {
 			e2 := &pixelsPart[i]
 			x7, x8, x9, x10 := e2.f0, e2.f1, e2.f2, e2.f3
-			v21 := true
-			if !v16 {
-				v21 = v17
+			v29 := true
+			if !v24 {
+				v29 = v25
 			}
-			v22, v23, v24 := x7, x8, x9
-			if !(v21 || x10 == 0) {
-				abi.Check(!v20, 0, 0, 0)
-				v22, v23, v24 = uint16((uint32(x7-v14)*65535+v19)/v18), uint16((v19+uint32(x8-v14)*65535)/v18), uint16((v19+uint32(x9-v14)*65535)/v18)
+			v30, v31, v32 := x7, x8, x9
+			if !(v29 || x10 == 0) {
+				abi.Check(!v28, 0, 0, 0)
+				v30, v31, v32 = uint16((uint32(x7-v21)*65535+v27)/v26), uint16((v27+uint32(x8-v21)*65535)/v26), uint16((v27+uint32(x9-v21)*65535)/v26)
 			}
-			result[i] = gpugenElement0{f0: v22, f1: v23, f2: v24, f3: x10}
+			result[lo+i] = gpugenElement0{f0: v30, f1: v31, f2: v32, f3: x10}
 		}
 	})
 	result2 := abi.ResultSlice[gpugenElement1](c, 1, 1, 1)
@@ -269,38 +231,28 @@ func gpugenCPUMandelbrot(c *abi.Call, p gpugenScalarsMandelbrot) {
 	c.ExpectSlice(0, int(height), int(width))
 	result := abi.ResultSlice[gpugenElement0](c, 0, int(v5), 0)
 	// kernels.go:71
-	c.Share(v5, 1078, true, func(lo, hi int64) {
+	abi.Walk(c, abi.Lines{Len: v5, Width: width, Cost: 1078, Uneven: true}, func(first, line, column, count int64) {
 		v6 := int64(uint64(width) / 2)
-		v7 := int64(uint64(height) / 2)
-		i := lo
-		for i < hi {
-			abi.LeaveIf(c.TaskFailed())
-			v8 := i / v2
-			v9 := i + min(v2-(i-v2*v8), hi-i)
-			v10 := width * v8
-			im := scale * float32(v8-v7)
-			n := abi.Select(i < v9, v9, 0)
-			resultPart := result[:n]
-			for j := i; uint64(j) < uint64(n); j++ {
-				re := scale*float32(j-v10-v6) - 0.7
-				v11 := float32(0)
-				{
-					x, y := float32(0), float32(0)
-					for k := int64(0); k < 128; k++ {
-						x2 := re + (x*x - y*y)
-						y2 := im + y*(x*2)
-						if x2*x2+y2*y2 > 4 {
-							v11 = float32(k+1) / 128
-							goto scope4
-						}
-						x, y = x2, y2
+		im := scale * float32(line-int64(uint64(height)/2))
+		resultPart := abi.Cut(result, first, count)
+		for i := range count {
+			re := scale*float32(column+i-v6) - 0.7
+			v7 := float32(0)
+			{
+				x, y := float32(0), float32(0)
+				for j := int64(0); j < 128; j++ {
+					x2 := re + (x*x - y*y)
+					y2 := im + y*(x*2)
+					if x2*x2+y2*y2 > 4 {
+						v7 = float32(j+1) / 128
+						goto scope2
 					}
+					x, y = x2, y2
 				}
-			scope4:
-				glow := f32.Sqrt(v11)
-				resultPart[j] = gpugenElement0{f0: uint16((glow*glow*0.3 + 0.35) * 65535), f1: uint16((glow*0.3 + 0.35) * 65535), f2: uint16((f32.Sqrt(glow)*0.3 + 0.35) * 65535), f3: 65535}
 			}
-			i = v9
+		scope2:
+			glow := f32.Sqrt(v7)
+			resultPart[i] = gpugenElement0{f0: uint16((glow*glow*0.3 + 0.35) * 65535), f1: uint16((glow*0.3 + 0.35) * 65535), f2: uint16((f32.Sqrt(glow)*0.3 + 0.35) * 65535), f3: 65535}
 		}
 	})
 	abi.ReturnSlice(c, 0, result, int(height), int(width))

@@ -65,6 +65,10 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
+
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -92,6 +96,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -115,14 +134,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -333,7 +378,7 @@ template <class T, class Op> GG_INLINE T block_fold(const T& value, int live, Op
 }  // namespace gg
 
 // gpugen:part pace.cuh needs prelude.cuh
-// Thread and warp layers: lets a skeleton leave its walk over a source once the call has ended.
+// Thread, warp and block layers: lets a skeleton leave its walk over a source once the call has ended.
 //
 // A program asks for that with tiles_between_polls and a poller, if memory does not bound its source.
 // For any other program this is no code at all.
@@ -345,6 +390,7 @@ template <class P, class = void> struct Pace {
   GG_INLINE void poll_soon() {}
   GG_INLINE bool thread_gives_up(const P&) { return false; }
   GG_INLINE bool warp_gives_up(const P&) { return false; }
+  GG_INLINE bool block_gives_up(const P&) { return false; }
 };
 
 // Ask once for each tile.
@@ -356,6 +402,7 @@ template <class P> struct Pace<P, decltype(void(P::tiles_between_polls))> {
   GG_INLINE bool is_due() { return ++tiles % P::tiles_between_polls == 0; }
   GG_INLINE bool thread_gives_up(const P& p) { return is_due() && p.poller.has_ended(); }
   GG_INLINE bool warp_gives_up(const P& p) { return is_due() && __any_sync(all_lanes, p.poller.has_ended()); }
+  GG_INLINE bool block_gives_up(const P& p) { return is_due() && __syncthreads_or(p.poller.has_ended()); }
 };
 
 }  // namespace gg
@@ -805,7 +852,7 @@ GG_INLINE void fold_segments(const P& p, i64 segments, u64 seams_address) {
 
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -813,12 +860,19 @@ GG_INLINE void fold_segments(const P& p, i64 segments, u64 seams_address) {
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -848,8 +902,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -860,11 +913,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -939,197 +998,87 @@ struct map_program {
   struct T0 { };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i64 v210; };
+  struct In { i64 v212; };
   struct Out { };
-  Faults faults;
-  i64* a204_0;
-  i64 v205;
-  GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) {
-    faults = {w0, w1};
-    a204_0 = global<i64>(w2);
-    v205 = i64(w3);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a204_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  Faults faults; i64* a206_0; i64 v207;
+  GG_INLINE map_program(u64 w0, u64 w1, u64 w2, u64 w3) { faults = {w0, w1}; a206_0 = global<i64>(w2); v207 = i64(w3); }
+  GG_INLINE bool contiguous() const { return starts_pack(a206_0, i64(0)); }
 #line 16 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
-    in.v210 = a204_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v212 = a206_0[k]; return in; }
 #line 16
-    load_field<V, 1>(a204_0 + k, in, &In::v210);
-  }
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a206_0 + k, in, &In::v212); }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 16
-    const u64 v211 = u64(in.v210);
+    if (__builtin_expect(u64(v207) < u64(in.v212), false)) { faults.report(0, in.v212, k, v207); return {}; }
 #line 16
-    const u64 v212 = u64(v205);
+    const i64 v218 = read_only(&a206_0[greater(i64(u64(k) - 1), i64(0))]);
 #line 16
-    const bool v213 = v212 < v211;
-#line 16
-    if (__builtin_expect(v213, false)) {
-#line 16
-      faults.report(0, in.v210, k, v205);
-      return {};
-    }
-#line 16
-    const i64 v214 = u64(k) - u64(i64(1));
-#line 16
-    const i64 v215 = greater(v214, i64(0));
-#line 16
-    const i64 v216 = read_only(&a204_0[v215]);
-#line 16
-    const bool v217 = in.v210 < v216;
-#line 16
-    if (__builtin_expect(v217, false)) {
-#line 16
-      faults.report(1, v216, in.v210, k);
-      return {};
-    }
-#line 16
+    if (__builtin_expect(in.v212 < v218, false)) { faults.report(1, v218, in.v212, k); return {}; }
     return {};
   }
-  GG_INLINE bool packs() const {
-    return true;
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-#line 16
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-  }
+  GG_INLINE bool packs() const { return true; }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; return out; }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
     for (int i = 0; i < V; i++) out[i] = finish(k + i, xs[i]);
   }
 };
-
 #line 16 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
 extern "C" __global__ void __launch_bounds__(256) multiply_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1) {
 #line 16
-  if (Faults{w0, w1}.earlier()) return;
-#line 16
-  gg::map<32, 2, 2, false>(map_program{w0, w1, w2, w3}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 2, 2, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3}, x0, x1);
 }
 
 struct foldsegments_program {
   struct T0 { f64 m0; };
   typedef T0 Value;
   typedef T0 Item;
-  struct In { i32 v225; f64 v226; };
+  struct In { i32 v227; f64 v228; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
-  Faults faults;
-  i32* a206_0;
-  f64* a206_1;
-  i64 v207;
-  f64* a208_0;
-  f64* a221_0;
-  i64* a204_0;
+  Faults faults; i32* a208_0; f64* a208_1; i64 v209; f64* a210_0; f64* a223_0; i64* a206_0;
   GG_INLINE foldsegments_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
-    faults = {w0, w1};
-    a206_0 = global<i32>(w2 + w3 * 0) + w4;
-    a206_1 = global<f64>(w2 + w3 * 4) + w4;
-    v207 = i64(w5);
-    a208_0 = global<f64>(w6);
-    a221_0 = global<f64>(w7);
-    a204_0 = global<i64>(w8);
+    faults = {w0, w1}; a208_0 = global<i32>(w2 + w3 * 0) + w4; a208_1 = global<f64>(w2 + w3 * 4) + w4; v209 = i64(w5);
+    a210_0 = global<f64>(w6); a223_0 = global<f64>(w7); a206_0 = global<i64>(w8);
   }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a206_0, i64(0)) && starts_pack(a206_1, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  GG_INLINE bool contiguous() const { return starts_pack(a208_0, i64(0)) && starts_pack(a208_1, i64(0)); }
 #line 15 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
-    in.v225 = a206_0[k];
-#line 15
-    in.v226 = a206_1[k];
-    return in;
-  }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v227 = a208_0[k]; in.v228 = a208_1[k]; return in; }
   template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
 #line 15
-    load_field<V, 1>(a206_0 + k, in, &In::v225);
-#line 15
-    load_field<V, 1>(a206_1 + k, in, &In::v226);
+    load_field<V, 1>(a208_0 + k, in, &In::v227); load_field<V, 1>(a208_1 + k, in, &In::v228);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
 #line 15
-    const i64 v227 = i64(in.v225);
+    const i64 v229 = i64(in.v227);
 #line 15
-    const u64 v228 = u64(in.v225);
+    if (__builtin_expect(!(u64(in.v227) < u64(v209)), false)) { faults.report(2, v229, v209); return {}; }
 #line 15
-    const u64 v229 = u64(v207);
-#line 15
-    const bool v231 = v228 < v229;
-#line 15
-    const bool v232 = !v231;
-#line 15
-    if (__builtin_expect(v232, false)) {
-#line 15
-      faults.report(2, v227, v207);
-      return {};
-    }
-#line 15
-    const f64 v233 = read_only(&a208_0[v227]);
-#line 15
-    const f64 v234 = in.v226 * v233;
-#line 16
-    return {v234};
+    return {in.v228 * read_only(&a210_0[v229])};
   }
-  GG_INLINE Value lift(const Item& x) const {
+  GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
 #line 16
-    return {x.m0};
-  }
-  GG_INLINE Value step(const Value& x, const Item& y) const {
+  GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }
 #line 16
-    const f64 v238 = x.m0 + y.m0;
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
 #line 16
-    return {v238};
-  }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
+  GG_INLINE void store(i64 k, const Value& x) const { a223_0[k] = x.m0 + 0.0; }
 #line 16
-    const f64 v241 = x.m0 + y.m0;
+  GG_INLINE void store_empty(i64 k) const { a223_0[k] = 0.0; }
 #line 16
-    return {v241};
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-#line 16
-    const f64 v244 = x.m0 + 0.0;
-#line 16
-    a221_0[k] = v244;
-  }
-  GG_INLINE void store_empty(i64 k) const {
-#line 16
-    a221_0[k] = 0.0;
-  }
-  GG_INLINE i64 offset(i64 segment) const {
-#line 16
-    const i64 v223 = read_only(&a204_0[segment]);
-#line 16
-    return v223;
-  }
+  GG_INLINE i64 offset(i64 segment) const { return read_only(&a206_0[segment]); }
 };
-
 #line 16 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
 extern "C" __global__ void __launch_bounds__(128) multiply_foldsegments_chunks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1) {
 #line 16
-  if (Faults{w0, w1}.earlier()) return;
-#line 16
-  gg::fold_segments<128, 2, 2>(foldsegments_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::fold_segments<128, 2, 2>(foldsegments_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
 }
-
 #line 16 "/_/github.com/gpugen/gpugen/example/spmv/kernels.go"
 extern "C" __global__ void __launch_bounds__(128) multiply_foldsegments_join(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1) {
 #line 16
-  if (Faults{w0, w1}.earlier()) return;
-#line 16
-  gg::join_segments(foldsegments_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
+  if (!Faults{w0, w1}.earlier()) gg::join_segments(foldsegments_program{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);
 }
 
 }

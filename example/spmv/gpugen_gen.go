@@ -9,6 +9,7 @@ import (
 	"github.com/gpugen/gpugen/rt/abi"
 	"github.com/gpugen/gpugen/rt/abi/plan"
 	"github.com/gpugen/gpugen/rt/arr"
+	"math"
 	"unsafe"
 )
 
@@ -80,20 +81,21 @@ func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 	xLen, x := int64(c.Dim(2, 0)), abi.Data[float64](c, 2)
 	// kernels.go:16
 	c.Share(rowStartsLen, 11, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		rowStartsPart := rowStarts[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v1 := max(hi-lo, 0)
+		rowStartsPart := abi.Cut(rowStarts, lo, v1)
+		for i := range v1 {
+			v2 := lo + i
 			x2 := rowStartsPart[i]
-			abi.Check3(uint64(entriesLen) >= uint64(x2), 0, x2, i, entriesLen)
-			x3 := rowStarts[max(i-1, 0)]
-			abi.Check3(x2 >= x3, 1, x3, x2, i)
+			abi.Check3(uint64(entriesLen) >= uint64(x2), 0, x2, v2, entriesLen)
+			x3 := rowStarts[max(v2-1, 0)]
+			abi.Check3(x2 >= x3, 1, x3, x2, v2)
 		}
 	})
-	v1 := max(rowStartsLen-1, 0)
-	c.ExpectSlice(0, int(v1))
-	result := abi.ResultSlice[float64](c, 0, int(v1), 0)
+	v3 := max(rowStartsLen-1, 0)
+	c.ExpectSlice(0, int(v3))
+	result := abi.ResultSlice[float64](c, 0, int(v3), 0)
 	// kernels.go:16
-	c.Share(v1, min(entriesLen/max(v1, 1)+1, 1073741824)*16, false, func(lo, hi int64) {
+	c.Share(v3, min(entriesLen/max(v3, 1)+1, 1073741824)*16, false, func(lo, hi int64) {
 		n := abi.Select(lo < hi, hi-lo, 0)
 		rowStartsPart, rowStartsPart2 := abi.Cut(rowStarts, lo, n), abi.Cut(rowStarts, lo+1, n)
 		for i := lo; uint64(i-lo) < uint64(n); i++ {
@@ -103,45 +105,27 @@ func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 				temp := make([]float64, 5)
 				j, acc := x2, float64(0)
 				for j < x3 {
-					v2 := int64(uint64(j-x2) / 768)
-					abi.LeaveIf(int64(uint64(v2)%3) == 0 && x2 < j && c.Stopped())
-					v3 := min(x3-j, 768)
-					v4 := j + v3
-					e := &entries[j]
-					x4 := e.f0
-					v5 := int64(x4)
-					abi.Check(uint64(x4) < uint64(xLen), 2, v5, xLen)
-					v6 := v4 - 1
-					first := j + 1
-					n2 := abi.Select(first < v6, (v6-first-1)|1, 0)
-					entriesPart := abi.Cut(entries, first, n2)
-					acc2 := e.f1 * x[v5]
-					for k := first; uint64(k-first) < uint64(n2); k += 2 {
-						e2 := &entriesPart[k-first]
-						x5 := e2.f0
-						v7 := int64(x5)
-						abi.Check(uint64(x5) < uint64(xLen), 2, v7, xLen)
-						e3 := &entries[k+1]
-						x6 := e3.f0
-						v8 := int64(x6)
-						abi.Check(uint64(x6) < uint64(xLen), 2, v8, xLen)
-						v9 := acc2 + (e2.f1*x[v7] + e3.f1*x[v8])
-						acc2 = v9
+					v4 := int64(uint64(j-x2) / 512)
+					abi.LeaveIf(int64(uint64(v4)%4) == 0 && x2 < j && c.Stopped())
+					v5 := min(x3-j, 512)
+					v6 := j + v5
+					n2 := max(v5, 0)
+					entriesPart := abi.Cut(entries, j, n2)
+					acc2, acc3 := math.Copysign(0, -1), math.Copysign(0, -1)
+					for k := range n2 {
+						e := &entriesPart[k]
+						x4 := e.f0
+						v7 := int64(x4)
+						abi.Check(uint64(x4) < uint64(xLen), 2, v7, xLen)
+						acc2, acc3 = acc3, acc2+e.f1*x[v7]
 					}
-					v10 := acc2
-					if (v3-1)&1 == 1 {
-						e2 := &entries[v6]
-						x5 := e2.f0
-						v11 := int64(x5)
-						abi.Check(uint64(x5) < uint64(xLen), 2, v11, xLen)
-						v10 = acc2 + e2.f1*x[v11]
+					v8 := acc2 + acc3
+					v9 := x3 == v6
+					v10 := v8
+					if !(v9 && x2 == j) {
+						v10 = abi.AddRun(temp, v4, v8, v9)
 					}
-					v12 := x3 == v4
-					v13 := v10
-					if !(v12 && x2 == j) {
-						v13 = abi.AddRun(temp, v2, v10, v12)
-					}
-					j, acc = v4, v13
+					j, acc = v6, v10
 				}
 				result[i] = acc + 0
 			} else {
@@ -149,7 +133,7 @@ func gpugenCPUMultiply(c *abi.Call, p abi.NoScalars) {
 			}
 		}
 	})
-	abi.ReturnSlice(c, 0, result, int(v1))
+	abi.ReturnSlice(c, 0, result, int(v3))
 }
 
 var gpugenKernelMultiply = abi.Register(&abi.Kernel{

@@ -174,7 +174,7 @@ func gpugenGPUSummarise(c *abi.Call, p int) {
 	c.Keep(ends2, temp3, temp5, v13, temp6)
 	// kernels.go:65: permute3
 	c.Args(cancelFlag, ends2.Ptr(), uint64(v4*v20), uint64(textLen), text.Ptr(), uint64(firstLine), v19, temp5.Ptr(), v13.Base, uint64(v13.Stride), uint64(v13.Offset), v6, temp3.Ptr(), uint64(v18), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), uint64(ends2.Len))
-	plan.Permute{PrivateEntry: 12, CachedEntry: 13, TableBytesIndex: 16, WindowsIndex: 17, ReuseIndex: 18, CopiesIndex: 19, CellBytes: 40}.Launch(c, int(v4*v20), int(v23))
+	plan.Permute{PrivateEntry: 12, CachedEntry: 13, TableBytesIndex: 16, WindowsIndex: 17, ReuseIndex: 18, CopiesIndex: 19, CellBytes: 40, Loops: true}.Launch(c, int(v4*v20), int(v23))
 	c.Keep(temp6, ends2, temp3, temp5, v13)
 	var v24 int64
 	var v25 abi.Array
@@ -369,13 +369,15 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 				j, acc := v5, int64(0)
 				for j < v6 {
 					abi.LeaveIf(v5 < j && c.Stopped())
-					v7 := j + min(v6-j, 2048)
+					v7 := min(v6-j, 2048)
+					v8 := max(v7, 0)
 					acc2 := acc
-					for k := j; k < v7; k++ {
-						abi.Check(k < textLen, 0, k, textLen)
-						acc2 += abi.Select(text[k] == 10, 1, int64(0))
+					for k := int64(0); k < v8; k++ {
+						v9 := j + k
+						abi.Check(uint64(v9) < uint64(textLen), 0, v9, textLen)
+						acc2 += abi.Select(text[v9] == 10, 1, int64(0))
 					}
-					j, acc = v7, acc2
+					j, acc = j+v7, acc2
 				}
 				ends2[i] = acc
 			}
@@ -390,73 +392,77 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 		v4 = acc
 	}
 	ends3 := abi.Make[int64](c, int(v4))
-	v8 := abi.Select(v3, v1, textLen)
+	v10 := abi.Select(v3, v1, textLen)
 	// kernels.go:39
-	c.Share(abi.Select(v3, v2, 1), min(v8, 1073741824)*10, false, func(lo, hi int64) {
+	c.Share(abi.Select(v3, v2, 1), min(v10, 1073741824)*10, false, func(lo, hi int64) {
 		for i := lo; i < hi; i++ {
-			v9 := v8 * i
-			v10 := v9 + min(v8, textLen-v9)
-			v11 := int64(0)
+			v11 := v10 * i
+			v12 := v11 + min(v10, textLen-v11)
+			v13 := int64(0)
 			if v3 {
-				v11 = ends2[i]
+				v13 = ends2[i]
 			}
-			j, acc := v9, v11
-			for j < v10 {
-				abi.LeaveIf(v9 < j && c.Stopped())
-				v12 := min(v10-j, 2048)
-				v13 := j + v12
+			j, acc := v11, v13
+			for j < v12 {
+				abi.LeaveIf(v11 < j && c.Stopped())
+				v14 := min(v12-j, 2048)
+				v15 := j + v14
 				k, acc2 := int64(0), j
-				for k < v12 {
-					v14 := v13 - k
-					v15 := v14 - 1
-					abi.Check(uint64(v15) < uint64(textLen), 0, v15, textLen)
-					v16 := text[v15] == 10
-					k, acc2 = abi.Select(v16, v13, k+1), abi.Select(v16, v14, j)
+				for k < v14 {
+					v16 := v15 - k
+					v17 := v16 - 1
+					abi.Check(uint64(v17) < uint64(textLen), 0, v17, textLen)
+					v18 := text[v17] == 10
+					k, acc2 = abi.Select(v18, v15, k+1), abi.Select(v18, v16, j)
 				}
+				v19 := max(acc2-j, 0)
 				acc3 := acc
-				for i2 := j; i2 < acc2; i2++ {
-					ends3[acc3] = i2
-					abi.Check(i2 < textLen, 0, i2, textLen)
-					acc3 += abi.Select(text[i2] == 10, 1, int64(0))
+				for i2 := int64(0); i2 < v19; i2++ {
+					v20 := j + i2
+					ends3[acc3] = v20
+					abi.Check(uint64(v20) < uint64(textLen), 0, v20, textLen)
+					acc3 += abi.Select(text[v20] == 10, 1, int64(0))
 				}
-				j, acc = v13, acc3
+				j, acc = v15, acc3
 			}
-			if textLen == v10 {
+			if textLen == v12 {
 				ends[0] = acc
 			}
 		}
 	})
 	c.KeepSlices(abi.Start(ends3), abi.Start(ends))
-	v17 := ends[0]
-	v18 := int64(bits.Len(uint(uint64(v17))))
-	v19 := uint64(max(v18-24, max(min(v18-19, 8), 4))) & 63
+	v21 := ends[0]
+	v22 := int64(bits.Len(uint(uint64(v21))))
+	v23 := uint64(max(v22-24, max(min(v22-19, 8), 4))) & 63
 	hashLength := int64(c.Size(0))
-	v20 := v17 - 1
-	v21 := abi.Select(v17 < hashLength, 0, (v20>>v19)+1)
-	temp := abi.Make[gpugenElement0](c, int(v21))
+	v24 := v21 - 1
+	v25 := abi.Select(v21 < hashLength, 0, (v24>>v23)+1)
+	temp := abi.Make[gpugenElement0](c, int(v25))
+	v26 := 64 - v23
 	// kernels.go:65
-	c.Share(v21, 3153, true, func(lo, hi int64) {
-		v22 := 64 - v19
-		for i := lo; i < hi; i++ {
+	c.Share(v25, 3153, true, func(lo, hi int64) {
+		v27 := max(hi-lo, 0)
+		for i := int64(0); i < v27; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			v23 := (uint64(i) ^ (uint64(i) >> 32)) * 11400714819323198485
-			v24 := v23 ^ (v23 >> 47)
-			v25 := (v24 ^ (v24 >> 32)) * 11400714819323198485
-			v26 := min(v20, (i<<v19)+int64((v25^(v25>>47))>>v22))
+			v28 := lo + i
+			v29 := (uint64(v28) ^ (uint64(v28) >> 32)) * 11400714819323198485
+			v30 := v29 ^ (v29 >> 47)
+			v31 := (v30 ^ (v30 >> 32)) * 11400714819323198485
+			v32 := min(v24, (v28<<v23)+int64((v31^(v31>>47))>>v26))
 			start := int64(0)
-			if v26 > 0 {
-				start = ends3[v26-1] + 1
+			if v32 > 0 {
+				start = ends3[v32-1] + 1
 			}
-			end := ends3[v26]
+			end := ends3[v32]
 			for {
 				abi.LeaveIf(c.TaskFailed())
-				v27 := false
+				v33 := false
 				if start < end {
-					v28 := end - 1
-					abi.Check(uint64(v28) < uint64(textLen), 1, v28, textLen)
-					v27 = text[v28] <= 32
+					v34 := end - 1
+					abi.Check(uint64(v34) < uint64(textLen), 1, v34, textLen)
+					v33 = text[v34] <= 32
 				}
-				if !v27 {
+				if !v33 {
 					break
 				}
 				end -= 1
@@ -464,22 +470,22 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 			at, acc, acc2 := start, uint64(0), uint64(0)
 			for ; ; at++ {
 				abi.LeaveIf(c.TaskFailed())
-				v29 := false
+				v35 := false
 				if at < end {
 					abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-					v29 = text[at] != 59
+					v35 = text[at] != 59
 				}
-				if !v29 {
+				if !v35 {
 					break
 				}
 				abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 				acc, acc2 = (acc<<8)|(acc2>>56), (acc2<<8)|uint64(text[at])
 			}
 			var t int32
-			var v30, v31 int64
-			var v32 bool
+			var v36, v37 int64
+			var v38 bool
 			if start == at || end-at < 4 {
-				t, v30, v31, v32 = 0, 0, 0, start == end
+				t, v36, v37, v38 = 0, 0, 0, start == end
 			} else {
 				at2 := at + 1
 				for ; ; at2++ {
@@ -490,432 +496,468 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 					}
 				}
 				abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
-				v33 := text[at2] == 45
-				at3 := abi.Select(v33, at2+1, at2)
-				v34 := end - 3
-				abi.Check(uint64(v34) < uint64(textLen), 6, v34, textLen)
-				ones := text[v34] - 48
-				v35 := end - 1
-				abi.Check(uint64(v35) < uint64(textLen), 6, v35, textLen)
-				tenths := text[v35] - 48
+				v39 := text[at2] == 45
+				at3 := abi.Select(v39, at2+1, at2)
+				v40 := end - 3
+				abi.Check(uint64(v40) < uint64(textLen), 6, v40, textLen)
+				ones := text[v40] - 48
+				v41 := end - 1
+				abi.Check(uint64(v41) < uint64(textLen), 6, v41, textLen)
+				tenths := text[v41] - 48
 				tens, at4 := uint8(0), at3
 				if end-at3 == 4 {
 					abi.Check(at3 < textLen, 8, at3, textLen)
 					tens, at4 = text[at3]-48, at3+1
 				}
-				t2 := abi.Select(v33, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
-				v36 := false
+				t2 := abi.Select(v39, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
+				v42 := false
 				if end-at4 == 3 {
-					v37 := end - 2
-					abi.Check(uint64(v37) < uint64(textLen), 9, v37, textLen)
-					v36 = text[v37] == 46
+					v43 := end - 2
+					abi.Check(uint64(v43) < uint64(textLen), 9, v43, textLen)
+					v42 = text[v43] == 46
 				}
-				t, v30, v31, v32 = t2, int64(t2), 1, v36 && max(tenths, max(ones, tens)) <= 9
+				t, v36, v37, v38 = t2, int64(t2), 1, v42 && max(tenths, max(ones, tens)) <= 9
 			}
-			if !v32 {
-				panic(abi.Fault(10, firstLine+v26))
+			if !v38 {
+				panic(abi.Fault(10, firstLine+v32))
 			}
-			temp[i] = gpugenElement0{f0: int32(start), f1: int32(at - start), f2: acc, f3: acc2, f4: t, f5: t, f6: v30, f7: v31}
+			temp[v28] = gpugenElement0{f0: int32(start), f1: int32(at - start), f2: acc, f3: acc2, f4: t, f5: t, f6: v36, f7: v37}
 		}
 	})
 	c.KeepSlices(abi.Start(ends3), abi.Start(temp))
-	v38 := int64(bits.Len(uint(uint64(v21))))
-	v39 := uint64(min(max(v38-1, 1), 31))
-	v40 := (min(v21, 1) * 4) << v39
-	abi.Check(v40 >= 0, 94, v40, 0)
-	v41 := v21 * 4
-	temp2 := abi.Make[int32](c, int(v40))
+	v44 := int64(bits.Len(uint(uint64(v25))))
+	v45 := uint64(min(max(v44-1, 1), 31))
+	v46 := (min(v25, 1) * 4) << v45
+	abi.Check(v46 >= 0, 94, v46, 0)
+	temp2 := abi.Make[int32](c, int(v46))
 	// kernels.go:65
-	c.Share(v40, 2, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		temp2Part := temp2[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+	c.Share(v46, 2, false, func(lo, hi int64) {
+		v47 := max(hi-lo, 0)
+		temp2Part := abi.Cut(temp2, lo, v47)
+		for i := range v47 {
 			temp2Part[i] = -1
 		}
 	})
 	c.KeepSlices(abi.Start(ends3), abi.Start(temp), abi.Start(temp2))
 	// kernels.go:65
-	c.Share(1, min(v41, 1073741824)*1040, true, func(lo, hi int64) {
-		v42 := 32 - v39
-		i := int64(0)
-		for i < v41 {
+	abi.Scatter(c, abi.Updates{Len: v25 * 4, Slots: v46, Cost: 1040, Uneven: true}, temp2, func(from, count int64) {
+		v48 := 32 - v45
+		for i := int64(0); i < count; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			abi.LeaveIf(i > 0 && c.Stopped())
-			v43 := i + min(v41-i, 32)
-			for j := i; j < v43; j++ {
+			v49 := from + i
+			v50 := int64(uint64(v49) / 4)
+			e := &temp[v50]
+			x := e.f0
+			v51 := e.f1 - 16
+			h := e.f3 + e.f2*11400714819323198485
+			for j := int32(0); j < v51; j++ {
 				abi.LeaveIf(c.TaskFailed())
-				v44 := int64(uint64(j) / 4)
-				e := &temp[v44]
-				x := e.f0
-				v45 := e.f1 - 16
-				h := e.f3 + e.f2*11400714819323198485
-				for k := int32(0); k < v45; k++ {
-					abi.LeaveIf(c.TaskFailed())
-					v46 := x + k
-					v47 := int64(v46)
-					abi.Check(uint64(v46) < uint64(textLen), 11, v47, textLen)
-					h = h*31 + uint64(text[v47])
-				}
-				v48 := (h ^ (h >> 32)) * 11400714819323198485
-				v49 := v48 ^ (v48 >> 47)
-				v50 := int64(uint64(j) % 4)
-				v51 := (v50 << v39) + int64((uint32(v49>>32)+uint32(v50)*uint32(v49))>>v42)
-				if v51 >= 0 {
-					temp2[v51] = int32(v44)
-				}
+				v52 := x + j
+				v53 := int64(v52)
+				abi.Check(uint64(v52) < uint64(textLen), 11, v53, textLen)
+				h = h*31 + uint64(text[v53])
 			}
-			i = v43
+			v54 := (h ^ (h >> 32)) * 11400714819323198485
+			v55 := v54 ^ (v54 >> 47)
+			v56 := int64(uint64(v49) % 4)
+			v57 := (v56 << v45) + int64((uint32(v55>>32)+uint32(v56)*uint32(v55))>>v48)
+			if v57 >= 0 {
+				temp2[v57] = int32(v50)
+			}
+		}
+	}, func(slots []int64, values []int32, from, count int64) {
+		v58 := 32 - v45
+		for i := int64(0); i < count; i++ {
+			abi.LeaveIf(c.TaskFailed())
+			v59 := from + i
+			v60 := int64(uint64(v59) / 4)
+			e := &temp[v60]
+			x := e.f0
+			v61 := e.f1 - 16
+			h := e.f3 + e.f2*11400714819323198485
+			for j := int32(0); j < v61; j++ {
+				abi.LeaveIf(c.TaskFailed())
+				v62 := x + j
+				v63 := int64(v62)
+				abi.Check(uint64(v62) < uint64(textLen), 11, v63, textLen)
+				h = h*31 + uint64(text[v63])
+			}
+			v64 := (h ^ (h >> 32)) * 11400714819323198485
+			v65 := v64 ^ (v64 >> 47)
+			v66 := int64(uint64(v59) % 4)
+			v67 := (v66 << v45) + int64((uint32(v65>>32)+uint32(v66)*uint32(v65))>>v58)
+			slots[i] = v67
+			values[i] = int32(v60)
 		}
 	})
 	c.KeepSlices(abi.Start(ends3), abi.Start(temp), abi.Start(temp2))
-	temp3 := abi.Make[int64](c, int(v21))
+	temp3 := abi.Make[int64](c, int(v25))
+	v68 := int64(0) << v45
+	v69 := 32 - v45
+	v70 := int64(1) << v45
+	v71 := int64(2) << v45
+	v72 := int64(3) << v45
 	// kernels.go:65
-	c.Share(v21, 5213, true, func(lo, hi int64) {
-		v52 := int64(0) << v39
-		v53 := 32 - v39
-		v54 := int64(1) << v39
-		v55 := int64(2) << v39
-		v56 := int64(3) << v39
-		n := abi.Select(lo < hi, hi, 0)
-		tempPart := temp[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+	c.Share(v25, 5213, true, func(lo, hi int64) {
+		v73 := max(hi-lo, 0)
+		tempPart := abi.Cut(temp, lo, v73)
+		for i := range v73 {
 			abi.LeaveIf(c.TaskFailed())
+			v74 := lo + i
 			e := &tempPart[i]
 			x, x2, x3, x4 := e.f0, e.f1, e.f2, e.f3
-			v57 := x2 - 16
+			v75 := x2 - 16
 			h := x4 + x3*11400714819323198485
-			for j := int32(0); j < v57; j++ {
+			for j := int32(0); j < v75; j++ {
 				abi.LeaveIf(c.TaskFailed())
-				v58 := x + j
-				v59 := int64(v58)
-				abi.Check(uint64(v58) < uint64(textLen), 11, v59, textLen)
-				h = h*31 + uint64(text[v59])
+				v76 := x + j
+				v77 := int64(v76)
+				abi.Check(uint64(v76) < uint64(textLen), 11, v77, textLen)
+				h = h*31 + uint64(text[v77])
 			}
-			v60 := (h ^ (h >> 32)) * 11400714819323198485
-			v61 := v60 ^ (v60 >> 47)
-			v62 := uint32(v61 >> 32)
-			v63 := uint32(v61)
-			v64 := int64(temp2[v52+int64(v62>>v53)])
+			v78 := (h ^ (h >> 32)) * 11400714819323198485
+			v79 := v78 ^ (v78 >> 47)
+			v80 := uint32(v79 >> 32)
+			v81 := uint32(v79)
+			v82 := int64(temp2[v68+int64(v80>>v69)])
 			same := true
-			if v64 >= 0 {
-				e2 := &temp[v64]
+			if v82 >= 0 {
+				e2 := &temp[v82]
 				x5, x6 := e2.f0, e2.f1
-				v65 := x6 - 16
+				v83 := x6 - 16
 				same2 := x2 == x6 && (x3 == e2.f2 && x4 == e2.f3)
-				for i2 := int32(0); same2 && i2 < v65; i2++ {
+				for i2 := int32(0); same2 && i2 < v83; i2++ {
 					abi.LeaveIf(c.TaskFailed())
-					v66 := x5 + i2
-					v67 := int64(v66)
-					abi.Check(uint64(v66) < uint64(textLen), 13, v67, textLen)
-					v68 := x + i2
-					v69 := int64(v68)
-					abi.Check(uint64(v68) < uint64(textLen), 13, v69, textLen)
-					same2 = text[v67] == text[v69]
+					v84 := x5 + i2
+					v85 := int64(v84)
+					abi.Check(uint64(v84) < uint64(textLen), 13, v85, textLen)
+					v86 := x + i2
+					v87 := int64(v86)
+					abi.Check(uint64(v86) < uint64(textLen), 13, v87, textLen)
+					same2 = text[v85] == text[v87]
 				}
 				same = same2
 			}
-			v70 := v64
+			v88 := v82
 			if !same {
-				v71 := int64(temp2[v54+int64((v62+v63)>>v53)])
+				v89 := int64(temp2[v70+int64((v80+v81)>>v69)])
 				same2 := true
-				if v71 >= 0 {
-					e2 := &temp[v71]
+				if v89 >= 0 {
+					e2 := &temp[v89]
 					x5, x6 := e2.f0, e2.f1
-					v72 := x6 - 16
+					v90 := x6 - 16
 					same3 := x2 == x6 && (x3 == e2.f2 && x4 == e2.f3)
-					for i2 := int32(0); same3 && i2 < v72; i2++ {
+					for i2 := int32(0); same3 && i2 < v90; i2++ {
 						abi.LeaveIf(c.TaskFailed())
-						v73 := x5 + i2
-						v74 := int64(v73)
-						abi.Check(uint64(v73) < uint64(textLen), 13, v74, textLen)
-						v75 := x + i2
-						v76 := int64(v75)
-						abi.Check(uint64(v75) < uint64(textLen), 13, v76, textLen)
-						same3 = text[v74] == text[v76]
+						v91 := x5 + i2
+						v92 := int64(v91)
+						abi.Check(uint64(v91) < uint64(textLen), 13, v92, textLen)
+						v93 := x + i2
+						v94 := int64(v93)
+						abi.Check(uint64(v93) < uint64(textLen), 13, v94, textLen)
+						same3 = text[v92] == text[v94]
 					}
 					same2 = same3
 				}
 				if same2 {
-					v70 = v71
+					v88 = v89
 				} else {
-					v77 := int64(temp2[v55+int64((v62+v63*2)>>v53)])
+					v95 := int64(temp2[v71+int64((v80+v81*2)>>v69)])
 					same3 := true
-					if v77 >= 0 {
-						e2 := &temp[v77]
+					if v95 >= 0 {
+						e2 := &temp[v95]
 						x5, x6 := e2.f0, e2.f1
-						v78 := x6 - 16
+						v96 := x6 - 16
 						same4 := x2 == x6 && (x3 == e2.f2 && x4 == e2.f3)
-						for i2 := int32(0); same4 && i2 < v78; i2++ {
+						for i2 := int32(0); same4 && i2 < v96; i2++ {
 							abi.LeaveIf(c.TaskFailed())
-							v79 := x5 + i2
-							v80 := int64(v79)
-							abi.Check(uint64(v79) < uint64(textLen), 13, v80, textLen)
-							v81 := x + i2
-							v82 := int64(v81)
-							abi.Check(uint64(v81) < uint64(textLen), 13, v82, textLen)
-							same4 = text[v80] == text[v82]
+							v97 := x5 + i2
+							v98 := int64(v97)
+							abi.Check(uint64(v97) < uint64(textLen), 13, v98, textLen)
+							v99 := x + i2
+							v100 := int64(v99)
+							abi.Check(uint64(v99) < uint64(textLen), 13, v100, textLen)
+							same4 = text[v98] == text[v100]
 						}
 						same3 = same4
 					}
 					if same3 {
-						v70 = v77
+						v88 = v95
 					} else {
-						v83 := int64(temp2[v56+int64((v62+v63*3)>>v53)])
+						v101 := int64(temp2[v72+int64((v80+v81*3)>>v69)])
 						same4 := true
-						if v83 >= 0 {
-							e2 := &temp[v83]
+						if v101 >= 0 {
+							e2 := &temp[v101]
 							x5, x6 := e2.f0, e2.f1
-							v84 := x6 - 16
+							v102 := x6 - 16
 							same5 := x2 == x6 && (x3 == e2.f2 && x4 == e2.f3)
-							for i2 := int32(0); same5 && i2 < v84; i2++ {
+							for i2 := int32(0); same5 && i2 < v102; i2++ {
 								abi.LeaveIf(c.TaskFailed())
-								v85 := x5 + i2
-								v86 := int64(v85)
-								abi.Check(uint64(v85) < uint64(textLen), 13, v86, textLen)
-								v87 := x + i2
-								v88 := int64(v87)
-								abi.Check(uint64(v87) < uint64(textLen), 13, v88, textLen)
-								same5 = text[v86] == text[v88]
+								v103 := x5 + i2
+								v104 := int64(v103)
+								abi.Check(uint64(v103) < uint64(textLen), 13, v104, textLen)
+								v105 := x + i2
+								v106 := int64(v105)
+								abi.Check(uint64(v105) < uint64(textLen), 13, v106, textLen)
+								same5 = text[v104] == text[v106]
 							}
 							same4 = same5
 						}
 						if same4 {
-							v70 = v83
+							v88 = v101
 						} else {
-							v70 = -1
+							v88 = -1
 						}
 					}
 				}
 			}
-			v89 := int64(-1)
-			if i == v70 {
-				v90 := (uint64(i) ^ (uint64(i) >> 32)) * 11400714819323198485
-				v91 := v90 ^ (v90 >> 47)
-				v92 := (v91 ^ (v91 >> 32)) * 11400714819323198485
-				v89 = min(v20, (i<<v19)+int64((v92^(v92>>47))>>(64-v19)))
+			v107 := int64(-1)
+			if v74 == v88 {
+				v108 := (uint64(v74) ^ (uint64(v74) >> 32)) * 11400714819323198485
+				v109 := v108 ^ (v108 >> 47)
+				v110 := (v109 ^ (v109 >> 32)) * 11400714819323198485
+				v107 = min(v24, (v74<<v23)+int64((v110^(v110>>47))>>v26))
 			}
-			temp3[i] = v89
+			temp3[v74] = v107
 		}
 	})
 	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp))
 	temp4 := abi.Make[gpugenElement1](c, 0)
 	// kernels.go:65
 	c.Share(0, 2, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		temp4Part := temp4[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v111 := max(hi-lo, 0)
+		temp4Part := abi.Cut(temp4, lo, v111)
+		for i := range v111 {
 			temp4Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
 		}
 	})
 	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp4), abi.Start(temp))
-	v93, v94 := int64(0), temp4
-	if v21 > 0 {
+	v112, v113 := int64(0), temp4
+	if v25 > 0 {
 		temp5 := abi.Make[int64](c, 1)
-		v95 := max(int64(uint64(v21)/65536), 2048)
-		v96 := (v21-1)/v95 + 1
-		workers2 := c.Workers(v21, 7)
-		v97 := v21 > 16777216 || workers2 > 1
-		temp6 := abi.Make[int64](c, int(abi.Select(v97, v96, 0)))
-		v98 := v21
-		if v97 {
+		v114 := max(int64(uint64(v25)/65536), 2048)
+		v115 := (v25-1)/v114 + 1
+		workers2 := c.Workers(v25, 7)
+		v116 := v25 > 16777216 || workers2 > 1
+		temp6 := abi.Make[int64](c, int(abi.Select(v116, v115, 0)))
+		v117 := v25
+		if v116 {
 			// kernels.go:65
-			c.Share(v96, min(v95, 1073741824)*7, false, func(lo, hi int64) {
+			c.Share(v115, min(v114, 1073741824)*7, false, func(lo, hi int64) {
 				for i := lo; i < hi; i++ {
-					v99 := v95 * i
-					v100 := v99 + min(v95, v21-v99)
-					j, acc := v99, int64(0)
-					for j < v100 {
-						abi.LeaveIf(v99 < j && c.Stopped())
-						v101 := j + min(v100-j, 2048)
-						n := abi.Select(j < v101, v101, 0)
-						temp3Part := temp3[:n]
+					v118 := v114 * i
+					v119 := v118 + min(v114, v25-v118)
+					j, acc := v118, int64(0)
+					for j < v119 {
+						abi.LeaveIf(v118 < j && c.Stopped())
+						v120 := min(v119-j, 2048)
+						v121 := max(v120, 0)
+						temp3Part := abi.Cut(temp3, j, v121)
 						acc2 := acc
-						for k := j; uint64(k) < uint64(n); k++ {
+						for k := range v121 {
 							acc2 += abi.Select(temp3Part[k] < 0, 0, int64(1))
 						}
-						j, acc = v101, acc2
+						j, acc = j+v120, acc2
 					}
 					temp6[i] = acc
 				}
 			})
 			acc := int64(0)
-			for i := int64(0); i < v96; i++ {
+			for i := int64(0); i < v115; i++ {
 				abi.LeaveIf(c.Failed())
 				x := temp6[i]
 				temp6[i] = acc
 				acc += x
 			}
-			v98 = acc
+			v117 = acc
 		}
-		temp7 := abi.Make[gpugenElement1](c, int(v98))
-		v102 := abi.Select(v97, v95, v21)
+		temp7 := abi.Make[gpugenElement1](c, int(v117))
+		v122 := abi.Select(v116, v114, v25)
 		// kernels.go:65
-		c.Share(abi.Select(v97, v96, 1), min(v102, 1073741824)*7, false, func(lo, hi int64) {
+		c.Share(abi.Select(v116, v115, 1), min(v122, 1073741824)*7, false, func(lo, hi int64) {
 			for i := lo; i < hi; i++ {
-				v103 := v102 * i
-				v104 := v103 + min(v102, v21-v103)
-				v105 := int64(0)
-				if v97 {
-					v105 = temp6[i]
+				v123 := v122 * i
+				v124 := v123 + min(v122, v25-v123)
+				v125 := int64(0)
+				if v116 {
+					v125 = temp6[i]
 				}
-				j, acc := v103, v105
-				for j < v104 {
-					abi.LeaveIf(v103 < j && c.Stopped())
-					v106 := min(v104-j, 2048)
-					v107 := j + v106
+				j, acc := v123, v125
+				for j < v124 {
+					abi.LeaveIf(v123 < j && c.Stopped())
+					v126 := min(v124-j, 2048)
+					v127 := j + v126
 					k, acc2 := int64(0), j
-					for k < v106 {
-						v108 := v107 - k
-						v109 := temp3[v108-1] < 0
-						k, acc2 = abi.Select(v109, k+1, v107), abi.Select(v109, j, v108)
+					for k < v126 {
+						v128 := v127 - k
+						v129 := temp3[v128-1] < 0
+						k, acc2 = abi.Select(v129, k+1, v127), abi.Select(v129, j, v128)
 					}
-					var v110 int64
-					j2, acc3, v111 := j, acc, acc2
+					v130 := max(acc2-j, 0)
+					var v131 int64
+					acc3, j2 := acc, j
 					abi.Apart(func() {
-						n := abi.Select(j2 < v111, v111, 0)
-						tempPart, temp3Part := temp[:n], temp3[:n]
+						tempPart, temp3Part := abi.Cut(temp, j2, v130), abi.Cut(temp3, j2, v130)
 						acc4 := acc3
-						for i2 := j2; uint64(i2) < uint64(n); i2++ {
+						for i2 := range v130 {
 							e := &tempPart[i2]
 							x := temp3Part[i2]
 							temp7[acc4] = gpugenElement1{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5, f6: e.f6, f7: e.f7, f8: x, f9: 0}
 							acc4 += abi.Select(x < 0, 0, int64(1))
 						}
-						v110 = acc4
+						v131 = acc4
 					})
-					j, acc = v107, v110
+					j, acc = v127, v131
 				}
-				if v21 == v104 {
+				if v25 == v124 {
 					temp5[0] = acc
 				}
 			}
 		})
 		c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp7), abi.Start(temp5))
-		v112 := temp5[0]
-		v93, v94 = v112, temp7
+		v132 := temp5[0]
+		v112, v113 = v132, temp7
 	}
-	v113 := abi.Select(int64(uint64(v21)/8) < v93, 0, v93)
-	v114 := uint64(min(max(min(int64(bits.Len(uint(uint64(v113))))+5, v38+1), 1), 31))
-	v115 := min(v113, 1)
-	v116 := (v115 * 4) << v114
-	abi.Check(v116 >= 0, 94, v116, 0)
-	v117 := max(v116, 0)
-	v118 := v113 * 4
-	temp5 := abi.Make[int32](c, int(v117))
+	v133 := abi.Select(int64(uint64(v25)/8) < v112, 0, v112)
+	v134 := uint64(min(max(min(int64(bits.Len(uint(uint64(v133))))+5, v44+1), 1), 31))
+	v135 := min(v133, 1)
+	v136 := (v135 * 4) << v134
+	abi.Check(v136 >= 0, 94, v136, 0)
+	v137 := max(v136, 0)
+	temp5 := abi.Make[int32](c, int(v137))
 	// kernels.go:65
-	c.Share(v117, 2, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		temp5Part := temp5[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+	c.Share(v137, 2, false, func(lo, hi int64) {
+		v138 := max(hi-lo, 0)
+		temp5Part := abi.Cut(temp5, lo, v138)
+		for i := range v138 {
 			temp5Part[i] = -1
 		}
 	})
-	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(v94), abi.Start(temp5))
+	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(v113), abi.Start(temp5))
 	// kernels.go:65
-	v119 := v94
-	c.Share(1, min(v118, 1073741824)*1040, true, func(lo, hi int64) {
-		v120 := 32 - v114
-		i := int64(0)
-		for i < v118 {
+	v139 := v113
+	abi.Scatter(c, abi.Updates{Len: v133 * 4, Slots: v137, Cost: 1040, Uneven: true}, temp5, func(from, count int64) {
+		v140 := 32 - v134
+		for i := int64(0); i < count; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			abi.LeaveIf(i > 0 && c.Stopped())
-			v121 := i + min(v118-i, 32)
-			for j := i; j < v121; j++ {
+			v141 := from + i
+			v142 := int64(uint64(v141) / 4)
+			e := &v139[v142]
+			x := e.f0
+			v143 := e.f1 - 16
+			h := e.f3 + e.f2*11400714819323198485
+			for j := int32(0); j < v143; j++ {
 				abi.LeaveIf(c.TaskFailed())
-				v122 := int64(uint64(j) / 4)
-				e := &v119[v122]
-				x := e.f0
-				v123 := e.f1 - 16
-				h := e.f3 + e.f2*11400714819323198485
-				for k := int32(0); k < v123; k++ {
-					abi.LeaveIf(c.TaskFailed())
-					v124 := x + k
-					v125 := int64(v124)
-					abi.Check(uint64(v124) < uint64(textLen), 11, v125, textLen)
-					h = h*31 + uint64(text[v125])
-				}
-				v126 := (h ^ (h >> 32)) * 11400714819323198485
-				v127 := v126 ^ (v126 >> 47)
-				v128 := int64(uint64(j) % 4)
-				v129 := (v128 << v114) + int64((uint32(v127>>32)+uint32(v128)*uint32(v127))>>v120)
-				if v129 >= 0 {
-					temp5[v129] = int32(v122)
-				}
+				v144 := x + j
+				v145 := int64(v144)
+				abi.Check(uint64(v144) < uint64(textLen), 11, v145, textLen)
+				h = h*31 + uint64(text[v145])
 			}
-			i = v121
+			v146 := (h ^ (h >> 32)) * 11400714819323198485
+			v147 := v146 ^ (v146 >> 47)
+			v148 := int64(uint64(v141) % 4)
+			v149 := (v148 << v134) + int64((uint32(v147>>32)+uint32(v148)*uint32(v147))>>v140)
+			if v149 >= 0 {
+				temp5[v149] = int32(v142)
+			}
+		}
+	}, func(slots []int64, values []int32, from, count int64) {
+		v150 := 32 - v134
+		for i := int64(0); i < count; i++ {
+			abi.LeaveIf(c.TaskFailed())
+			v151 := from + i
+			v152 := int64(uint64(v151) / 4)
+			e := &v139[v152]
+			x := e.f0
+			v153 := e.f1 - 16
+			h := e.f3 + e.f2*11400714819323198485
+			for j := int32(0); j < v153; j++ {
+				abi.LeaveIf(c.TaskFailed())
+				v154 := x + j
+				v155 := int64(v154)
+				abi.Check(uint64(v154) < uint64(textLen), 11, v155, textLen)
+				h = h*31 + uint64(text[v155])
+			}
+			v156 := (h ^ (h >> 32)) * 11400714819323198485
+			v157 := v156 ^ (v156 >> 47)
+			v158 := int64(uint64(v151) % 4)
+			v159 := (v158 << v134) + int64((uint32(v157>>32)+uint32(v158)*uint32(v157))>>v150)
+			slots[i] = v159
+			values[i] = int32(v152)
 		}
 	})
-	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v94))
-	v130 := v113 + v115
-	v131 := v17 * v115
-	temp6 := abi.Make[gpugenElement1](c, int(v130))
+	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v113))
+	v160 := v133 + v135
+	v161 := v21 * v135
+	temp6 := abi.Make[gpugenElement1](c, int(v160))
+	v162 := v133 - 1
 	// kernels.go:65
-	v132 := v94
-	c.Share(v130, 5, false, func(lo, hi int64) {
-		v133 := v113 - 1
-		n := abi.Select(lo < hi, hi, 0)
-		temp6Part := temp6[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
-			e := &v132[min(i, v133)]
+	v163 := v113
+	c.Share(v160, 5, false, func(lo, hi int64) {
+		v164 := max(hi-lo, 0)
+		temp6Part := abi.Cut(temp6, lo, v164)
+		for i := range v164 {
+			e := &v163[min(v162, lo+i)]
 			temp6Part[i] = gpugenElement1{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5, f6: e.f6, f7: e.f7, f8: e.f8, f9: e.f9}
 		}
 	})
-	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v94), abi.Start(temp6))
-	v134 := v130 + 128
-	workers2 := c.Workers(v131, 8340)
-	v135 := max(min(workers2, v131/(v134*4)), 1)
-	v136 := v131/v135 + 1
-	v137 := v134 * (v135 - 1)
-	temp7 := abi.Make[gpugenElement1](c, int(v137))
-	temp8 := abi.Make[bool](c, int(v137))
+	c.KeepSlices(abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v113), abi.Start(temp6))
+	v165 := v160 + 128
+	workers2 := c.Workers(v161, 8340)
+	v166 := max(min(workers2, v161/(v165*4)), 1)
+	v167 := v161/v166 + 1
+	v168 := v165 * (v166 - 1)
+	temp7 := abi.Make[gpugenElement1](c, int(v168))
+	temp8 := abi.Make[bool](c, int(v168))
 	// kernels.go:65
-	v138 := v94
-	c.Share(v135, min(v136, 1073741824)*8340, true, func(lo, hi int64) {
-		v139 := int64(0) << v114
-		v140 := 32 - v114
-		v141 := int64(1) << v114
-		v142 := int64(2) << v114
-		v143 := int64(3) << v114
+	v169 := v113
+	c.Share(v166, min(v167, 1073741824)*8340, true, func(lo, hi int64) {
+		v170 := int64(0) << v134
+		v171 := 32 - v134
+		v172 := int64(1) << v134
+		v173 := int64(2) << v134
+		v174 := int64(3) << v134
 		for i := lo; i < hi; i++ {
 			abi.LeaveIf(c.TaskFailed())
-			v144 := i > 0
-			v145 := v134 * max(i-1, 0)
-			v146 := v136 * i
-			v147 := v146 + min(v136, v131-v146)
-			if v144 {
-				v148 := v130 + v145
+			v175 := i > 0
+			v176 := v165 * max(i-1, 0)
+			v177 := v167 * i
+			v178 := v177 + min(v167, v161-v177)
+			if v175 {
+				v179 := v160 + v176
 				abi.Apart(func() {
-					n := abi.Select(v145 < v148, v148, 0)
+					n := abi.Select(v176 < v179, v179, 0)
 					temp8Part := temp8[:n]
-					for j := v145; uint64(j) < uint64(n); j++ {
+					for j := v176; uint64(j) < uint64(n); j++ {
 						temp8Part[j] = false
 					}
 				})
 			}
-			v149 := abi.Select(v144, temp7, temp6)
-			j := v146
-			for j < v147 {
+			v180 := abi.Select(v175, temp7, temp6)
+			j := v177
+			for j < v178 {
 				abi.LeaveIf(c.TaskFailed())
-				abi.LeaveIf(v146 < j && c.Stopped())
-				v150 := j + min(v147-j, 32)
-				n := abi.Select(j < v150, v150, 0)
-				ends3Part := ends3[:n]
-				for k := j; uint64(k) < uint64(n); k++ {
+				abi.LeaveIf(v177 < j && c.Stopped())
+				v181 := min(v178-j, 32)
+				v182 := max(v181, 0)
+				ends3Part := abi.Cut(ends3, j, v182)
+				for k := range v182 {
 					abi.LeaveIf(c.TaskFailed())
+					v183 := j + k
 					start := int64(0)
-					if k > 0 {
-						start = ends3[k-1] + 1
+					if v183 > 0 {
+						start = ends3[v183-1] + 1
 					}
 					end := ends3Part[k]
 					for {
 						abi.LeaveIf(c.TaskFailed())
-						v151 := false
+						v184 := false
 						if start < end {
-							v152 := end - 1
-							abi.Check(uint64(v152) < uint64(textLen), 1, v152, textLen)
-							v151 = text[v152] <= 32
+							v185 := end - 1
+							abi.Check(uint64(v185) < uint64(textLen), 1, v185, textLen)
+							v184 = text[v185] <= 32
 						}
-						if !v151 {
+						if !v184 {
 							break
 						}
 						end -= 1
@@ -923,24 +965,24 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 					at, acc, acc2 := start, uint64(0), uint64(0)
 					for ; ; at++ {
 						abi.LeaveIf(c.TaskFailed())
-						v153 := false
+						v186 := false
 						if at < end {
 							abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-							v153 = text[at] != 59
+							v186 = text[at] != 59
 						}
-						if !v153 {
+						if !v186 {
 							break
 						}
 						abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 						acc, acc2 = (acc<<8)|(acc2>>56), (acc2<<8)|uint64(text[at])
 					}
-					v154 := int32(start)
-					v155 := int32(at - start)
+					v187 := int32(start)
+					v188 := int32(at - start)
 					var t int32
-					var v156, v157 int64
-					var v158 bool
+					var v189, v190 int64
+					var v191 bool
 					if start == at || end-at < 4 {
-						t, v156, v157, v158 = 0, 0, 0, start == end
+						t, v189, v190, v191 = 0, 0, 0, start == end
 					} else {
 						at2 := at + 1
 						for ; ; at2++ {
@@ -951,166 +993,166 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 							}
 						}
 						abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
-						v159 := text[at2] == 45
-						at3 := abi.Select(v159, at2+1, at2)
-						v160 := end - 3
-						abi.Check(uint64(v160) < uint64(textLen), 6, v160, textLen)
-						ones := text[v160] - 48
-						v161 := end - 1
-						abi.Check(uint64(v161) < uint64(textLen), 6, v161, textLen)
-						tenths := text[v161] - 48
+						v192 := text[at2] == 45
+						at3 := abi.Select(v192, at2+1, at2)
+						v193 := end - 3
+						abi.Check(uint64(v193) < uint64(textLen), 6, v193, textLen)
+						ones := text[v193] - 48
+						v194 := end - 1
+						abi.Check(uint64(v194) < uint64(textLen), 6, v194, textLen)
+						tenths := text[v194] - 48
 						tens, at4 := uint8(0), at3
 						if end-at3 == 4 {
 							abi.Check(at3 < textLen, 8, at3, textLen)
 							tens, at4 = text[at3]-48, at3+1
 						}
-						t2 := abi.Select(v159, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
-						v162 := false
+						t2 := abi.Select(v192, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
+						v195 := false
 						if end-at4 == 3 {
-							v163 := end - 2
-							abi.Check(uint64(v163) < uint64(textLen), 9, v163, textLen)
-							v162 = text[v163] == 46
+							v196 := end - 2
+							abi.Check(uint64(v196) < uint64(textLen), 9, v196, textLen)
+							v195 = text[v196] == 46
 						}
-						t, v156, v157, v158 = t2, int64(t2), 1, v162 && max(tenths, max(ones, tens)) <= 9
+						t, v189, v190, v191 = t2, int64(t2), 1, v195 && max(tenths, max(ones, tens)) <= 9
 					}
-					if !v158 {
-						panic(abi.Fault(10, firstLine+k))
+					if !v191 {
+						panic(abi.Fault(10, firstLine+v183))
 					}
-					v164 := v155 - 16
+					v197 := v188 - 16
 					h := acc2 + acc*11400714819323198485
-					for i2 := int32(0); i2 < v164; i2++ {
+					for i2 := int32(0); i2 < v197; i2++ {
 						abi.LeaveIf(c.TaskFailed())
-						v165 := v154 + i2
-						v166 := int64(v165)
-						abi.Check(uint64(v165) < uint64(textLen), 11, v166, textLen)
-						h = h*31 + uint64(text[v166])
+						v198 := v187 + i2
+						v199 := int64(v198)
+						abi.Check(uint64(v198) < uint64(textLen), 11, v199, textLen)
+						h = h*31 + uint64(text[v199])
 					}
-					v167 := (h ^ (h >> 32)) * 11400714819323198485
-					v168 := v167 ^ (v167 >> 47)
-					v169 := uint32(v168 >> 32)
-					v170 := uint32(v168)
-					v171 := int64(temp5[v139+int64(v169>>v140)])
+					v200 := (h ^ (h >> 32)) * 11400714819323198485
+					v201 := v200 ^ (v200 >> 47)
+					v202 := uint32(v201 >> 32)
+					v203 := uint32(v201)
+					v204 := int64(temp5[v170+int64(v202>>v171)])
 					same := true
-					if v171 >= 0 {
-						e := &v138[v171]
+					if v204 >= 0 {
+						e := &v169[v204]
 						x, x2 := e.f0, e.f1
-						v172 := x2 - 16
-						same2 := v155 == x2 && (acc == e.f2 && acc2 == e.f3)
-						for i2 := int32(0); same2 && i2 < v172; i2++ {
+						v205 := x2 - 16
+						same2 := v188 == x2 && (acc == e.f2 && acc2 == e.f3)
+						for i2 := int32(0); same2 && i2 < v205; i2++ {
 							abi.LeaveIf(c.TaskFailed())
-							v173 := x + i2
-							v174 := int64(v173)
-							abi.Check(uint64(v173) < uint64(textLen), 13, v174, textLen)
-							v175 := v154 + i2
-							v176 := int64(v175)
-							abi.Check(uint64(v175) < uint64(textLen), 13, v176, textLen)
-							same2 = text[v174] == text[v176]
+							v206 := x + i2
+							v207 := int64(v206)
+							abi.Check(uint64(v206) < uint64(textLen), 13, v207, textLen)
+							v208 := v187 + i2
+							v209 := int64(v208)
+							abi.Check(uint64(v208) < uint64(textLen), 13, v209, textLen)
+							same2 = text[v207] == text[v209]
 						}
 						same = same2
 					}
-					v177 := v171
+					v210 := v204
 					if !same {
-						v178 := int64(temp5[v141+int64((v169+v170)>>v140)])
+						v211 := int64(temp5[v172+int64((v202+v203)>>v171)])
 						same2 := true
-						if v178 >= 0 {
-							e := &v138[v178]
+						if v211 >= 0 {
+							e := &v169[v211]
 							x, x2 := e.f0, e.f1
-							v179 := x2 - 16
-							same3 := v155 == x2 && (acc == e.f2 && acc2 == e.f3)
-							for i2 := int32(0); same3 && i2 < v179; i2++ {
+							v212 := x2 - 16
+							same3 := v188 == x2 && (acc == e.f2 && acc2 == e.f3)
+							for i2 := int32(0); same3 && i2 < v212; i2++ {
 								abi.LeaveIf(c.TaskFailed())
-								v180 := x + i2
-								v181 := int64(v180)
-								abi.Check(uint64(v180) < uint64(textLen), 13, v181, textLen)
-								v182 := v154 + i2
-								v183 := int64(v182)
-								abi.Check(uint64(v182) < uint64(textLen), 13, v183, textLen)
-								same3 = text[v181] == text[v183]
+								v213 := x + i2
+								v214 := int64(v213)
+								abi.Check(uint64(v213) < uint64(textLen), 13, v214, textLen)
+								v215 := v187 + i2
+								v216 := int64(v215)
+								abi.Check(uint64(v215) < uint64(textLen), 13, v216, textLen)
+								same3 = text[v214] == text[v216]
 							}
 							same2 = same3
 						}
 						if same2 {
-							v177 = v178
+							v210 = v211
 						} else {
-							v184 := int64(temp5[v142+int64((v169+v170*2)>>v140)])
+							v217 := int64(temp5[v173+int64((v202+v203*2)>>v171)])
 							same3 := true
-							if v184 >= 0 {
-								e := &v138[v184]
+							if v217 >= 0 {
+								e := &v169[v217]
 								x, x2 := e.f0, e.f1
-								v185 := x2 - 16
-								same4 := v155 == x2 && (acc == e.f2 && acc2 == e.f3)
-								for i2 := int32(0); same4 && i2 < v185; i2++ {
+								v218 := x2 - 16
+								same4 := v188 == x2 && (acc == e.f2 && acc2 == e.f3)
+								for i2 := int32(0); same4 && i2 < v218; i2++ {
 									abi.LeaveIf(c.TaskFailed())
-									v186 := x + i2
-									v187 := int64(v186)
-									abi.Check(uint64(v186) < uint64(textLen), 13, v187, textLen)
-									v188 := v154 + i2
-									v189 := int64(v188)
-									abi.Check(uint64(v188) < uint64(textLen), 13, v189, textLen)
-									same4 = text[v187] == text[v189]
+									v219 := x + i2
+									v220 := int64(v219)
+									abi.Check(uint64(v219) < uint64(textLen), 13, v220, textLen)
+									v221 := v187 + i2
+									v222 := int64(v221)
+									abi.Check(uint64(v221) < uint64(textLen), 13, v222, textLen)
+									same4 = text[v220] == text[v222]
 								}
 								same3 = same4
 							}
 							if same3 {
-								v177 = v184
+								v210 = v217
 							} else {
-								v190 := int64(temp5[v143+int64((v169+v170*3)>>v140)])
+								v223 := int64(temp5[v174+int64((v202+v203*3)>>v171)])
 								same4 := true
-								if v190 >= 0 {
-									e := &v138[v190]
+								if v223 >= 0 {
+									e := &v169[v223]
 									x, x2 := e.f0, e.f1
-									v191 := x2 - 16
-									same5 := v155 == x2 && (acc == e.f2 && acc2 == e.f3)
-									for i2 := int32(0); same5 && i2 < v191; i2++ {
+									v224 := x2 - 16
+									same5 := v188 == x2 && (acc == e.f2 && acc2 == e.f3)
+									for i2 := int32(0); same5 && i2 < v224; i2++ {
 										abi.LeaveIf(c.TaskFailed())
-										v192 := x + i2
-										v193 := int64(v192)
-										abi.Check(uint64(v192) < uint64(textLen), 13, v193, textLen)
-										v194 := v154 + i2
-										v195 := int64(v194)
-										abi.Check(uint64(v194) < uint64(textLen), 13, v195, textLen)
-										same5 = text[v193] == text[v195]
+										v225 := x + i2
+										v226 := int64(v225)
+										abi.Check(uint64(v225) < uint64(textLen), 13, v226, textLen)
+										v227 := v187 + i2
+										v228 := int64(v227)
+										abi.Check(uint64(v227) < uint64(textLen), 13, v228, textLen)
+										same5 = text[v226] == text[v228]
 									}
 									same4 = same5
 								}
 								if same4 {
-									v177 = v190
+									v210 = v223
 								} else {
-									v177 = -1
+									v210 = -1
 								}
 							}
 						}
 					}
-					v196 := k == temp3[k>>v19]
-					v197 := v177 < 0
-					v198 := abi.Select(v196, -1, abi.Select(v197, v113, v177))
-					v199 := abi.Select(v196, 0, abi.Select(v197, 1, uint32(0)))
-					if v198 >= 0 {
-						v200 := v145 + v198
-						v201 := false
-						if v144 {
-							v201 = !temp8[v200]
+					v229 := v183 == temp3[v183>>v23]
+					v230 := v210 < 0
+					v231 := abi.Select(v229, -1, abi.Select(v230, v133, v210))
+					v232 := abi.Select(v229, 0, abi.Select(v230, 1, uint32(0)))
+					if v231 >= 0 {
+						v233 := v176 + v231
+						v234 := false
+						if v175 {
+							v234 = !temp8[v233]
 						}
-						if v201 {
-							v149[v200] = gpugenElement1{f0: v154, f1: v155, f2: acc, f3: acc2, f4: t, f5: t, f6: v156, f7: v157, f8: k, f9: v199}
-							temp8[v200] = true
+						if v234 {
+							v180[v233] = gpugenElement1{f0: v187, f1: v188, f2: acc, f3: acc2, f4: t, f5: t, f6: v189, f7: v190, f8: v183, f9: v232}
+							temp8[v233] = true
 						} else {
-							e := &v149[v200]
+							e := &v180[v233]
 							x, x2, x3 := e.f1, e.f2, e.f3
-							v149[v200] = gpugenElement1{f0: min(v154, e.f0), f1: x, f2: x2, f3: x3, f4: min(t, e.f4), f5: max(t, e.f5), f6: v156 + e.f6, f7: v157 + e.f7, f8: min(k, e.f8), f9: v199 | e.f9}
+							v180[v233] = gpugenElement1{f0: min(v187, e.f0), f1: x, f2: x2, f3: x3, f4: min(t, e.f4), f5: max(t, e.f5), f6: v189 + e.f6, f7: v190 + e.f7, f8: min(v183, e.f8), f9: v232 | e.f9}
 						}
 					}
 				}
-				j = v150
+				j += v181
 			}
 		}
 	})
-	if v135 > 1 {
+	if v166 > 1 {
 		// kernels.go:65
-		c.Share(v130, min(v135, 1073741824)*8340, true, func(lo, hi int64) {
+		c.Share(v160, min(v166, 1073741824)*8340, true, func(lo, hi int64) {
 			for i := lo; i < hi; i++ {
 				abi.LeaveIf(c.TaskFailed())
-				for j := i; j < v137; j += v134 {
+				for j := i; j < v168; j += v165 {
 					abi.LeaveIf(c.TaskFailed())
 					if temp8[j] {
 						e := &temp6[i]
@@ -1122,31 +1164,32 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 			}
 		})
 	}
-	c.KeepSlices(abi.Start(temp6), abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v94))
-	var v202 int64
-	var v203 []gpugenElement1
-	if v113 == 0 {
-		temp9 := abi.Make[gpugenElement1](c, int(v17))
+	c.KeepSlices(abi.Start(temp6), abi.Start(ends3), abi.Start(temp3), abi.Start(temp5), abi.Start(v113))
+	var v235 int64
+	var v236 []gpugenElement1
+	if v133 == 0 {
+		temp9 := abi.Make[gpugenElement1](c, int(v21))
 		// kernels.go:65
-		c.Share(v17, 3136, true, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			ends3Part := ends3[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
+		c.Share(v21, 3136, true, func(lo, hi int64) {
+			v237 := max(hi-lo, 0)
+			ends3Part := abi.Cut(ends3, lo, v237)
+			for i := range v237 {
 				abi.LeaveIf(c.TaskFailed())
+				v238 := lo + i
 				start := int64(0)
-				if i > 0 {
-					start = ends3[i-1] + 1
+				if v238 > 0 {
+					start = ends3[v238-1] + 1
 				}
 				end := ends3Part[i]
 				for {
 					abi.LeaveIf(c.TaskFailed())
-					v204 := false
+					v239 := false
 					if start < end {
-						v205 := end - 1
-						abi.Check(uint64(v205) < uint64(textLen), 1, v205, textLen)
-						v204 = text[v205] <= 32
+						v240 := end - 1
+						abi.Check(uint64(v240) < uint64(textLen), 1, v240, textLen)
+						v239 = text[v240] <= 32
 					}
-					if !v204 {
+					if !v239 {
 						break
 					}
 					end -= 1
@@ -1154,22 +1197,22 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 				at, acc, acc2 := start, uint64(0), uint64(0)
 				for ; ; at++ {
 					abi.LeaveIf(c.TaskFailed())
-					v206 := false
+					v241 := false
 					if at < end {
 						abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-						v206 = text[at] != 59
+						v241 = text[at] != 59
 					}
-					if !v206 {
+					if !v241 {
 						break
 					}
 					abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 					acc, acc2 = (acc<<8)|(acc2>>56), (acc2<<8)|uint64(text[at])
 				}
 				var t int32
-				var v207, v208 int64
-				var v209 bool
+				var v242, v243 int64
+				var v244 bool
 				if start == at || end-at < 4 {
-					t, v207, v208, v209 = 0, 0, 0, start == end
+					t, v242, v243, v244 = 0, 0, 0, start == end
 				} else {
 					at2 := at + 1
 					for ; ; at2++ {
@@ -1180,93 +1223,94 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 						}
 					}
 					abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
-					v210 := text[at2] == 45
-					at3 := abi.Select(v210, at2+1, at2)
-					v211 := end - 3
-					abi.Check(uint64(v211) < uint64(textLen), 6, v211, textLen)
-					ones := text[v211] - 48
-					v212 := end - 1
-					abi.Check(uint64(v212) < uint64(textLen), 6, v212, textLen)
-					tenths := text[v212] - 48
+					v245 := text[at2] == 45
+					at3 := abi.Select(v245, at2+1, at2)
+					v246 := end - 3
+					abi.Check(uint64(v246) < uint64(textLen), 6, v246, textLen)
+					ones := text[v246] - 48
+					v247 := end - 1
+					abi.Check(uint64(v247) < uint64(textLen), 6, v247, textLen)
+					tenths := text[v247] - 48
 					tens, at4 := uint8(0), at3
 					if end-at3 == 4 {
 						abi.Check(at3 < textLen, 8, at3, textLen)
 						tens, at4 = text[at3]-48, at3+1
 					}
-					t2 := abi.Select(v210, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
-					v213 := false
+					t2 := abi.Select(v245, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
+					v248 := false
 					if end-at4 == 3 {
-						v214 := end - 2
-						abi.Check(uint64(v214) < uint64(textLen), 9, v214, textLen)
-						v213 = text[v214] == 46
+						v249 := end - 2
+						abi.Check(uint64(v249) < uint64(textLen), 9, v249, textLen)
+						v248 = text[v249] == 46
 					}
-					t, v207, v208, v209 = t2, int64(t2), 1, v213 && max(tenths, max(ones, tens)) <= 9
+					t, v242, v243, v244 = t2, int64(t2), 1, v248 && max(tenths, max(ones, tens)) <= 9
 				}
-				if !v209 {
-					panic(abi.Fault(10, firstLine+i))
+				if !v244 {
+					panic(abi.Fault(10, firstLine+v238))
 				}
-				temp9[i] = gpugenElement1{f0: int32(start), f1: int32(at - start), f2: acc, f3: acc2, f4: t, f5: t, f6: v207, f7: v208, f8: i, f9: 0}
+				temp9[v238] = gpugenElement1{f0: int32(start), f1: int32(at - start), f2: acc, f3: acc2, f4: t, f5: t, f6: v242, f7: v243, f8: v238, f9: 0}
 			}
 		})
 		c.KeepSlices(abi.Start(temp6), abi.Start(temp9))
-		v202, v203 = v17, temp9
-	} else if temp6[v113].f9 == 0 {
+		v235, v236 = v21, temp9
+	} else if temp6[v133].f9 == 0 {
 		temp9 := abi.Make[gpugenElement1](c, 0)
 		// kernels.go:65
 		c.Share(0, 2, false, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			temp9Part := temp9[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
+			v250 := max(hi-lo, 0)
+			temp9Part := abi.Cut(temp9, lo, v250)
+			for i := range v250 {
 				temp9Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
 			}
 		})
 		c.KeepSlices(abi.Start(temp6), abi.Start(temp9))
-		v202, v203 = 0, temp9
+		v235, v236 = 0, temp9
 	} else {
 		temp9 := abi.Make[int64](c, 1)
-		v215 := max(int64(uint64(v17)/65536), 32)
-		v216 := max(v20, 0)/v215 + 1
-		workers3 := c.Workers(v17, 8336)
-		v217 := v17 > 16777216 || workers3 > 1
-		temp10 := abi.Make[int64](c, int(abi.Select(v217, v216, 0)))
-		v218 := v17
-		if v217 {
+		v251 := max(int64(uint64(v21)/65536), 32)
+		v252 := max(v24, 0)/v251 + 1
+		workers3 := c.Workers(v21, 8336)
+		v253 := v21 > 16777216 || workers3 > 1
+		temp10 := abi.Make[int64](c, int(abi.Select(v253, v252, 0)))
+		v254 := v21
+		if v253 {
 			// kernels.go:65
-			v219 := v94
-			c.Share(v216, min(v215, 1073741824)*8336, true, func(lo, hi int64) {
-				v220 := int64(0) << v114
-				v221 := 32 - v114
-				v222 := int64(1) << v114
-				v223 := int64(2) << v114
-				v224 := int64(3) << v114
+			v255 := v113
+			c.Share(v252, min(v251, 1073741824)*8336, true, func(lo, hi int64) {
+				v256 := int64(0) << v134
+				v257 := 32 - v134
+				v258 := int64(1) << v134
+				v259 := int64(2) << v134
+				v260 := int64(3) << v134
 				for i := lo; i < hi; i++ {
 					abi.LeaveIf(c.TaskFailed())
-					v225 := v215 * i
-					v226 := v225 + min(v215, v17-v225)
-					j, acc := v225, int64(0)
-					for j < v226 {
+					v261 := v251 * i
+					v262 := v261 + min(v251, v21-v261)
+					j, acc := v261, int64(0)
+					for j < v262 {
 						abi.LeaveIf(c.TaskFailed())
-						abi.LeaveIf(v225 < j && c.Stopped())
-						v227 := j + min(v226-j, 32)
-						n := abi.Select(j < v227, v227, 0)
-						ends3Part := ends3[:n]
+						abi.LeaveIf(v261 < j && c.Stopped())
+						v263 := min(v262-j, 32)
+						v264 := max(v263, 0)
+						ends3Part := abi.Cut(ends3, j, v264)
 						acc2 := acc
-						for k := j; uint64(k) < uint64(n); k++ {
+						for k := range v264 {
 							abi.LeaveIf(c.TaskFailed())
+							v265 := j + k
 							start := int64(0)
-							if k > 0 {
-								start = ends3[k-1] + 1
+							if v265 > 0 {
+								start = ends3[v265-1] + 1
 							}
 							end := ends3Part[k]
 							for {
 								abi.LeaveIf(c.TaskFailed())
-								v228 := false
+								v266 := false
 								if start < end {
-									v229 := end - 1
-									abi.Check(uint64(v229) < uint64(textLen), 1, v229, textLen)
-									v228 = text[v229] <= 32
+									v267 := end - 1
+									abi.Check(uint64(v267) < uint64(textLen), 1, v267, textLen)
+									v266 = text[v267] <= 32
 								}
-								if !v228 {
+								if !v266 {
 									break
 								}
 								end -= 1
@@ -1274,22 +1318,22 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 							at, acc3, acc4 := start, uint64(0), uint64(0)
 							for ; ; at++ {
 								abi.LeaveIf(c.TaskFailed())
-								v230 := false
+								v268 := false
 								if at < end {
 									abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-									v230 = text[at] != 59
+									v268 = text[at] != 59
 								}
-								if !v230 {
+								if !v268 {
 									break
 								}
 								abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 								acc3, acc4 = (acc3<<8)|(acc4>>56), (acc4<<8)|uint64(text[at])
 							}
-							v231 := int32(start)
-							v232 := int32(at - start)
-							var v233 bool
+							v269 := int32(start)
+							v270 := int32(at - start)
+							var v271 bool
 							if start == at || end-at < 4 {
-								v233 = start == end
+								v271 = start == end
 							} else {
 								at2 := at + 1
 								for ; ; at2++ {
@@ -1301,194 +1345,195 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 								}
 								abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
 								at3 := abi.Select(text[at2] == 45, at2+1, at2)
-								v234 := end - 3
-								abi.Check(uint64(v234) < uint64(textLen), 6, v234, textLen)
-								v235 := end - 1
-								abi.Check(uint64(v235) < uint64(textLen), 6, v235, textLen)
+								v272 := end - 3
+								abi.Check(uint64(v272) < uint64(textLen), 6, v272, textLen)
+								v273 := end - 1
+								abi.Check(uint64(v273) < uint64(textLen), 6, v273, textLen)
 								tens, at4 := uint8(0), at3
 								if end-at3 == 4 {
 									abi.Check(at3 < textLen, 8, at3, textLen)
 									tens, at4 = text[at3]-48, at3+1
 								}
-								v236 := false
+								v274 := false
 								if end-at4 == 3 {
-									v237 := end - 2
-									abi.Check(uint64(v237) < uint64(textLen), 9, v237, textLen)
-									v236 = text[v237] == 46
+									v275 := end - 2
+									abi.Check(uint64(v275) < uint64(textLen), 9, v275, textLen)
+									v274 = text[v275] == 46
 								}
-								v238 := v236 && max(text[v235]-48, max(text[v234]-48, tens)) <= 9
-								v233 = v238
+								v276 := v274 && max(text[v273]-48, max(text[v272]-48, tens)) <= 9
+								v271 = v276
 							}
-							if !v233 {
-								panic(abi.Fault(10, firstLine+k))
+							if !v271 {
+								panic(abi.Fault(10, firstLine+v265))
 							}
-							v239 := true
-							if k != temp3[k>>v19] {
-								v240 := v232 - 16
+							v277 := true
+							if v265 != temp3[v265>>v23] {
+								v278 := v270 - 16
 								h := acc4 + acc3*11400714819323198485
-								for i2 := int32(0); i2 < v240; i2++ {
+								for i2 := int32(0); i2 < v278; i2++ {
 									abi.LeaveIf(c.TaskFailed())
-									v241 := v231 + i2
-									v242 := int64(v241)
-									abi.Check(uint64(v241) < uint64(textLen), 11, v242, textLen)
-									h = h*31 + uint64(text[v242])
+									v279 := v269 + i2
+									v280 := int64(v279)
+									abi.Check(uint64(v279) < uint64(textLen), 11, v280, textLen)
+									h = h*31 + uint64(text[v280])
 								}
-								v243 := (h ^ (h >> 32)) * 11400714819323198485
-								v244 := v243 ^ (v243 >> 47)
-								v245 := uint32(v244 >> 32)
-								v246 := uint32(v244)
-								v247 := int64(temp5[v220+int64(v245>>v221)])
+								v281 := (h ^ (h >> 32)) * 11400714819323198485
+								v282 := v281 ^ (v281 >> 47)
+								v283 := uint32(v282 >> 32)
+								v284 := uint32(v282)
+								v285 := int64(temp5[v256+int64(v283>>v257)])
 								same := true
-								if v247 >= 0 {
-									e := &v219[v247]
+								if v285 >= 0 {
+									e := &v255[v285]
 									x, x2 := e.f0, e.f1
-									v248 := x2 - 16
-									same2 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-									for i2 := int32(0); same2 && i2 < v248; i2++ {
+									v286 := x2 - 16
+									same2 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+									for i2 := int32(0); same2 && i2 < v286; i2++ {
 										abi.LeaveIf(c.TaskFailed())
-										v249 := x + i2
-										v250 := int64(v249)
-										abi.Check(uint64(v249) < uint64(textLen), 13, v250, textLen)
-										v251 := v231 + i2
-										v252 := int64(v251)
-										abi.Check(uint64(v251) < uint64(textLen), 13, v252, textLen)
-										same2 = text[v250] == text[v252]
+										v287 := x + i2
+										v288 := int64(v287)
+										abi.Check(uint64(v287) < uint64(textLen), 13, v288, textLen)
+										v289 := v269 + i2
+										v290 := int64(v289)
+										abi.Check(uint64(v289) < uint64(textLen), 13, v290, textLen)
+										same2 = text[v288] == text[v290]
 									}
 									same = same2
 								}
-								v253 := v247
+								v291 := v285
 								if !same {
-									v254 := int64(temp5[v222+int64((v245+v246)>>v221)])
+									v292 := int64(temp5[v258+int64((v283+v284)>>v257)])
 									same2 := true
-									if v254 >= 0 {
-										e := &v219[v254]
+									if v292 >= 0 {
+										e := &v255[v292]
 										x, x2 := e.f0, e.f1
-										v255 := x2 - 16
-										same3 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-										for i2 := int32(0); same3 && i2 < v255; i2++ {
+										v293 := x2 - 16
+										same3 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+										for i2 := int32(0); same3 && i2 < v293; i2++ {
 											abi.LeaveIf(c.TaskFailed())
-											v256 := x + i2
-											v257 := int64(v256)
-											abi.Check(uint64(v256) < uint64(textLen), 13, v257, textLen)
-											v258 := v231 + i2
-											v259 := int64(v258)
-											abi.Check(uint64(v258) < uint64(textLen), 13, v259, textLen)
-											same3 = text[v257] == text[v259]
+											v294 := x + i2
+											v295 := int64(v294)
+											abi.Check(uint64(v294) < uint64(textLen), 13, v295, textLen)
+											v296 := v269 + i2
+											v297 := int64(v296)
+											abi.Check(uint64(v296) < uint64(textLen), 13, v297, textLen)
+											same3 = text[v295] == text[v297]
 										}
 										same2 = same3
 									}
 									if same2 {
-										v253 = v254
+										v291 = v292
 									} else {
-										v260 := int64(temp5[v223+int64((v245+v246*2)>>v221)])
+										v298 := int64(temp5[v259+int64((v283+v284*2)>>v257)])
 										same3 := true
-										if v260 >= 0 {
-											e := &v219[v260]
+										if v298 >= 0 {
+											e := &v255[v298]
 											x, x2 := e.f0, e.f1
-											v261 := x2 - 16
-											same4 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-											for i2 := int32(0); same4 && i2 < v261; i2++ {
+											v299 := x2 - 16
+											same4 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+											for i2 := int32(0); same4 && i2 < v299; i2++ {
 												abi.LeaveIf(c.TaskFailed())
-												v262 := x + i2
-												v263 := int64(v262)
-												abi.Check(uint64(v262) < uint64(textLen), 13, v263, textLen)
-												v264 := v231 + i2
-												v265 := int64(v264)
-												abi.Check(uint64(v264) < uint64(textLen), 13, v265, textLen)
-												same4 = text[v263] == text[v265]
+												v300 := x + i2
+												v301 := int64(v300)
+												abi.Check(uint64(v300) < uint64(textLen), 13, v301, textLen)
+												v302 := v269 + i2
+												v303 := int64(v302)
+												abi.Check(uint64(v302) < uint64(textLen), 13, v303, textLen)
+												same4 = text[v301] == text[v303]
 											}
 											same3 = same4
 										}
 										if same3 {
-											v253 = v260
+											v291 = v298
 										} else {
-											v266 := int64(temp5[v224+int64((v245+v246*3)>>v221)])
+											v304 := int64(temp5[v260+int64((v283+v284*3)>>v257)])
 											same4 := true
-											if v266 >= 0 {
-												e := &v219[v266]
+											if v304 >= 0 {
+												e := &v255[v304]
 												x, x2 := e.f0, e.f1
-												v267 := x2 - 16
-												same5 := v232 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-												for i2 := int32(0); same5 && i2 < v267; i2++ {
+												v305 := x2 - 16
+												same5 := v270 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+												for i2 := int32(0); same5 && i2 < v305; i2++ {
 													abi.LeaveIf(c.TaskFailed())
-													v268 := x + i2
-													v269 := int64(v268)
-													abi.Check(uint64(v268) < uint64(textLen), 13, v269, textLen)
-													v270 := v231 + i2
-													v271 := int64(v270)
-													abi.Check(uint64(v270) < uint64(textLen), 13, v271, textLen)
-													same5 = text[v269] == text[v271]
+													v306 := x + i2
+													v307 := int64(v306)
+													abi.Check(uint64(v306) < uint64(textLen), 13, v307, textLen)
+													v308 := v269 + i2
+													v309 := int64(v308)
+													abi.Check(uint64(v308) < uint64(textLen), 13, v309, textLen)
+													same5 = text[v307] == text[v309]
 												}
 												same4 = same5
 											}
 											if same4 {
-												v253 = v266
+												v291 = v304
 											} else {
-												v253 = -1
+												v291 = -1
 											}
 										}
 									}
 								}
-								v239 = v253 >= 0
+								v277 = v291 >= 0
 							}
-							acc2 += abi.Select(abi.Select(v239, 1, uint32(0)) == 0, 1, int64(0))
+							acc2 += abi.Select(abi.Select(v277, 1, uint32(0)) == 0, 1, int64(0))
 						}
-						j, acc = v227, acc2
+						j, acc = j+v263, acc2
 					}
 					temp10[i] = acc
 				}
 			})
 			acc := int64(0)
-			for i := int64(0); i < v216; i++ {
+			for i := int64(0); i < v252; i++ {
 				abi.LeaveIf(c.Failed())
 				x := temp10[i]
 				temp10[i] = acc
 				acc += x
 			}
-			v218 = acc
+			v254 = acc
 		}
-		temp11 := abi.Make[gpugenElement1](c, int(v218))
-		v272 := abi.Select(v217, v215, v17)
+		temp11 := abi.Make[gpugenElement1](c, int(v254))
+		v310 := abi.Select(v253, v251, v21)
 		// kernels.go:65
-		v273 := v94
-		c.Share(abi.Select(v217, v216, 1), min(v272, 1073741824)*8336, true, func(lo, hi int64) {
-			v274 := int64(0) << v114
-			v275 := 32 - v114
-			v276 := int64(1) << v114
-			v277 := int64(2) << v114
-			v278 := int64(3) << v114
+		v311 := v113
+		c.Share(abi.Select(v253, v252, 1), min(v310, 1073741824)*8336, true, func(lo, hi int64) {
+			v312 := int64(0) << v134
+			v313 := 32 - v134
+			v314 := int64(1) << v134
+			v315 := int64(2) << v134
+			v316 := int64(3) << v134
 			for i := lo; i < hi; i++ {
 				abi.LeaveIf(c.TaskFailed())
-				v279 := v272 * i
-				v280 := v279 + min(v272, v17-v279)
-				v281 := int64(0)
-				if v217 {
-					v281 = temp10[i]
+				v317 := v310 * i
+				v318 := v317 + min(v310, v21-v317)
+				v319 := int64(0)
+				if v253 {
+					v319 = temp10[i]
 				}
-				j, acc := v279, v281
-				for j < v280 {
+				j, acc := v317, v319
+				for j < v318 {
 					abi.LeaveIf(c.TaskFailed())
-					abi.LeaveIf(v279 < j && c.Stopped())
-					v282 := j + min(v280-j, 32)
-					n := abi.Select(j < v282, v282, 0)
-					ends3Part := ends3[:n]
+					abi.LeaveIf(v317 < j && c.Stopped())
+					v320 := min(v318-j, 32)
+					v321 := max(v320, 0)
+					ends3Part := abi.Cut(ends3, j, v321)
 					acc2 := acc
-					for k := j; uint64(k) < uint64(n); k++ {
+					for k := range v321 {
 						abi.LeaveIf(c.TaskFailed())
+						v322 := j + k
 						start := int64(0)
-						if k > 0 {
-							start = ends3[k-1] + 1
+						if v322 > 0 {
+							start = ends3[v322-1] + 1
 						}
 						end := ends3Part[k]
 						for {
 							abi.LeaveIf(c.TaskFailed())
-							v283 := false
+							v323 := false
 							if start < end {
-								v284 := end - 1
-								abi.Check(uint64(v284) < uint64(textLen), 1, v284, textLen)
-								v283 = text[v284] <= 32
+								v324 := end - 1
+								abi.Check(uint64(v324) < uint64(textLen), 1, v324, textLen)
+								v323 = text[v324] <= 32
 							}
-							if !v283 {
+							if !v323 {
 								break
 							}
 							end -= 1
@@ -1496,24 +1541,24 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 						at, acc3, acc4 := start, uint64(0), uint64(0)
 						for ; ; at++ {
 							abi.LeaveIf(c.TaskFailed())
-							v285 := false
+							v325 := false
 							if at < end {
 								abi.Check(uint64(at) < uint64(textLen), 2, at, textLen)
-								v285 = text[at] != 59
+								v325 = text[at] != 59
 							}
-							if !v285 {
+							if !v325 {
 								break
 							}
 							abi.Check(uint64(at) < uint64(textLen), 3, at, textLen)
 							acc3, acc4 = (acc3<<8)|(acc4>>56), (acc4<<8)|uint64(text[at])
 						}
-						v286 := int32(start)
-						v287 := int32(at - start)
+						v326 := int32(start)
+						v327 := int32(at - start)
 						var t int32
-						var v288, v289 int64
-						var v290 bool
+						var v328, v329 int64
+						var v330 bool
 						if start == at || end-at < 4 {
-							t, v288, v289, v290 = 0, 0, 0, start == end
+							t, v328, v329, v330 = 0, 0, 0, start == end
 						} else {
 							at2 := at + 1
 							for ; ; at2++ {
@@ -1524,223 +1569,225 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 								}
 							}
 							abi.Check(uint64(at2) < uint64(textLen), 5, at2, textLen)
-							v291 := text[at2] == 45
-							at3 := abi.Select(v291, at2+1, at2)
-							v292 := end - 3
-							abi.Check(uint64(v292) < uint64(textLen), 6, v292, textLen)
-							ones := text[v292] - 48
-							v293 := end - 1
-							abi.Check(uint64(v293) < uint64(textLen), 6, v293, textLen)
-							tenths := text[v293] - 48
+							v331 := text[at2] == 45
+							at3 := abi.Select(v331, at2+1, at2)
+							v332 := end - 3
+							abi.Check(uint64(v332) < uint64(textLen), 6, v332, textLen)
+							ones := text[v332] - 48
+							v333 := end - 1
+							abi.Check(uint64(v333) < uint64(textLen), 6, v333, textLen)
+							tenths := text[v333] - 48
 							tens, at4 := uint8(0), at3
 							if end-at3 == 4 {
 								abi.Check(at3 < textLen, 8, at3, textLen)
 								tens, at4 = text[at3]-48, at3+1
 							}
-							t2 := abi.Select(v291, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
-							v294 := false
+							t2 := abi.Select(v331, -1, int32(1)) * (int32(tens)*100 + int32(ones)*10 + int32(tenths))
+							v334 := false
 							if end-at4 == 3 {
-								v295 := end - 2
-								abi.Check(uint64(v295) < uint64(textLen), 9, v295, textLen)
-								v294 = text[v295] == 46
+								v335 := end - 2
+								abi.Check(uint64(v335) < uint64(textLen), 9, v335, textLen)
+								v334 = text[v335] == 46
 							}
-							t, v288, v289, v290 = t2, int64(t2), 1, v294 && max(tenths, max(ones, tens)) <= 9
+							t, v328, v329, v330 = t2, int64(t2), 1, v334 && max(tenths, max(ones, tens)) <= 9
 						}
-						if !v290 {
-							panic(abi.Fault(10, firstLine+k))
+						if !v330 {
+							panic(abi.Fault(10, firstLine+v322))
 						}
-						v296 := true
-						if k != temp3[k>>v19] {
-							v297 := v287 - 16
+						v336 := true
+						if v322 != temp3[v322>>v23] {
+							v337 := v327 - 16
 							h := acc4 + acc3*11400714819323198485
-							for i2 := int32(0); i2 < v297; i2++ {
+							for i2 := int32(0); i2 < v337; i2++ {
 								abi.LeaveIf(c.TaskFailed())
-								v298 := v286 + i2
-								v299 := int64(v298)
-								abi.Check(uint64(v298) < uint64(textLen), 11, v299, textLen)
-								h = h*31 + uint64(text[v299])
+								v338 := v326 + i2
+								v339 := int64(v338)
+								abi.Check(uint64(v338) < uint64(textLen), 11, v339, textLen)
+								h = h*31 + uint64(text[v339])
 							}
-							v300 := (h ^ (h >> 32)) * 11400714819323198485
-							v301 := v300 ^ (v300 >> 47)
-							v302 := uint32(v301 >> 32)
-							v303 := uint32(v301)
-							v304 := int64(temp5[v274+int64(v302>>v275)])
+							v340 := (h ^ (h >> 32)) * 11400714819323198485
+							v341 := v340 ^ (v340 >> 47)
+							v342 := uint32(v341 >> 32)
+							v343 := uint32(v341)
+							v344 := int64(temp5[v312+int64(v342>>v313)])
 							same := true
-							if v304 >= 0 {
-								e := &v273[v304]
+							if v344 >= 0 {
+								e := &v311[v344]
 								x, x2 := e.f0, e.f1
-								v305 := x2 - 16
-								same2 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-								for i2 := int32(0); same2 && i2 < v305; i2++ {
+								v345 := x2 - 16
+								same2 := v327 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+								for i2 := int32(0); same2 && i2 < v345; i2++ {
 									abi.LeaveIf(c.TaskFailed())
-									v306 := x + i2
-									v307 := int64(v306)
-									abi.Check(uint64(v306) < uint64(textLen), 13, v307, textLen)
-									v308 := v286 + i2
-									v309 := int64(v308)
-									abi.Check(uint64(v308) < uint64(textLen), 13, v309, textLen)
-									same2 = text[v307] == text[v309]
+									v346 := x + i2
+									v347 := int64(v346)
+									abi.Check(uint64(v346) < uint64(textLen), 13, v347, textLen)
+									v348 := v326 + i2
+									v349 := int64(v348)
+									abi.Check(uint64(v348) < uint64(textLen), 13, v349, textLen)
+									same2 = text[v347] == text[v349]
 								}
 								same = same2
 							}
-							v310 := v304
+							v350 := v344
 							if !same {
-								v311 := int64(temp5[v276+int64((v302+v303)>>v275)])
+								v351 := int64(temp5[v314+int64((v342+v343)>>v313)])
 								same2 := true
-								if v311 >= 0 {
-									e := &v273[v311]
+								if v351 >= 0 {
+									e := &v311[v351]
 									x, x2 := e.f0, e.f1
-									v312 := x2 - 16
-									same3 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-									for i2 := int32(0); same3 && i2 < v312; i2++ {
+									v352 := x2 - 16
+									same3 := v327 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+									for i2 := int32(0); same3 && i2 < v352; i2++ {
 										abi.LeaveIf(c.TaskFailed())
-										v313 := x + i2
-										v314 := int64(v313)
-										abi.Check(uint64(v313) < uint64(textLen), 13, v314, textLen)
-										v315 := v286 + i2
-										v316 := int64(v315)
-										abi.Check(uint64(v315) < uint64(textLen), 13, v316, textLen)
-										same3 = text[v314] == text[v316]
+										v353 := x + i2
+										v354 := int64(v353)
+										abi.Check(uint64(v353) < uint64(textLen), 13, v354, textLen)
+										v355 := v326 + i2
+										v356 := int64(v355)
+										abi.Check(uint64(v355) < uint64(textLen), 13, v356, textLen)
+										same3 = text[v354] == text[v356]
 									}
 									same2 = same3
 								}
 								if same2 {
-									v310 = v311
+									v350 = v351
 								} else {
-									v317 := int64(temp5[v277+int64((v302+v303*2)>>v275)])
+									v357 := int64(temp5[v315+int64((v342+v343*2)>>v313)])
 									same3 := true
-									if v317 >= 0 {
-										e := &v273[v317]
+									if v357 >= 0 {
+										e := &v311[v357]
 										x, x2 := e.f0, e.f1
-										v318 := x2 - 16
-										same4 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-										for i2 := int32(0); same4 && i2 < v318; i2++ {
+										v358 := x2 - 16
+										same4 := v327 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+										for i2 := int32(0); same4 && i2 < v358; i2++ {
 											abi.LeaveIf(c.TaskFailed())
-											v319 := x + i2
-											v320 := int64(v319)
-											abi.Check(uint64(v319) < uint64(textLen), 13, v320, textLen)
-											v321 := v286 + i2
-											v322 := int64(v321)
-											abi.Check(uint64(v321) < uint64(textLen), 13, v322, textLen)
-											same4 = text[v320] == text[v322]
+											v359 := x + i2
+											v360 := int64(v359)
+											abi.Check(uint64(v359) < uint64(textLen), 13, v360, textLen)
+											v361 := v326 + i2
+											v362 := int64(v361)
+											abi.Check(uint64(v361) < uint64(textLen), 13, v362, textLen)
+											same4 = text[v360] == text[v362]
 										}
 										same3 = same4
 									}
 									if same3 {
-										v310 = v317
+										v350 = v357
 									} else {
-										v323 := int64(temp5[v278+int64((v302+v303*3)>>v275)])
+										v363 := int64(temp5[v316+int64((v342+v343*3)>>v313)])
 										same4 := true
-										if v323 >= 0 {
-											e := &v273[v323]
+										if v363 >= 0 {
+											e := &v311[v363]
 											x, x2 := e.f0, e.f1
-											v324 := x2 - 16
-											same5 := v287 == x2 && (acc3 == e.f2 && acc4 == e.f3)
-											for i2 := int32(0); same5 && i2 < v324; i2++ {
+											v364 := x2 - 16
+											same5 := v327 == x2 && (acc3 == e.f2 && acc4 == e.f3)
+											for i2 := int32(0); same5 && i2 < v364; i2++ {
 												abi.LeaveIf(c.TaskFailed())
-												v325 := x + i2
-												v326 := int64(v325)
-												abi.Check(uint64(v325) < uint64(textLen), 13, v326, textLen)
-												v327 := v286 + i2
-												v328 := int64(v327)
-												abi.Check(uint64(v327) < uint64(textLen), 13, v328, textLen)
-												same5 = text[v326] == text[v328]
+												v365 := x + i2
+												v366 := int64(v365)
+												abi.Check(uint64(v365) < uint64(textLen), 13, v366, textLen)
+												v367 := v326 + i2
+												v368 := int64(v367)
+												abi.Check(uint64(v367) < uint64(textLen), 13, v368, textLen)
+												same5 = text[v366] == text[v368]
 											}
 											same4 = same5
 										}
 										if same4 {
-											v310 = v323
+											v350 = v363
 										} else {
-											v310 = -1
+											v350 = -1
 										}
 									}
 								}
 							}
-							v296 = v310 >= 0
+							v336 = v350 >= 0
 						}
-						v329 := abi.Select(v296, 1, uint32(0))
-						v330 := acc2
-						if v329 == 0 {
-							temp11[acc2] = gpugenElement1{f0: v286, f1: v287, f2: acc3, f3: acc4, f4: t, f5: t, f6: v288, f7: v289, f8: k, f9: v329}
-							v330 = acc2 + 1
+						v369 := abi.Select(v336, 1, uint32(0))
+						v370 := acc2
+						if v369 == 0 {
+							temp11[acc2] = gpugenElement1{f0: v326, f1: v327, f2: acc3, f3: acc4, f4: t, f5: t, f6: v328, f7: v329, f8: v322, f9: v369}
+							v370 = acc2 + 1
 						}
-						acc2 = v330
+						acc2 = v370
 					}
-					j, acc = v282, acc2
+					j, acc = j+v320, acc2
 				}
-				if v17 == v280 {
+				if v21 == v318 {
 					temp9[0] = acc
 				}
 			}
 		})
 		c.KeepSlices(abi.Start(temp6), abi.Start(temp11), abi.Start(temp9))
-		v331 := temp9[0]
-		v202, v203 = v331, temp11
+		v371 := temp9[0]
+		v235, v236 = v371, temp11
 	}
-	v332, v333 := v113, temp6
-	if v202 > 0 {
-		v334 := v113 + v202
-		temp9 := abi.Make[gpugenElement2](c, int(v334))
-		temp10 := abi.Make[gpugenElement3](c, int(v334))
+	v372, v373 := v133, temp6
+	if v235 > 0 {
+		v374 := v133 + v235
+		temp9 := abi.Make[gpugenElement2](c, int(v374))
+		temp10 := abi.Make[gpugenElement3](c, int(v374))
 		// kernels.go:65
-		v335 := v203
-		c.Share(v334, 1033, true, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			temp9Part := temp9[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
+		v375 := v236
+		c.Share(v374, 1033, true, func(lo, hi int64) {
+			v376 := max(hi-lo, 0)
+			temp9Part := abi.Cut(temp9, lo, v376)
+			for i := range v376 {
 				abi.LeaveIf(c.TaskFailed())
-				var v336, v337 int32
-				var v338, v339 uint64
-				if i < v113 {
-					e := &temp6[i]
-					v336, v337, v338, v339 = e.f0, e.f1, e.f2, e.f3
+				v377 := lo + i
+				var v378, v379 int32
+				var v380, v381 uint64
+				if v377 < v133 {
+					e := &temp6[v377]
+					v378, v379, v380, v381 = e.f0, e.f1, e.f2, e.f3
 				} else {
-					e := &v335[i-v113]
-					v336, v337, v338, v339 = e.f0, e.f1, e.f2, e.f3
+					e := &v375[v377-v133]
+					v378, v379, v380, v381 = e.f0, e.f1, e.f2, e.f3
 				}
-				v340 := v337 - 16
-				var v341, v342, v343, v344 int64
+				v382 := v379 - 16
+				var v383, v384, v385, v386 int64
 				var h uint64
 				{
-					h2 := v339 + v338*11400714819323198485
-					for j := int32(0); j < v340; j++ {
+					h2 := v381 + v380*11400714819323198485
+					for j := int32(0); j < v382; j++ {
 						abi.LeaveIf(c.TaskFailed())
-						v345 := v336 + j
-						v346 := int64(v345)
-						if uint64(v345) >= uint64(textLen) {
-							v341, v342, v343, h, v344 = 1, v346, textLen, 0, 0
-							goto scope242
+						v387 := v378 + j
+						v388 := int64(v387)
+						if uint64(v387) >= uint64(textLen) {
+							v383, v384, v385, h, v386 = 1, v388, textLen, 0, 0
+							goto scope244
 						}
-						h2 = h2*31 + uint64(text[v346])
+						h2 = h2*31 + uint64(text[v388])
 					}
-					v341, v342, v343, h, v344 = 0, 0, 0, h2, i
+					v383, v384, v385, h, v386 = 0, 0, 0, h2, v377
 				}
-			scope242:
-				temp9Part[i] = gpugenElement2{f0: uint16(v341), f1: h, f2: v344}
-				if v341 > 0 {
-					temp10[i] = gpugenElement3{f0: v342, f1: v343}
+			scope244:
+				temp9Part[i] = gpugenElement2{f0: uint16(v383), f1: h, f2: v386}
+				if v383 > 0 {
+					temp10[v377] = gpugenElement3{f0: v384, f1: v385}
 				}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp9), abi.Start(temp10))
-		temp11 := abi.Make[gpugenElement4](c, int(v334))
-		temp12 := abi.Make[gpugenElement4](c, int(v334))
+		c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp9), abi.Start(temp10))
+		temp11 := abi.Make[gpugenElement4](c, int(v374))
+		temp12 := abi.Make[gpugenElement4](c, int(v374))
 		// kernels.go:65
-		c.Share(v334, 7, false, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			temp9Part := temp9[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
+		c.Share(v374, 7, false, func(lo, hi int64) {
+			v389 := max(hi-lo, 0)
+			temp9Part := abi.Cut(temp9, lo, v389)
+			for i := range v389 {
+				v390 := lo + i
 				e := &temp9Part[i]
 				if int64(e.f0) > 0 {
-					e2 := &temp10[i]
+					e2 := &temp10[v390]
 					panic(abi.Fault(11, e2.f0, e2.f1))
 				}
-				temp12[i] = gpugenElement4{f0: e.f1, f1: e.f2}
+				temp12[v390] = gpugenElement4{f0: e.f1, f1: e.f2}
 			}
 		})
 		abi.Sort[uint64](c, temp12, 0, nil)
 		// kernels.go:65
-		c.Share(v334, 7, false, func(lo, hi int64) {
+		c.Share(v374, 7, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
 			temp12Part, temp11Part := temp12[:n], temp11[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
@@ -1748,321 +1795,327 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 				temp11Part[i] = gpugenElement4{f0: e.f0, f1: e.f1}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp11))
+		c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp11))
 		temp13 := abi.Make[gpugenElement1](c, 0)
 		// kernels.go:65
 		c.Share(0, 2, false, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			temp13Part := temp13[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
+			v391 := max(hi-lo, 0)
+			temp13Part := abi.Cut(temp13, lo, v391)
+			for i := range v391 {
 				temp13Part[i] = gpugenElement1{f0: 0, f1: 0, f2: 0, f3: 0, f4: 0, f5: 0, f6: 0, f7: 0, f8: 0, f9: 0}
 			}
 		})
-		c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp13), abi.Start(temp11))
-		i, v347, acc, v348 := int64(0), temp13, v334, temp11
-		var v349 int64
-		var v350 []gpugenElement1
+		c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp13), abi.Start(temp11))
+		i, v392, acc, v393 := int64(0), temp13, v374, temp11
+		var v394 int64
+		var v395 []gpugenElement1
 		for {
 			abi.LeaveIf(c.Failed())
 			temp14 := abi.Recycle[int64](c, 1)
-			v351 := max(int64(uint64(acc)/65536), 32)
-			v352 := max(acc-1, 0)/v351 + 1
+			v396 := max(int64(uint64(acc)/65536), 32)
+			v397 := max(acc-1, 0)/v396 + 1
 			workers3 := c.Workers(acc, 3089)
-			v353 := acc > 44739242 || workers3 > 1
-			temp15 := abi.Recycle[int64](c, int(abi.Select(v353, v352, 0)))
-			v354, v355 := acc, acc
-			if v353 {
+			v398 := acc > 44739242 || workers3 > 1
+			temp15 := abi.Recycle[int64](c, int(abi.Select(v398, v397, 0)))
+			v399, v400 := acc, acc
+			if v398 {
 				// kernels.go:65
-				acc2, v356, v357 := acc, v348, v203
-				c.Share(v352, min(v351, 1073741824)*3089, true, func(lo, hi int64) {
+				acc2, v401, v402 := acc, v393, v236
+				c.Share(v397, min(v396, 1073741824)*3089, true, func(lo, hi int64) {
 					for j := lo; j < hi; j++ {
 						abi.LeaveIf(c.TaskFailed())
-						v358 := v351 * j
-						v359 := v358 + min(v351, acc2-v358)
-						k, acc3 := v358, int64(0)
-						for k < v359 {
+						v403 := v396 * j
+						v404 := v403 + min(v396, acc2-v403)
+						k, acc3 := v403, int64(0)
+						for k < v404 {
 							abi.LeaveIf(c.TaskFailed())
-							abi.LeaveIf(v358 < k && c.Stopped())
-							v360 := k + min(v359-k, 32)
-							n := abi.Select(k < v360, v360, 0)
-							v356Part := v356[:n]
+							abi.LeaveIf(v403 < k && c.Stopped())
+							v405 := min(v404-k, 32)
+							v406 := max(v405, 0)
+							v401Part := abi.Cut(v401, k, v406)
 							acc4 := acc3
-							for i2 := k; uint64(i2) < uint64(n); i2++ {
+							for i2 := range v406 {
 								abi.LeaveIf(c.TaskFailed())
-								e := &v356Part[i2]
+								v407 := k + i2
+								e := &v401Part[i2]
 								x, x2 := e.f0, e.f1
 								i3 := int64(0)
 								for {
 									abi.LeaveIf(c.TaskFailed())
-									v361 := false
-									if i3 < i2 {
-										v361 = x == v356[i2-1-i3].f0
+									v408 := false
+									if i3 < v407 {
+										v408 = x == v401[v407-1-i3].f0
 									}
-									if !v361 {
+									if !v408 {
 										break
 									}
 									i3 = i3*2 + 1
 								}
-								v362 := (i3 + 1) >> 1
-								v363 := min(i2, i3) - v362
-								v364 := min(int64(bits.Len(uint(uint64(v363)))), 64)
-								v365 := i2 - 1
-								i4, acc5 := int64(0), v363
-								for i5 := int64(0); i5 < v364; i5++ {
-									v366 := acc5 >> 1
-									v367 := i4 + (acc5 - v366)
-									i4, acc5 = abi.Select(x == v356[v365-(v362+(v367-1))].f0, v367, i4), v366
+								v409 := (i3 + 1) >> 1
+								v410 := min(v407, i3) - v409
+								v411 := min(int64(bits.Len(uint(uint64(v410)))), 64)
+								v412 := v407 - 1
+								i4, acc5 := int64(0), v410
+								for i5 := int64(0); i5 < v411; i5++ {
+									v413 := acc5 >> 1
+									v414 := i4 + (acc5 - v413)
+									i4, acc5 = abi.Select(x == v401[v412-(v409+(v414-1))].f0, v414, i4), v413
 								}
-								v368 := v362 + max(i4, 0)
+								v415 := v409 + max(i4, 0)
 								same := true
-								if v368 != 0 {
-									x3 := v356[i2-v368].f1
-									var v369, v370 int32
-									var v371, v372 uint64
-									if x3 < v113 {
+								if v415 != 0 {
+									x3 := v401[v407-v415].f1
+									var v416, v417 int32
+									var v418, v419 uint64
+									if x3 < v133 {
 										e2 := &temp6[x3]
-										v369, v370, v371, v372 = e2.f0, e2.f1, e2.f2, e2.f3
+										v416, v417, v418, v419 = e2.f0, e2.f1, e2.f2, e2.f3
 									} else {
-										e2 := &v357[x3-v113]
-										v369, v370, v371, v372 = e2.f0, e2.f1, e2.f2, e2.f3
+										e2 := &v402[x3-v133]
+										v416, v417, v418, v419 = e2.f0, e2.f1, e2.f2, e2.f3
 									}
-									var v373, v374 int32
-									var v375, v376 uint64
-									if x2 < v113 {
+									var v420, v421 int32
+									var v422, v423 uint64
+									if x2 < v133 {
 										e2 := &temp6[x2]
-										v373, v374, v375, v376 = e2.f0, e2.f1, e2.f2, e2.f3
+										v420, v421, v422, v423 = e2.f0, e2.f1, e2.f2, e2.f3
 									} else {
-										e2 := &v357[x2-v113]
-										v373, v374, v375, v376 = e2.f0, e2.f1, e2.f2, e2.f3
+										e2 := &v402[x2-v133]
+										v420, v421, v422, v423 = e2.f0, e2.f1, e2.f2, e2.f3
 									}
-									v377 := v370 - 16
-									same2 := v370 == v374 && (v371 == v375 && v372 == v376)
-									for i5 := int32(0); same2 && i5 < v377; i5++ {
+									v424 := v417 - 16
+									same2 := v417 == v421 && (v418 == v422 && v419 == v423)
+									for i5 := int32(0); same2 && i5 < v424; i5++ {
 										abi.LeaveIf(c.TaskFailed())
-										v378 := v369 + i5
-										v379 := int64(v378)
-										abi.Check(uint64(v378) < uint64(textLen), 13, v379, textLen)
-										v380 := v373 + i5
-										v381 := int64(v380)
-										abi.Check(uint64(v380) < uint64(textLen), 13, v381, textLen)
-										same2 = text[v379] == text[v381]
+										v425 := v416 + i5
+										v426 := int64(v425)
+										abi.Check(uint64(v425) < uint64(textLen), 13, v426, textLen)
+										v427 := v420 + i5
+										v428 := int64(v427)
+										abi.Check(uint64(v427) < uint64(textLen), 13, v428, textLen)
+										same2 = text[v426] == text[v428]
 									}
 									same = same2
 								}
 								acc4 += abi.Select(same, 1, int64(0))
 							}
-							k, acc3 = v360, acc4
+							k, acc3 = k+v405, acc4
 						}
 						temp15[j] = acc3
 					}
 				})
 				acc3 := int64(0)
-				for j := int64(0); j < v352; j++ {
+				for j := int64(0); j < v397; j++ {
 					abi.LeaveIf(c.Failed())
 					x := temp15[j]
 					temp15[j] = acc3
 					acc3 += x
 				}
-				v354, v355 = acc3, acc-acc3
+				v399, v400 = acc3, acc-acc3
 			}
-			temp16 := abi.Recycle[gpugenElement4](c, int(v354))
-			temp17 := abi.Recycle[gpugenElement4](c, int(v355))
-			v382 := abi.Select(v353, v351, acc)
+			temp16 := abi.Recycle[gpugenElement4](c, int(v399))
+			temp17 := abi.Recycle[gpugenElement4](c, int(v400))
+			v429 := abi.Select(v398, v396, acc)
 			// kernels.go:65
-			acc2, v383, v384 := acc, v348, v203
-			c.Share(abi.Select(v353, v352, 1), min(v382, 1073741824)*3089, true, func(lo, hi int64) {
+			acc2, v430, v431 := acc, v393, v236
+			c.Share(abi.Select(v398, v397, 1), min(v429, 1073741824)*3089, true, func(lo, hi int64) {
 				for j := lo; j < hi; j++ {
 					abi.LeaveIf(c.TaskFailed())
-					v385 := v382 * j
-					v386 := v385 + min(v382, acc2-v385)
-					v387 := int64(0)
-					if v353 {
-						v387 = temp15[j]
+					v432 := v429 * j
+					v433 := v432 + min(v429, acc2-v432)
+					v434 := int64(0)
+					if v398 {
+						v434 = temp15[j]
 					}
-					k, acc3 := v385, v387
-					for k < v386 {
+					k, acc3 := v432, v434
+					for k < v433 {
 						abi.LeaveIf(c.TaskFailed())
-						abi.LeaveIf(v385 < k && c.Stopped())
-						v388 := k + min(v386-k, 32)
-						n := abi.Select(k < v388, v388, 0)
-						v383Part := v383[:n]
+						abi.LeaveIf(v432 < k && c.Stopped())
+						v435 := min(v433-k, 32)
+						v436 := max(v435, 0)
+						v430Part := abi.Cut(v430, k, v436)
 						acc4 := acc3
-						for i2 := k; uint64(i2) < uint64(n); i2++ {
+						for i2 := range v436 {
 							abi.LeaveIf(c.TaskFailed())
-							e := &v383Part[i2]
+							v437 := k + i2
+							e := &v430Part[i2]
 							x, x2 := e.f0, e.f1
 							i3 := int64(0)
 							for {
 								abi.LeaveIf(c.TaskFailed())
-								v389 := false
-								if i3 < i2 {
-									v389 = x == v383[i2-1-i3].f0
+								v438 := false
+								if i3 < v437 {
+									v438 = x == v430[v437-1-i3].f0
 								}
-								if !v389 {
+								if !v438 {
 									break
 								}
 								i3 = i3*2 + 1
 							}
-							v390 := (i3 + 1) >> 1
-							v391 := min(i2, i3) - v390
-							v392 := min(int64(bits.Len(uint(uint64(v391)))), 64)
-							v393 := i2 - 1
-							i4, acc5 := int64(0), v391
-							for i5 := int64(0); i5 < v392; i5++ {
-								v394 := acc5 >> 1
-								v395 := i4 + (acc5 - v394)
-								i4, acc5 = abi.Select(x == v383[v393-(v390+(v395-1))].f0, v395, i4), v394
+							v439 := (i3 + 1) >> 1
+							v440 := min(v437, i3) - v439
+							v441 := min(int64(bits.Len(uint(uint64(v440)))), 64)
+							v442 := v437 - 1
+							i4, acc5 := int64(0), v440
+							for i5 := int64(0); i5 < v441; i5++ {
+								v443 := acc5 >> 1
+								v444 := i4 + (acc5 - v443)
+								i4, acc5 = abi.Select(x == v430[v442-(v439+(v444-1))].f0, v444, i4), v443
 							}
-							v396 := v390 + max(i4, 0)
+							v445 := v439 + max(i4, 0)
 							same := true
-							if v396 != 0 {
-								x3 := v383[i2-v396].f1
-								var v397, v398 int32
-								var v399, v400 uint64
-								if x3 < v113 {
+							if v445 != 0 {
+								x3 := v430[v437-v445].f1
+								var v446, v447 int32
+								var v448, v449 uint64
+								if x3 < v133 {
 									e2 := &temp6[x3]
-									v397, v398, v399, v400 = e2.f0, e2.f1, e2.f2, e2.f3
+									v446, v447, v448, v449 = e2.f0, e2.f1, e2.f2, e2.f3
 								} else {
-									e2 := &v384[x3-v113]
-									v397, v398, v399, v400 = e2.f0, e2.f1, e2.f2, e2.f3
+									e2 := &v431[x3-v133]
+									v446, v447, v448, v449 = e2.f0, e2.f1, e2.f2, e2.f3
 								}
-								var v401, v402 int32
-								var v403, v404 uint64
-								if x2 < v113 {
+								var v450, v451 int32
+								var v452, v453 uint64
+								if x2 < v133 {
 									e2 := &temp6[x2]
-									v401, v402, v403, v404 = e2.f0, e2.f1, e2.f2, e2.f3
+									v450, v451, v452, v453 = e2.f0, e2.f1, e2.f2, e2.f3
 								} else {
-									e2 := &v384[x2-v113]
-									v401, v402, v403, v404 = e2.f0, e2.f1, e2.f2, e2.f3
+									e2 := &v431[x2-v133]
+									v450, v451, v452, v453 = e2.f0, e2.f1, e2.f2, e2.f3
 								}
-								v405 := v398 - 16
-								same2 := v398 == v402 && (v399 == v403 && v400 == v404)
-								for i5 := int32(0); same2 && i5 < v405; i5++ {
+								v454 := v447 - 16
+								same2 := v447 == v451 && (v448 == v452 && v449 == v453)
+								for i5 := int32(0); same2 && i5 < v454; i5++ {
 									abi.LeaveIf(c.TaskFailed())
-									v406 := v397 + i5
-									v407 := int64(v406)
-									abi.Check(uint64(v406) < uint64(textLen), 13, v407, textLen)
-									v408 := v401 + i5
-									v409 := int64(v408)
-									abi.Check(uint64(v408) < uint64(textLen), 13, v409, textLen)
-									same2 = text[v407] == text[v409]
+									v455 := v446 + i5
+									v456 := int64(v455)
+									abi.Check(uint64(v455) < uint64(textLen), 13, v456, textLen)
+									v457 := v450 + i5
+									v458 := int64(v457)
+									abi.Check(uint64(v457) < uint64(textLen), 13, v458, textLen)
+									same2 = text[v456] == text[v458]
 								}
 								same = same2
 							}
-							v410 := acc4
+							v459 := acc4
 							if same {
 								temp16[acc4] = gpugenElement4{f0: x, f1: x2}
-								v410 = acc4 + 1
+								v459 = acc4 + 1
 							} else {
-								temp17[i2-acc4] = gpugenElement4{f0: x, f1: x2}
+								temp17[v437-acc4] = gpugenElement4{f0: x, f1: x2}
 							}
-							acc4 = v410
+							acc4 = v459
 						}
-						k, acc3 = v388, acc4
+						k, acc3 = k+v435, acc4
 					}
-					if acc2 == v386 {
+					if acc2 == v433 {
 						temp14[0] = acc3
 					}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp17), abi.Start(v347), abi.Start(temp16), abi.Start(temp14))
-			v411 := temp14[0]
-			v412 := acc - v411
-			v413 := v411 + 1
-			abi.Check(v413 >= 0, 94, v413, 0)
+			c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp17), abi.Start(v392), abi.Start(temp16), abi.Start(temp14))
+			v460 := temp14[0]
+			v461 := acc - v460
+			v462 := v460 + 1
+			abi.Check(v462 >= 0, 94, v462, 0)
 			temp18 := abi.Recycle[int64](c, 1)
-			v414 := max(int64(uint64(v413)/65536), 2048)
-			v415 := v411/v414 + 1
-			workers4 := c.Workers(v413, 14)
-			v416 := v413 > 134217728 || workers4 > 1
-			temp19 := abi.Recycle[int64](c, int(abi.Select(v416, v415, 0)))
-			v417 := v413
-			if v416 {
+			v463 := max(int64(uint64(v462)/65536), 2048)
+			v464 := v460/v463 + 1
+			workers4 := c.Workers(v462, 14)
+			v465 := v462 > 134217728 || workers4 > 1
+			temp19 := abi.Recycle[int64](c, int(abi.Select(v465, v464, 0)))
+			v466 := v462
+			if v465 {
 				// kernels.go:65
-				c.Share(v415, min(v414, 1073741824)*14, false, func(lo, hi int64) {
+				c.Share(v464, min(v463, 1073741824)*14, false, func(lo, hi int64) {
 					for j := lo; j < hi; j++ {
-						v418 := v414 * j
-						v419 := v418 + min(v414, v413-v418)
-						k, acc3 := v418, int64(0)
-						for k < v419 {
-							abi.LeaveIf(v418 < k && c.Stopped())
-							v420 := k + min(v419-k, 2048)
+						v467 := v463 * j
+						v468 := v467 + min(v463, v462-v467)
+						k, acc3 := v467, int64(0)
+						for k < v468 {
+							abi.LeaveIf(v467 < k && c.Stopped())
+							v469 := min(v468-k, 2048)
+							v470 := max(v469, 0)
 							acc4 := acc3
-							for i2 := k; i2 < v420; i2++ {
-								v421 := true
-								if i2 != 0 && i2 < v411 {
-									v421 = temp16[i2-1].f0 != temp16[i2].f0
+							for i2 := int64(0); i2 < v470; i2++ {
+								v471 := k + i2
+								v472 := true
+								if v471 != 0 && v471 < v460 {
+									v472 = temp16[v471-1].f0 != temp16[v471].f0
 								}
-								acc4 += abi.Select(v421, 1, int64(0))
+								acc4 += abi.Select(v472, 1, int64(0))
 							}
-							k, acc3 = v420, acc4
+							k, acc3 = k+v469, acc4
 						}
 						temp19[j] = acc3
 					}
 				})
 				acc3 := int64(0)
-				for j := int64(0); j < v415; j++ {
+				for j := int64(0); j < v464; j++ {
 					abi.LeaveIf(c.Failed())
 					x := temp19[j]
 					temp19[j] = acc3
 					acc3 += x
 				}
-				v417 = acc3
+				v466 = acc3
 			}
-			temp20 := abi.Recycle[int64](c, int(v417))
-			v422 := abi.Select(v416, v414, v413)
+			temp20 := abi.Recycle[int64](c, int(v466))
+			v473 := abi.Select(v465, v463, v462)
 			// kernels.go:65
-			c.Share(abi.Select(v416, v415, 1), min(v422, 1073741824)*14, false, func(lo, hi int64) {
+			c.Share(abi.Select(v465, v464, 1), min(v473, 1073741824)*14, false, func(lo, hi int64) {
 				for j := lo; j < hi; j++ {
-					v423 := v422 * j
-					v424 := v423 + min(v422, v413-v423)
-					v425 := int64(0)
-					if v416 {
-						v425 = temp19[j]
+					v474 := v473 * j
+					v475 := v474 + min(v473, v462-v474)
+					v476 := int64(0)
+					if v465 {
+						v476 = temp19[j]
 					}
-					k, acc3 := v423, v425
-					for k < v424 {
-						abi.LeaveIf(v423 < k && c.Stopped())
-						v426 := min(v424-k, 2048)
-						v427 := k + v426
+					k, acc3 := v474, v476
+					for k < v475 {
+						abi.LeaveIf(v474 < k && c.Stopped())
+						v477 := min(v475-k, 2048)
+						v478 := k + v477
 						i2, acc4 := int64(0), k
-						for i2 < v426 {
-							v428 := v427 - i2
-							v429 := v428 - 1
-							v430 := true
-							if v429 != 0 && v429 < v411 {
-								v430 = temp16[v429-1].f0 != temp16[v429].f0
+						for i2 < v477 {
+							v479 := v478 - i2
+							v480 := v479 - 1
+							v481 := true
+							if v480 != 0 && v480 < v460 {
+								v481 = temp16[v480-1].f0 != temp16[v480].f0
 							}
-							i2, acc4 = abi.Select(v430, v427, i2+1), abi.Select(v430, v428, k)
+							i2, acc4 = abi.Select(v481, v478, i2+1), abi.Select(v481, v479, k)
 						}
-						var v431 int64
-						k2, acc5, v432 := k, acc3, acc4
+						v482 := max(acc4-k, 0)
+						var v483 int64
+						acc5, k2 := acc3, k
 						abi.Apart(func() {
 							acc6 := acc5
-							for i3 := k2; i3 < v432; i3++ {
-								temp20[acc6] = i3
-								v433 := true
-								if i3 != 0 && i3 < v411 {
-									v433 = temp16[i3-1].f0 != temp16[i3].f0
+							for i3 := int64(0); i3 < v482; i3++ {
+								v484 := k2 + i3
+								temp20[acc6] = v484
+								v485 := true
+								if v484 != 0 && v484 < v460 {
+									v485 = temp16[v484-1].f0 != temp16[v484].f0
 								}
-								acc6 += abi.Select(v433, 1, int64(0))
+								acc6 += abi.Select(v485, 1, int64(0))
 							}
-							v431 = acc6
+							v483 = acc6
 						})
-						k, acc3 = v427, v431
+						k, acc3 = v478, v483
 					}
-					if v413 == v424 {
+					if v462 == v475 {
 						temp18[0] = acc3
 					}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp17), abi.Start(v347), abi.Start(temp20), abi.Start(temp16), abi.Start(temp18))
-			v434 := temp18[0]
-			v435 := max(v434-1, 0)
-			temp21 := abi.Recycle[gpugenElement1](c, int(v435))
+			c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp17), abi.Start(v392), abi.Start(temp20), abi.Start(temp16), abi.Start(temp18))
+			v486 := temp18[0]
+			v487 := max(v486-1, 0)
+			temp21 := abi.Recycle[gpugenElement1](c, int(v487))
 			// kernels.go:65
-			v436 := v203
-			c.Share(v435, min(v411/max(v435, 1)+1, 1073741824)*25, false, func(lo, hi int64) {
+			v488 := v236
+			c.Share(v487, min(v460/max(v487, 1)+1, 1073741824)*25, false, func(lo, hi int64) {
 				n := abi.Select(lo < hi, hi-lo, 0)
 				temp20Part, temp20Part2 := abi.Cut(temp20, lo, n), abi.Cut(temp20, lo+1, n)
 				for j := lo; uint64(j-lo) < uint64(n); j++ {
@@ -2072,35 +2125,35 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 						k, aNameStart, acc3, acc4, acc5, acc6, acc7, acc8, acc9, acc10, acc11 := x, int32(0), int32(0), uint64(0), uint64(0), int32(0), int32(0), int64(0), int64(0), int64(0), uint32(0)
 						for k < x2 {
 							abi.LeaveIf(x < k && c.Stopped())
-							v437 := k + min(x2-k, 2048)
-							v438 := x == k
-							n2 := abi.Select(k < v437, v437, 0)
-							temp16Part := temp16[:n2]
+							v489 := min(x2-k, 2048)
+							v490 := x == k
+							n2 := max(v489, 0)
+							temp16Part := abi.Cut(temp16, k, n2)
 							aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20 := int32(0), int32(0), uint64(0), uint64(0), int32(0), int32(0), int64(0), int64(0), int64(0), uint32(0)
-							for i2 := k; uint64(i2) < uint64(n2); i2++ {
+							for i2 := range n2 {
 								x3 := temp16Part[i2].f1
-								var v439, v440, v441, v442 int32
-								var v443, v444 uint64
-								var v445, v446, v447 int64
-								var v448 uint32
-								if x3 < v113 {
+								var v491, v492, v493, v494 int32
+								var v495, v496 uint64
+								var v497, v498, v499 int64
+								var v500 uint32
+								if x3 < v133 {
 									e := &temp6[x3]
-									v439, v440, v443, v444, v441, v442, v445, v446, v447, v448 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+									v491, v492, v495, v496, v493, v494, v497, v498, v499, v500 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 								} else {
-									e := &v436[x3-v113]
-									v439, v440, v443, v444, v441, v442, v445, v446, v447, v448 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+									e := &v488[x3-v133]
+									v491, v492, v495, v496, v493, v494, v497, v498, v499, v500 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 								}
-								aNameStart3, v449, v450, v451, v452, v453, v454, v455, v456, v457 := v439, v440, v443, v444, v441, v442, v445, v446, v447, v448
-								if k != i2 {
-									aNameStart3, v449, v450, v451, v452, v453, v454, v455, v456, v457 = min(aNameStart2, v439), acc12, acc13, acc14, min(acc15, v441), max(acc16, v442), acc17+v445, acc18+v446, min(acc19, v447), acc20|v448
+								aNameStart3, v501, v502, v503, v504, v505, v506, v507, v508, v509 := v491, v492, v495, v496, v493, v494, v497, v498, v499, v500
+								if k != k+i2 {
+									aNameStart3, v501, v502, v503, v504, v505, v506, v507, v508, v509 = min(aNameStart2, v491), acc12, acc13, acc14, min(acc15, v493), max(acc16, v494), acc17+v497, acc18+v498, min(acc19, v499), acc20|v500
 								}
-								aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20 = aNameStart3, v449, v450, v451, v452, v453, v454, v455, v456, v457
+								aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20 = aNameStart3, v501, v502, v503, v504, v505, v506, v507, v508, v509
 							}
-							aNameStart3, v458, v459, v460, v461, v462, v463, v464, v465, v466 := aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20
-							if !v438 {
-								aNameStart3, v458, v459, v460, v461, v462, v463, v464, v465, v466 = min(aNameStart, aNameStart2), acc3, acc4, acc5, min(acc6, acc15), max(acc7, acc16), acc8+acc17, acc9+acc18, min(acc10, acc19), acc11|acc20
+							aNameStart3, v510, v511, v512, v513, v514, v515, v516, v517, v518 := aNameStart2, acc12, acc13, acc14, acc15, acc16, acc17, acc18, acc19, acc20
+							if !v490 {
+								aNameStart3, v510, v511, v512, v513, v514, v515, v516, v517, v518 = min(aNameStart, aNameStart2), acc3, acc4, acc5, min(acc6, acc15), max(acc7, acc16), acc8+acc17, acc9+acc18, min(acc10, acc19), acc11|acc20
 							}
-							k, aNameStart, acc3, acc4, acc5, acc6, acc7, acc8, acc9, acc10, acc11 = v437, aNameStart3, v458, v459, v460, v461, v462, v463, v464, v465, v466
+							k, aNameStart, acc3, acc4, acc5, acc6, acc7, acc8, acc9, acc10, acc11 = k+v489, aNameStart3, v510, v511, v512, v513, v514, v515, v516, v517, v518
 						}
 						temp21[j] = gpugenElement1{f0: aNameStart, f1: acc3, f2: acc4, f3: acc5, f4: acc6, f5: acc7, f6: acc8, f7: acc9, f8: acc10, f9: acc11}
 					} else {
@@ -2108,92 +2161,94 @@ func gpugenCPUSummarise(c *abi.Call, p int) {
 					}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp17), abi.Start(v347), abi.Start(temp21))
-			v467 := i + v435
-			abi.Check(v467 >= 0, 95, i, v435)
-			v468 := max(v467, 0)
-			temp22 := abi.Recycle[gpugenElement1](c, int(v468))
+			c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp17), abi.Start(v392), abi.Start(temp21))
+			v519 := i + v487
+			abi.Check(v519 >= 0, 95, i, v487)
+			v520 := max(v519, 0)
+			temp22 := abi.Recycle[gpugenElement1](c, int(v520))
 			// kernels.go:65
-			i2, v469 := i, v347
-			c.Share(v468, 8, false, func(lo, hi int64) {
-				n := abi.Select(lo < hi, hi, 0)
-				temp22Part := temp22[:n]
-				for j := lo; uint64(j) < uint64(n); j++ {
-					var v470, v471, v472, v473 int32
-					var v474, v475 uint64
-					var v476, v477, v478 int64
-					var v479 uint32
-					if j < i2 {
-						e := &v469[j]
-						v470, v471, v474, v475, v472, v473, v476, v477, v478, v479 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+			i2, v521 := i, v392
+			c.Share(v520, 8, false, func(lo, hi int64) {
+				v522 := max(hi-lo, 0)
+				temp22Part := abi.Cut(temp22, lo, v522)
+				for j := range v522 {
+					v523 := lo + j
+					var v524, v525, v526, v527 int32
+					var v528, v529 uint64
+					var v530, v531, v532 int64
+					var v533 uint32
+					if v523 < i2 {
+						e := &v521[v523]
+						v524, v525, v528, v529, v526, v527, v530, v531, v532, v533 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 					} else {
-						e := &temp21[j-i2]
-						v470, v471, v474, v475, v472, v473, v476, v477, v478, v479 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
+						e := &temp21[v523-i2]
+						v524, v525, v528, v529, v526, v527, v530, v531, v532, v533 = e.f0, e.f1, e.f2, e.f3, e.f4, e.f5, e.f6, e.f7, e.f8, e.f9
 					}
-					temp22Part[j] = gpugenElement1{f0: v470, f1: v471, f2: v474, f3: v475, f4: v472, f5: v473, f6: v476, f7: v477, f8: v478, f9: v479}
+					temp22Part[j] = gpugenElement1{f0: v524, f1: v525, f2: v528, f3: v529, f4: v526, f5: v527, f6: v530, f7: v531, f8: v532, f9: v533}
 				}
 			})
-			c.KeepSlices(abi.Start(temp6), abi.Start(v203), abi.Start(temp22), abi.Start(temp17))
-			if v412 == 0 {
-				v349, v350 = v468, temp22
+			c.KeepSlices(abi.Start(temp6), abi.Start(v236), abi.Start(temp22), abi.Start(temp17))
+			if v461 == 0 {
+				v394, v395 = v520, temp22
 				break
 			}
-			i, v347, acc, v348 = v468, temp22, v412, temp17
+			i, v392, acc, v393 = v520, temp22, v461, temp17
 		}
-		v332, v333 = v349, v350
+		v372, v373 = v394, v395
 	}
 	shortLength := int64(c.Size(1))
-	result := abi.ResultSlice[gpugenElement0](c, 0, int(v332), 1)
-	if shortLength >= v332 {
-		temp9 := abi.Make[gpugenElement5](c, int(v332))
+	result := abi.ResultSlice[gpugenElement0](c, 0, int(v372), 1)
+	if shortLength >= v372 {
+		temp9 := abi.Make[gpugenElement5](c, int(v372))
 		// kernels.go:65
-		v480 := v333
-		c.Share(v332, 6, false, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			v480Part, temp9Part := v480[:n], temp9[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
-				temp9Part[i] = gpugenElement5{f0: v480Part[i].f8, f1: uint32(i)}
+		v534 := v373
+		c.Share(v372, 6, false, func(lo, hi int64) {
+			v535 := max(hi-lo, 0)
+			v534Part, temp9Part := abi.Cut(v534, lo, v535), abi.Cut(temp9, lo, v535)
+			for i := range v535 {
+				temp9Part[i] = gpugenElement5{f0: v534Part[i].f8, f1: uint32(lo + i)}
 			}
 		})
 		abi.Sort[int64](c, temp9, 0, nil)
 		// kernels.go:65
-		v481 := v333
-		c.Share(v332, 6, false, func(lo, hi int64) {
+		v536 := v373
+		c.Share(v372, 6, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
 			temp9Part, resultPart := temp9[:n], result[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				e := &v481[int64(temp9Part[i].f1)]
+				e := &v536[int64(temp9Part[i].f1)]
 				resultPart[i] = gpugenElement0{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5, f6: e.f6, f7: e.f7}
 			}
 		})
 		c.KeepSlices(abi.Start(result))
 	} else {
-		temp9 := abi.Make[gpugenElement3](c, int(v332))
+		temp9 := abi.Make[gpugenElement3](c, int(v372))
 		// kernels.go:65
-		v482 := v333
-		c.Share(v332, 4, false, func(lo, hi int64) {
-			n := abi.Select(lo < hi, hi, 0)
-			v482Part, temp9Part := v482[:n], temp9[:n]
-			for i := lo; uint64(i) < uint64(n); i++ {
-				temp9Part[i] = gpugenElement3{f0: v482Part[i].f8, f1: i}
+		v537 := v373
+		c.Share(v372, 4, false, func(lo, hi int64) {
+			v538 := max(hi-lo, 0)
+			v537Part, temp9Part := abi.Cut(v537, lo, v538), abi.Cut(temp9, lo, v538)
+			for i := range v538 {
+				v539 := lo + i
+				temp9Part[i] = gpugenElement3{f0: v537Part[i].f8, f1: v539}
 			}
 		})
 		abi.Sort[int64](c, temp9, 0, nil)
 		// kernels.go:65
-		v483 := v333
-		c.Share(v332, 4, false, func(lo, hi int64) {
+		v540 := v373
+		c.Share(v372, 4, false, func(lo, hi int64) {
 			n := abi.Select(lo < hi, hi, 0)
 			temp9Part, resultPart := temp9[:n], result[:n]
 			for i := lo; uint64(i) < uint64(n); i++ {
-				e := &v483[temp9Part[i].f1]
+				e := &v540[temp9Part[i].f1]
 				resultPart[i] = gpugenElement0{f0: e.f0, f1: e.f1, f2: e.f2, f3: e.f3, f4: e.f4, f5: e.f5, f6: e.f6, f7: e.f7}
 			}
 		})
 		c.KeepSlices(abi.Start(result))
 	}
 	result2 := abi.ResultSlice[int64](c, 1, 1, 1)
-	result2[0] = v17
-	abi.ReturnSlice(c, 0, result, int(v332))
+	result2[0] = v21
+	abi.ReturnSlice(c, 0, result, int(v372))
 	abi.ReturnSlice(c, 1, result2)
 }
 

@@ -362,6 +362,12 @@ GG_INLINE typename P::Value fold_range(const P& p, i64 begin, i64 end, i64 strid
 
 namespace gg {
 
+// in_row returns the program for one row of n elements. Its source then need not divide to find the row, or the place in it.
+template <class P> GG_INLINE P in_row(P p, i64 row, i64 n) {
+  p.own_row = row, p.row_start = row * n;
+  return p;
+}
+
 // fold_partials folds count > 0 values in memory with a whole block. Thread 0 gets the result.
 template <int Threads, class P>
 GG_INLINE typename P::Value fold_partials(const P& p, const typename P::Value* partials, u32 count,
@@ -405,7 +411,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     if (threadIdx.x == 0) p.store_empty(row);
     return;
   }
-  Value total = fold_part<Threads, V, U, Serial>(p, row * n, n, blockIdx.x - row * parts, parts, share, scratch);
+  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, blockIdx.x - row * parts, parts, share, scratch);
   if (parts > 1) {
     Value* partials = (Value*)partials_address;
     if (threadIdx.x == 0) partials[blockIdx.x] = total;
@@ -426,22 +432,22 @@ template <int U, class P> struct RowTotals {
     return both;
   }
 
-  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight.
-  template <int V>
-  GG_INLINE void add_runs(const P& p, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
+  // add_runs is fold_run on the run at k + starts[u] of each row, with all the loads in flight. row(u) is its program.
+  template <int V, class Row>
+  GG_INLINE void add_runs(Row row, i64 k, const u32 (&starts)[U], int count, bool packed, bool fresh) {
     typename P::In in[U][V];
     if (V > 1 && packed) {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], V, true, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], V, true, in[u]);
     } else {
 #pragma unroll
-      for (int u = 0; u < U; u++) fetch_run<V>(p, k + starts[u], count, false, in[u]);
+      for (int u = 0; u < U; u++) fetch_run<V>(row(u), k + starts[u], count, false, in[u]);
     }
 #pragma unroll
     for (int i = 0; i < V; i++) {
       if (i > 0 && i >= count) break;
 #pragma unroll
-      for (int u = 0; u < U; u++) fold_run<1>(p, k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
+      for (int u = 0; u < U; u++) fold_run<1>(row(u), k + starts[u] + i, 1, &in[u][i], i == 0 && fresh, of[u]);
     }
   }
 };
@@ -463,6 +469,7 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
   u32 starts[U];
 #pragma unroll
   for (int u = 0; u < U; u++) starts[u] = lesser(team + u * teams, last_row) * n;
+  const auto own_row = [&](int u) { return in_row(p, first_row + lesser(team + u * teams, last_row), n); };
 
   const u32 runs = (n + V - 1) / V, turns = (runs + size - 1) >> team_bits;
   const bool packed = p.contiguous() && n % V == 0;
@@ -472,10 +479,10 @@ GG_INLINE void fold_teams(const P& p, i64 rows, u32 n, int team_bits) {
     const u32 j = (Serial ? member * turns + turn : turn * size + member) * V;
     const i64 k = first_row * n + j;
     if constexpr (Serial || P::commutes) {
-      if (j < n) totals.template add_runs<V>(p, k, starts, n - j, packed, turn == 0);
+      if (j < n) totals.template add_runs<V>(own_row, k, starts, n - j, packed, turn == 0);
     } else {
       Totals parts{};
-      if (j < n) parts.template add_runs<V>(p, k, starts, n - j, packed, true);
+      if (j < n) parts.template add_runs<V>(own_row, k, starts, n - j, packed, true);
       parts = team_fold(parts, size, runs - turn * size, combine);
       if (turn == 0) totals = parts;
       else if (member == 0) totals = combine(totals, parts);
@@ -511,6 +518,10 @@ GG_INLINE u8* dynamic_shared() {
 
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
+
+// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
+GG_INLINE u32 converged_lanes() { return __activemask(); }
+GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
 
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
@@ -575,6 +586,12 @@ template <class S> GG_INLINE void prefetch(const S* at, int count) {
 GG_INLINE u32 opaque(u32 x) {
   asm("" : "+r"(x));
   return x;
+}
+
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
 }
 
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
@@ -810,7 +827,7 @@ template <class T> GG_INLINE T ReverseBytes(T x) {
 }  // namespace intrinsic
 }  // namespace gg
 
-// gpugen:part map.cuh needs prelude.cuh
+// gpugen:part map.cuh needs runs.cuh
 // Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
 //
 // Each group of Lanes threads takes one tile, U packs of V elements a thread. A thread reads all of
@@ -818,12 +835,19 @@ template <class T> GG_INLINE T ReverseBytes(T x) {
 
 namespace gg {
 
+// Unpacked says what code whole tiles get, beside that of the last, if the source cannot move as packs.
+enum class Unpacked {
+  rarely,  // none
+  all,     // their own, with no test between loads
+  source,  // their own, which still stores packs: the source gathers, or reads only what is in the cache
+};
+
 // k is the thread's first element. The tile is whole.
-template <int Lanes, int V, int U, class P> GG_INLINE void map_packs(const P& p, i64 k) {
+template <int Lanes, int V, int U, bool SourcePacks, class P> GG_INLINE void map_packs(const P& p, i64 k) {
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) p.template fetch_pack<V>(k + u * Lanes * V, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(p, k + u * Lanes * V, V, SourcePacks, in[u]);
 #pragma unroll
   for (int u = 0; u < U; u++) {
 #pragma unroll
@@ -853,8 +877,7 @@ template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p,
 }
 
 // map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-// OftenUnpacked gives whole tiles that cannot move as packs their own code, with no test between loads.
-template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+template <int Lanes, int V, int U, Unpacked Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
   if constexpr (V * U == 1) {
     const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
     if (k < n) p.store(k, p.apply(k, p.fetch(k)));
@@ -865,11 +888,17 @@ template <int Lanes, int V, int U, bool OftenUnpacked, class P> GG_INLINE void m
   const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
   if constexpr (V > 1) {
     if (first + tile <= n && p.contiguous() && p.packs()) {
-      map_packs<Lanes, V, U>(p, first + lane * V);
+      map_packs<Lanes, V, U, true>(p, first + lane * V);
       return;
     }
   }
-  if constexpr (OftenUnpacked) {
+  if constexpr (Otherwise == Unpacked::source) {
+    if (first + tile <= n && p.packs()) {
+      map_packs<Lanes, V, U, false>(p, first + lane * V);
+      return;
+    }
+  }
+  if constexpr (Otherwise == Unpacked::all) {
     if (first + tile <= n) {
       map_elements<Lanes, V * U>(p, first + lane, tile);
       return;
@@ -2115,6 +2144,7 @@ struct fold_program {
   struct In { f32 v360; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
+  i64 own_row = 0, row_start = 0;
   f32* a356_0; f32* a358_0;
   GG_INLINE fold_program(u64 w0, u64 w1) { a356_0 = global<f32>(w0); a358_0 = global<f32>(w1); }
   GG_INLINE bool contiguous() const { return starts_pack(a356_0, i64(0)); }
@@ -2146,6 +2176,7 @@ struct fold2_program {
   struct In { f32 v377; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = true;
+  i64 own_row = 0, row_start = 0;
   f32* a356_0; f32* a373_0; f32* a372_0; f32 v357; f32 v375;
   GG_INLINE fold2_program(u64 w0, u64 w1, u64 w2, u64 w3) {
     a356_0 = global<f32>(w0); a373_0 = global<f32>(w1); a372_0 = global<f32>(w2); v357 = bit_cast<f32>(u32(w3));
@@ -2214,7 +2245,7 @@ struct map_program {
 #line 25 "/_/github.com/gpugen/gpugen/example/tutorial/main.go"
 extern "C" __global__ void __launch_bounds__(256) standardize_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {
 #line 25
-  gg::map<32, 4, 1, false>(map_program{w0, w1, w2, w3, w4}, x0, x1);
+  gg::map<32, 4, 1, gg::Unpacked::rarely>(map_program{w0, w1, w2, w3, w4}, x0, x1);
 }
 
 }
@@ -2229,6 +2260,7 @@ struct fold_program {
   struct In { i32 v176; f32 v177; };
   static constexpr bool commutes = true;
   static constexpr bool rounds = false;
+  i64 own_row = 0, row_start = 0;
   Faults faults; i32* a168_0; f32* a168_1; i64 v169; f32* a170_0; i64* a174_0;
   GG_INLINE fold_program(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
     faults = {w0, w1}; a168_0 = global<i32>(w2 + w3 * 0) + w4; a168_1 = global<f32>(w2 + w3 * 4) + w4; v169 = i64(w5);

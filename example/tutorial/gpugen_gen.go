@@ -81,139 +81,31 @@ func gpugenCPUStandardize(c *abi.Call, p abi.NoScalars) {
 	xsLen, xs := int64(c.Dim(0, 0)), abi.Data[float32](c, 0)
 	v1 := float32(xsLen)
 	temp := abi.Make[float32](c, 1)
-	v2 := max(int64(uint64(xsLen)/65536), 2048)
-	v3 := max(xsLen-1, 0)/v2 + 1
-	v4 := v3 > 1
-	v5 := abi.Select(v4, v3, 0)
-	temp2 := abi.Make[float32](c, int(v5))
-	v6 := min(min(xsLen, v2), 1073741824)
 	// main.go:22
-	c.Share(v3, v6*7, false, func(lo, hi int64) {
-		v7 := xsLen > 0
-		for i := lo; i < hi; i++ {
-			v8 := v2 * i
-			v9 := v8 + min(v2, xsLen-v8)
-			if v7 {
-				temp3 := make([]float32, 5)
-				j, acc := v8, float32(0)
-				for j < v9 {
-					v10 := int64(uint64(j-v8) / 768)
-					abi.LeaveIf(int64(uint64(v10)%3) == 0 && v8 < j && c.Stopped())
-					v11 := min(v9-j, 768)
-					v12 := j + v11
-					v13 := v12 - 1
-					first := j + 1
-					n := abi.Select(first < v13, (v13-first-1)|1, 0)
-					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
-					acc2 := xs[j]
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						acc2 += xsPart[k-first] + xsPart2[k-first]
-					}
-					v14 := acc2
-					if (v11-1)&1 == 1 {
-						v14 = acc2 + xs[v13]
-					}
-					v15 := v9 == v12
-					v16 := v14
-					if !(v15 && v8 == j) {
-						v16 = abi.AddRun(temp3, v10, v14, v15)
-					}
-					j, acc = v12, v16
-				}
-				if v4 {
-					temp2[i] = acc
-				} else {
-					temp[0] = acc + 0
-				}
-			} else {
-				temp[0] = 0
-			}
-		}
-	})
-	if v4 {
-		// main.go:22
-		c.Share(1, min(v3, 1073741824)*7, false, func(lo, hi int64) {
-			for i := int64(1); i < v3; i += i {
-				v17 := i + i
-				for j := i; j < v3; j += v17 {
-					v18 := j - i
-					temp2[v18] = temp2[v18] + temp2[j]
-				}
-			}
-			temp[0] = temp2[0] + 0
-		})
-	}
+	abi.Fold(c, abi.Rows{Count: 1, Len: xsLen, Run: 8192, Cost: 1}, func(row, from, count int64) float32 {
+		sum := abi.Sum(count, xs, from)
+		return sum
+	}, func(a, b float32) float32 { return a + b }, func(row int64, total float32) { temp[row] = total + 0 }, func(row int64) { temp[row] = 0 })
 	mean := temp[0] / v1
-	temp3 := abi.Make[float32](c, 1)
-	temp4 := abi.Make[float32](c, int(v5))
+	temp2 := abi.Make[float32](c, 1)
 	// main.go:24
-	c.Share(v3, v6*9, false, func(lo, hi int64) {
-		v19 := xsLen > 0
-		for i := lo; i < hi; i++ {
-			v20 := v2 * i
-			v21 := v20 + min(v2, xsLen-v20)
-			if v19 {
-				temp5 := make([]float32, 5)
-				j, acc := v20, float32(0)
-				for j < v21 {
-					v22 := int64(uint64(j-v20) / 768)
-					abi.LeaveIf(int64(uint64(v22)%3) == 0 && v20 < j && c.Stopped())
-					v23 := min(v21-j, 768)
-					v24 := j + v23
-					v25 := xs[j] - mean
-					v26 := v24 - 1
-					first := j + 1
-					n := abi.Select(first < v26, (v26-first-1)|1, 0)
-					xsPart, xsPart2 := abi.Cut(xs, first, n), abi.Cut(xs, first+1, n)
-					acc2 := v25 * v25
-					for k := first; uint64(k-first) < uint64(n); k += 2 {
-						v27 := xsPart[k-first] - mean
-						v28 := xsPart2[k-first] - mean
-						acc2 += v27*v27 + v28*v28
-					}
-					v29 := acc2
-					if (v23-1)&1 == 1 {
-						v30 := xs[v26] - mean
-						v29 = acc2 + v30*v30
-					}
-					v31 := v21 == v24
-					v32 := v29
-					if !(v31 && v20 == j) {
-						v32 = abi.AddRun(temp5, v22, v29, v31)
-					}
-					j, acc = v24, v32
-				}
-				if v4 {
-					temp4[i] = acc
-				} else {
-					temp3[0] = acc + 0
-				}
-			} else {
-				temp3[0] = 0
-			}
+	abi.Fold(c, abi.Rows{Count: 1, Len: xsLen, Run: 512, Cost: 9}, func(row, from, count int64) float32 {
+		xsPart := abi.Cut(xs, from, count)
+		acc, acc2 := float32(math.Copysign(0, -1)), float32(math.Copysign(0, -1))
+		for i := range count {
+			v2 := xsPart[i] - mean
+			acc, acc2 = acc2, acc+v2*v2
 		}
-	})
-	if v4 {
-		// main.go:24
-		c.Share(1, min(v3, 1073741824)*9, false, func(lo, hi int64) {
-			for i := int64(1); i < v3; i += i {
-				v33 := i + i
-				for j := i; j < v3; j += v33 {
-					v34 := j - i
-					temp4[v34] = temp4[v34] + temp4[j]
-				}
-			}
-			temp3[0] = temp4[0] + 0
-		})
-	}
-	deviation := f32.Sqrt(temp3[0] / v1)
+		return acc + acc2
+	}, func(a, b float32) float32 { return a + b }, func(row int64, total float32) { temp2[row] = total + 0 }, func(row int64) { temp2[row] = 0 })
+	deviation := f32.Sqrt(temp2[0] / v1)
 	c.ExpectSlice(0, int(xsLen))
 	result := abi.ResultSlice[float32](c, 0, int(xsLen), 1)
 	// main.go:25
 	c.Share(xsLen, 16, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		xsPart, resultPart := xs[:n], result[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v3 := max(hi-lo, 0)
+		xsPart, resultPart := abi.Cut(xs, lo, v3), abi.Cut(result, lo, v3)
+		for i := range v3 {
 			resultPart[i] = (xsPart[i] - mean) / deviation
 		}
 	})
@@ -323,18 +215,18 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 				j, acc := v5, int64(0)
 				for j < v6 {
 					abi.LeaveIf(v5 < j && c.Stopped())
-					v7 := j + min(v6-j, 2048)
-					n := abi.Select(j < v7, v7, 0)
-					readingsPart := readings[:n]
+					v7 := min(v6-j, 2048)
+					v8 := max(v7, 0)
+					readingsPart := abi.Cut(readings, j, v8)
 					acc2 := acc
-					for k := j; uint64(k) < uint64(n); k++ {
+					for k := range v8 {
 						e := &readingsPart[k]
 						x := e.f0
-						v8 := int64(x)
-						abi.Check(uint64(x) < uint64(limitsLen), 0, v8, limitsLen)
-						acc2 += abi.Select(limits[v8] < e.f1, 1, int64(0))
+						v9 := int64(x)
+						abi.Check(uint64(x) < uint64(limitsLen), 0, v9, limitsLen)
+						acc2 += abi.Select(limits[v9] < e.f1, 1, int64(0))
 					}
-					j, acc = v7, acc2
+					j, acc = j+v7, acc2
 				}
 				high2[i] = acc
 			}
@@ -349,67 +241,67 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 		v4 = acc
 	}
 	high3 := abi.Make[gpugenElement0](c, int(v4))
-	v9 := abi.Select(v3, v1, readingsLen)
+	v10 := abi.Select(v3, v1, readingsLen)
 	// main.go:44
-	c.Share(abi.Select(v3, v2, 1), min(v9, 1073741824)*12, false, func(lo, hi int64) {
+	c.Share(abi.Select(v3, v2, 1), min(v10, 1073741824)*12, false, func(lo, hi int64) {
 		for i := lo; i < hi; i++ {
-			v10 := v9 * i
-			v11 := v10 + min(v9, readingsLen-v10)
-			v12 := int64(0)
+			v11 := v10 * i
+			v12 := v11 + min(v10, readingsLen-v11)
+			v13 := int64(0)
 			if v3 {
-				v12 = high2[i]
+				v13 = high2[i]
 			}
-			j, acc := v10, v12
-			for j < v11 {
-				abi.LeaveIf(v10 < j && c.Stopped())
-				v13 := min(v11-j, 2048)
-				v14 := j + v13
+			j, acc := v11, v13
+			for j < v12 {
+				abi.LeaveIf(v11 < j && c.Stopped())
+				v14 := min(v12-j, 2048)
+				v15 := j + v14
 				k, acc2 := int64(0), j
-				for k < v13 {
-					v15 := v14 - k
-					e := &readings[v15-1]
+				for k < v14 {
+					v16 := v15 - k
+					e := &readings[v16-1]
 					x := e.f0
-					v16 := int64(x)
-					abi.Check(uint64(x) < uint64(limitsLen), 0, v16, limitsLen)
-					v17 := limits[v16] < e.f1
-					k, acc2 = abi.Select(v17, v14, k+1), abi.Select(v17, v15, j)
+					v17 := int64(x)
+					abi.Check(uint64(x) < uint64(limitsLen), 0, v17, limitsLen)
+					v18 := limits[v17] < e.f1
+					k, acc2 = abi.Select(v18, v15, k+1), abi.Select(v18, v16, j)
 				}
-				n := abi.Select(j < acc2, acc2, 0)
-				readingsPart := readings[:n]
+				v19 := max(acc2-j, 0)
+				readingsPart := abi.Cut(readings, j, v19)
 				acc3 := acc
-				for i2 := j; uint64(i2) < uint64(n); i2++ {
+				for i2 := range v19 {
 					e := &readingsPart[i2]
 					x, x2 := e.f0, e.f1
 					high3[acc3] = gpugenElement0{f0: x, f1: x2}
-					v18 := int64(x)
-					abi.Check(uint64(x) < uint64(limitsLen), 0, v18, limitsLen)
-					acc3 += abi.Select(limits[v18] < x2, 1, int64(0))
+					v20 := int64(x)
+					abi.Check(uint64(x) < uint64(limitsLen), 0, v20, limitsLen)
+					acc3 += abi.Select(limits[v20] < x2, 1, int64(0))
 				}
-				j, acc = v14, acc3
+				j, acc = v15, acc3
 			}
-			if readingsLen == v11 {
+			if readingsLen == v12 {
 				high[0] = acc
 			}
 		}
 	})
-	v19 := high[0]
-	result := abi.ResultSlice[gpugenElement0](c, 0, int(v19), 3)
-	temp := abi.Make[gpugenElement1](c, int(v19))
+	v21 := high[0]
+	result := abi.ResultSlice[gpugenElement0](c, 0, int(v21), 3)
+	temp := abi.Make[gpugenElement1](c, int(v21))
 	// main.go:45
-	c.Share(v19, 4, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		high3Part, tempPart := high3[:n], temp[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+	c.Share(v21, 4, false, func(lo, hi int64) {
+		v22 := max(hi-lo, 0)
+		high3Part, tempPart := abi.Cut(high3, lo, v22), abi.Cut(temp, lo, v22)
+		for i := range v22 {
 			e := &high3Part[i]
 			x := e.f1
-			v20 := -x
-			v21 := math.Float32bits(v20)
-			tempPart[i] = gpugenElement1{f0: abi.Select(v20 == v20, abi.Select(v21 < 2147483648, v21|2147483648, -v21), 0), f1: e.f0, f2: x}
+			v23 := -x
+			v24 := math.Float32bits(v23)
+			tempPart[i] = gpugenElement1{f0: abi.Select(v23 == v23, abi.Select(v24 < 2147483648, v24|2147483648, -v24), 0), f1: e.f0, f2: x}
 		}
 	})
 	abi.Sort[uint32](c, temp, 0, nil)
 	// main.go:45
-	c.Share(v19, 4, false, func(lo, hi int64) {
+	c.Share(v21, 4, false, func(lo, hi int64) {
 		n := abi.Select(lo < hi, hi, 0)
 		tempPart, resultPart := temp[:n], result[:n]
 		for i := lo; uint64(i) < uint64(n); i++ {
@@ -417,7 +309,7 @@ func gpugenCPUAlarms(c *abi.Call, p abi.NoScalars) {
 			resultPart[i] = gpugenElement0{f0: e.f1, f1: e.f2}
 		}
 	})
-	abi.ReturnSlice(c, 0, result, int(v19))
+	abi.ReturnSlice(c, 0, result, int(v21))
 }
 
 var gpugenKernelAlarms = abi.Register(&abi.Kernel{
@@ -506,32 +398,33 @@ func gpugenCPUSmooth(c *abi.Call, p abi.NoScalars) {
 		for i < hi {
 			if i >= 1 && i < v1 {
 				v2 := min(hi, v1)
+				v3 := v2 - i
 				i2 := i
 				abi.Apart(func() {
-					n := abi.Select(i2 < v2, v2-i2, 0)
-					xsPart, xsPart2, xsPart3, resultPart := abi.Cut(xs, i2+-1, n), abi.Cut(xs, i2, n), abi.Cut(xs, i2+1, n), abi.Cut(result, i2, n)
-					for j := i2; uint64(j-i2) < uint64(n); j++ {
-						resultPart[j-i2] = (xsPart3[j-i2] + (xsPart[j-i2] + xsPart2[j-i2]*2)) / 4
+					n := max(v3, 0)
+					xsPart, xsPart2, xsPart3, resultPart := abi.Cut(xs, -1+i2, n), abi.Cut(xs, i2, n), abi.Cut(xs, 1+i2, n), abi.Cut(result, i2, n)
+					for j := range n {
+						resultPart[j] = (xsPart3[j] + (xsPart[j] + xsPart2[j]*2)) / 4
 					}
 				})
 				i = v2
 			} else {
-				v3 := i - 1
-				var v4 float32
-				if uint64(v3) < uint64(xsLen) {
-					v4 = xs[v3]
+				v4 := i - 1
+				var v5 float32
+				if uint64(v4) < uint64(xsLen) {
+					v5 = xs[v4]
 				} else {
-					v4 = xs[max(v3, 0)]
+					v5 = xs[max(v4, 0)]
 				}
-				v5 := i + 1
-				var v6 float32
-				if v5 < xsLen {
-					v6 = xs[v5]
+				v6 := i + 1
+				var v7 float32
+				if v6 < xsLen {
+					v7 = xs[v6]
 				} else {
-					v6 = xs[v1]
+					v7 = xs[v1]
 				}
-				result[i] = (v4 + xs[i]*2 + v6) / 4
-				i = v5
+				result[i] = (v5 + xs[i]*2 + v7) / 4
+				i = v6
 			}
 		}
 	})

@@ -77,9 +77,9 @@ func gpugenCPUSaxpy(c *abi.Call, p float32) {
 	result := abi.ResultSlice[float32](c, 0, int(xsLen), 3)
 	// kernels.go:9
 	c.Share(xsLen, 6, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		xsPart, ysPart, resultPart := xs[:n], ys[:n], result[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v1 := max(hi-lo, 0)
+		xsPart, ysPart, resultPart := abi.Cut(xs, lo, v1), abi.Cut(ys, lo, v1), abi.Cut(result, lo, v1)
+		for i := range v1 {
 			resultPart[i] = ysPart[i] + a*xsPart[i]
 		}
 	})
@@ -146,12 +146,12 @@ func gpugenCPUGather(c *abi.Call, p abi.NoScalars) {
 	result := abi.ResultSlice[float32](c, 0, int(atLen), 0)
 	// kernels.go:16
 	c.Share(atLen, 9, false, func(lo, hi int64) {
-		n := abi.Select(lo < hi, hi, 0)
-		atPart := at[:n]
-		for i := lo; uint64(i) < uint64(n); i++ {
+		v1 := max(hi-lo, 0)
+		atPart := abi.Cut(at, lo, v1)
+		for i := range v1 {
 			x := atPart[i]
 			abi.Check(uint64(x) < uint64(xsLen), 0, x, xsLen)
-			result[i] = xs[x]
+			result[lo+i] = xs[x]
 		}
 	})
 	abi.ReturnSlice(c, 0, result, int(atLen))
