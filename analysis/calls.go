@@ -43,7 +43,7 @@ func (s *subset) checkCall(call *ast.CallExpr) bool {
 	case builtinRules[builtin] != nil:
 		s.refuse(call, "calls "+builtin, builtinRules[builtin])
 	case s.info.Types[call.Fun].IsType():
-		if from, to := s.info.TypeOf(call.Args[0]), s.info.TypeOf(call); isString(from) && holdsRunes(to) || holdsRunes(from) && isString(to) {
+		if from, to := s.info.TypeOf(call.Args[0]), s.info.TypeOf(call); isString(from) && holdsRunes(to) || isString(to) && holdsRunes(from) {
 			s.refuse(call, "converts "+typeName(types.Default(from), s.pkg.Types)+" to "+typeName(to, s.pkg.Types), ruleString)
 		}
 	}
@@ -52,6 +52,9 @@ func (s *subset) checkCall(call *ast.CallExpr) bool {
 
 // holdsRunes reports whether converting between t and a string takes a new encoding.
 func holdsRunes(t types.Type) bool {
+	if t == nil {
+		return false // as for a value from cgo
+	}
 	if slice, ok := t.Underlying().(*types.Slice); ok {
 		return isBasic(slice.Elem(), types.Int32)
 	}

@@ -29,7 +29,9 @@ func stripPTX(ptx string) string {
 func stripCubin(cubin []byte) (string, error) {
 	// Where the header should repeat its version, some releases of CUDA put their own, which package elf refuses.
 	const versionOffset = 20
-	file, err := elf.NewFile(bytes.NewReader(slices.Concat(cubin[:versionOffset], []byte{byte(elf.EV_CURRENT), 0, 0, 0}, cubin[versionOffset+4:])))
+	readable := slices.Clone(cubin)
+	copy(readable[min(versionOffset, len(cubin)):], []byte{byte(elf.EV_CURRENT), 0, 0, 0})
+	file, err := elf.NewFile(bytes.NewReader(readable))
 	if err != nil {
 		return "", fmt.Errorf("read the machine code: %w", err)
 	}

@@ -148,13 +148,13 @@ struct RadixChain {
   }
 };
 
-// match_in_loop is match_byte for the eight bits from lowest up, which the assembler must not know. It would
-// otherwise move the bits into all of a thread's predicates at once, and then fail if a loop holds one of those.
-GG_INLINE u32 match_in_loop(u32 x, u32 lowest) {
+// match_in_loop is match_byte, given a 1 that the assembler cannot know, such as the size of a grid of one block. It
+// would otherwise move the bits into all of a thread's predicates at once, and then fail if anything else holds one.
+GG_INLINE u32 match_in_loop(u32 x, u32 one) {
   u32 differing = 0;
 #pragma unroll
   for (int bit = 0; bit < radix_bits; bit++) {
-    const bool set = x & opaque(lowest << bit);
+    const bool set = x & opaque(one << bit);
     differing |= __ballot_sync(all_lanes, set) ^ (set ? all_lanes : 0);
   }
   return ~differing;
@@ -238,7 +238,7 @@ template <int Threads, int Items, class T, class Key> struct SortTile {
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int j = 0; j < Items; j++) {
-      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit << pass, 1u << pass) : match_byte(digit);
+      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit, gridDim.x) : match_byte(digit);
       const u32 position = cursors[digit] + __popc(peers & lanes_below());
       __syncwarp();
       if ((peers & ~lanes_through()) == 0) cursors[digit] = position + 1;

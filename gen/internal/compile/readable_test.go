@@ -24,7 +24,7 @@ func goFileOf(t *testing.T, dir string) []byte {
 
 func TestLoopsHaveClausesAndTheUsersNames(t *testing.T) {
 	text := goFileOf(t, "testdata/readable")
-	loop := regexp.MustCompile(`for \w+ := int64\(0\); \w+ < signalCols; \w+\+\+ \{\s+scaled := gain \* signalPart\[\w+\]\s+energy \+= scaled \* scaled\s+\}`)
+	loop := regexp.MustCompile(`for \w+ := range signalCols \{\s+scaled := gain \* signalPart\[\w+\]\s+energy \+= scaled \* scaled\s+\}`)
 	if !loop.Match(text) || bytes.Contains(text, []byte("for {")) {
 		t.Errorf("want a loop like the user's own, and none without a condition; got\n%s", text)
 	}

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -22,7 +21,7 @@ func (f *function) goOnAfterLastChecks(block *ir.Block) {
 		}
 		fault := in.Blocks[0].Last()
 		f.instead[in] = func() {
-			f.statement(fault, "if (%s) faults.report(%s);", f.value(in.Args[0]), list(append([]string{fmt.Sprint(f.sites[fault])}, f.values(fault.Args)...)))
+			f.statement(fault, "if (%s) %s", f.value(in.Args[0]), f.report(fault))
 		}
 	}
 }

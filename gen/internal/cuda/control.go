@@ -46,7 +46,7 @@ func (f *function) control(in *ir.Instr) {
 			f.out.line("return %s;", f.yield(values))
 		}
 	case ir.Fault:
-		f.statement(in, "faults.report(%s);", list(append([]string{fmt.Sprint(f.sites[in])}, f.values(in.Args)...)))
+		f.statement(in, "%s", f.report(in))
 		f.abandon()
 	}
 }
@@ -77,6 +77,15 @@ func (f *function) ifElse(in *ir.Instr, rest []*ir.Instr) {
 	f.region(in.Blocks[0].Instrs, f.flow)
 	f.out.close("")
 	f.out.otherwise(func() { f.region(rest, f.flow) })
+}
+
+// report returns the statement that records a fault.
+func (f *function) report(fault *ir.Instr) string {
+	method := "report"
+	if f.launch.Op == ir.Contract && f.launch.Factor == ir.FactorNone {
+		method = "report_apart"
+	}
+	return fmt.Sprintf("faults.%s(%s);", method, list(append([]string{fmt.Sprint(f.sites[fault])}, f.values(fault.Args)...)))
 }
 
 func (f *function) abandon() {
@@ -130,12 +139,12 @@ func (f *function) labelled(in *ir.Instr, inner flow) {
 func (f *function) rejoined(scope *ir.Instr) {
 	f.need("ptx.cuh")
 	label, outer := f.label(scope), f.rejoinsAt
-	f.out.line("const u32 lanes_%s = converged_lanes(); bool abandons_%[1]s = false;", label)
+	f.out.line("bool abandons_%s = false;", label)
 	f.rejoinsAt = label
 	f.labelled(scope, flow{scope, f.flow.continues, f.flow.breaks})
 	f.rejoinsAt = outer
-	f.out.line("rejoin(lanes_%s);", label)
-	f.out.open("if (__builtin_expect(abandons_%s, false))", label)
+	// A compiler that saw through the flag would give each way out its own path again.
+	f.out.open("if (__builtin_expect(opaque(abandons_%s), false))", label)
 	f.abandon()
 	f.out.close("")
 }

@@ -61,7 +61,7 @@ func markVarying(instrs []*ir.Instr, varies map[*ir.Value]bool) (branches bool) 
 
 // The lanes of a warp that leave a loop at different iterations meet again where all their paths do. If the
 // loop can fault or give up, that is only the end of the function, and each group of lanes would run
-// the rest of it alone. So those ways out go to the loop's end too, where the lanes wait for each other.
+// the rest of it alone. So those ways out go to the loop's end too, where the assembler then lets the lanes meet.
 
 // NeedsRejoin reports whether a scope holds such a loop.
 func (l *Launch) NeedsRejoin(scope *ir.Instr) bool {

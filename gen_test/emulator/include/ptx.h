@@ -8,8 +8,6 @@ namespace gg {
 
 inline unsigned char* dynamic_shared() { return ggemu::dynamic_shared(); }
 inline void pause() { ggemu::pause(); }
-inline unsigned converged_lanes() { return 0; }
-inline void rejoin(unsigned) {}
 
 // A millisecond passes between any two readings, so that runs repeat.
 inline unsigned long long nanoseconds() {

@@ -41,3 +41,10 @@ func gram(xs arr.Vec[half.BF16]) arr.Mat[float32] {
 	m := arr.Map(arr.Reshape(xs, arr.Ix2{256, 256}), half.BF16.Float32)
 	return arr.MatMul(m, m)
 }
+
+// byRemainder sorts in one pass, whose votes can leave the assembler short of predicates.
+//
+//gpugen:kernel
+func byRemainder(xs arr.Vec[int]) arr.Vec[int] {
+	return arr.SortBy(xs, func(x int) int8 { return int8(x % 3) })
+}

@@ -19,6 +19,10 @@ func TestTheKernelsAlsoRun(t *testing.T) {
 	check.OK(t, err)
 	check.Equal(t, greatest, []float32{2, 2, 5, 5})
 
+	sorted, err := ByRemainder(t.Context(), []int{5, 4, 3, 1})
+	check.OK(t, err)
+	check.Equal(t, sorted, []int{3, 4, 1, 5})
+
 	squared, err := Gram(t.Context(), slices.Repeat([]half.BF16{half.ToBF16(2)}, 256*256))
 	check.OK(t, err)
 	check.Equal(t, squared.Data, slices.Repeat([]float32{4 * 256}, 256*256))
