@@ -601,10 +601,6 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
-// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
-GG_INLINE u32 converged_lanes() { return __activemask(); }
-GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
-
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;

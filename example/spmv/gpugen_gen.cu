@@ -65,10 +65,6 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
-// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
-GG_INLINE u32 converged_lanes() { return __activemask(); }
-GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
-
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -224,6 +220,13 @@ struct Faults {
   template <class... Values> GG_INLINE void report(u32 site, Values... values) const {
     u64* word = global<u64>(record);
     if (atomicCAS(word, 0ull, ordinal << 32 | (site + 1)) == 0) ((*++word = values), ...);
+  }
+
+  // report_apart is report in a function of its own. With report inside a product's tiles, NVRTC 12.6 and 13.0 may never end.
+  template <class... Values> GG_INLINE void report_apart(u32 site, Values... values) const { call_report(*this, site, values...); }
+
+  template <class... Values> static __device__ __attribute__((noinline)) void call_report(Faults faults, u32 site, Values... values) {
+    faults.report(site, values...);
   }
 };
 

@@ -65,10 +65,6 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
-// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
-GG_INLINE u32 converged_lanes() { return __activemask(); }
-GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
-
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -224,6 +220,13 @@ struct Faults {
   template <class... Values> GG_INLINE void report(u32 site, Values... values) const {
     u64* word = global<u64>(record);
     if (atomicCAS(word, 0ull, ordinal << 32 | (site + 1)) == 0) ((*++word = values), ...);
+  }
+
+  // report_apart is report in a function of its own. With report inside a product's tiles, NVRTC 12.6 and 13.0 may never end.
+  template <class... Values> GG_INLINE void report_apart(u32 site, Values... values) const { call_report(*this, site, values...); }
+
+  template <class... Values> static __device__ __attribute__((noinline)) void call_report(Faults faults, u32 site, Values... values) {
+    faults.report(site, values...);
   }
 };
 
@@ -3297,13 +3300,13 @@ struct RadixChain {
   }
 };
 
-// match_in_loop is match_byte for the eight bits from lowest up, which the assembler must not know. It would
-// otherwise move the bits into all of a thread's predicates at once, and then fail if a loop holds one of those.
-GG_INLINE u32 match_in_loop(u32 x, u32 lowest) {
+// match_in_loop is match_byte, given a 1 that the assembler cannot know, such as the size of a grid of one block. It
+// would otherwise move the bits into all of a thread's predicates at once, and then fail if anything else holds one.
+GG_INLINE u32 match_in_loop(u32 x, u32 one) {
   u32 differing = 0;
 #pragma unroll
   for (int bit = 0; bit < radix_bits; bit++) {
-    const bool set = x & opaque(lowest << bit);
+    const bool set = x & opaque(one << bit);
     differing |= __ballot_sync(all_lanes, set) ^ (set ? all_lanes : 0);
   }
   return ~differing;
@@ -3387,7 +3390,7 @@ template <int Threads, int Items, class T, class Key> struct SortTile {
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int j = 0; j < Items; j++) {
-      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit << pass, 1u << pass) : match_byte(digit);
+      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit, gridDim.x) : match_byte(digit);
       const u32 position = cursors[digit] + __popc(peers & lanes_below());
       __syncwarp();
       if ((peers & ~lanes_through()) == 0) cursors[digit] = position + 1;
@@ -3600,7 +3603,7 @@ struct map_program {
       v25165 = u64(read_only(&a25122_0[i64(u64(v25157) - 1)])) + 1;
     } else { v25165 = i64(0); }
     i64 v25182;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v25166 = v25158;
       for (;;) {
@@ -3630,10 +3633,9 @@ struct map_program {
         if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
     i64 v25211; u64 v25212; u64 v25213;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
       i64 v25183 = v25165;
       u64 v25184 = u64(0);
@@ -3676,14 +3678,13 @@ struct map_program {
         if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
 #line 80
     const i32 v25214 = i32(v25165); const i32 v25216 = i32(i64(u64(v25211) - u64(v25165)));
 #line 81
     const bool v25220 = (v25165 == v25211) | (i64(u64(v25182) - u64(v25211)) < 4);
     i32 v25293; i64 v25294; i64 v25295; bool v25296;
-    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    bool abandons_done3 = false;
     {
 #line 81
       if (v25220) {
@@ -3694,7 +3695,7 @@ struct map_program {
 #line 84
         const i64 v25223 = u64(v25211) + 1;
         i64 v25234;
-        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        bool abandons_done4 = false;
         {
           i64 v25224 = v25223;
           for (;;) {
@@ -3714,8 +3715,7 @@ struct map_program {
             if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
         } done4:;
-        rejoin(lanes_done4);
-        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+        if (__builtin_expect(opaque(abandons_done4), false)) { abandons_done3 = true; goto done3; }
 #line 88
         const u64 v25236 = u64(v25084);
 #line 88
@@ -3789,8 +3789,7 @@ struct map_program {
         v25295 = i64(1); v25294 = v25275; v25293 = v25274;
       }
     } done3:;
-    rejoin(lanes_done3);
-    if (__builtin_expect(abandons_done3, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done3), false)) { return {}; }
 #line 46
     if (__builtin_expect(!v25296, false)) {
 #line 47
@@ -3902,7 +3901,7 @@ struct permute_program {
 #line 53
     const i32 v25337 = u32(v25328) - 16;
     u64 v25355;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       u64 v25338 = v25336;
       i32 v25339 = i32(0);
@@ -3945,8 +3944,7 @@ struct permute_program {
         if (give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {-1, {}}; }
 #line 65
     const u64 v25358 = (v25355 ^ shift_right(v25355, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
@@ -4005,7 +4003,7 @@ struct map3_program {
 #line 53
     const i32 v25387 = u32(in.v25378) - 16;
     u64 v25405;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       u64 v25388 = v25386;
       i32 v25389 = i32(0);
@@ -4048,8 +4046,7 @@ struct map3_program {
         if (give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
 #line 65
     const u64 v25408 = (v25405 ^ shift_right(v25405, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
@@ -4061,7 +4058,7 @@ struct map3_program {
 #line 65
     const i64 v25420 = i64(read_only(&a25374_0[v25418])); const bool v25421 = v25420 < 0;
     bool v25462;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
 #line 65
       if (v25421) { v25462 = true; }
@@ -4073,7 +4070,7 @@ struct map3_program {
 #line 59
         const bool v25435 = (in.v25378 == v25424) & ((in.v25379 == v25425) & (in.v25380 == v25426));
         bool v25460;
-        const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+        bool abandons_done3 = false;
         {
           i32 v25436 = i32(0);
           bool v25437 = v25435;
@@ -4145,15 +4142,13 @@ struct map3_program {
             if (give_up(poller)) { abandons_done3 = true; goto done3; }
           }
         } done3:;
-        rejoin(lanes_done3);
-        if (__builtin_expect(abandons_done3, false)) { abandons_done2 = true; goto done2; }
+        if (__builtin_expect(opaque(abandons_done3), false)) { abandons_done2 = true; goto done2; }
         v25462 = v25460;
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
     i64 v25617;
-    const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+    bool abandons_done4 = false;
     {
 #line 65
       if (v25462) { v25617 = v25420; }
@@ -4163,7 +4158,7 @@ struct map3_program {
 #line 65
         const i64 v25470 = i64(read_only(&a25374_0[v25468])); const bool v25471 = v25470 < 0;
         bool v25512;
-        const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+        bool abandons_done5 = false;
         {
 #line 65
           if (v25471) { v25512 = true; }
@@ -4175,7 +4170,7 @@ struct map3_program {
 #line 59
             const bool v25485 = (in.v25378 == v25474) & ((in.v25379 == v25475) & (in.v25380 == v25476));
             bool v25510;
-            const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
+            bool abandons_done6 = false;
             {
               i32 v25486 = i32(0);
               bool v25487 = v25485;
@@ -4247,13 +4242,11 @@ struct map3_program {
                 if (give_up(poller)) { abandons_done6 = true; goto done6; }
               }
             } done6:;
-            rejoin(lanes_done6);
-            if (__builtin_expect(abandons_done6, false)) { abandons_done5 = true; goto done5; }
+            if (__builtin_expect(opaque(abandons_done6), false)) { abandons_done5 = true; goto done5; }
             v25512 = v25510;
           }
         } done5:;
-        rejoin(lanes_done5);
-        if (__builtin_expect(abandons_done5, false)) { abandons_done4 = true; goto done4; }
+        if (__builtin_expect(opaque(abandons_done5), false)) { abandons_done4 = true; goto done4; }
 #line 65
         if (v25512) { v25617 = v25470; }
         else {
@@ -4262,7 +4255,7 @@ struct map3_program {
 #line 65
           const i64 v25521 = i64(read_only(&a25374_0[v25519])); const bool v25522 = v25521 < 0;
           bool v25563;
-          const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+          bool abandons_done7 = false;
           {
 #line 65
             if (v25522) { v25563 = true; }
@@ -4274,7 +4267,7 @@ struct map3_program {
 #line 59
               const bool v25536 = (in.v25378 == v25525) & ((in.v25379 == v25526) & (in.v25380 == v25527));
               bool v25561;
-              const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
+              bool abandons_done8 = false;
               {
                 i32 v25537 = i32(0);
                 bool v25538 = v25536;
@@ -4346,13 +4339,11 @@ struct map3_program {
                   if (give_up(poller)) { abandons_done8 = true; goto done8; }
                 }
               } done8:;
-              rejoin(lanes_done8);
-              if (__builtin_expect(abandons_done8, false)) { abandons_done7 = true; goto done7; }
+              if (__builtin_expect(opaque(abandons_done8), false)) { abandons_done7 = true; goto done7; }
               v25563 = v25561;
             }
           } done7:;
-          rejoin(lanes_done7);
-          if (__builtin_expect(abandons_done7, false)) { abandons_done4 = true; goto done4; }
+          if (__builtin_expect(opaque(abandons_done7), false)) { abandons_done4 = true; goto done4; }
 #line 65
           if (v25563) { v25617 = v25521; }
           else {
@@ -4361,7 +4352,7 @@ struct map3_program {
 #line 65
             const i64 v25572 = i64(read_only(&a25374_0[v25570])); const bool v25573 = v25572 < 0;
             bool v25614;
-            const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+            bool abandons_done9 = false;
             {
 #line 65
               if (v25573) { v25614 = true; }
@@ -4373,7 +4364,7 @@ struct map3_program {
 #line 59
                 const bool v25587 = (in.v25378 == v25576) & ((in.v25379 == v25577) & (in.v25380 == v25578));
                 bool v25612;
-                const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+                bool abandons_done10 = false;
                 {
                   i32 v25588 = i32(0);
                   bool v25589 = v25587;
@@ -4445,13 +4436,11 @@ struct map3_program {
                     if (give_up(poller)) { abandons_done10 = true; goto done10; }
                   }
                 } done10:;
-                rejoin(lanes_done10);
-                if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
+                if (__builtin_expect(opaque(abandons_done10), false)) { abandons_done9 = true; goto done9; }
                 v25614 = v25612;
               }
             } done9:;
-            rejoin(lanes_done9);
-            if (__builtin_expect(abandons_done9, false)) { abandons_done4 = true; goto done4; }
+            if (__builtin_expect(opaque(abandons_done9), false)) { abandons_done4 = true; goto done4; }
 #line 65
             if (v25614) { v25617 = v25572; }
             else { v25617 = i64(-1); }
@@ -4459,8 +4448,7 @@ struct map3_program {
         }
       }
     } done4:;
-    rejoin(lanes_done4);
-    if (__builtin_expect(abandons_done4, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done4), false)) { return {}; }
 #line 65
     const bool v25618 = k == v25617;
     i64 v25638;
@@ -4776,7 +4764,7 @@ struct permute2_program {
 #line 53
     const i32 v25758 = u32(v25747) - 16;
     u64 v25776;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       u64 v25759 = v25757;
       i32 v25760 = i32(0);
@@ -4819,8 +4807,7 @@ struct permute2_program {
         if (give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {-1, {}}; }
 #line 65
     const u64 v25779 = (v25776 ^ shift_right(v25776, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
@@ -4984,7 +4971,7 @@ struct permute3_program {
       v25832 = u64(in.v25828) + 1;
     } else { v25832 = i64(0); }
     i64 v25849;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v25833 = in.v25825;
       for (;;) {
@@ -5014,10 +5001,9 @@ struct permute3_program {
         if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {-1, {}}; }
     i64 v25878; u64 v25879; u64 v25880;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
       i64 v25850 = v25832;
       u64 v25851 = u64(0);
@@ -5060,14 +5046,13 @@ struct permute3_program {
         if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {-1, {}}; }
 #line 80
     const i32 v25881 = i32(v25832); const i32 v25883 = i32(i64(u64(v25878) - u64(v25832)));
 #line 81
     const bool v25887 = (v25832 == v25878) | (i64(u64(v25849) - u64(v25878)) < 4);
     i32 v25960; i64 v25961; i64 v25962; bool v25963;
-    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    bool abandons_done3 = false;
     {
 #line 81
       if (v25887) {
@@ -5078,7 +5063,7 @@ struct permute3_program {
 #line 84
         const i64 v25890 = u64(v25878) + 1;
         i64 v25901;
-        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        bool abandons_done4 = false;
         {
           i64 v25891 = v25890;
           for (;;) {
@@ -5098,8 +5083,7 @@ struct permute3_program {
             if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
         } done4:;
-        rejoin(lanes_done4);
-        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+        if (__builtin_expect(opaque(abandons_done4), false)) { abandons_done3 = true; goto done3; }
 #line 88
         const u64 v25903 = u64(v25084);
 #line 88
@@ -5173,8 +5157,7 @@ struct permute3_program {
         v25962 = i64(1); v25961 = v25942; v25960 = v25941;
       }
     } done3:;
-    rejoin(lanes_done3);
-    if (__builtin_expect(abandons_done3, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done3), false)) { return {-1, {}}; }
 #line 46
     if (__builtin_expect(!v25963, false)) {
 #line 47
@@ -5186,7 +5169,7 @@ struct permute3_program {
 #line 53
     const i32 v25968 = u32(v25883) - 16;
     u64 v25986;
-    const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+    bool abandons_done5 = false;
     {
       u64 v25969 = v25967;
       i32 v25970 = i32(0);
@@ -5229,8 +5212,7 @@ struct permute3_program {
         if (give_up(poller)) { abandons_done5 = true; goto done5; }
       }
     } done5:;
-    rejoin(lanes_done5);
-    if (__builtin_expect(abandons_done5, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done5), false)) { return {-1, {}}; }
 #line 65
     const u64 v25989 = (v25986 ^ shift_right(v25986, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
@@ -5242,7 +5224,7 @@ struct permute3_program {
 #line 65
     const i64 v26001 = i64(read_only(&a25795_0[v25999])); const bool v26002 = v26001 < 0;
     bool v26045;
-    const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
+    bool abandons_done6 = false;
     {
 #line 65
       if (v26002) { v26045 = true; }
@@ -5254,7 +5236,7 @@ struct permute3_program {
 #line 59
         const bool v26018 = (v25883 == v26005) & ((v25879 == v26006) & (v25880 == v26007));
         bool v26043;
-        const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+        bool abandons_done7 = false;
         {
           i32 v26019 = i32(0);
           bool v26020 = v26018;
@@ -5326,15 +5308,13 @@ struct permute3_program {
             if (give_up(poller)) { abandons_done7 = true; goto done7; }
           }
         } done7:;
-        rejoin(lanes_done7);
-        if (__builtin_expect(abandons_done7, false)) { abandons_done6 = true; goto done6; }
+        if (__builtin_expect(opaque(abandons_done7), false)) { abandons_done6 = true; goto done6; }
         v26045 = v26043;
       }
     } done6:;
-    rejoin(lanes_done6);
-    if (__builtin_expect(abandons_done6, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done6), false)) { return {-1, {}}; }
     i64 v26206;
-    const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
+    bool abandons_done8 = false;
     {
 #line 65
       if (v26045) { v26206 = v26001; }
@@ -5344,7 +5324,7 @@ struct permute3_program {
 #line 65
         const i64 v26053 = i64(read_only(&a25795_0[v26051])); const bool v26054 = v26053 < 0;
         bool v26097;
-        const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+        bool abandons_done9 = false;
         {
 #line 65
           if (v26054) { v26097 = true; }
@@ -5356,7 +5336,7 @@ struct permute3_program {
 #line 59
             const bool v26070 = (v25883 == v26057) & ((v25879 == v26058) & (v25880 == v26059));
             bool v26095;
-            const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+            bool abandons_done10 = false;
             {
               i32 v26071 = i32(0);
               bool v26072 = v26070;
@@ -5428,13 +5408,11 @@ struct permute3_program {
                 if (give_up(poller)) { abandons_done10 = true; goto done10; }
               }
             } done10:;
-            rejoin(lanes_done10);
-            if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
+            if (__builtin_expect(opaque(abandons_done10), false)) { abandons_done9 = true; goto done9; }
             v26097 = v26095;
           }
         } done9:;
-        rejoin(lanes_done9);
-        if (__builtin_expect(abandons_done9, false)) { abandons_done8 = true; goto done8; }
+        if (__builtin_expect(opaque(abandons_done9), false)) { abandons_done8 = true; goto done8; }
 #line 65
         if (v26097) { v26206 = v26053; }
         else {
@@ -5443,7 +5421,7 @@ struct permute3_program {
 #line 65
           const i64 v26106 = i64(read_only(&a25795_0[v26104])); const bool v26107 = v26106 < 0;
           bool v26150;
-          const u32 lanes_done11 = converged_lanes(); bool abandons_done11 = false;
+          bool abandons_done11 = false;
           {
 #line 65
             if (v26107) { v26150 = true; }
@@ -5455,7 +5433,7 @@ struct permute3_program {
 #line 59
               const bool v26123 = (v25883 == v26110) & ((v25879 == v26111) & (v25880 == v26112));
               bool v26148;
-              const u32 lanes_done12 = converged_lanes(); bool abandons_done12 = false;
+              bool abandons_done12 = false;
               {
                 i32 v26124 = i32(0);
                 bool v26125 = v26123;
@@ -5527,13 +5505,11 @@ struct permute3_program {
                   if (give_up(poller)) { abandons_done12 = true; goto done12; }
                 }
               } done12:;
-              rejoin(lanes_done12);
-              if (__builtin_expect(abandons_done12, false)) { abandons_done11 = true; goto done11; }
+              if (__builtin_expect(opaque(abandons_done12), false)) { abandons_done11 = true; goto done11; }
               v26150 = v26148;
             }
           } done11:;
-          rejoin(lanes_done11);
-          if (__builtin_expect(abandons_done11, false)) { abandons_done8 = true; goto done8; }
+          if (__builtin_expect(opaque(abandons_done11), false)) { abandons_done8 = true; goto done8; }
 #line 65
           if (v26150) { v26206 = v26106; }
           else {
@@ -5542,7 +5518,7 @@ struct permute3_program {
 #line 65
             const i64 v26159 = i64(read_only(&a25795_0[v26157])); const bool v26160 = v26159 < 0;
             bool v26203;
-            const u32 lanes_done13 = converged_lanes(); bool abandons_done13 = false;
+            bool abandons_done13 = false;
             {
 #line 65
               if (v26160) { v26203 = true; }
@@ -5554,7 +5530,7 @@ struct permute3_program {
 #line 59
                 const bool v26176 = (v25883 == v26163) & ((v25879 == v26164) & (v25880 == v26165));
                 bool v26201;
-                const u32 lanes_done14 = converged_lanes(); bool abandons_done14 = false;
+                bool abandons_done14 = false;
                 {
                   i32 v26177 = i32(0);
                   bool v26178 = v26176;
@@ -5626,13 +5602,11 @@ struct permute3_program {
                     if (give_up(poller)) { abandons_done14 = true; goto done14; }
                   }
                 } done14:;
-                rejoin(lanes_done14);
-                if (__builtin_expect(abandons_done14, false)) { abandons_done13 = true; goto done13; }
+                if (__builtin_expect(opaque(abandons_done14), false)) { abandons_done13 = true; goto done13; }
                 v26203 = v26201;
               }
             } done13:;
-            rejoin(lanes_done13);
-            if (__builtin_expect(abandons_done13, false)) { abandons_done8 = true; goto done8; }
+            if (__builtin_expect(opaque(abandons_done13), false)) { abandons_done8 = true; goto done8; }
 #line 65
             if (v26203) { v26206 = v26159; }
             else { v26206 = i64(-1); }
@@ -5640,8 +5614,7 @@ struct permute3_program {
         }
       }
     } done8:;
-    rejoin(lanes_done8);
-    if (__builtin_expect(abandons_done8, false)) { return {-1, {}}; }
+    if (__builtin_expect(opaque(abandons_done8), false)) { return {-1, {}}; }
 #line 65
     const bool v26209 = k == read_only(&a25641_0[shift_right(k, v25132)]); const bool v26210 = v26206 < 0;
 #line 65
@@ -5722,7 +5695,7 @@ struct map7_program {
       v26253 = u64(read_only(&a25122_0[i64(u64(k) - 1)])) + 1;
     } else { v26253 = i64(0); }
     i64 v26270;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v26254 = in.v26246;
       for (;;) {
@@ -5752,10 +5725,9 @@ struct map7_program {
         if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
     i64 v26299; u64 v26300; u64 v26301;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
       i64 v26271 = v26253;
       u64 v26272 = u64(0);
@@ -5798,14 +5770,13 @@ struct map7_program {
         if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
 #line 80
     const i32 v26302 = i32(v26253); const i32 v26304 = i32(i64(u64(v26299) - u64(v26253)));
 #line 81
     const bool v26308 = (v26253 == v26299) | (i64(u64(v26270) - u64(v26299)) < 4);
     i32 v26381; i64 v26382; i64 v26383; bool v26384;
-    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    bool abandons_done3 = false;
     {
 #line 81
       if (v26308) {
@@ -5816,7 +5787,7 @@ struct map7_program {
 #line 84
         const i64 v26311 = u64(v26299) + 1;
         i64 v26322;
-        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        bool abandons_done4 = false;
         {
           i64 v26312 = v26311;
           for (;;) {
@@ -5836,8 +5807,7 @@ struct map7_program {
             if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
         } done4:;
-        rejoin(lanes_done4);
-        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+        if (__builtin_expect(opaque(abandons_done4), false)) { abandons_done3 = true; goto done3; }
 #line 88
         const u64 v26324 = u64(v25084);
 #line 88
@@ -5911,8 +5881,7 @@ struct map7_program {
         v26383 = i64(1); v26382 = v26363; v26381 = v26362;
       }
     } done3:;
-    rejoin(lanes_done3);
-    if (__builtin_expect(abandons_done3, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done3), false)) { return {}; }
 #line 46
     if (__builtin_expect(!v26384, false)) {
 #line 47
@@ -6100,7 +6069,7 @@ struct fold3_program {
       v26446 = u64(read_only(&a25122_0[i64(u64(k) - 1)])) + 1;
     } else { v26446 = i64(0); }
     i64 v26463;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v26447 = in.v26439;
       for (;;) {
@@ -6130,10 +6099,9 @@ struct fold3_program {
         if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
     i64 v26492; u64 v26493; u64 v26494;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
       i64 v26464 = v26446;
       u64 v26465 = u64(0);
@@ -6176,14 +6144,13 @@ struct fold3_program {
         if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
 #line 80
     const i32 v26495 = i32(v26446); const i32 v26497 = i32(i64(u64(v26492) - u64(v26446)));
 #line 81
     const bool v26501 = (v26446 == v26492) | (i64(u64(v26463) - u64(v26492)) < 4);
     bool v26564;
-    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    bool abandons_done3 = false;
     {
 #line 81
       if (v26501) {
@@ -6193,7 +6160,7 @@ struct fold3_program {
 #line 84
         const i64 v26504 = u64(v26492) + 1;
         i64 v26515;
-        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        bool abandons_done4 = false;
         {
           i64 v26505 = v26504;
           for (;;) {
@@ -6213,8 +6180,7 @@ struct fold3_program {
             if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
         } done4:;
-        rejoin(lanes_done4);
-        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+        if (__builtin_expect(opaque(abandons_done4), false)) { abandons_done3 = true; goto done3; }
 #line 88
         const u64 v26517 = u64(v25084);
 #line 88
@@ -6279,8 +6245,7 @@ struct fold3_program {
         v26564 = v26557 & !(u8(9) < greater(v26535, greater(v26529, v26545)));
       }
     } done3:;
-    rejoin(lanes_done3);
-    if (__builtin_expect(abandons_done3, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done3), false)) { return {}; }
 #line 46
     if (__builtin_expect(!v26564, false)) {
 #line 47
@@ -6290,7 +6255,7 @@ struct fold3_program {
 #line 65
     const bool v26569 = k == read_only(&a25641_0[shift_right(k, v25132)]);
     bool v26815;
-    const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+    bool abandons_done5 = false;
     {
 #line 65
       if (v26569) { v26815 = true; }
@@ -6300,7 +6265,7 @@ struct fold3_program {
 #line 53
         const i32 v26573 = u32(v26497) - 16;
         u64 v26591;
-        const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
+        bool abandons_done6 = false;
         {
           u64 v26574 = v26572;
           i32 v26575 = i32(0);
@@ -6343,8 +6308,7 @@ struct fold3_program {
             if (give_up(poller)) { abandons_done6 = true; goto done6; }
           }
         } done6:;
-        rejoin(lanes_done6);
-        if (__builtin_expect(abandons_done6, false)) { abandons_done5 = true; goto done5; }
+        if (__builtin_expect(opaque(abandons_done6), false)) { abandons_done5 = true; goto done5; }
 #line 65
         const u64 v26594 = (v26591 ^ shift_right(v26591, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
@@ -6356,7 +6320,7 @@ struct fold3_program {
 #line 65
         const i64 v26606 = i64(read_only(&a25795_0[v26604])); const bool v26607 = v26606 < 0;
         bool v26650;
-        const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+        bool abandons_done7 = false;
         {
 #line 65
           if (v26607) { v26650 = true; }
@@ -6368,7 +6332,7 @@ struct fold3_program {
 #line 59
             const bool v26623 = (v26497 == v26610) & ((v26493 == v26611) & (v26494 == v26612));
             bool v26648;
-            const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
+            bool abandons_done8 = false;
             {
               i32 v26624 = i32(0);
               bool v26625 = v26623;
@@ -6440,15 +6404,13 @@ struct fold3_program {
                 if (give_up(poller)) { abandons_done8 = true; goto done8; }
               }
             } done8:;
-            rejoin(lanes_done8);
-            if (__builtin_expect(abandons_done8, false)) { abandons_done7 = true; goto done7; }
+            if (__builtin_expect(opaque(abandons_done8), false)) { abandons_done7 = true; goto done7; }
             v26650 = v26648;
           }
         } done7:;
-        rejoin(lanes_done7);
-        if (__builtin_expect(abandons_done7, false)) { abandons_done5 = true; goto done5; }
+        if (__builtin_expect(opaque(abandons_done7), false)) { abandons_done5 = true; goto done5; }
         i64 v26811;
-        const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+        bool abandons_done9 = false;
         {
 #line 65
           if (v26650) { v26811 = v26606; }
@@ -6458,7 +6420,7 @@ struct fold3_program {
 #line 65
             const i64 v26658 = i64(read_only(&a25795_0[v26656])); const bool v26659 = v26658 < 0;
             bool v26702;
-            const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+            bool abandons_done10 = false;
             {
 #line 65
               if (v26659) { v26702 = true; }
@@ -6470,7 +6432,7 @@ struct fold3_program {
 #line 59
                 const bool v26675 = (v26497 == v26662) & ((v26493 == v26663) & (v26494 == v26664));
                 bool v26700;
-                const u32 lanes_done11 = converged_lanes(); bool abandons_done11 = false;
+                bool abandons_done11 = false;
                 {
                   i32 v26676 = i32(0);
                   bool v26677 = v26675;
@@ -6542,13 +6504,11 @@ struct fold3_program {
                     if (give_up(poller)) { abandons_done11 = true; goto done11; }
                   }
                 } done11:;
-                rejoin(lanes_done11);
-                if (__builtin_expect(abandons_done11, false)) { abandons_done10 = true; goto done10; }
+                if (__builtin_expect(opaque(abandons_done11), false)) { abandons_done10 = true; goto done10; }
                 v26702 = v26700;
               }
             } done10:;
-            rejoin(lanes_done10);
-            if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
+            if (__builtin_expect(opaque(abandons_done10), false)) { abandons_done9 = true; goto done9; }
 #line 65
             if (v26702) { v26811 = v26658; }
             else {
@@ -6557,7 +6517,7 @@ struct fold3_program {
 #line 65
               const i64 v26711 = i64(read_only(&a25795_0[v26709])); const bool v26712 = v26711 < 0;
               bool v26755;
-              const u32 lanes_done12 = converged_lanes(); bool abandons_done12 = false;
+              bool abandons_done12 = false;
               {
 #line 65
                 if (v26712) { v26755 = true; }
@@ -6569,7 +6529,7 @@ struct fold3_program {
 #line 59
                   const bool v26728 = (v26497 == v26715) & ((v26493 == v26716) & (v26494 == v26717));
                   bool v26753;
-                  const u32 lanes_done13 = converged_lanes(); bool abandons_done13 = false;
+                  bool abandons_done13 = false;
                   {
                     i32 v26729 = i32(0);
                     bool v26730 = v26728;
@@ -6641,13 +6601,11 @@ struct fold3_program {
                       if (give_up(poller)) { abandons_done13 = true; goto done13; }
                     }
                   } done13:;
-                  rejoin(lanes_done13);
-                  if (__builtin_expect(abandons_done13, false)) { abandons_done12 = true; goto done12; }
+                  if (__builtin_expect(opaque(abandons_done13), false)) { abandons_done12 = true; goto done12; }
                   v26755 = v26753;
                 }
               } done12:;
-              rejoin(lanes_done12);
-              if (__builtin_expect(abandons_done12, false)) { abandons_done9 = true; goto done9; }
+              if (__builtin_expect(opaque(abandons_done12), false)) { abandons_done9 = true; goto done9; }
 #line 65
               if (v26755) { v26811 = v26711; }
               else {
@@ -6656,7 +6614,7 @@ struct fold3_program {
 #line 65
                 const i64 v26764 = i64(read_only(&a25795_0[v26762])); const bool v26765 = v26764 < 0;
                 bool v26808;
-                const u32 lanes_done14 = converged_lanes(); bool abandons_done14 = false;
+                bool abandons_done14 = false;
                 {
 #line 65
                   if (v26765) { v26808 = true; }
@@ -6668,7 +6626,7 @@ struct fold3_program {
 #line 59
                     const bool v26781 = (v26497 == v26768) & ((v26493 == v26769) & (v26494 == v26770));
                     bool v26806;
-                    const u32 lanes_done15 = converged_lanes(); bool abandons_done15 = false;
+                    bool abandons_done15 = false;
                     {
                       i32 v26782 = i32(0);
                       bool v26783 = v26781;
@@ -6740,13 +6698,11 @@ struct fold3_program {
                         if (give_up(poller)) { abandons_done15 = true; goto done15; }
                       }
                     } done15:;
-                    rejoin(lanes_done15);
-                    if (__builtin_expect(abandons_done15, false)) { abandons_done14 = true; goto done14; }
+                    if (__builtin_expect(opaque(abandons_done15), false)) { abandons_done14 = true; goto done14; }
                     v26808 = v26806;
                   }
                 } done14:;
-                rejoin(lanes_done14);
-                if (__builtin_expect(abandons_done14, false)) { abandons_done9 = true; goto done9; }
+                if (__builtin_expect(opaque(abandons_done14), false)) { abandons_done9 = true; goto done9; }
 #line 65
                 if (v26808) { v26811 = v26764; }
                 else { v26811 = i64(-1); }
@@ -6754,14 +6710,12 @@ struct fold3_program {
             }
           }
         } done9:;
-        rejoin(lanes_done9);
-        if (__builtin_expect(abandons_done9, false)) { abandons_done5 = true; goto done5; }
+        if (__builtin_expect(opaque(abandons_done9), false)) { abandons_done5 = true; goto done5; }
 #line 65
         v26815 = !(v26811 < 0);
       }
     } done5:;
-    rejoin(lanes_done5);
-    if (__builtin_expect(abandons_done5, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done5), false)) { return {}; }
 #line 65
     return {((v26815 ? u32(1) : u32(0)) == 0) ? i64(1) : i64(0)};
   }
@@ -6826,7 +6780,7 @@ struct filter3_program {
       v26842 = u64(read_only(&a25122_0[i64(u64(k) - 1)])) + 1;
     } else { v26842 = i64(0); }
     i64 v26859;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v26843 = in.v26835;
       for (;;) {
@@ -6856,10 +6810,9 @@ struct filter3_program {
         if (budget.spend(128) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
     i64 v26888; u64 v26889; u64 v26890;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
       i64 v26860 = v26842;
       u64 v26861 = u64(0);
@@ -6902,14 +6855,13 @@ struct filter3_program {
         if (budget.spend(216) && give_up(poller)) { abandons_done2 = true; goto done2; }
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
 #line 80
     const i32 v26891 = i32(v26842); const i32 v26893 = i32(i64(u64(v26888) - u64(v26842)));
 #line 81
     const bool v26897 = (v26842 == v26888) | (i64(u64(v26859) - u64(v26888)) < 4);
     i32 v26970; i64 v26971; i64 v26972; bool v26973;
-    const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+    bool abandons_done3 = false;
     {
 #line 81
       if (v26897) {
@@ -6920,7 +6872,7 @@ struct filter3_program {
 #line 84
         const i64 v26900 = u64(v26888) + 1;
         i64 v26911;
-        const u32 lanes_done4 = converged_lanes(); bool abandons_done4 = false;
+        bool abandons_done4 = false;
         {
           i64 v26901 = v26900;
           for (;;) {
@@ -6940,8 +6892,7 @@ struct filter3_program {
             if (budget.spend(88) && give_up(poller)) { abandons_done4 = true; goto done4; }
           }
         } done4:;
-        rejoin(lanes_done4);
-        if (__builtin_expect(abandons_done4, false)) { abandons_done3 = true; goto done3; }
+        if (__builtin_expect(opaque(abandons_done4), false)) { abandons_done3 = true; goto done3; }
 #line 88
         const u64 v26913 = u64(v25084);
 #line 88
@@ -7015,8 +6966,7 @@ struct filter3_program {
         v26972 = i64(1); v26971 = v26952; v26970 = v26951;
       }
     } done3:;
-    rejoin(lanes_done3);
-    if (__builtin_expect(abandons_done3, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done3), false)) { return {}; }
 #line 46
     if (__builtin_expect(!v26973, false)) {
 #line 47
@@ -7026,7 +6976,7 @@ struct filter3_program {
 #line 65
     const bool v26978 = k == read_only(&a25641_0[shift_right(k, v25132)]);
     bool v27224;
-    const u32 lanes_done5 = converged_lanes(); bool abandons_done5 = false;
+    bool abandons_done5 = false;
     {
 #line 65
       if (v26978) { v27224 = true; }
@@ -7036,7 +6986,7 @@ struct filter3_program {
 #line 53
         const i32 v26982 = u32(v26893) - 16;
         u64 v27000;
-        const u32 lanes_done6 = converged_lanes(); bool abandons_done6 = false;
+        bool abandons_done6 = false;
         {
           u64 v26983 = v26981;
           i32 v26984 = i32(0);
@@ -7079,8 +7029,7 @@ struct filter3_program {
             if (give_up(poller)) { abandons_done6 = true; goto done6; }
           }
         } done6:;
-        rejoin(lanes_done6);
-        if (__builtin_expect(abandons_done6, false)) { abandons_done5 = true; goto done5; }
+        if (__builtin_expect(opaque(abandons_done6), false)) { abandons_done5 = true; goto done5; }
 #line 65
         const u64 v27003 = (v27000 ^ shift_right(v27000, u64(32))) * u64(0x9e3779b97f4a7c15ull);
 #line 65
@@ -7092,7 +7041,7 @@ struct filter3_program {
 #line 65
         const i64 v27015 = i64(read_only(&a25795_0[v27013])); const bool v27016 = v27015 < 0;
         bool v27059;
-        const u32 lanes_done7 = converged_lanes(); bool abandons_done7 = false;
+        bool abandons_done7 = false;
         {
 #line 65
           if (v27016) { v27059 = true; }
@@ -7104,7 +7053,7 @@ struct filter3_program {
 #line 59
             const bool v27032 = (v26893 == v27019) & ((v26889 == v27020) & (v26890 == v27021));
             bool v27057;
-            const u32 lanes_done8 = converged_lanes(); bool abandons_done8 = false;
+            bool abandons_done8 = false;
             {
               i32 v27033 = i32(0);
               bool v27034 = v27032;
@@ -7176,15 +7125,13 @@ struct filter3_program {
                 if (give_up(poller)) { abandons_done8 = true; goto done8; }
               }
             } done8:;
-            rejoin(lanes_done8);
-            if (__builtin_expect(abandons_done8, false)) { abandons_done7 = true; goto done7; }
+            if (__builtin_expect(opaque(abandons_done8), false)) { abandons_done7 = true; goto done7; }
             v27059 = v27057;
           }
         } done7:;
-        rejoin(lanes_done7);
-        if (__builtin_expect(abandons_done7, false)) { abandons_done5 = true; goto done5; }
+        if (__builtin_expect(opaque(abandons_done7), false)) { abandons_done5 = true; goto done5; }
         i64 v27220;
-        const u32 lanes_done9 = converged_lanes(); bool abandons_done9 = false;
+        bool abandons_done9 = false;
         {
 #line 65
           if (v27059) { v27220 = v27015; }
@@ -7194,7 +7141,7 @@ struct filter3_program {
 #line 65
             const i64 v27067 = i64(read_only(&a25795_0[v27065])); const bool v27068 = v27067 < 0;
             bool v27111;
-            const u32 lanes_done10 = converged_lanes(); bool abandons_done10 = false;
+            bool abandons_done10 = false;
             {
 #line 65
               if (v27068) { v27111 = true; }
@@ -7206,7 +7153,7 @@ struct filter3_program {
 #line 59
                 const bool v27084 = (v26893 == v27071) & ((v26889 == v27072) & (v26890 == v27073));
                 bool v27109;
-                const u32 lanes_done11 = converged_lanes(); bool abandons_done11 = false;
+                bool abandons_done11 = false;
                 {
                   i32 v27085 = i32(0);
                   bool v27086 = v27084;
@@ -7278,13 +7225,11 @@ struct filter3_program {
                     if (give_up(poller)) { abandons_done11 = true; goto done11; }
                   }
                 } done11:;
-                rejoin(lanes_done11);
-                if (__builtin_expect(abandons_done11, false)) { abandons_done10 = true; goto done10; }
+                if (__builtin_expect(opaque(abandons_done11), false)) { abandons_done10 = true; goto done10; }
                 v27111 = v27109;
               }
             } done10:;
-            rejoin(lanes_done10);
-            if (__builtin_expect(abandons_done10, false)) { abandons_done9 = true; goto done9; }
+            if (__builtin_expect(opaque(abandons_done10), false)) { abandons_done9 = true; goto done9; }
 #line 65
             if (v27111) { v27220 = v27067; }
             else {
@@ -7293,7 +7238,7 @@ struct filter3_program {
 #line 65
               const i64 v27120 = i64(read_only(&a25795_0[v27118])); const bool v27121 = v27120 < 0;
               bool v27164;
-              const u32 lanes_done12 = converged_lanes(); bool abandons_done12 = false;
+              bool abandons_done12 = false;
               {
 #line 65
                 if (v27121) { v27164 = true; }
@@ -7305,7 +7250,7 @@ struct filter3_program {
 #line 59
                   const bool v27137 = (v26893 == v27124) & ((v26889 == v27125) & (v26890 == v27126));
                   bool v27162;
-                  const u32 lanes_done13 = converged_lanes(); bool abandons_done13 = false;
+                  bool abandons_done13 = false;
                   {
                     i32 v27138 = i32(0);
                     bool v27139 = v27137;
@@ -7377,13 +7322,11 @@ struct filter3_program {
                       if (give_up(poller)) { abandons_done13 = true; goto done13; }
                     }
                   } done13:;
-                  rejoin(lanes_done13);
-                  if (__builtin_expect(abandons_done13, false)) { abandons_done12 = true; goto done12; }
+                  if (__builtin_expect(opaque(abandons_done13), false)) { abandons_done12 = true; goto done12; }
                   v27164 = v27162;
                 }
               } done12:;
-              rejoin(lanes_done12);
-              if (__builtin_expect(abandons_done12, false)) { abandons_done9 = true; goto done9; }
+              if (__builtin_expect(opaque(abandons_done12), false)) { abandons_done9 = true; goto done9; }
 #line 65
               if (v27164) { v27220 = v27120; }
               else {
@@ -7392,7 +7335,7 @@ struct filter3_program {
 #line 65
                 const i64 v27173 = i64(read_only(&a25795_0[v27171])); const bool v27174 = v27173 < 0;
                 bool v27217;
-                const u32 lanes_done14 = converged_lanes(); bool abandons_done14 = false;
+                bool abandons_done14 = false;
                 {
 #line 65
                   if (v27174) { v27217 = true; }
@@ -7404,7 +7347,7 @@ struct filter3_program {
 #line 59
                     const bool v27190 = (v26893 == v27177) & ((v26889 == v27178) & (v26890 == v27179));
                     bool v27215;
-                    const u32 lanes_done15 = converged_lanes(); bool abandons_done15 = false;
+                    bool abandons_done15 = false;
                     {
                       i32 v27191 = i32(0);
                       bool v27192 = v27190;
@@ -7476,13 +7419,11 @@ struct filter3_program {
                         if (give_up(poller)) { abandons_done15 = true; goto done15; }
                       }
                     } done15:;
-                    rejoin(lanes_done15);
-                    if (__builtin_expect(abandons_done15, false)) { abandons_done14 = true; goto done14; }
+                    if (__builtin_expect(opaque(abandons_done15), false)) { abandons_done14 = true; goto done14; }
                     v27217 = v27215;
                   }
                 } done14:;
-                rejoin(lanes_done14);
-                if (__builtin_expect(abandons_done14, false)) { abandons_done9 = true; goto done9; }
+                if (__builtin_expect(opaque(abandons_done14), false)) { abandons_done9 = true; goto done9; }
 #line 65
                 if (v27217) { v27220 = v27173; }
                 else { v27220 = i64(-1); }
@@ -7490,14 +7431,12 @@ struct filter3_program {
             }
           }
         } done9:;
-        rejoin(lanes_done9);
-        if (__builtin_expect(abandons_done9, false)) { abandons_done5 = true; goto done5; }
+        if (__builtin_expect(opaque(abandons_done9), false)) { abandons_done5 = true; goto done5; }
 #line 65
         v27224 = !(v27220 < 0);
       }
     } done5:;
-    rejoin(lanes_done5);
-    if (__builtin_expect(abandons_done5, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done5), false)) { return {}; }
 #line 65
     const u32 v27225 = v27224 ? u32(1) : u32(0);
     return {v26891, v26893, v26889, v26890, v26970, v26970, v26971, v26972, k, v27225};
@@ -7609,7 +7548,7 @@ struct map9_program {
 #line 53
     const i32 v27291 = u32(v27286) - 16;
     i64 v27312; i64 v27313; i64 v27314; u64 v27315; i64 v27316;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       u64 v27310;
       {
@@ -7652,8 +7591,7 @@ struct map9_program {
       } done2:;
       v27316 = k; v27315 = v27310; v27314 = i64(0); v27313 = i64(0); v27312 = i64(0);
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
     return {v27312, v27313, v27314, v27315, v27316};
   }
   GG_INLINE bool packs() const {
@@ -7856,7 +7794,7 @@ struct fold4_program {
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
     i64 v27383;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v27369 = i64(0);
       for (;;) {
@@ -7878,8 +7816,7 @@ struct fold4_program {
         if (budget.spend(96) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
 #line 65
     const i64 v27385 = shift_right(i64(u64(v27383) + 1), u64(1));
 #line 65
@@ -7904,7 +7841,7 @@ struct fold4_program {
 #line 65
     const i64 v27411 = u64(v27385) + u64(greater(v27409, i64(0))); const bool v27412 = v27411 == 0;
     bool v27504;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
 #line 65
       if (v27412) { v27504 = true; }
@@ -7948,7 +7885,7 @@ struct fold4_program {
 #line 59
         const bool v27477 = (v27442 == v27470) & ((v27443 == v27471) & (v27444 == v27472));
         bool v27502;
-        const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+        bool abandons_done3 = false;
         {
           i32 v27478 = i32(0);
           bool v27479 = v27477;
@@ -8020,13 +7957,11 @@ struct fold4_program {
             if (give_up(poller)) { abandons_done3 = true; goto done3; }
           }
         } done3:;
-        rejoin(lanes_done3);
-        if (__builtin_expect(abandons_done3, false)) { abandons_done2 = true; goto done2; }
+        if (__builtin_expect(opaque(abandons_done3), false)) { abandons_done2 = true; goto done2; }
         v27504 = v27502;
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
 #line 65
     return {v27504 ? i64(1) : i64(0)};
   }
@@ -8089,7 +8024,7 @@ struct filter4_program {
   GG_INLINE Item apply(i64 k, const In& in) const {
     Budget<32768> budget;
     i64 v27541;
-    const u32 lanes_done1 = converged_lanes(); bool abandons_done1 = false;
+    bool abandons_done1 = false;
     {
       i64 v27527 = i64(0);
       for (;;) {
@@ -8111,8 +8046,7 @@ struct filter4_program {
         if (budget.spend(96) && give_up(poller)) { abandons_done1 = true; goto done1; }
       }
     } done1:;
-    rejoin(lanes_done1);
-    if (__builtin_expect(abandons_done1, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done1), false)) { return {}; }
 #line 65
     const i64 v27543 = shift_right(i64(u64(v27541) + 1), u64(1));
 #line 65
@@ -8137,7 +8071,7 @@ struct filter4_program {
 #line 65
     const i64 v27569 = u64(v27543) + u64(greater(v27567, i64(0))); const bool v27570 = v27569 == 0;
     bool v27662;
-    const u32 lanes_done2 = converged_lanes(); bool abandons_done2 = false;
+    bool abandons_done2 = false;
     {
 #line 65
       if (v27570) { v27662 = true; }
@@ -8181,7 +8115,7 @@ struct filter4_program {
 #line 59
         const bool v27635 = (v27600 == v27628) & ((v27601 == v27629) & (v27602 == v27630));
         bool v27660;
-        const u32 lanes_done3 = converged_lanes(); bool abandons_done3 = false;
+        bool abandons_done3 = false;
         {
           i32 v27636 = i32(0);
           bool v27637 = v27635;
@@ -8253,13 +8187,11 @@ struct filter4_program {
             if (give_up(poller)) { abandons_done3 = true; goto done3; }
           }
         } done3:;
-        rejoin(lanes_done3);
-        if (__builtin_expect(abandons_done3, false)) { abandons_done2 = true; goto done2; }
+        if (__builtin_expect(opaque(abandons_done3), false)) { abandons_done2 = true; goto done2; }
         v27662 = v27660;
       }
     } done2:;
-    rejoin(lanes_done2);
-    if (__builtin_expect(abandons_done2, false)) { return {}; }
+    if (__builtin_expect(opaque(abandons_done2), false)) { return {}; }
     return {in.v27525, in.v27526, v27662};
   }
   GG_INLINE bool packs() const { return starts_pack(a27522_0, i64(0)) && starts_pack(a27522_1, i64(0)); }

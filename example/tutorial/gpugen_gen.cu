@@ -519,10 +519,6 @@ GG_INLINE u8* dynamic_shared() {
 // pause belongs in every loop that waits for another thread.
 GG_INLINE void pause() {}
 
-// rejoin waits for the lanes that converged_lanes gave, so that they go on together. It is only for speed.
-GG_INLINE u32 converged_lanes() { return __activemask(); }
-GG_INLINE void rejoin(u32 lanes) { __syncwarp(lanes); }
-
 // nanoseconds reads a clock that all multiprocessors share.
 GG_INLINE u64 nanoseconds() {
   u64 now;
@@ -988,6 +984,13 @@ struct Faults {
   template <class... Values> GG_INLINE void report(u32 site, Values... values) const {
     u64* word = global<u64>(record);
     if (atomicCAS(word, 0ull, ordinal << 32 | (site + 1)) == 0) ((*++word = values), ...);
+  }
+
+  // report_apart is report in a function of its own. With report inside a product's tiles, NVRTC 12.6 and 13.0 may never end.
+  template <class... Values> GG_INLINE void report_apart(u32 site, Values... values) const { call_report(*this, site, values...); }
+
+  template <class... Values> static __device__ __attribute__((noinline)) void call_report(Faults faults, u32 site, Values... values) {
+    faults.report(site, values...);
   }
 };
 
@@ -1708,13 +1711,13 @@ struct RadixChain {
   }
 };
 
-// match_in_loop is match_byte for the eight bits from lowest up, which the assembler must not know. It would
-// otherwise move the bits into all of a thread's predicates at once, and then fail if a loop holds one of those.
-GG_INLINE u32 match_in_loop(u32 x, u32 lowest) {
+// match_in_loop is match_byte, given a 1 that the assembler cannot know, such as the size of a grid of one block. It
+// would otherwise move the bits into all of a thread's predicates at once, and then fail if anything else holds one.
+GG_INLINE u32 match_in_loop(u32 x, u32 one) {
   u32 differing = 0;
 #pragma unroll
   for (int bit = 0; bit < radix_bits; bit++) {
-    const bool set = x & opaque(lowest << bit);
+    const bool set = x & opaque(one << bit);
     differing |= __ballot_sync(all_lanes, set) ^ (set ? all_lanes : 0);
   }
   return ~differing;
@@ -1798,7 +1801,7 @@ template <int Threads, int Items, class T, class Key> struct SortTile {
     u32* const cursors = shared.cursors[warp_id()];
 #pragma unroll
     for (int j = 0; j < Items; j++) {
-      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit << pass, 1u << pass) : match_byte(digit);
+      const u32 digit = digit_of(items[j]), peers = InLoop ? match_in_loop(digit, gridDim.x) : match_byte(digit);
       const u32 position = cursors[digit] + __popc(peers & lanes_below());
       __syncwarp();
       if ((peers & ~lanes_through()) == 0) cursors[digit] = position + 1;
