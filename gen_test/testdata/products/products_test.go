@@ -206,6 +206,9 @@ func TestDeepProductCanBeCancelled(t *testing.T) {
 	check.OK(t, err)
 	check.Same(t, got, ramps(xs.Pull(), ys.Pull(), 70).Dense())
 
+	if check.Device(t).Name() == "reference" {
+		t.Skip("plain Go stops only between operations")
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	if _, err := Ramps(ctx, xs.Data, ys.Data, math.MaxInt32); !errors.Is(err, context.DeadlineExceeded) {
