@@ -76,10 +76,21 @@ type lowerer struct {
 	divisions map[division]position
 }
 
+// computed looks through OnHost, since here the host has every value.
+func computed(v *ir.Value) *ir.Value {
+	for v.Is(ir.OnHost) {
+		v = v.Def.Args[0]
+	}
+	return v
+}
+
 func (l *lowerer) intercept(in *ir.Instr) bool {
 	switch {
 	case in.Op == ir.Quot || in.Op == ir.Mod:
 		return l.reuseDivision(in)
+	case in.Op == ir.Eq && in.Args[0].Kind.IsInteger() && computed(in.Args[0]) == computed(in.Args[1]):
+		l.Bind(in.Results, values{l.Boolean(true)})
+		return true
 	case !in.IsLaunch():
 		return false
 	}
