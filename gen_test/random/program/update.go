@@ -19,7 +19,7 @@ func (g *generator) patchLoop(*typ) *node {
 	t, xs, i := vecOf(g.element()), g.name("v"), g.name("v")
 	patch := func() *node {
 		part := pick(g, code("arr.Take(arr.Reverse($), $)", xs, g.upTo(4)), code("arr.Singleton(kit.At($, $+1))", xs, i), code("arr.Drop($, $)", xs, i))
-		return code("$ = kit.Patch($, $*$, $)\n", xs, xs, i, 1+g.IntN(3), part)
+		return asStatement(code("$ = kit.Patch($, $*$, $)", xs, xs, i, 1+g.IntN(3), part))
 	}
 	start, turns := g.bounded(t, g.level), g.turns()
 	body := pick(g, patch(), code("$$", patch(), patch()), code("if $%2 == 0 {\n$}\n", i, patch()),

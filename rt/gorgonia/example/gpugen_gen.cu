@@ -92,6 +92,21 @@ GG_INLINE void store_relaxed(u64* p, u64 v) {
   asm volatile("st.relaxed.gpu.u64 [%0],%1;" ::"l"(p), "l"(v) : "memory");
 }
 
+// These order the accesses around them as their names say, for much less than __threadfence.
+GG_INLINE u32 exchange_acquire(u32* p, u32 v) {
+  asm volatile("atom.acquire.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE u32 exchange_acquire_release(u32* p, u32 v) {
+  asm volatile("atom.acq_rel.gpu.exch.b32 %0,[%1],%0;" : "+r"(v) : "l"(p) : "memory");
+  return v;
+}
+
+GG_INLINE void store_release(u32* p, u32 v) {
+  asm volatile("st.release.gpu.u32 [%0],%1;" ::"l"(p), "r"(v) : "memory");
+}
+
 // global makes a pointer that the compiler knows to lead to global memory.
 template <class S> GG_INLINE S* global(u64 address) { return (S*)__cvta_global_to_generic(address); }
 
@@ -115,14 +130,40 @@ GG_INLINE u32 opaque(u32 x) {
   return x;
 }
 
+// multiply_add returns x*y + z, and keeps the compiler from computing the product ahead.
+GG_INLINE u64 multiply_add(u32 x, u32 y, u64 z) {
+  asm("mad.wide.u32 %0,%1,%2,%0;" : "+l"(z) : "r"(x), "r"(y));
+  return z;
+}
+
 // rsqrt_flushing is rsqrtf, but takes a subnormal x for zero.
 GG_INLINE f32 rsqrt_flushing(f32 x) {
   asm("rsqrt.approx.ftz.f32 %0,%0;" : "+f"(x));
   return x;
 }
 
+GG_INLINE f32 from_f16(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0,%1;" : "=f"(x) : "h"(h));
+  return x;
+}
+
+// to_f16 and to_bf16 round to nearest even, and give 0x7fff for NaN.
+GG_INLINE u16 to_f16(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
+
 #if __CUDA_ARCH__ >= 800
+#define GG_BF16
 #define GG_NAN_MIN_MAX
+
+GG_INLINE u16 to_bf16(f32 x) {
+  u16 h;
+  asm("cvt.rn.bf16.f32 %0,%1;" : "=h"(h) : "f"(x));
+  return h;
+}
 
 // min_nan and max_nan pass on NaN, and put -0 below +0.
 GG_INLINE f32 min_nan(f32 x, f32 y) {
@@ -812,47 +853,20 @@ struct scan_program {
   struct Out { u32 stored0_0; };
   static constexpr bool rounds = false;
   static constexpr bool exclusive = false;
-  u32* a46_0;
-  u32* a47_0;
-  GG_INLINE scan_program(u64 w0, u64 w1) {
-    a46_0 = global<u32>(w0);
-    a47_0 = global<u32>(w1);
-  }
-  GG_INLINE bool contiguous() const {
-    return starts_pack(a46_0, i64(0));
-  }
-  GG_INLINE In fetch(i64 k) const {
-    In in{};
+  u32* a46_0; u32* a47_0;
+  GG_INLINE scan_program(u64 w0, u64 w1) { a46_0 = global<u32>(w0); a47_0 = global<u32>(w1); }
+  GG_INLINE bool contiguous() const { return starts_pack(a46_0, i64(0)); }
 #line 9 "/_/github.com/gpugen/gpugen/rt/gorgonia/example/kernels.go"
-    in.v49 = a46_0[k];
-    return in;
-  }
-  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const {
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v49 = a46_0[k]; return in; }
 #line 9
-    load_field<V, 1>(a46_0 + k, in, &In::v49);
-  }
-  GG_INLINE void prefetch(i64 k, int count) const {
+  template <int V> GG_INLINE void fetch_pack(i64 k, In* in) const { load_field<V, 1>(a46_0 + k, in, &In::v49); }
 #line 9
-    gg::prefetch(a46_0 + k, count);
-  }
-  GG_INLINE Item apply(i64 k, const In& in) const {
+  GG_INLINE void prefetch(i64 k, int count) const { gg::prefetch(a46_0 + k, count); }
+  GG_INLINE Item apply(i64 k, const In& in) const { return {in.v49}; }
+  GG_INLINE bool packs() const { return starts_pack(a47_0, i64(0)); }
+  GG_INLINE Out finish(i64 k, const Value& x) const { Out out{}; out.stored0_0 = x.m0; return out; }
 #line 9
-    return {in.v49};
-  }
-  GG_INLINE bool packs() const {
-    return starts_pack(a47_0, i64(0));
-  }
-  GG_INLINE Out finish(i64 k, const Value& x) const {
-    Out out{};
-    out.stored0_0 = x.m0;
-#line 9
-    return out;
-  }
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const Out out = finish(k, x);
-#line 9
-    a47_0[k] = out.stored0_0;
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { const Out out = finish(k, x); a47_0[k] = out.stored0_0; }
   template <int V> GG_INLINE void store_pack(i64 k, const Value* xs) const {
     Out out[V];
 #pragma unroll
@@ -860,14 +874,9 @@ struct scan_program {
 #line 9
     save_field<V, 1>(a47_0 + k, out, &Out::stored0_0);
   }
-  GG_INLINE Value combine(const Value& x, const Value& y) const {
 #line 9
-    const u32 v52 = x.m0 + y.m0;
-#line 9
-    return {v52};
-  }
+  GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }
 };
-
 #line 9 "/_/github.com/gpugen/gpugen/rt/gorgonia/example/kernels.go"
 extern "C" __global__ void __launch_bounds__(128, 6) runningTotals_scan_whole(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5) {
 #line 9

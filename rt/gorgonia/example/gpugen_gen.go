@@ -100,7 +100,7 @@ func gpugenCPURunningTotals(c *abi.Call, p abi.NoScalars) {
 		c.Share(1, min(v2, 1073741824)*4, false, func(lo, hi int64) {
 			tempPart := temp[:v2]
 			acc := uint32(0)
-			for i := int64(0); i < v2; i++ {
+			for i := range v2 {
 				x := tempPart[i]
 				v8 := abi.Select(i == 0, x, acc+x)
 				tempPart[i] = v8
