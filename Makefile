@@ -31,6 +31,8 @@ lint: $(STATICCHECK) bench-wrappers
 		if [ -n "$$unformatted" ]; then echo "gofmt would change:" $$unformatted; exit 1; fi
 	$(GO) vet $(TAGS) $(PACKAGES)
 	$(STATICCHECK) $(TAGS) $(PACKAGES)
+	$(GO) -C internal/simd/generate vet ./...
+	cd internal/simd/generate && $(STATICCHECK) ./...
 	$(GO) test ./gen_test -run '^TestSuitesPassLint$$' -staticcheck=$(STATICCHECK)
 
 # Installing by version leaves go.mod alone.
@@ -46,7 +48,7 @@ generate:
 	$(GO) generate $$($(GO) list $(PACKAGES) | grep -v /gen_test/bench/)
 
 check-generated: generate
-	@stale=$$(git status --porcelain -- '*gpugen_gen*') && \
+	@stale=$$(git status --porcelain -- '*gpugen_gen*' 'internal/simd/kernels_*') && \
 		if [ -n "$$stale" ]; then echo "generated files differ from those committed:"; echo "$$stale"; exit 1; fi
 
 # CUDA_12 holds include/ and lib/stubs/ of CUDA 12: gorgonia.org/cu does not build against 13.
