@@ -15,8 +15,6 @@ type program struct {
 	launch   *ir.Instr
 	name     string
 	schedule *schedule.Launch
-	// invariants holds values that the methods need beyond the IR's own. The constructor computes them.
-	invariants *ir.Builder
 
 	// inputs come from host code, and members from the Setup block or the invariants.
 	inputs, members   orderedSet
@@ -44,7 +42,7 @@ func (s *orderedSet) add(v *ir.Value) {
 }
 
 func newProgram(e *emitter, launch *ir.Instr, name string, s *schedule.Launch) *program {
-	p := &program{emitter: e, launch: launch, name: name, schedule: s, invariants: s.Invariants, labels: map[*ir.Instr]string{}}
+	p := &program{emitter: e, launch: launch, name: name, schedule: s, labels: map[*ir.Instr]string{}}
 	p.types.depth, p.methods.depth = 1, 1
 	if s.TilesBetweenPolls > 0 {
 		p.types.line("static constexpr u32 tiles_between_polls = %d;", s.TilesBetweenPolls)
@@ -56,7 +54,7 @@ func (p *program) fromHost(v *ir.Value) bool { return p.schedule.FromHost(v) }
 
 func (p *program) fromConstructor(v *ir.Value) bool {
 	home := v.Home()
-	return home != nil && (home == p.invariants.Current() || home.Role == ir.Setup)
+	return home != nil && (home == p.schedule.Invariants.Current() || home.Role == ir.Setup)
 }
 
 // structOf names the struct whose fields m0, m1 and so on have these kinds.
@@ -149,7 +147,7 @@ func (p *program) setup() *function {
 	if setup := p.launch.Block(ir.Setup); setup != nil {
 		f.instrs(setup.Instrs[:len(setup.Instrs)-1])
 	}
-	f.compute(p.invariants, p.members.values...)
+	f.compute(p.schedule.Invariants, p.members.values...)
 	return f
 }
 

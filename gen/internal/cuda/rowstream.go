@@ -24,7 +24,7 @@ func (f *function) rowsPack(a schedule.Accesses) (conditions []string) {
 		if r.Step == 0 {
 			continue
 		}
-		edge := f.invariants.Binary(ir.Add, r.Offset, f.invariants.Int((1-r.Step)/2))
+		edge := f.schedule.Invariants.Binary(ir.Add, r.Offset, f.schedule.Invariants.Int((1-r.Step)/2))
 		for _, plane := range r.Stream.Planes {
 			add("starts_pack(%s, %s)", f.parts(r.Stream.Array())[plane], f.value(edge))
 		}

@@ -52,7 +52,7 @@ func (f *function) packStart(s schedule.Stream, plane int) string {
 
 // packable returns the conditions under which packs from a multiple of their length are aligned and inside the arrays.
 func (f *function) packable(streams []schedule.Stream) []string {
-	b := f.invariants
+	b := f.schedule.Invariants
 	var conditions []string
 	for _, s := range streams {
 		if !s.Guard.IsConst() || !s.Guard.True() {

@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"math/bits"
-
 	"github.com/gpugen/gpugen/gen/internal/ir"
 	"github.com/gpugen/gpugen/gen/internal/target"
 )
@@ -40,5 +38,3 @@ func Launches(k *ir.Kernel, machine target.Machine) map[*ir.Instr]*Launch {
 func (l *Launch) FromHost(v *ir.Value) bool {
 	return !v.IsConst() && !l.in.Contains(v.Home()) && l.kernel.Body.Contains(v.Home())
 }
-
-func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }

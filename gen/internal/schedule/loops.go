@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/skeleton"
 	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
@@ -31,19 +32,20 @@ type VectorLoop struct {
 func (l *Launch) Loop(loop *ir.Instr) (s Loop) {
 	each, counted := trips.Iteration(loop), false
 	s.Counter, counted = trips.CounterOf(loop)
-	if l.polls(loop) && (!counted || each.Long) {
+	polls := l.polls(loop)
+	if polls && (!counted || each.Long) {
 		// Cheap iterations share the cost of counting.
 		const workPerCount, mostUnrolled = 256, 8
 		if s.Unroll = 1; !ir.Any(loop.Blocks[0].All(), func(in *ir.Instr) bool { return in.Op == ir.Loop || in.Op.IsParallel() }) {
-			s.Unroll = floorPow2(min(max(workPerCount/each.Likely, 1), mostUnrolled))
+			s.Unroll = skeleton.FloorPow2(min(max(workPerCount/each.Likely, 1), mostUnrolled))
 		}
 		s.Spends = s.Unroll * each.Likely
 		return s
 	}
-	if l.polls(loop) {
+	if polls {
 		// A cheap loop would feel the one around its strips. A strip holds whole vectors, so each starts as aligned as the first.
 		const cheap = 64
-		s.Strip = s.Step * int64(floorPow2(max(trips.Interval/each.Likely, l.machine.VectorBytes)))
+		s.Strip = s.Step * int64(skeleton.FloorPow2(max(trips.Interval/each.Likely, l.machine.VectorBytes)))
 		s.ShortCopy = each.Likely <= cheap
 	}
 	if counted {

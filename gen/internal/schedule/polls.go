@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/skeleton"
 	"github.com/gpugen/gpugen/gen/internal/trips"
 )
 
@@ -14,9 +15,9 @@ func (l *Launch) pace() int {
 	const likelyItems, stepsInRun = 8, 4096
 	switch {
 	case l.walksUnbounded():
-		return floorPow2(trips.Interval / (likelyItems * trips.Iteration(l.in).Likely))
+		return skeleton.FloorPow2(trips.Interval / (likelyItems * trips.Iteration(l.in).Likely))
 	case l.isDeep():
-		return floorPow2(2 * trips.Interval / (stepsInRun * max(ir.Cost(l.in.Block(ir.Step).All()), 1)))
+		return skeleton.FloorPow2(2 * trips.Interval / (stepsInRun * max(ir.Cost(l.in.Block(ir.Step).All()), 1)))
 	}
 	return 0
 }
