@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/gpugen/gpugen/internal/engine"
-	"github.com/gpugen/gpugen/internal/hostmemory"
 	"github.com/gpugen/gpugen/rt/arr"
 )
 
@@ -91,13 +90,13 @@ func (a *Array[I, T]) Upload(s *Stream, data []T) error {
 // Download waits for the work that writes the array and returns its elements, row-major.
 // If a fault has marked the array, it returns that [KernelError].
 func (a *Array[I, T]) Download(ctx context.Context) ([]T, error) {
-	var data []T
+	data := []T{}
 	err := a.core().Download(ctx, func(n int) (unsafe.Pointer, error) {
-		if err := hostmemory.Check(n, int(unsafe.Sizeof(data[0]))); err != nil {
-			return nil, err
+		region, err := engine.HostRegionToFill(a.core().Region().Layout, n)
+		if err == nil && n > 0 {
+			data = unsafe.Slice((*T)(region.Host), n)
 		}
-		data = make([]T, n)
-		return pointerTo(data), nil
+		return region.Host, err
 	})
 	if err != nil {
 		return nil, engine.Describe("download", err)
