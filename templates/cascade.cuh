@@ -14,14 +14,17 @@ template <class T> struct Cascade {
 
   // enter takes the totals of runs 0, 1 and so on. With the last, it returns the total of all.
   template <class Combine> GG_INLINE T enter(u32 run, T total, bool last, Combine combine) {
+    climb(run, last, [&](int level) { total = combine(levels[level], total); }, [&](int level) { levels[level] = total; });
+    return total;
+  }
+
+  // climb calls take for each level that a run's total absorbs, and then leave for the one that keeps it.
+  template <class Take, class Leave> static GG_INLINE void climb(u32 run, bool last, Take take, Leave leave) {
 #pragma unroll 1
     for (int level = 0;; level++, run /= 32) {
       const bool top = level == depth - 1;
-      if ((top ? run : run % 32) != 0) total = combine(levels[level], total);
-      if (top || (last ? run < 32 : run % 32 != 31)) {
-        levels[level] = total;
-        return total;
-      }
+      if ((top ? run : run % 32) != 0) take(level);
+      if (top || (last ? run < 32 : run % 32 != 31)) return leave(level);
     }
   }
 };

@@ -81,9 +81,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
           Adjacent<T, together> values;
 #pragma unroll
           for (int w = 0; w < together; w++) values.at[w] = operands[v + w].at[term];
-          // A vector starts at a multiple of its length, so its steps have one skew.
-          const u32 at = P::terms == 1 ? line_at(step) + (along_depth ? v * line : 0) : line_at((along_depth ? step + v : step) * P::terms + term);
-          T* const to = (T*)slab + at + place + (along_depth ? 0 : v);
+          // A vector starts at a multiple of its length, so its steps have one skew. Added to the pointer, v takes no register.
+          const u32 at = line_at(P::terms == 1 ? step : (along_depth ? step + v : step) * P::terms + term);
+          T* const to = (T*)slab + (at + place) + (!along_depth ? v : P::terms == 1 ? v * line : 0);
           *(Adjacent<T, together>*)to = values;
         }
       }
@@ -197,7 +197,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     constexpr bool restarts = P::lifts && P::rounds;
     if constexpr (!restarts) start();
 
-    Cascade<Terms<Value, count>> cascade;
+    Cascade<Value> cascades[count];
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       if constexpr (restarts) start();
@@ -213,7 +213,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
         lefts.template put<false>(next, shared + current), rights.template put<false>(next, shared + current + Lefts<V>::bytes);
         __syncthreads();
       }
-      if constexpr (P::rounds) enter_each(p, cascade, run, totals, k == end);
+      if constexpr (P::rounds) enter_each(p, cascades, run, totals, k == end);
       if (k == end) return true;
       if (pace.block_gives_up(p)) return false;
       if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals[e] = p.seed(b, i, j); });

@@ -22,7 +22,7 @@ template <int Unroll, class P> GG_INLINE typename P::Value fold_common(const P& 
   };
 
   auto in = p.fetch(LeftSide{}, b, 0, lesser(k + lane, end - 1));
-  Cascade<Terms<typename P::Value, 1>> cascade;
+  Cascade<typename P::Value> cascades[1];
   Pace<P> pace;
 #pragma unroll 1
   for (u32 run = 0;; run++) {
@@ -45,7 +45,7 @@ template <int Unroll, class P> GG_INLINE typename P::Value fold_common(const P& 
       }
       __syncwarp();
     }
-    if constexpr (P::rounds) enter_each(p, cascade, run, total, k >= end);
+    if constexpr (P::rounds) enter_each(p, cascades, run, total, k >= end);
     if (k >= end || pace.warp_gives_up(p)) return total[0];
     if constexpr (P::rounds) total[0] = p.seed(b, 0, j);
   }

@@ -14,26 +14,32 @@ enum class Along { none, depth, side };
 struct LeftSide {};
 struct RightSide {};
 
+// PlainContraction is the base of every functor, which replaces what it has otherwise.
+struct PlainContraction {
+  struct Fixed {};
+  static constexpr int terms = 1, group = 1, stores_at_once = 4;
+  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
+};
+
 // Terms holds an operand of each step that one k stands for.
 template <class T, int N> struct Terms { T at[N]; };
 
 // Adjacent is N elements of shared memory that move in as few instructions as their size allows.
 template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
 
-// enter_each is Cascade::enter for all of a thread's totals at once.
+// enter_each is Cascade::enter for all of a thread's totals at once. Each has a cascade of its own. Side by side in one,
+// they would move in pairs, which fixes the banks of their registers and slows the steps by a twentieth.
 template <class P, class Value, int N>
-GG_INLINE void enter_each(const P& p, Cascade<Terms<Value, N>>& cascade, u32 run, Value (&totals)[N], bool last) {
+GG_INLINE void enter_each(const P& p, Cascade<Value> (&cascades)[N], u32 run, Value (&totals)[N], bool last) {
   if (run == 0 && last) return;
-  Terms<Value, N> all;
+  const auto take = [&](int level) {
 #pragma unroll
-  for (int e = 0; e < N; e++) all.at[e] = totals[e];
-  all = cascade.enter(run, all, last, [&](const Terms<Value, N>& earlier, Terms<Value, N> later) {
+    for (int e = 0; e < N; e++) totals[e] = p.combine(cascades[e].levels[level], totals[e]);
+  };
+  Cascade<Value>::climb(run, last, take, [&](int level) {
 #pragma unroll
-    for (int e = 0; e < N; e++) later.at[e] = p.combine(earlier.at[e], later.at[e]);
-    return later;
+    for (int e = 0; e < N; e++) cascades[e].levels[level] = totals[e];
   });
-#pragma unroll
-  for (int e = 0; e < N; e++) totals[e] = all.at[e];
 }
 
 // A contraction's depth is cut into parts of part_depth. If there are several, each leaves its totals in partials.

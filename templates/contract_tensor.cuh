@@ -132,7 +132,7 @@ template <Factor F, class P, class Rows, class Cols, int Slab, int V> struct Ten
       __syncthreads();
     }
     const bool has_results = tile.first_row + tile.row_warp * 32 < tile.shape.rows && tile.first_col + tile.col_warp * 64 < tile.shape.cols;
-    Cascade<Terms<typename P::Value, Tile::count>> cascade;
+    Cascade<typename P::Value> cascades[Tile::count];
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       tile.clear(totals);
@@ -143,7 +143,7 @@ template <Factor F, class P, class Rows, class Cols, int Slab, int V> struct Ten
         __syncthreads();
         if (has_results) multiply(tile, shared + current, totals);
       }
-      if constexpr (P::rounds) enter_each(p, cascade, run, totals, k >= end);
+      if constexpr (P::rounds) enter_each(p, cascades, run, totals, k >= end);
       if (k >= end) return true;
       if (pace.block_gives_up(p)) return false;
     }

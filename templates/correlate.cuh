@@ -34,7 +34,7 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
 #pragma unroll
   for (int r = 0; r < Items; r++) fixed[r] = p.fixed(b, line, place(r)), totals[r] = p.seed(b, line, place(r));
 
-  Cascade<Terms<Value, Items>> cascade;
+  Cascade<Value> cascades[Items];
   Pace<P> pace;
 #pragma unroll 1
   for (u32 pass = 0, k = 0, run = 0, terms = 0;;) {
@@ -75,7 +75,7 @@ GG_INLINE void correlate_tiles(const P& p, u64 lines, u64 length, u64 passes, u6
     const bool last = pass == passes;
     if constexpr (P::rounds) {
       if (last ? run > 0 : terms + Slab > 256) {
-        enter_each(p, cascade, run++, totals, last);
+        enter_each(p, cascades, run++, totals, last);
 #pragma unroll
         for (int r = 0; r < Items; r++) totals[r] = last ? totals[r] : p.seed(b, line, place(r));
         terms = 0;

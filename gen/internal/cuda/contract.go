@@ -11,7 +11,9 @@ import (
 
 func (p *functor) contract() (skeleton.Plan, error) {
 	in, spec := p.launch, p.contraction()
-	p.types.line("static constexpr int terms = %d, group = %d;", spec.Terms, spec.Group)
+	if spec.Terms > 1 || spec.Group > 1 {
+		p.types.line("static constexpr int terms = %d, group = %d;", spec.Terms, spec.Group)
+	}
 	if in.Region(ir.Test) != nil {
 		p.scalarMethod("GG_INLINE bool wants(i64 b, i64 i, i64 j)", ir.Test, "b", "i", "j")
 	}
@@ -62,7 +64,6 @@ func (p *functor) contraction() skeleton.Contraction {
 	}
 	left, right := in.Operand(ir.Left), in.Operand(ir.Right)
 	p.alias("Value", step.Gives)
-	p.alias("Fixed", held)
 	p.alias("Left", left)
 	p.alias("Right", right)
 	p.alias("Result", ir.Kinds(sink.Params[3:]))
@@ -73,19 +74,16 @@ func (p *functor) contraction() skeleton.Contraction {
 	}
 
 	const cheapSink = 48
-	stores := 1
-	if ir.Cost(sink.All()) <= cheapSink {
-		stores = 4
+	if p.base = "PlainContraction"; ir.Cost(sink.All()) > cheapSink {
+		p.types.line("static constexpr int stores_at_once = 1;")
 	}
-	p.types.line("static constexpr int stores_at_once = %d;", stores)
 	p.flag("combines", combine != nil)
 	p.flag("lifts", lift != nil)
 
 	p.method("GG_INLINE Value seed(i64 b, i64 i, i64 j)", func(f *function) { f.give(in.Region(ir.Seed), "b", "i", "j") })
 	if fixed != nil {
+		p.alias("Fixed", held)
 		p.method("GG_INLINE Fixed fixed(i64 b, i64 i, i64 j)", func(f *function) { f.give(fixed, "b", "i", "j") })
-	} else {
-		p.methods.line("GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }")
 	}
 	const takes = "const Fixed& held, const Left& left, const Right& right"
 	args := slices.Concat(fieldsOf("held", held), fieldsOf("left", left), fieldsOf("right", right))
