@@ -44,6 +44,12 @@ GG_INLINE f32 float_min(f32 x, f32 y) { return min_nan(x, y); }
 GG_INLINE f32 float_max(f32 x, f32 y) { return max_nan(x, y); }
 #endif
 
+// quotient_of_zeros is x / y for an x that is often zero, which would send the division down its slow path.
+GG_INLINE f32 quotient_of_zeros(f32 x, f32 y) {
+  const bool zero = x == 0 && fabsf(y) >= 0x1p-126f;
+  return (zero ? x : 1.0f) * ((zero ? 1.0f : x) / y);
+}
+
 // exact_product never fuses with an add.
 GG_INLINE f32 exact_product(f32 x, f32 y) { return __fmul_rn(x, y); }
 GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }

@@ -72,7 +72,7 @@ template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bo
     if (p.shares_lines(V) && p.contiguous() && p.allows_vectors()) {
       map_vectors<Lanes, V, U, true, P>(first + lane * V, [&](i64 vector) {
         P own = p;
-        own.coordinates.vectorised = true, own.coordinates.vector = vector;
+        own.coordinates.vectorised = true, own.coordinates.vector = own.coordinates.first = vector;
         return own;
       });
       return true;

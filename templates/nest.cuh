@@ -17,7 +17,7 @@ namespace gg {
 // item, so its readers set Once, which skips them.
 template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
   static constexpr int items = Items;
-  static constexpr bool lean = Lean;
+  static constexpr bool lean = Lean, moves = false;
   int n, lanes, first, vector_step, item_step, live;
   bool vectorised;
 
@@ -76,16 +76,17 @@ template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
     }
   }
 
-  // each calls body(j, item) for every item, or with Once only for those inside the row.
-  template <bool Once, class Body> GG_INLINE void each(Body body) const {
+  // each calls body(j, item) for every item, or with Once only for those inside the row, and then save.
+  // A pass also names the KeptRows that it reads, for a share that must load them again.
+  template <bool Once, class Body, class Save, class... Kept> GG_INLINE void each(Body body, Save save, const Kept&...) const {
 #pragma unroll
     for (int item = 0; item < Items; item++) {
       if (!Once || has(item)) body(index(item), item);
     }
+    save();
   }
 
-  template <bool Once, class Group, class Source, class Lift, class Step, class Combine>
-  GG_INLINE auto fold(const Group& group, u8* scratch, Source source, Lift lift, Step step, Combine combine) const {
+  template <bool Once, class Source, class Lift, class Step> GG_INLINE auto fold_own(Source source, Lift lift, Step step) const {
     decltype(lift(source(0, 0))) total{};
 #pragma unroll
     for (int item = 0; item < Items; item++) {
@@ -94,19 +95,24 @@ template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
       if (item == 0) total = lift(element);
       else if (has(item)) total = step(total, element);
     }
-    return group.fold(total, live, combine, scratch);
+    return total;
+  }
+
+  template <bool Once, class Group, class Source, class Lift, class Step, class Combine, class... Kept>
+  GG_INLINE auto fold(const Group& group, u8* scratch, Source source, Lift lift, Step step, Combine combine, const Kept&...) const {
+    return group.fold(fold_own<Once>(source, lift, step), live, combine, scratch);
   }
 
   template <bool Once, class Group, class T, class Source, class Combine>
   GG_INLINE void scan(const Group& group, u8* scratch, T (&values)[Items], Source source, Combine combine) const {
-    each<Once>([&](int j, int item) { values[item] = source(j, item); });
+    each<Once>([&](int j, int item) { values[item] = source(j, item); }, [] {});
     const Subwarp subwarp = group.subwarp();
     T total;
     if constexpr (Ordered) total = scan_runs<Items>(subwarp, values, combine);
     else if (V > 1 && vectorised) total = scan_runs<V>(subwarp, values, combine);
     else total = scan_runs<1>(subwarp, values, combine);
     group.with_earlier_subwarps(total, live, combine, scratch, [&](const T& earlier) {
-      each<true>([&](int, int item) { values[item] = combine(earlier, values[item]); });
+      each<true>([&](int, int item) { values[item] = combine(earlier, values[item]); }, [] {});
     });
   }
 
@@ -164,16 +170,18 @@ template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
   }
 };
 
-// CommonRow is a thread's part of elements that every row reads. A lean share leaves them in the cache.
-template <class Row, class S> struct CommonRow {
+// KeptRow is a thread's part of one plane. If every row reads the same elements they are Common, and a lean share leaves them in the cache.
+template <class Row, class S, bool Common = false> struct KeptRow {
+  static constexpr bool cached = Common && Row::lean;
   const Row& share;
   const S* elements;
-  S kept[Row::items];
+  mutable S kept[Row::items];
 
-  GG_INLINE CommonRow(const Row& share, const S* elements) : share(share), elements(elements) {
-    if constexpr (!Row::lean) share.load(elements, kept);
+  GG_INLINE KeptRow(const Row& share, const S* elements) : share(share), elements(elements) {
+    if constexpr (!cached && !Row::moves) load();
   }
-  GG_INLINE S operator[](int item) const { return Row::lean ? elements[share.index(item)] : kept[item]; }
+  GG_INLINE void load() const { share.load(elements, kept); }
+  GG_INLINE S operator[](int item) const { return cached ? elements[share.index(item)] : kept[item]; }
 };
 
 // nest_subwarps gives each row from start a sub-warp of 2^subwarp_bits lanes. Unless rows can Diverge, the

@@ -10,6 +10,7 @@
 //   locks_at, policy         see Slots
 //   queues_at, queue_room    a queue of so many entries for each block's TableInRuns, or null
 //   log_at, counter_at       the log of Slots, and the counter for its finish; either may be null
+#include "divisor.cuh"
 #include "slots.cuh"
 #include "table_runs.cuh"
 #include "walk.cuh"
@@ -65,6 +66,9 @@ GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 loc
   destination.template finish<Threads>(gridDim.x * groups, (u32*)counter_at);
 }
 
+template <class P, class = void> constexpr bool has_target_row = false;
+template <class P> constexpr bool has_target_row<P, decltype(void(&P::target_row))> = true;
+
 // permute_cached is for any number of slots. Each of its cells, a power of two from LeastCells up, belongs to the first
 // slot that claims it; other slots go straight to the destination. Where collisions can be seen, a slot claims
 // a cell only after one. Elsewhere all do, and a popular slot is likely to come first.
@@ -86,9 +90,10 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
 
   Slots<Locked, P> destination(p, locks_at, policy, (Item*)log_at);
   const i64 from = begin + blockIdx.x * span;
-  walk_targets<Threads, Loose>(p, from, lesser<i64>(from + span, end), [&](i64 k, Item item) {
+  const i64 to = lesser<i64>(from + span, end);
+  // offer adds an item that stands for so many values to its cell, or else passes it on.
+  const auto offer = [&](Item item, int merged, auto pass_on) {
     const u64 slot = item.target;
-    const int merged = merge_lanes<Locked>(p, item.target >= 0, slot, item.value);
     // Neighbouring slots get neighbouring cells, and slots at a round stride get different ones.
     const u32 cell = (u32(slot) + (u32(slot >> __popc(cells - 1)) * 0x9e3779b1u >> 16)) & (cells - 1);
     u64 owner = nobody;
@@ -103,8 +108,25 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
       if (owner == slot) table.add(cell, item.value);
     }
     if (merged == 0 || owner == slot) item.target = -1;
-    destination.add(gridDim.x * groups + u32(k - begin) / warp_size, item, claim);
-  });
+    pass_on(item, claim);
+  };
+  bool by_rows = false;
+  if constexpr (has_target_row<P> && !Locked && Threads * Loose % (warp_size * warp_size) == 0) {
+    // The lanes of a warp have slots of their own, or nearly so.
+    if ((by_rows = p.target_row() >= warp_size && end < Divisor::narrow_limit && p.is_narrow())) {
+      P narrow = p;
+      narrow.coordinates.narrow = true;
+      walk_targets<Threads, Loose>(narrow, from, to, [&](i64 k, const Item& item) {
+        offer(item, item.target >= 0, [&](const Item& rest, auto claim) { destination.add_row(gridDim.x * groups, u32(k - begin) / warp_size, rest, claim); });
+      });
+    }
+  }
+  if (!by_rows) {
+    walk_targets<Threads, Loose>(p, from, to, [&](i64 k, Item item) {
+      const int merged = merge_lanes<Locked>(p, item.target >= 0, u64(item.target), item.value);
+      offer(item, merged, [&](const Item& rest, auto claim) { destination.add(gridDim.x * groups + u32(k - begin) / warp_size, rest, claim); });
+    });
+  }
   table.template settle<Threads>();
 
   for (u32 cell = threadIdx.x; cell < groups * warp_size; cell += Threads) {

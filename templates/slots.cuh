@@ -74,6 +74,14 @@ template <bool Locked, class P> struct Slots {
     if (swaps) log[group] = item;
   }
 
+  // add_row is add for lanes whose targets differ. One group in each 32 swaps in all its lanes, so the others wait for no
+  // atomic's answer. All 32 groups must be added. Group 0 has the log's first_entry.
+  template <class Collided> GG_INLINE void add_row(u32 first_entry, u32 group, Item item, Collided collided) {
+    const bool swaps = P::rounds && log && group % warp_size == one_in_32(group / warp_size);
+    if (item.target >= 0) add_by_field(item, swaps, collided);
+    if (swaps) log[first_entry + group / warp_size * warp_size + lane_id()] = item;
+  }
+
   // All threads of all blocks call finish, once they have filled a log of count entries. If counter is
   // not null, it is zero, and the last block to get here replays the log. The later logs follow the first.
   template <int Threads> GG_INLINE void finish(u32 count, u32* counter) {

@@ -131,3 +131,9 @@ func (m Map) AdjacentAxis() int {
 	}
 	return -1
 }
+
+// Continues reports whether a step along an axis goes on from where the next axis ends, so that the two could be one.
+func (s *Space) Continues(m Map, axis int) bool {
+	outer, inner, length := m.Strides[axis], m.Strides[axis+1], s.Axes[axis+1].Extent
+	return outer != nil && inner != nil && length != nil && s.expand(outer).plus(s.expand(inner).times(s.expand(length)), -1).isConstant(0)
+}

@@ -3,7 +3,6 @@ package array
 import (
 	"fmt"
 	"go/token"
-	"math"
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
@@ -287,10 +286,4 @@ func (p *planner) pays(b *ir.Builder, lazy *ir.Region) *ir.Value {
 		}
 	}
 	return b.Binary(ir.And, fit, pays)
-}
-
-// Room returns the most elements of an array that is stored to save work, given those of the largest that exists anyway.
-func Room(b *ir.Builder, largest *ir.Value) *ir.Value {
-	spare := b.Size(ir.TunableSize{Name: "lazy.spare_elements", Default: 1 << 24, Max: math.MaxInt32})
-	return b.Binary(ir.Add, b.Binary(ir.Mul, largest, b.Int(growth)), spare)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
-// An Invariant is a fold, a loop or a selection that ignores some axes of its launch, as the norms in a cosine
+// An Invariant is a fold, a loop, a selection or a maths function that ignores some axes of its launch, as the norms in a cosine
 // similarity do, or a row's sum in each of its elements. A launch of its own can compute each once, into a table.
 type Invariant struct {
 	*route
@@ -33,6 +33,30 @@ func InvariantSelectionIn(k *ir.Kernel, launch *ir.Instr) *Invariant {
 		// A sort that can fault would have to stay.
 		return in.Op == ir.Load && in.Args[0].Is(ir.Order) && !ir.CanFault(in.Args[0].Def.All())
 	})
+}
+
+// InvariantCallIn is [InvariantIn] for a maths function in a map, with what leads up to it. Its table is modest.
+func InvariantCallIn(k *ir.Kernel, launch *ir.Instr) *Invariant {
+	// Less is hidden behind the map's loads and stores.
+	const leastCost = 56
+	if launch.Op != ir.Map || launch.IsSingle() {
+		return nil
+	}
+	// The last call takes those that it uses into its table.
+	for _, in := range slices.Backward(routable(launch.Region(ir.Source))) {
+		if in.Op != ir.Call {
+			continue
+		}
+		v := &Invariant{route: routeTo(launch, in), k: k}
+		if len(v.repeated) > 1 || !v.plan() || v.reach != nil || len(v.kept) == 0 {
+			continue
+		}
+		arithmetic := slices.DeleteFunc(slices.Clone(v.compute), func(in *ir.Instr) bool { return !in.Op.IsScalar() || !in.Results[0].Kind.IsFloat() })
+		if ir.Cost(slices.Values(arithmetic)) >= leastCost && !slices.ContainsFunc(v.compute, func(in *ir.Instr) bool { return ir.Cost(in.All()) >= ir.LoopCost }) {
+			return v
+		}
+	}
+	return nil
 }
 
 // firstInvariant prefers a modest table, so that every version of the launch has those.
@@ -109,6 +133,8 @@ func (v *Invariant) repeatsOften() bool {
 	switch {
 	case times <= fewRepeats:
 		return false
+	case v.goal.Op == ir.Call:
+		return true
 	case v.goal.Op == ir.Load:
 		return v.goal.Args[0].Def.Args[0].Range.High > short
 	case v.goal.Op == ir.Fold:

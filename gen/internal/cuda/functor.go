@@ -139,7 +139,7 @@ func (p *functor) declaration() string {
 	}
 	if p.faultWords() > 0 {
 		p.need("fault.cuh")
-		member("Faults", "faults", "{w0, w1}")
+		member(map[bool]string{false: "Faults", true: "PatchFaults"}[p.coordinates.inPatches], "faults", "{w0, w1}")
 	}
 	if p.schedule.Polls {
 		p.need("give_up.cuh")

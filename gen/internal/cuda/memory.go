@@ -13,7 +13,11 @@ func (f *function) memory(in *ir.Instr) {
 		f.load(in)
 	case ir.Capacity:
 		f.lengths.add(in.Args[0])
-		f.define(in, in.Results[0], f.lengthName(in.Args[0]))
+		length := f.lengthName(in.Args[0])
+		if f.coordinates.extents.values != nil {
+			length = "coordinates.length(" + length + ")"
+		}
+		f.define(in, in.Results[0], length)
 	case ir.LoadWords, ir.LoadVector, ir.Aligned, ir.LoadEntry:
 		f.partial(in)
 	case ir.Store:
@@ -38,11 +42,20 @@ func (f *function) memory(in *ir.Instr) {
 
 func (f *function) load(in *ir.Instr) {
 	readOnly := f.fromHost(in.Args[0]) && !f.mayBeOutput(in)
+	index := f.termAs(ir.I64, in.Args[1]).text
+	mayShare := readOnly && f.coordinates.extents.values != nil && f.schedule.MayShare(in)
+	if mayShare && f.schedule.Gathers(in) {
+		f.lengths.add(in.Args[0])
+		index = "coordinates.index(" + index + ")"
+	}
 	for i, element := range f.elements(in) {
 		switch result := in.Results[i]; {
 		case len(f.users[result]) == 0:
+		case mayShare:
+			// The compiler merges plain loads of one address, but not those of read_only.
+			f.define(in, result, f.parts(in.Args[0])[i]+"["+index+"]")
 		case readOnly:
-			f.evaluate(in, result, primaryOf(result.Kind, "read_only("+f.address(in.Args[0], i, f.termAs(ir.I64, in.Args[1]).text)+")"))
+			f.evaluate(in, result, primaryOf(result.Kind, "read_only("+f.address(in.Args[0], i, index)+")"))
 		default:
 			f.define(in, result, element)
 		}

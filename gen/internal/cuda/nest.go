@@ -28,6 +28,7 @@ func (p *functor) nest(spec skeleton.Spec) (skeleton.Plan, error) {
 	spec.Commutes, spec.Diverges = r.Commutes, p.schedule.RowsDiverge()
 	spec.Reads, spec.Writes, spec.Warps, spec.Items = r.Reads, r.Writes, in.Inner == ir.Warp, in.Items
 	spec.Threads, spec.Shared, spec.Spilled = in.Threads, in.Shared, r.spilled
+	spec.Scans = ir.Any(in.All(), func(pass *ir.Instr) bool { return pass.Op == ir.Scan && pass.Items > 0 })
 	return skeleton.Nest(spec, r.Common > 1)
 }
 
@@ -40,6 +41,19 @@ func (f *function) rowStart(s schedule.Stream, plane int) string {
 	return f.parts(s.Array())[plane] + " + " + f.value(s.Offset)
 }
 
+func keptName(r schedule.Registers) string { return fmt.Sprint("kept", r.Number) }
+
+// keptOf names the planes that a pass streams.
+func (f *function) keptOf(pass *ir.Instr) (names []string) {
+	for _, s := range f.row.Passes[pass].Loads {
+		for _, registers := range s.Registers {
+			names = append(names, keptName(registers))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // loadRow loads what a pass streams, unless an earlier pass has.
 func (f *function) loadRow(pass *ir.Instr) {
 	loads := f.row.Passes[pass].Loads
@@ -49,13 +63,9 @@ func (f *function) loadRow(pass *ir.Instr) {
 	for _, s := range loads {
 		for i, plane := range s.Planes {
 			registers, kind := s.Registers[i], s.Array().Fields[plane]
-			name := fmt.Sprint("kept", registers.Number)
-			switch {
-			case registers.First && s.Common:
-				f.statement(s.Access, "const CommonRow<Row, %v> %s(%s, %s);", kind, name, f.share(pass), f.rowStart(s.Stream, plane))
-			case registers.First:
-				f.out.line("%v %s[Row::items];", kind, name)
-				f.statement(s.Access, "%s.load(%s, %s);", f.share(pass), f.rowStart(s.Stream, plane), name)
+			name := keptName(registers)
+			if registers.First {
+				f.statement(s.Access, "const KeptRow<Row, %v, %t> %s(%s, %s);", kind, s.Common, name, f.share(pass), f.rowStart(s.Stream, plane))
 			}
 			f.bound[s.Access.Results[plane]] = []string{name + "[item]"}
 		}
@@ -83,10 +93,12 @@ func (f *function) storeRow(pass *ir.Instr) {
 		f.run(pass.Regions[0], f.indexName(pass))
 	})
 	storesDirectly := ir.Any(pass.All(), func(in *ir.Instr) bool { return in.Op == ir.Store && f.instead[in] == nil })
-	f.statement(pass, "%s.template each<%t>(body);", f.share(pass), storesDirectly || readsScan(pass))
-	for _, s := range streams {
-		for _, plane := range s.Planes {
-			f.statement(s.Access, "%s.save(%s, %s);", f.share(pass), f.rowStart(s, plane), f.field(s, plane))
+	f.lambda("save", "()", func(f *function) {
+		for _, s := range streams {
+			for _, plane := range s.Planes {
+				f.statement(s.Access, "%s.save(%s, %s);", f.share(pass), f.rowStart(s, plane), f.field(s, plane))
+			}
 		}
-	}
+	})
+	f.statement(pass, "%s.template each<%t>(%s);", f.share(pass), storesDirectly || readsScan(pass), list(append([]string{"body", "save"}, f.keptOf(pass)...)))
 }

@@ -23,9 +23,7 @@ func (p *functor) exactOperation() (skeleton.Plan, error) {
 	case in.IsSingle():
 		return p.single()
 	case in.Op == ir.Map:
-		spec.Reads, spec.Writes = p.plainSource(), p.sink()
-		spec.WantsRegisters, spec.VectorsByRow = p.schedule.HasVectorLoop(), len(p.rowStreams) > 0
-		return skeleton.Map(spec)
+		return p.mapping(spec)
 	case in.Op == ir.Transpose:
 		spec.Reads, spec.Writes = p.plainSource(), p.sink()
 		spec.Cached = p.rowStreams.CachedBytes()

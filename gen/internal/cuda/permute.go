@@ -28,6 +28,9 @@ func (p *functor) permute(spec skeleton.Spec) (skeleton.Plan, error) {
 		yields := source.Yields()
 		spec.Counts = len(yields) == 2 && yields[1].Kind.Size() == 8 && yields[1].IsInt(1) && spec.Fields[0].Native == "add"
 	}
+	if row := p.schedule.TargetRow; row != nil && p.coordinates.extents.values != nil {
+		p.method("GG_INLINE i64 target_row()", func(f *function) { f.out.line("return %s;", f.value(row)) })
+	}
 	p.flag("counts", spec.Counts)
 	p.method("template <class Visit> GG_INLINE void each_field(Visit visit)", func(f *function) {
 		output := in.Outputs()[0]

@@ -83,7 +83,7 @@ func (f *function) groupFold(in *ir.Instr, overRow bool) {
 	operator(ir.Sink, fmt.Sprintf("(const %s& x) -> %s", value, result), fieldsOf("x", combine.Gives)...)
 	operators := fmt.Sprintf("shared + %d, source, lift, step, combine", in.Offset)
 	if overRow {
-		f.statement(in, "const %s total = sink(%s.template fold<%t>(group, %s));", result, f.share(in), readsScan(in), operators)
+		f.statement(in, "const %s total = sink(%s.template fold<%t>(group, %s));", result, f.share(in), readsScan(in), list(append([]string{operators}, f.keptOf(in)...)))
 	} else {
 		operator(ir.Empty, "() -> "+result)
 		f.statement(in, "const %s total = %s > 0 ? sink(fold_all<%t, %t, %d, %v>(group, %[2]s, %[7]s)) : empty();",

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpugen/gpugen/gen/internal/ir"
+	"github.com/gpugen/gpugen/gen/internal/schedule"
 )
 
 func (f *function) scalar(in *ir.Instr) {
@@ -121,6 +122,9 @@ func (f *function) floatExpression(in *ir.Instr) expression {
 		return f.applied("float_max", in)
 	case ir.Neg:
 		return unary(kind, "-", f.term(x))
+	}
+	if schedule.OftenDividesZero(in) {
+		return f.applied("quotient_of_zeros", in)
 	}
 	return f.infix(kind, in, kind)
 }

@@ -188,25 +188,31 @@ type iteration struct {
 }
 
 func (u *unroller) apply(k *ir.Kernel) {
-	current := map[*ir.Instr]*iteration{}
-	rewrite(k, func(c *ir.Copier, in *ir.Instr) bool {
-		switch {
-		case u.chosen[in]:
-			// The test of the counter becomes a constant, so some copy has no way on to the next.
-			for state := c.Values(in.Args); !c.Ended(); {
-				this := &iteration{end: c.Open()}
-				current[in] = this
-				c.Bind(in.Carried(), state)
-				c.Instrs(in.Regions[0].Instrs)
-				state = c.Close(this.end).MergeAll(this.next)
-			}
-		case in.Op == ir.Continue && u.chosen[in.Target]:
-			this := current[in.Target]
-			this.next = append(this.next, c.Values(in.Args))
-			c.Exit(this.end)
-		default:
-			return false
+	unrolling := Unrolling{}
+	rewrite(k, func(c *ir.Copier, in *ir.Instr) bool { return unrolling.Copy(c, in, u.chosen[in]) })
+}
+
+// An Unrolling holds the iteration that is being built of each loop that a copier unrolls.
+type Unrolling map[*ir.Instr]*iteration
+
+// Copy is for a copier's Intercept. With unroll, in is a loop whose test the copier will find constant.
+func (current Unrolling) Copy(c *ir.Copier, in *ir.Instr, unroll bool) (copied bool) {
+	switch {
+	case unroll:
+		// Some copy has no way on to the next.
+		for state := c.Values(in.Args); !c.Ended(); {
+			this := &iteration{end: c.Open()}
+			current[in] = this
+			c.Bind(in.Carried(), state)
+			c.Instrs(in.Regions[0].Instrs)
+			state = c.Close(this.end).MergeAll(this.next)
 		}
-		return true
-	})
+	case in.Op == ir.Continue && current[in.Target] != nil:
+		this := current[in.Target]
+		this.next = append(this.next, c.Values(in.Args))
+		c.Exit(this.end)
+	default:
+		return false
+	}
+	return true
 }

@@ -35,17 +35,23 @@ func storeEach(u *Unit, find func(*ir.Kernel, *ir.Instr) *contract.Invariant, wh
 	}
 }
 
-// branchOnRoom moves a launch into a branch that runs only if its table pays, and leaves a copy for the other shapes.
-// It reports whether the table ever pays.
+// branchOnRoom is branchOn for a table that may be too large. A kernel that has been found short of room gets no further versions.
 func branchOnRoom(u *Unit, launch *ir.Instr, found *contract.Invariant) (moved bool) {
-	earlier, old := hostCodeBefore(launch), launch.Results
-	next := launch.Parent.Instrs[slices.Index(launch.Parent.Instrs, launch)+1]
+	earlier := hostCodeBefore(launch)
+	return !array.IsShortOfRoom(u.Kernel, launch) && branchOn(u, launch, func(b *ir.Builder) *ir.Value {
+		return found.Pays(b, array.Room(b, largestArray(b, earlier, b.Int(0))))
+	})
+}
+
+// branchOn moves a launch into a branch that runs only if a table pays, and leaves a copy for the other shapes.
+// It reports whether the table ever pays.
+func branchOn(u *Unit, launch *ir.Instr, pays func(*ir.Builder) *ir.Value) (moved bool) {
+	old, next := launch.Results, launch.Parent.Instrs[slices.Index(launch.Parent.Instrs, launch)+1]
 	launch.Remove()
 	var results []*ir.Value
 	u.InsertBefore(next, func(b *ir.Builder) {
 		b.LocateAt(launch)
-		room := array.Room(b, largestArray(b, earlier, b.Int(0)))
-		results = b.Choose(found.Pays(b, room), func() []*ir.Value {
+		results = b.Choose(pays(b), func() []*ir.Value {
 			launch.Results, moved = ir.NewCopier(b).Fresh(old), true
 			return b.Append(launch).Results
 		}, func() []*ir.Value { return b.Duplicate(launch) })

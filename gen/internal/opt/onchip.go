@@ -13,6 +13,7 @@ type chipPlan struct {
 	kept []*ir.Value
 	// spilled are the scans whose results some thread reads that does not hold them.
 	spilled []*ir.Instr
+	scans   bool
 	// items is how many elements a thread keeps, and threads the largest block.
 	items, threads int
 }
@@ -27,7 +28,7 @@ func (n *nest) planChip() *chipPlan {
 			c.kept = append(c.kept, n.lengths[scan])
 		}
 	}
-	if len(scans) == 0 {
+	if c.scans = len(scans) > 0; !c.scans {
 		length, walks := n.mostWalked()
 		if walks < 2 {
 			return nil
@@ -109,6 +110,12 @@ func (c *chipPlan) fits(level ir.Level) *ir.Value {
 		name, most = "block_length", c.threads*c.items
 	}
 	best := most
+	if level == ir.BlockLevel && !c.scans {
+		// The block takes a longer row in stretches. That pays while the rows of all blocks fit the cache.
+		if most *= 16; !slices.ContainsFunc(c.inner, dividesIndex) {
+			best *= 4
+		}
+	}
 	if level == ir.BlockLevel && len(c.inner) > 0 && slices.ContainsFunc(c.serial, c.readsAlone) {
 		// Every warp of the block would repeat that loop, which whole-array passes run once.
 		best = 0
@@ -119,6 +126,18 @@ func (c *chipPlan) fits(level ir.Level) *ir.Value {
 		fits = c.Binary(ir.And, fits, c.Binary(ir.Lt, c.Int(0), length))
 	}
 	return fits
+}
+
+// dividesIndex reports whether a pass divides for each element. Whole-array passes do so once for each vector.
+func dividesIndex(pass *ir.Instr) bool {
+	index := pass.Regions[0].Params[0]
+	return ir.Any(pass.All(), func(in *ir.Instr) bool {
+		if in.Op != ir.Quot && in.Op != ir.Mod {
+			return false
+		}
+		_, ignoresIndex := ir.Slice(in.Args[:1], func(v *ir.Value) bool { return v != index && (v.Def == nil || !pass.Contains(v.Home())) }, func(*ir.Instr) bool { return true })
+		return !ignoresIndex
+	})
 }
 
 // readsAlone reports whether a serial instruction loops over memory with no fold for threads to share.

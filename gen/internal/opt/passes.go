@@ -75,6 +75,8 @@ var GPU = []Pass{
 	{"rows", fuseRows, ir.Schedule},                  // before nests, which gives the joined launch its versions
 	{"contractions", findContractions, ir.Schedule},  // before nests, which takes the shapes that do not suit tiles
 	{"tensorcores", useTensorCores, ir.Schedule},     // before the passes that tune the maps in which it stores operands
+	{"windows", unrollWindows, ir.Schedule},          // after contractions, which does better where results share their windows
+	{"calls", storeInvariantCalls, ir.Schedule},      // after the fusions, since a version is a branch
 	{"nests", versionNests, ir.Schedule},             // after siblings: a version is a branch, which fusion does not enter
 	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
 	{"rowloops", stageRowLoops, ir.Schedule},         // before sequential: a nest has other versions than the loops that its folds become
@@ -99,6 +101,7 @@ var GPU = []Pass{
 	{"roots", shortenRoots, ir.Memory},               // after place, which leaves only what the host knows outside a launch; after results, which a second version would hinder
 	{"spans", mergeChecks, ir.Memory},                // after checks, which lifts a check only as it was written
 	{"words", loadWords, ir.Memory},                  // after all that ask which elements a launch loads
+	{"branches", flattenBranches, ir.Memory},         // after words: it hides which elements a launch loads
 	{"layout", layOutPieces, ir.Memory},              // after the last rebuild, which could drop an array
 	{"loops", encloseLoops, ir.Memory},               // after the last rebuild, which would dissolve a scope with one exit
 	{"lifetimes", markLifetimes, ir.Memory},          // last: any other pass may change the last use of an array

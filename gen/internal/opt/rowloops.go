@@ -6,6 +6,12 @@ import "github.com/gpugen/gpugen/gen/internal/schedule"
 func stageRowLoops(u *Unit) {
 	staged := false
 	for _, launch := range u.Launches() {
+		staged = collapseLoops(u.Kernel, launch) || staged
+	}
+	if staged {
+		simplify(u)
+	}
+	for _, launch := range u.Launches() {
 		for loop := schedule.StageRowLoop(u.Kernel, launch); loop != nil; loop = schedule.StageRowLoop(u.Kernel, launch) {
 			u.remark(loop.Pos, "this loop steps along a row in each thread, so a block loads its rows through shared memory")
 			staged = true

@@ -24,6 +24,8 @@ type Launch struct {
 	Polls bool
 	// TilesBetweenPolls is set if the skeleton must poll too, as it walks.
 	TilesBetweenPolls int
+	// TargetRow is how many neighbouring elements a permute adds to neighbouring slots, or nil.
+	TargetRow *ir.Value
 }
 
 // Launches schedules each launch of a kernel that has been through every pass.
@@ -32,7 +34,7 @@ func Launches(k *ir.Kernel, machine target.Machine) map[*ir.Instr]*Launch {
 	for _, in := range k.Launches() {
 		l := &Launch{in: in, kernel: k, machine: machine, users: users, Invariants: k.Scratch()}
 		l.Invariants.Pos = in.Pos
-		l.TilesBetweenPolls = l.pace()
+		l.TilesBetweenPolls, l.TargetRow = l.pace(), l.targetRow()
 		l.Polls = l.TilesBetweenPolls > 0 || ir.Any(in.All(), l.polls)
 		launches[in] = l
 	}
@@ -42,15 +44,4 @@ func Launches(k *ir.Kernel, machine target.Machine) map[*ir.Instr]*Launch {
 // FromHost reports whether host code computes v.
 func (l *Launch) FromHost(v *ir.Value) bool {
 	return !v.IsConst() && !l.in.Contains(v.Home()) && l.kernel.Body.Contains(v.Home())
-}
-
-// IsCoordinate reports whether v is a map's index, or has come of it by divisions alone. It is then no greater than the index.
-func (l *Launch) IsCoordinate(v *ir.Value) bool {
-	if l.in.Op != ir.Map {
-		return false
-	}
-	for v.Is(ir.Quot) || v.Is(ir.Mod) {
-		v = v.Def.Args[0]
-	}
-	return v == l.in.Region(ir.Source).Params[0] || v == l.in.Region(ir.Sink).Params[0]
 }

@@ -44,6 +44,14 @@ func (r *reordering) ofPermutation() rewrite {
 	if !mixed || !apart || r.bytes(r.adjacent) > widest {
 		across = nil
 	}
+	if channels := r.Axes[r.adjacent].Extent; !mixed && len(r.launch.Results) > 0 && (r.resamples() || r.widensBytes()) {
+		return func() string {
+			// So few neighbours share a sector anyway, and a plain map shares the work on its coordinates.
+			const fewChannels = 4
+			r.transposeUnless(r.Binary(ir.Le, channels, r.Size(ir.TunableSize{Name: "axes.few_channels", Default: fewChannels, Max: math.MaxInt32})), layout)
+			return "this map reads along another axis than it stores, so it goes through tiles in shared memory unless that axis is short"
+		}
+	}
 	return func() string {
 		r.transpose(layout, across, steps)
 		return "this map reads along another axis than it stores, so it goes through tiles in shared memory"
@@ -74,13 +82,29 @@ func (r *reordering) ofShortRuns() rewrite {
 		if !run.IsConst() {
 			isLong = r.Binary(ir.Le, r.Size(ir.TunableSize{Name: "axes.long_run", Default: longBytes, Max: math.MaxInt32}), r.Binary(ir.Mul, run, r.Int(size)))
 		}
-		copied := func() []*ir.Value { return r.Duplicate(r.launch) }
-		r.versioned = r.Choose(isLong, copied, func() []*ir.Value {
-			r.transpose(layout, nil, nil)
-			return copied()
-		})
+		r.transposeUnless(isLong, layout)
 		return "this map permutes its outer axes, so it goes through tiles in shared memory if the inner ones are short"
 	}
+}
+
+// resamples reports whether the map reads several elements, at places that follow its innermost axis by no fixed step.
+func (r *reordering) resamples() bool {
+	loads := r.loads[r.adjacent]
+	return len(loads) > 1 && !slices.ContainsFunc(loads, func(load *ir.Instr) bool { return r.MapOf(load.Args[1]).Strides[r.inner()] != nil })
+}
+
+// widensBytes reports whether the map stores at least four bytes for the one that it reads, and so can afford to read a picture once for each channel.
+func (r *reordering) widensBytes() bool {
+	return r.bytes(r.adjacent) == 1 && ir.PackedSize(r.source.Gives) >= 4
+}
+
+// transposeUnless leaves the map as it is where plain holds.
+func (r *reordering) transposeUnless(plain *ir.Value, l layout) {
+	copied := func() []*ir.Value { return r.Duplicate(r.launch) }
+	r.versioned = r.Choose(plain, copied, func() []*ir.Value {
+		r.transpose(l, nil, nil)
+		return copied()
+	})
 }
 
 // transpose makes the map one. If across is set, only those loads go through the tiles, by the given steps, and the sink does the rest.

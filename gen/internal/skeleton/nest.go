@@ -47,10 +47,21 @@ func nestBlocks(s Spec, vector int, crowded bool) Plan {
 		Items:   s.Items,
 		Shared:  s.Shared,
 	}
-	if !crowded || s.Threads < pairedThreads || s.Spilled > 0 {
-		return Plan{Header: "nest.cuh", Planner: plan.NestBlocks{SharedPerThread: s.Items * s.Spilled}, Entries: []Entry{entry}}
+	p := Plan{Header: "nest.cuh", Entries: []Entry{entry}}
+	planner := plan.NestBlocks{SharedPerThread: s.Items * s.Spilled, Paired: crowded && s.Threads >= pairedThreads && s.Spilled == 0, Stretches: !s.Scans}
+	if planner.Paired {
+		paired := entry
+		paired.Version, paired.Func, paired.Threads, paired.MinBlocks = "paired", function(true), pairedThreads, 2
+		p.Entries = append(p.Entries, paired)
 	}
-	paired := entry
-	paired.Version, paired.Func, paired.Threads, paired.MinBlocks = "paired", function(true), pairedThreads, 2
-	return Plan{Header: "nest.cuh", Planner: plan.NestPairedBlocks{}, Entries: []Entry{entry, paired}}
+	if planner.Stretches {
+		entry.Version, entry.Func = "stretches", fmt.Sprintf("gg::nest_stretches<%d, %d, %t>", s.Items, vector, !s.Commutes)
+		p.Header, p.Entries = "nest_stretches.cuh", append(p.Entries, entry)
+		p.Sizes = []Size{
+			{Name: "kept_row", Default: s.Threads * s.Items, Min: 0, Max: s.Threads * s.Items},
+			{Name: "stretch_threads", Default: s.Threads / 2, Choices: []int{64, s.Threads / 4, s.Threads / 2, s.Threads}},
+		}
+	}
+	p.Planner = planner
+	return p
 }

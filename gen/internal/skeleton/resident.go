@@ -27,6 +27,7 @@ const (
 var residents = map[string]sharing{
 	"gg::single":            sharesNothing,
 	"gg::map":               sharesNothing,
+	"gg::map_patches":       sharesNothing,
 	"gg::stencil":           sharesNothing,
 	"gg::expand":            sharesNothing,
 	"gg::scatter":           sharesNothing,
@@ -71,8 +72,7 @@ func SeatingOf(e Entry, value int) (Seating, bool) {
 func LoopSizes(resident bool) []Size {
 	sizes := []Size{
 		{Name: "loop.ahead", Default: 8192, Min: 0, Max: 1 << 20},
-		// Off, since a while node has ended in an illegal address under compute-sanitizer, and the cause is not known.
-		{Name: "loop.graph_steps", Default: 0, Min: 0, Max: 1 << 20},
+		{Name: "loop.graph_steps", Default: 512, Min: 0, Max: 1 << 20},
 	}
 	if !resident {
 		return sizes

@@ -54,6 +54,8 @@ type Spec struct {
 	Pieces int64
 	// Items is how many elements of a row a thread keeps, and Spilled the shared memory for each.
 	Items, Spilled int
+	// Scans is set when a row is scanned, and so must be on chip all at once.
+	Scans bool
 	// Diverges is set when rows can differ in which shared operations they reach.
 	Diverges bool
 }

@@ -14,10 +14,11 @@ var onChip = []check.Sizes{
 	{"thread_length": 0, "thread_rows": math.MaxInt32},
 	{"thread_length": 0, "thread_rows": math.MaxInt32, "short_row": 0},
 	{"thread_length": 0, "thread_rows": math.MaxInt32, "warp_length": 0, "block_length": 2001},
+	{"thread_length": 0, "thread_rows": math.MaxInt32, "warp_length": 0, "kept_row": 0, "stretch_threads": 64},
 }
 
 func TestRowsOnChipKeepTheirOrder(t *testing.T) {
-	check.MustLaunch(t, "short", "subwarps", "blocks")
+	check.MustLaunch(t, "short", "subwarps", "blocks", "stretches")
 	check.Versions(t, onChip, func(t *testing.T) {
 		check.Each(t, []arr.Ix2{{70, 1}, {70, 6}, {33, 9}, {9, 64}, {5, 255}, {3, 258}, {2, 1999}}, func(t *testing.T, shape arr.Ix2) {
 			m := check.Array(shape, algebra.AffineAt)
@@ -35,7 +36,7 @@ func TestRowsOnChipAtAnyAddressAndWithFaults(t *testing.T) {
 	const rows = 37
 	table := check.Table(100, func(i int) int32 { return int32(i*i - 50) })
 	check.Versions(t, onChip, func(t *testing.T) {
-		check.Each(t, []int{2, 16, 48, 53, 640}, func(t *testing.T, width int) {
+		check.Each(t, []int{2, 16, 48, 53, 640, 1101, 2052}, func(t *testing.T, width int) {
 			xs := check.Table(rows*width, func(k int) int8 { return int8(1 + check.Noise(k)%100) })
 			want := check.PerRow(xs, rows, func(row []int8) []int32 {
 				scale, least := 1000/int32(slices.Max(row)), slices.Min(row)

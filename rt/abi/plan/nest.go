@@ -29,28 +29,37 @@ func (p NestSubwarps) Launch(c *abi.Call, rows, n int) {
 
 // NestBlocks gives each row the smallest block that can hold it.
 type NestBlocks struct {
-	Entry           abi.EntryIndex
+	BlocksEntry     abi.EntryIndex
 	SharedPerThread int
+
+	// Paired says that there is a version with fewer registers. Without it, a block of
+	// just over 512 threads would have a multiprocessor to itself, and leave it half idle.
+	Paired      bool
+	PairedEntry abi.EntryIndex
+
+	// Stretches says that there is a version for longer rows, which holds a stretch at a time.
+	Stretches           bool
+	StretchesEntry      abi.EntryIndex
+	KeptRowIndex        abi.SizeIndex // the longest row that a block holds whole
+	StretchThreadsIndex abi.SizeIndex // the largest block that takes a few stretches
 }
 
 // Launch runs rows of n > 0 elements.
 func (p NestBlocks) Launch(c *abi.Call, rows, n int) {
-	e := c.Entry(p.Entry)
-	threads := warpSize * ceilDiv(n, warpSize*e.Items)
+	entry, e, stretches := p.BlocksEntry, c.Entry(p.BlocksEntry), 1
+	switch {
+	case p.Stretches && n > c.Size(p.KeptRowIndex):
+		entry, stretches = p.StretchesEntry, ceilDiv(n, c.Size(p.StretchThreadsIndex)*e.Items)
+		// Smaller blocks hide each other's waits, but have more rows in the cache at once.
+		const mostStretches = 7
+		if stretches > mostStretches {
+			stretches = ceilDiv(n, e.Threads*e.Items)
+		}
+	case p.Paired && n > 512*e.Items && n <= c.Entry(p.PairedEntry).Threads*e.Items:
+		entry = p.PairedEntry
+	}
+	threads := warpSize * ceilDiv(n, stretches*warpSize*e.Items)
 	for start := 0; start < rows && !c.Failed(); start += nestGrid {
-		c.Launch(p.Entry, min(rows-start, nestGrid), threads, e.Shared+threads*p.SharedPerThread, uint64(start))
+		c.Launch(entry, min(rows-start, nestGrid), threads, e.Shared+threads*p.SharedPerThread, uint64(start))
 	}
-}
-
-// NestPairedBlocks is [NestBlocks] with a version that has fewer registers. Without it, a block of
-// just over 512 threads would have a multiprocessor to itself, and leave it half idle.
-type NestPairedBlocks struct{ BlocksEntry, PairedEntry abi.EntryIndex }
-
-// Launch runs rows of n > 0 elements.
-func (p NestPairedBlocks) Launch(c *abi.Call, rows, n int) {
-	blocks, paired := NestBlocks{Entry: p.BlocksEntry}, c.Entry(p.PairedEntry)
-	if n > 512*paired.Items && n <= paired.Threads*paired.Items {
-		blocks.Entry = p.PairedEntry
-	}
-	blocks.Launch(c, rows, n)
 }
