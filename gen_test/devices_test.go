@@ -52,27 +52,23 @@ func devices(withEmulator bool) []string {
 // runOnDevices runs a test binary in a subtest for each device.
 func runOnDevices(t *testing.T, w *workspace.Workspace, devices []string, binary string, flags ...string) {
 	for _, device := range devices {
-		runOnDevice(t, w, device, binary, flags...)
+		t.Run(device, func(t *testing.T) {
+			t.Parallel()
+			if strings.HasPrefix(device, "emulator") {
+				testenv.NeedCXX(t)
+			}
+			cmd := exec.CommandContext(t.Context(), binary, append(inheritedFlags(t, device), flags...)...)
+			cmd.Dir = filepath.Dir(binary)
+			cmd.Env = append([]string{testenv.VectorsVariable + "=" + w.VectorsDir()}, os.Environ()...)
+			cmd.Env = append(cmd.Env, "GPUGEN_DEVICE="+device)
+			cmd.WaitDelay = time.Second // an emulator that is still busy holds the output open
+			out, err := cmd.CombinedOutput()
+			if err != nil {
+				t.Fatalf("%v\n%s", err, out)
+			}
+			t.Logf("\n%s", out)
+		})
 	}
-}
-
-func runOnDevice(t *testing.T, w *workspace.Workspace, device, binary string, flags ...string) {
-	t.Run(device, func(t *testing.T) {
-		t.Parallel()
-		if strings.HasPrefix(device, "emulator") {
-			testenv.NeedCXX(t)
-		}
-		cmd := exec.CommandContext(t.Context(), binary, append(inheritedFlags(t, device), flags...)...)
-		cmd.Dir = filepath.Dir(binary)
-		cmd.Env = append([]string{testenv.VectorsVariable + "=" + w.VectorsDir()}, os.Environ()...)
-		cmd.Env = append(cmd.Env, "GPUGEN_DEVICE="+device)
-		cmd.WaitDelay = time.Second // an emulator that is still busy holds the output open
-		out, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%v\n%s", err, out)
-		}
-		t.Logf("\n%s", out)
-	})
 }
 
 func inheritedFlags(t *testing.T, device string) []string {

@@ -19,6 +19,7 @@ var architectures = []int{75, 80, gen.Architecture90a}
 
 // compileWithNVRTC checks, in a subtest, that NVRTC accepts every entry point, those that no test runs too. NVRTC is slow, so each
 // kernel gets its front end for one architecture, chosen by its name; every skeleton has kernels enough to meet each.
+// One in sixteen goes on to PTX, whose version only then shows.
 func compileWithNVRTC(t *testing.T, generated *workspace.Generated) {
 	t.Run("nvrtc", func(t *testing.T) {
 		t.Parallel()
@@ -29,8 +30,10 @@ func compileWithNVRTC(t *testing.T, generated *workspace.Generated) {
 		var running sync.WaitGroup
 		for _, kernel := range withResidents(generated.Kernels) {
 			archs, stage := architectures, nvrtc.Assemble
-			if !*ptxas {
-				archs, stage = []int{architectures[crc32.ChecksumIEEE([]byte(kernel.Name))%uint32(len(architectures))]}, nvrtc.Check
+			if lot := crc32.ChecksumIEEE([]byte(kernel.Name)); !*ptxas {
+				if archs, stage = []int{architectures[lot%uint32(len(architectures))]}, nvrtc.Check; lot%16 == 0 {
+					stage = nvrtc.Optimise
+				}
 			}
 			for _, number := range archs {
 				arch := sm.Arch(number)
@@ -38,7 +41,7 @@ func compileWithNVRTC(t *testing.T, generated *workspace.Generated) {
 					result, err := children.Compile(nvrtc.Request{Source: kernel.CUDA, Arch: arch, Stage: stage}, nil)
 					if err != nil {
 						t.Errorf("%s for architecture %v: %v", kernel.Name, arch, err)
-					} else if version := bundle.PTXVersion(result.PTX()); version != "8.0" {
+					} else if version := bundle.PTXVersion(result.PTX()); stage != nvrtc.Check && version != "8.0" {
 						t.Errorf("%s for architecture %v declares PTX %s, which driver 525 refuses; see internal/nvrtc/isa.go", kernel.Name, arch, version)
 					}
 				})

@@ -7,8 +7,8 @@ import (
 	"github.com/gpugen/gpugen/gen_test/internal/workspace"
 )
 
-// emulatedSuites are those that CI has the time to run on the emulator. make emulator runs all.
-var emulatedSuites = []string{"folds", "language", "products", "programs", "runtime", "scans", "stencils", "updates"}
+// mainSuites are those that short mode runs, and that CI has the time to run on the emulator. make emulator runs all.
+var mainSuites = []string{"folds", "language", "products", "programs", "runtime", "scans", "stencils", "updates"}
 
 func TestSuites(t *testing.T) {
 	t.Parallel()
@@ -18,10 +18,14 @@ func TestSuites(t *testing.T) {
 	for _, suite := range suites {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()
+			isMain := slices.Contains(mainSuites, suite)
+			if testing.Short() && namedDevice == "" && !isMain {
+				t.Skip("building every suite takes minutes; make test FULL=1 does")
+			}
 			generated := generateSuite(t, w, suite)
 			binary, err := w.Build(suite)
 			must(t, err)
-			runOnDevices(t, w, devices(!testing.Short() && slices.Contains(emulatedSuites, suite)), binary, "-test.run="+*suiteRun, "-test.skip="+*suiteSkip)
+			runOnDevices(t, w, devices(!testing.Short() && isMain), binary, "-test.run="+*suiteRun, "-test.skip="+*suiteSkip)
 			compileWithNVRTC(t, generated)
 		})
 	}

@@ -54,12 +54,18 @@ func (f *function) load(in *ir.Instr) {
 		case mayShare:
 			// The compiler merges plain loads of one address, but not those of read_only.
 			f.define(in, result, f.parts(in.Args[0])[i]+"["+index+"]")
-		case readOnly:
+		case readOnly && !isClamped(in):
 			f.evaluate(in, result, primaryOf(result.Kind, "read_only("+f.address(in.Args[0], i, index)+")"))
 		default:
 			f.define(in, result, element)
 		}
 	}
+}
+
+// isClamped reports whether a load's index has been kept inside its array, which hides whether it is the element's own.
+func isClamped(load *ir.Instr) bool {
+	index := load.Args[1]
+	return index.Is(ir.Convert) && index.Def.Args[0].Is(ir.Min) && index.Def.Args[0].Kind == ir.U64
 }
 
 // mayBeOutput reports whether a load might read the very array that its launch updates in place.

@@ -87,25 +87,25 @@ func windowSides(k *ir.Kernel, launch *ir.Instr) (sides []*ir.Value) {
 			walks = append(walks, in.Regions[0])
 		}
 	}
-	if len(walks) == 0 || len(walks) == 2 && (walks[0].Parent.Op == ir.Fold || walks[1].Parent.Op == ir.Fold) {
-		return nil
-	}
-	step, b := walks[len(walks)-1], k.Scratch()
-	s := array.SpaceOf(b, source, walks...)
-	row := len(s.Axes) - 2
-	if row < 1 || s.Axes[row].Owner == launch || s.Axes[row-1].Owner != launch || ir.Cost(step.All()) > mostCost {
-		return nil
-	}
-	sides = []*ir.Value{s.Axes[row].Extent, s.Axes[row+1].Extent}
-	if fold := step.Parent; fold.Op == ir.Fold {
-		if !fold.Args[0].Is(ir.Mul) {
+	for _, walk := range walks {
+		if in := walk.Parent; in.Op == ir.Loop {
+			counter, _ := trips.CounterOf(in)
+			sides = append(sides, counter.Bound)
+		} else if in.Args[0].Is(ir.Mul) {
+			sides = append(sides, in.Args[0].Def.Args...)
+		} else {
 			return nil
 		}
-		sides = fold.Args[0].Def.Args
 	}
-	if slices.ContainsFunc(sides, func(side *ir.Value) bool {
-		return side == nil || side.IsConst() || side.Home() == b.Current() || launch.Contains(side.Home()) || b.MayBeOnDevice(side)
+	// Only if every length becomes a constant does the unrolling end.
+	if len(sides) != 2 || slices.ContainsFunc(sides, func(side *ir.Value) bool {
+		return side.IsConst() || launch.Contains(side.Home()) || k.Scratch().MayBeOnDevice(side)
 	}) {
+		return nil
+	}
+	step, s := walks[len(walks)-1], array.SpaceOf(k.Scratch(), source, walks...)
+	row := len(s.Axes) - 2
+	if row < 1 || s.Axes[row].Owner == launch || s.Axes[row-1].Owner != launch || ir.Cost(step.All()) > mostCost {
 		return nil
 	}
 	if !ir.Any(step.All(), func(in *ir.Instr) bool {

@@ -15,6 +15,7 @@ func (g *generator) coordinatesKernel() {
 		"left := x * side / stride % width\nreturn pixel(y%planes, left, plane) - pixel(y%planes, min(left+1, width), plane)",
 		"if x < side || y > x {\nreturn int32(y)\n}\nreturn pixel(plane, y, x-side-excess)",
 		plain("for dy := range side {\nfor dx := range broad {\ntotal = 31*total + $\n}\n}\nreturn total", window),
+		plain("for j := range steps {\ndy, dx := j/broad, j%broad\ntotal = 31*total + $\n}\nreturn total", window),
 		plain("return arr.Sum(arr.Generate(arr.Ix2{side, broad}, func(at arr.Ix2) int32 {\ndy, dx := at[0], at[1]\nreturn $\n}))", window),
 		plain("for dy := range 2 {\nfor dx := range 3 {\nif y, x := y+dy-1, x+dx-side; y >= 0 && x >= -excess {\ntotal = 31*total + pixel(plane, y, x)\n} else if $ {\ntotal--\n}\n}\n}\nreturn total", pick(g, "false", "x < 0")),
 		"turn := f32.Mod(f32.Mod(float32(977*y+x), 61), float32(2+side))\nreturn pixel(plane, y, x+excess) + int32(turn)")
@@ -31,12 +32,13 @@ func (g *generator) coordinatesKernel() {
 	g.addResult(g.shrinkable(t, code(`func() $ {
 planes, height, width, side, stride, excess := $, $, $*(4+$), $, $, $
 broad := $
+steps := side * broad
 s := arr.Ix3{planes, max(height*stride+side, width+1) - excess, max(width*stride+side+3, planes)}
 pixels := arr.Compute(arr.Map(kit.Noise(s, $), func(b int8) int32 { return int32(b) }))
 pixel := func(plane, y, x int) int32 { return pixels.At(arr.Ix3{plane, y, x}) }
 made := arr.Generate($, func(at arr.Ix3) (total int32) {
 $
-_, _, _ = y, x, broad
+_, _, _ = y, x, steps
 $
 })
 return $

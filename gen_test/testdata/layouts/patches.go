@@ -109,3 +109,16 @@ func addRows(m arr.Mat[float32], ids vec, rows int) arr.Mat[float32] {
 	table := arr.Replicate(arr.Ix2{rows, m.Shape()[1]}, float32(0))
 	return arr.Permute(table, m, func(i arr.Ix2) (arr.Ix2, bool) { return arr.Ix2{int(ids.At(i[0])), i[1]}, true }, arr.Add)
 }
+
+// hashFlatWindows counts through both sides of a window in one loop.
+//
+//gpugen:kernel
+func hashFlatWindows(m mat, tall, broad int) mat {
+	steps := tall * broad
+	return arr.Generate(arr.Ix2{m.Shape()[0] / 4, m.Shape()[1] / 4}, func(i arr.Ix2) (hash int32) {
+		for j := range steps {
+			hash = 31*hash + m.At(arr.Ix2{2*i[0] + j/broad, 2*i[1] + j%broad})
+		}
+		return hash
+	})
+}

@@ -53,6 +53,10 @@ func TestWindowsOfAnySize(t *testing.T) {
 		check.OK(t, err)
 		check.Same(t, hashes, hashWindows(x.Pull(), 21, 20, window[0], window[1]).Dense())
 
+		flat, err := HashFlatWindows(t.Context(), m, window[0], window[1])
+		check.OK(t, err)
+		check.Same(t, flat, hashFlatWindows(m.Pull(), window[0], window[1]).Dense())
+
 		sums, err := SumWindows(t.Context(), m, window[0])
 		check.OK(t, err)
 		check.Same(t, sums, sumWindows(m.Pull(), window[0]).Dense())
