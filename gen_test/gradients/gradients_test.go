@@ -19,12 +19,12 @@ var (
 	programCount = flag.Int("programs", (len(steps)+2)/3, "how many programs to run; by default, enough to have each kind of step")
 	stepCount    = flag.Int("steps", 3, "how many steps a program has")
 	deviceNames  = flag.String("devices", "cpu", "the `names` of the devices, separated by commas")
+	batch        = flag.Int("batch", 100, "how many programs go to a package")
 	keep         = flag.String("keep", "", "leave the sources and the binary of each batch in this `folder`")
 )
 
 func TestGradientsAgreeWithDifferences(t *testing.T) {
-	const batchSize = 100
-	count := *programCount
+	count, batchSize := *programCount, max(*batch, 1)
 	if testing.Short() {
 		count = min(count, 3)
 	}
