@@ -29,13 +29,11 @@ func TestOldAndNewAssemblersAcceptThePTX(t *testing.T) {
 
 	t.Run("bundle", func(t *testing.T) { assembleEachEntry(t, assemblers) })
 	t.Run("runtime", func(t *testing.T) {
-		ptx, err := os.ReadFile(filepath.Join(w.Repo, "internal/engine/fields.ptx"))
-		must(t, err)
-		assemble(t, assemblers, string(ptx), 75)
-		// The other entry points of loops.ptx are loaded only by drivers that have conditional nodes.
-		ptx, err = os.ReadFile(filepath.Join(w.Repo, "internal/engine/loops.ptx"))
-		must(t, err)
-		assemble(t, assemblers, bundle.OnlyEntry(string(ptx), "gpugen_check_guess"), 75)
+		for _, file := range []string{"fields.ptx", "loops.ptx"} {
+			ptx, err := os.ReadFile(filepath.Join(w.Repo, "internal/engine", file))
+			must(t, err)
+			assemble(t, assemblers, string(ptx), 75)
+		}
 	})
 	// Each release takes a minute, so this takes the oldest and the newest.
 	for _, library := range slices.Compact([]string{libraries[0], libraries[len(libraries)-1]}) {

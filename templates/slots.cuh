@@ -127,7 +127,10 @@ template <bool Locked, class P> struct Slots {
     for (item.target = -1;; collided()) {
       if (mailboxes.take(box, found)) {
         if (found.target != held.target) {
-          atomic::locked(lock, [&] { add_alone(found, false); });
+          // Where slots keep displacing each other, this is how most of their updates arrive.
+          const bool swaps_here = swaps && item.target < 0;
+          atomic::locked(lock, [&] { add_alone(found, swaps_here); });
+          if (swaps_here) item = found;
           contended = false;
         } else if (swaps && item.target < 0) {
           item = found;

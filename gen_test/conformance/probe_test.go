@@ -18,7 +18,7 @@ var errInjected = errors.New("injected failure")
 type probe struct {
 	driver.Device
 	lacksPools bool
-	// refusesBatches makes it a device with neither cooperative launches nor conditional nodes.
+	// refusesBatches makes it a device without cooperative launches.
 	refusesBatches bool
 	// lacksJIT makes it refuse the runtime's own kernels, for which no program embeds machine code.
 	lacksJIT bool
@@ -178,13 +178,6 @@ func (p *probe) EndCapture(s driver.Stream, old driver.Graph) (driver.Graph, err
 		return 0, errors.Join(err, p.Device.DestroyGraph(g))
 	}
 	return g, nil
-}
-
-func (p *probe) CaptureLoop(s driver.Stream, body func(condition uint64) error) (driver.Graph, error) {
-	if p.refusesBatches {
-		return 0, errors.ErrUnsupported
-	}
-	return produce(p, "CaptureLoop", "graph", func() (driver.Graph, error) { return p.Device.CaptureLoop(s, body) })
 }
 
 func (p *probe) LaunchGraph(s driver.Stream, g driver.Graph) error {

@@ -45,9 +45,6 @@ type device struct {
 	modules   table[driver.Module, *module]
 	functions table[driver.Function, *function]
 
-	// condition is the address of the word that keeps a graph's loop going. One graph runs at a time.
-	condition uint64
-
 	allocations map[uint64]int
 	allocated   int // bytes
 	freeing     int // bytes whose release is still queued

@@ -39,38 +39,6 @@ func (d *device) EndCapture(handle driver.Stream, old driver.Graph) (driver.Grap
 	return d.graphs.add(tasks), nil
 }
 
-func (d *device) CaptureLoop(s driver.Stream, body func(condition uint64) error) (driver.Graph, error) {
-	var again [4]byte
-	world.Lock()
-	if d.condition == 0 {
-		d.condition = d.do("allocation", request{verb: verbAllocate, operands: [4]uint64{uint64(len(again))}})
-	}
-	condition := d.condition
-	world.Unlock()
-	if err := d.BeginCapture(s); err != nil {
-		return 0, err
-	}
-	bodyErr := body(condition)
-	g, err := d.EndCapture(s, 0)
-	if err != nil || bodyErr != nil {
-		return 0, errors.Join(bodyErr, err, d.DestroyGraph(g))
-	}
-	world.Lock()
-	defer world.Unlock()
-	tasks := d.graphs.values[g]
-	d.graphs.values[g] = []task{func() {
-		again = [4]byte{1}
-		d.do("a loop", request{verb: verbWrite, operands: [4]uint64{condition}, send: again[:]})
-		for again != [4]byte{} && d.lost == nil {
-			for _, t := range tasks {
-				t()
-			}
-			d.do("a loop", request{verb: verbRead, operands: [4]uint64{condition, uint64(len(again))}, receive: again[:]})
-		}
-	}}
-	return g, nil
-}
-
 func (d *device) LaunchGraph(s driver.Stream, g driver.Graph) error {
 	world.Lock()
 	defer world.Unlock()

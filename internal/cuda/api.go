@@ -151,9 +151,6 @@ func load(name string) error {
 			return fmt.Errorf("the NVIDIA driver is too old: it lacks %s, and gpugen needs CUDA %s or later", p.symbol, oldestDriver)
 		}
 	}
-	for _, p := range conditionProcs {
-		p.address, _ = findSymbol(library, p.symbol) // CaptureLoop refuses without them
-	}
 	err = cuInit.call(0)
 	if isCode(err, errorNoDevice) || isCode(err, errorStubLibrary) {
 		return fmt.Errorf("%w: %w", errAbsent, err)

@@ -69,9 +69,6 @@ type Streams interface {
 	// If old is not zero and differs only in its arguments and sizes, EndCapture may change old and return it, which
 	// is quicker. Launches of old that are queued already stay as they are.
 	EndCapture(s Stream, old Graph) (Graph, error)
-	// CaptureLoop returns a graph that repeats what body queues on s, until a kernel passes the condition and 0 to
-	// cudaGraphSetConditional. It fails with [errors.ErrUnsupported] if the driver has no conditional nodes.
-	CaptureLoop(s Stream, body func(condition uint64) error) (Graph, error)
 	LaunchGraph(s Stream, g Graph) error
 	DestroyGraph(g Graph) error
 }

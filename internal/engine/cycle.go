@@ -2,13 +2,13 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/gpugen/gpugen/internal/driver"
 )
 
-// A cycle is a series of steps that a loop repeats word for word, as a graph with a while node.
+// A cycle is a series of steps that a loop repeats word for word, as a graph that the host launches for each repeat.
+// A while node could end the repeats at a wrong guess, but compute-sanitizer fails on such graphs, even in plain CUDA.
 type cycle struct {
 	steps []step
 	graph driver.Graph
@@ -54,18 +54,17 @@ func (t *Tape) playCycle(steps []step) (rest []step, err error) {
 	if err == nil && (faults[0] != t.cycle.record || !sameSteps(body, t.cycle.steps)) {
 		err = t.captureCycle(body, faults[0])
 	}
-	switch {
-	case errors.Is(err, errors.ErrUnsupported):
-		t.GraphSteps = 0
-		return steps, t.cycle.release(w)
-	case err != nil:
+	if err != nil {
 		return nil, err
 	}
 	var firstGuess uint64
 	if i := slices.IndexFunc(body, func(s step) bool { return s.kind == guessStep }); i >= 0 {
 		firstGuess = body[i].words[guessNumber]
 	}
-	if err = t.launchControl(w.queue.handle, "gpugen_start_cycle", t.cycle.stateAt, uint64(repeats), faults[1], firstGuess); err == nil {
+	if faults[0] != 0 {
+		err = t.launchControl(w.queue.handle, "gpugen_start_cycle", t.cycle.stateAt, faults[1], firstGuess)
+	}
+	for i := 0; i < repeats && err == nil; i++ {
 		err = w.startSpan(Event{Kind: Replay}).end(w.device.gpu.LaunchGraph(w.queue.handle, t.cycle.graph))
 	}
 	_, waitErr := t.endBatch()
@@ -85,7 +84,7 @@ func (c *cycle) findIn(steps []step) (start, period int) {
 
 // findPeriod returns the start and the period of a repeating suffix that holds at least half of the steps. The period is 0 if there is none.
 func findPeriod(steps []step) (start, period int) {
-	// Each repeat of a while node costs about as much as two launches, so a short period is unrolled to this many steps.
+	// Each repeat costs about as much as two launches, so a short period is unrolled to this many steps.
 	const shortest = 16
 	n := len(steps)
 	for period = 1; 2*period <= n; period++ {
@@ -110,7 +109,7 @@ func sameStep(a, b step) bool {
 }
 
 func (t *Tape) captureCycle(body []step, record uint64) (err error) {
-	const stateBytes = 24
+	const stateBytes = 16
 	w, c, gpu := t.work, &t.cycle, t.work.device.gpu
 	if err = c.release(w); err != nil {
 		return err
@@ -123,24 +122,38 @@ func (t *Tape) captureCycle(body []step, record uint64) (err error) {
 	if err != nil {
 		return err
 	}
-	graph, err := gpu.CaptureLoop(stream, func(condition uint64) error {
-		var guesses uint64
-		for i, s := range body {
+	if err = gpu.BeginCapture(stream); err == nil {
+		err = t.captureBody(stream, body, record)
+		graph, endErr := gpu.EndCapture(stream, 0)
+		if endErr == nil {
+			c.graph = graph
+		}
+		err = cmp.Or(err, endErr)
+	}
+	if err == nil {
+		c.record = record
+		for _, s := range body {
 			s.words = slices.Clone(s.words)
 			c.steps = append(c.steps, s)
-			if err := t.captureStep(stream, s, [...]uint64{record, firstCycleOrdinal + uint64(i)}, guesses); err != nil {
-				return err
-			}
-			if s.kind == guessStep {
-				guesses++
-			}
 		}
-		return t.launchControl(stream, "gpugen_repeat_cycle", condition, c.stateAt, record, guesses)
-	})
-	if err == nil {
-		c.graph, c.record = graph, record
 	}
 	return cmp.Or(gpu.DestroyStream(stream), err)
+}
+
+func (t *Tape) captureBody(stream driver.Stream, body []step, record uint64) error {
+	var guesses uint64
+	for i, s := range body {
+		if err := t.captureStep(stream, s, [...]uint64{record, firstCycleOrdinal + uint64(i)}, guesses); err != nil {
+			return err
+		}
+		if s.kind == guessStep {
+			guesses++
+		}
+	}
+	if record == 0 {
+		return nil
+	}
+	return t.launchControl(stream, "gpugen_repeat_cycle", t.cycle.stateAt, record, guesses)
 }
 
 func (t *Tape) captureStep(stream driver.Stream, s step, faults [FaultWords]uint64, guesses uint64) error {

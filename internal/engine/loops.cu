@@ -7,12 +7,8 @@ typedef unsigned long long u64;
 constexpr u64 wrong_guess_site = 0xfffffffe, first_cycle_ordinal = 0xffff0000;
 
 // A Cycle is the state of a graph that repeats. Its launches have ordinals of their own, and number their guesses from 0.
-struct Cycle { u64 repeats, ordinal, first_guess; };
+struct Cycle { u64 ordinal, first_guess; };
 }
-
-#ifndef GG_EMULATED
-extern "C" __device__ void cudaGraphSetConditional(gg::u64 condition, unsigned value);
-#endif
 
 // A wrong guess is recorded as a fault, so that later launches do nothing.
 extern "C" __global__ void gpugen_check_guess(gg::u64 record_at, gg::u64 ordinal, gg::u64 address, gg::u64 guess, gg::u64 number) {
@@ -21,19 +17,18 @@ extern "C" __global__ void gpugen_check_guess(gg::u64 record_at, gg::u64 ordinal
   if (record[0] == 0 && found != guess) record[0] = ordinal << 32 | gg::wrong_guess_site, record[1] = number, record[2] = found;
 }
 
-extern "C" __global__ void gpugen_start_cycle(gg::u64 cycle_at, gg::u64 repeats, gg::u64 ordinal, gg::u64 first_guess) {
-  *(gg::Cycle*)cycle_at = {repeats, ordinal, first_guess};
+extern "C" __global__ void gpugen_start_cycle(gg::u64 cycle_at, gg::u64 ordinal, gg::u64 first_guess) {
+  *(gg::Cycle*)cycle_at = {ordinal, first_guess};
 }
 
-// This ends each repeat. It gives a fault of the graph's the ordinal and the number that the host knows. record_at may be 0.
-extern "C" __global__ void gpugen_repeat_cycle(gg::u64 condition, gg::u64 cycle_at, gg::u64 record_at, gg::u64 guesses) {
+// This ends each repeat. It gives a fault of the graph's the ordinal and the number that the host knows.
+extern "C" __global__ void gpugen_repeat_cycle(gg::u64 cycle_at, gg::u64 record_at, gg::u64 guesses) {
   gg::Cycle& cycle = *(gg::Cycle*)cycle_at;
   gg::u64* record = (gg::u64*)record_at;
-  const gg::u64 claim = record ? record[0] : 0, site = claim & 0xffffffff;
+  const gg::u64 claim = record[0], site = claim & 0xffffffff;
   if (claim >> 32 >= gg::first_cycle_ordinal) {
     record[0] = cycle.ordinal << 32 | site;
     if (site == gg::wrong_guess_site) record[1] += cycle.first_guess;
   }
   cycle.first_guess += guesses;
-  cudaGraphSetConditional(condition, claim == 0 && --cycle.repeats > 0);
 }

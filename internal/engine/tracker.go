@@ -42,10 +42,6 @@ func (t *tracker) EndCapture(s driver.Stream, old driver.Graph) (driver.Graph, e
 	return t.graphs.add(t.Device.EndCapture(s, old))
 }
 
-func (t *tracker) CaptureLoop(s driver.Stream, body func(condition uint64) error) (driver.Graph, error) {
-	return t.graphs.add(t.Device.CaptureLoop(s, body))
-}
-
 func (t *tracker) DestroyGraph(g driver.Graph) error {
 	return t.graphs.release(g, t.Device.DestroyGraph)
 }

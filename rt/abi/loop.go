@@ -27,8 +27,8 @@ const (
 
 // What a wrong guess wastes is counted in units of about 50 ns: of the host's time, or of the GPU's for blocks that do nothing.
 const (
-	batchedCost, launchCost = 2, 48
-	blocksPerUnit           = 64
+	batchedCost, graphCost, launchCost = 2, 24, 48
+	blocksPerUnit                      = 64
 )
 
 // A loop is the state of [Call.Loop].
@@ -164,7 +164,7 @@ func (c *Call) launchInLoop(entry EntryIndex, g engine.Grid) {
 	case launch.Slot > 0:
 		l.charge(batchedCost)
 	case l.tape.HasGraph():
-		l.charge(batchedCost + g.Blocks/blocksPerUnit)
+		l.charge(graphCost + g.Blocks/blocksPerUnit)
 	default:
 		l.charge(launchCost + g.Blocks/blocksPerUnit)
 	}

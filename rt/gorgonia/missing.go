@@ -146,11 +146,6 @@ func (d *device) LaunchCooperative(s driver.Stream, f driver.Function, blocks, t
 	})
 }
 
-// CaptureLoop refuses: linking the functions of conditional nodes would shut out every driver before CUDA 12.4.
-func (d *device) CaptureLoop(driver.Stream, func(uint64) error) (driver.Graph, error) {
-	return 0, errors.ErrUnsupported
-}
-
 func (d *device) BeginCapture(s driver.Stream) error {
 	return d.bound("cuStreamBeginCapture", func() C.CUresult {
 		return C.cuStreamBeginCapture(cStream(s), C.CU_STREAM_CAPTURE_MODE_RELAXED)

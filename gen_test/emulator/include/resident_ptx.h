@@ -19,6 +19,3 @@ inline void increment_release(unsigned long long* p) { atomicAdd(p, 1ull); }
 inline unsigned long long load_acquire(const unsigned long long* p) { return ggemu::atomic_load(p); }
 
 }  // namespace gg
-
-// The condition of a graph's loop is the address of a word.
-inline void cudaGraphSetConditional(unsigned long long condition, unsigned value) { *(unsigned*)condition = value; }
