@@ -171,11 +171,14 @@ func (f *function) pick(in *ir.Instr) {
 		f.define(in, result, fmt.Sprintf("options%d[%s]", f.number(result), index))
 	default:
 		// Comparisons keep the options in registers, which cannot be indexed.
-		values := slices.Clone(f.parts(options[len(options)-1]))
-		for at := len(options) - 2; at >= 0; at-- {
-			for i, option := range f.parts(options[at]) {
-				values[i] = fmt.Sprintf("int(%s) == %d ? %s : %s", index, at, option, values[i])
+		f.need("pick.cuh")
+		var values []string
+		for i, variable := range f.variables(result) {
+			args := []string{"int(" + index + ")"}
+			for _, option := range options {
+				args = append(args, f.parts(option)[i])
 			}
+			values = append(values, fmt.Sprintf("pick<%s>(%s)", variable.cType, list(args)))
 		}
 		f.define(in, result, values...)
 	}
