@@ -118,6 +118,10 @@ func consumingSink(b *ir.Builder, sink *ir.Region, consumer *ir.Instr, output *i
 		case in.Op == ir.Load && stored[in.Args[0]] != nil:
 			c.Bind(in.Results, stored[in.Args[0]])
 			return true
+		case in.Op == ir.Load && sink.Role == ir.Empty && in.Args[0].Def == sink.Parent:
+			// That total is of a sibling with no seed, so the call has faulted before it could get here.
+			c.Bind(in.Results, c.Zeros(in.Args[0].Fields))
+			return true
 		}
 		return false
 	}

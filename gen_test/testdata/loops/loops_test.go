@@ -231,7 +231,7 @@ func TestEachWayIsTaken(t *testing.T) {
 		{t.Context(), false, true, false},
 		{host.force(t.Context()), true, false, false},
 		{queued.force(t.Context()), false, false, false},
-		{graph.force(t.Context()), false, false, !deviceIs(t, "gorgonia")},
+		{graph.force(t.Context()), false, false, true},
 		{resident.force(t.Context()), false, true, false},
 	} {
 		var copies, residents, graphs int
