@@ -456,7 +456,9 @@ struct Divisor {
 
   // These are Go's, for any value but zero.
   GG_INLINE i64 signed_quotient(i64 x) const {
-    const u64 magnitude = x < 0 ? -u64(x) : u64(x), whole = shift == 0 ? magnitude : __umul64hi(reciprocal, magnitude) >> (shift - 1);
+    // The mask stands for a test of shift == 0. With a branch there, the compiler would not see that two divisions are the same.
+    const u64 magnitude = x < 0 ? -u64(x) : u64(x), divided = __umul64hi(reciprocal, magnitude) >> (shift - 1 & 63);
+    const u64 whole = divided | (magnitude & i64(i32(shift - 1) >> 31));
     return (x ^ i64(value)) < 0 ? -whole : whole;
   }
   GG_INLINE i64 signed_remainder(i64 x) const { return u64(x) - u64(signed_quotient(x)) * value; }
@@ -464,25 +466,44 @@ struct Divisor {
   // narrow_quotient needs the value and x below narrow_limit.
   static constexpr u32 narrow_limit = 1u << 31;
   GG_INLINE u32 narrow_quotient(u32 x) const { return __umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * x) >> shift; }
+
+  // These need x below narrow_limit, and take any positive value.
+  GG_INLINE i64 short_quotient(i64 x) const { return u64(__umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * u32(x))) >> shift; }
+  GG_INLINE i64 short_remainder(i64 x) const { return u32(x) - u32(short_quotient(x)) * u32(value); }
+
   GG_INLINE bool is_narrow() const { return value - 1 < narrow_limit - 1; }
 };
 
+GG_INLINE bool has_narrow_indices(u64 length) { return length != 0 && length <= Divisor::narrow_limit; }
+
 // Coordinates takes a map's index apart. The skeleton sets the members to constants, in a copy of the functor.
 struct Coordinates {
-  // narrow says that every index and extent is below Divisor::narrow_limit.
+  // narrow says that every index and extent is below Divisor::narrow_limit, and that no array whose length the functor has is empty.
   bool narrow = false;
   // vectorised says that the index lies in the same line as vector, the index at which its vector starts.
   // All that depends only on the line is then computed once for each vector.
   bool vectorised = false;
-  i64 vector = 0;
+  // The vector lies so many lines after the one at first, and at the same place. All that depends only on the place is computed once for both.
+  i64 vector = 0, first = 0;
+  u32 lines = 0;
+
+  // index takes one that lies inside its array. In 32 bits, the arithmetic that leads to it takes a third of the instructions.
+  GG_INLINE i64 index(i64 x) const { return narrow ? i64(u32(x)) : x; }
+  // length lets the compiler see that an array is not empty.
+  GG_INLINE i64 length(u64 n) const { return narrow ? i64(u32(n - 1)) + 1 : n; }
 
   // These take a number that was derived from the index by divisions alone.
   GG_INLINE i64 outer(i64 x, const Divisor& by) const { return narrow ? i64(by.narrow_quotient(x)) : by.quotient(x); }
   GG_INLINE i64 inner(i64 x, const Divisor& by) const { return narrow ? i64(u32(x) - by.narrow_quotient(x) * u32(by.value)) : by.remainder(x); }
+  GG_INLINE i64 signed_outer(i64 x, const Divisor& by) const { return narrow ? outer(x, by) : by.signed_quotient(x); }
+  GG_INLINE i64 signed_inner(i64 x, const Divisor& by) const { return narrow ? inner(x, by) : by.signed_remainder(x); }
 
   // These take the index itself.
-  GG_INLINE i64 line(i64 k, const Divisor& by) const { return outer(vectorised ? vector : k, by); }
-  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(vector, by) + (k - vector) : inner(k, by); }
+  GG_INLINE i64 line(i64 k, const Divisor& by) const {
+    const i64 line = outer(vectorised ? first : first + (k - vector), by);
+    return narrow ? i64(u32(line) + lines) : line;
+  }
+  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(first, by) + (k - vector) : inner(first + (k - vector), by); }
 };
 
 }  // namespace gg
@@ -554,6 +575,12 @@ template <class F> GG_INLINE F float_max(F x, F y) {
 GG_INLINE f32 float_min(f32 x, f32 y) { return min_nan(x, y); }
 GG_INLINE f32 float_max(f32 x, f32 y) { return max_nan(x, y); }
 #endif
+
+// quotient_of_zeros is x / y for an x that is often zero, which would send the division down its slow path.
+GG_INLINE f32 quotient_of_zeros(f32 x, f32 y) {
+  const bool zero = x == 0 && fabsf(y) >= 0x1p-126f;
+  return (zero ? x : 1.0f) * ((zero ? 1.0f : x) / y);
+}
 
 // exact_product never fuses with an add.
 GG_INLINE f32 exact_product(f32 x, f32 y) { return __fmul_rn(x, y); }
@@ -724,104 +751,103 @@ template <class P> struct Combiner {
 
 }  // namespace gg
 
-// gpugen:part map.cuh needs divisor.cuh runs.cuh
-// Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
+// gpugen:part map_patches.cuh needs divisor.cuh fault.cuh runs.cuh
+// Device layer: map, for a functor that computes with the line and the place of its index. No barriers and no scratch memory.
 //
-// Each group of Lanes threads takes one tile, U vectors of V elements a thread. A thread reads all of
-// its elements before it writes any, and no other thread touches them, so the sink may be a source.
+// A thread takes a patch: V neighbouring elements at the same places in each of U lines. The compiler then
+// computes what depends on the place alone once for U elements, and what depends on the line alone once for V.
 
 namespace gg {
 
-// Unvectorised says what code a whole tile runs if the source cannot move as vectors.
-enum class Unvectorised {
-  rarely,  // that of the last tile, which tests each index
-  all,     // a copy with no test between loads
-  source,  // a copy that still stores vectors: the source gathers, or reads only what is in the cache
+// PatchFaults lets a patch make all of its checks first. No branch then stands between its loads.
+struct PatchFaults {
+  u64 record, ordinal;
+  bool excluded = false;
+
+  template <class... Values> GG_INLINE void report(u32 site, Values... values) const {
+    if (excluded) __builtin_unreachable();
+    Faults{record, ordinal}.report(site, values...);
+  }
 };
 
-// k is the thread's first element. The tile is whole. for_vector gives the functor for the vector at an index.
-template <int Lanes, int V, int U, bool SourceVectorised, class P, class ForVector> GG_INLINE void map_vectors(i64 k, ForVector for_vector) {
+template <class P, class = void> constexpr bool has_checks = false;
+template <class P> constexpr bool has_checks<P, decltype(void(&P::would_fault))> = true;
+
+// map_patch takes the vectors from k that lie so many lines apart. If an element would fault, it stores nothing and reports false.
+template <int V, int U, bool WithinLines, class P> GG_INLINE bool map_patch(const P& p, u32 k, u32 lines_apart) {
+  const u32 stride = lines_apart * u32(p.line_length().value);
+  const auto start = [&](int u) { return i64(k + u * stride); };
+  const auto at = [&](int u) {
+    P own = p;
+    own.coordinates = {true, WithinLines, start(u), k, u * lines_apart};
+    return own;
+  };
   typename P::In in[U][V];
   typename P::Value out[U][V];
 #pragma unroll
-  for (int u = 0; u < U; u++) fetch_run<V>(for_vector(k + u * Lanes * V), k + u * Lanes * V, V, SourceVectorised, in[u]);
+  for (int u = 0; u < U; u++) fetch_run<V>(at(u), start(u), V, WithinLines, in[u]);
+  if constexpr (has_checks<P>) {
+    bool faults = false;
 #pragma unroll
-  for (int u = 0; u < U; u++) {
-    const P& p = for_vector(k + u * Lanes * V);
-#pragma unroll
-    for (int i = 0; i < V; i++) out[u][i] = p.apply(k + u * Lanes * V + i, in[u][i]);
+    for (int i = 0; i < U * V; i++) faults |= at(i / V).would_fault(start(i / V) + i % V);
+    if (faults) return false;
   }
 #pragma unroll
-  for (int u = 0; u < U; u++) for_vector(k + u * Lanes * V).template store_vector<V>(k + u * Lanes * V, out[u]);
+  for (int i = 0; i < U * V; i++) {
+    P own = at(i / V);
+    if constexpr (has_checks<P>) own.faults.excluded = true;
+    out[i / V][i % V] = own.apply(start(i / V) + i % V, in[i / V][i % V]);
+  }
+#pragma unroll
+  for (int u = 0; u < U; u++) at(u).template store_vector<V>(start(u), out[u]);
+  return true;
 }
 
-// Neighbouring threads take neighbouring elements, which coalesces at any alignment.
-// left counts the elements from k to the end of the tile.
-template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p, i64 k, int left) {
-  typename P::In in[Items];
-  typename P::Value out[Items];
+// map_apart takes U runs of V elements from k, as far as they lie below n. It is short code for the elements that fill no patch.
+template <int V, int U, class P> GG_INLINE void map_apart(const P& p, i64 k, i64 run_step, i64 step, i64 n) {
+#pragma unroll 1
+  for (int u = 0; u < U; u++, k += run_step) {
+    typename P::In in[V];
+    typename P::Value out[V];
 #pragma unroll
-  for (int i = 0; i < Items; i++) {
-    if (i * Lanes < left) in[i] = p.fetch(k + i * Lanes);
-  }
+    for (int i = 0; i < V; i++) {
+      if (k + i * step < n) in[i] = p.fetch(k + i * step);
+    }
 #pragma unroll
-  for (int i = 0; i < Items; i++) {
-    if (i * Lanes < left) out[i] = p.apply(k + i * Lanes, in[i]);
-  }
+    for (int i = 0; i < V; i++) {
+      if (k + i * step < n) out[i] = p.apply(k + i * step, in[i]);
+    }
 #pragma unroll
-  for (int i = 0; i < Items; i++) {
-    if (i * Lanes < left) p.store(k + i * Lanes, out[i]);
-  }
-}
-
-// map_whole reports false if the whole tile from first has no code of its own.
-template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bool map_whole(const P& p, i64 first, int lane) {
-  const auto itself = [&](i64) -> const P& { return p; };
-  if constexpr (V > 1) {
-    if (p.contiguous() && p.allows_vectors()) return map_vectors<Lanes, V, U, true, P>(first + lane * V, itself), true;
-  }
-  if constexpr (Otherwise == Unvectorised::source) {
-    if (p.allows_vectors()) return map_vectors<Lanes, V, U, false, P>(first + lane * V, itself), true;
-  }
-  if constexpr (Otherwise == Unvectorised::all) map_elements<Lanes, V * U>(p, first + lane, Lanes * V * U);
-  return Otherwise == Unvectorised::all;
-}
-
-template <class P, class = void> constexpr bool has_coordinates = false;
-template <class P> constexpr bool has_coordinates<P, decltype(void(&P::coordinates))> = true;
-
-// map_narrow is map_whole for a functor that takes its index apart, which then costs more than its loads unless done in 32 bits.
-template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bool map_narrow(P p, u32 first, int lane) {
-  p.coordinates.narrow = true;
-  if constexpr (V > 1) {
-    if (p.shares_lines(V) && p.contiguous() && p.allows_vectors()) {
-      map_vectors<Lanes, V, U, true, P>(first + lane * V, [&](i64 vector) {
-        P own = p;
-        own.coordinates.vectorised = true, own.coordinates.vector = vector;
-        return own;
-      });
-      return true;
+    for (int i = 0; i < V; i++) {
+      if (k + i * step < n) p.store(k + i * step, out[i]);
     }
   }
-  return map_whole<Lanes, V, U, Otherwise>(p, first, lane);
 }
 
-// map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
-template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
-  if constexpr (V * U == 1) {
-    const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
-    if (k < n) p.store(k, p.apply(k, p.fetch(k)));
-    return;
+// map_patches has the grid and the words of map. V and U are powers of two.
+template <int V, int U, class P> GG_INLINE void map_patches(const P& p, i64 start, i64 n) {
+  const auto log2 = [](int power) { return power >= 16 ? 4 : power >= 8 ? 3 : power >= 4 ? 2 : power - 1; };
+  const Divisor& length = p.line_length();
+  const i64 thread = start / (V * U) + i64(blockIdx.x) * blockDim.x + threadIdx.x;
+  const bool within_lines = length.value % V == 0 && p.contiguous();
+  // The lines of a patch lie so far apart that a warp's vectors are mostly neighbours, and all are aligned.
+  const int apart_bits = greater(5 + log2(V) - int(length.shift), within_lines ? 0 : log2(V)), band_bits = apart_bits + log2(U);
+  u32 covered = 0;
+  if (n < Divisor::narrow_limit && p.is_narrow() && p.allows_vectors()) {
+    covered = (length.narrow_quotient(n) >> band_bits << band_bits) * u32(length.value);
   }
-  constexpr int tile = Lanes * V * U;
-  const int lane = threadIdx.x % Lanes;
-  const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
-  if constexpr (has_coordinates<P>) {
-    if (first + tile <= lesser<i64>(n, Divisor::narrow_limit) && p.is_narrow() && map_narrow<Lanes, V, U, Otherwise>(p, first, lane)) return;
+  i64 k, run_step, step = 1;
+  if (thread < covered / (V * U)) {
+    const u32 column = u32(thread) * V, stride = u32(length.value) << apart_bits;
+    const u32 first = column + (length.narrow_quotient(column) >> apart_bits) * stride * (U - 1);
+    if (within_lines ? map_patch<V, U, true>(p, first, 1 << apart_bits) : map_patch<V, U, false>(p, first, 1 << apart_bits)) return;
+    k = first, run_step = stride;
   } else {
-    if (first + tile <= n && map_whole<Lanes, V, U, Otherwise>(p, first, lane)) return;
+    step = u64(n - covered + (V * U - 1)) / (V * U), run_step = step * V;
+    k = covered + (thread - covered / (V * U));
+    if (k >= covered + step) return;
   }
-  map_elements<Lanes, V * U>(p, first + lane, (int)lesser<i64>(n - first, tile) - lane);
+  map_apart<V, U>(p, k, run_step, step, n);
 }
 
 }  // namespace gg
@@ -1430,13 +1456,115 @@ GG_INLINE void stencil_steps(const P& p, Words... words) {
 
 }  // namespace gg
 
-// gpugen:part ignite needs divisor.cuh functor.cuh intrinsics.cuh map.cuh memory.cuh
+// gpugen:part map.cuh needs divisor.cuh runs.cuh
+// Device layer: element-wise work, from a source to a sink. No barriers and no scratch memory.
+//
+// Each group of Lanes threads takes one tile, U vectors of V elements a thread. A thread reads all of
+// its elements before it writes any, and no other thread touches them, so the sink may be a source.
+
+namespace gg {
+
+// Unvectorised says what code a whole tile runs if the source cannot move as vectors.
+enum class Unvectorised {
+  rarely,  // that of the last tile, which tests each index
+  all,     // a copy with no test between loads
+  source,  // a copy that still stores vectors: the source gathers, or reads only what is in the cache
+};
+
+// k is the thread's first element. The tile is whole. for_vector gives the functor for the vector at an index.
+template <int Lanes, int V, int U, bool SourceVectorised, class P, class ForVector> GG_INLINE void map_vectors(i64 k, ForVector for_vector) {
+  typename P::In in[U][V];
+  typename P::Value out[U][V];
+#pragma unroll
+  for (int u = 0; u < U; u++) fetch_run<V>(for_vector(k + u * Lanes * V), k + u * Lanes * V, V, SourceVectorised, in[u]);
+#pragma unroll
+  for (int u = 0; u < U; u++) {
+    const P& p = for_vector(k + u * Lanes * V);
+#pragma unroll
+    for (int i = 0; i < V; i++) out[u][i] = p.apply(k + u * Lanes * V + i, in[u][i]);
+  }
+#pragma unroll
+  for (int u = 0; u < U; u++) for_vector(k + u * Lanes * V).template store_vector<V>(k + u * Lanes * V, out[u]);
+}
+
+// Neighbouring threads take neighbouring elements, which coalesces at any alignment.
+// left counts the elements from k to the end of the tile.
+template <int Lanes, int Items, class P> GG_INLINE void map_elements(const P& p, i64 k, int left) {
+  typename P::In in[Items];
+  typename P::Value out[Items];
+#pragma unroll
+  for (int i = 0; i < Items; i++) {
+    if (i * Lanes < left) in[i] = p.fetch(k + i * Lanes);
+  }
+#pragma unroll
+  for (int i = 0; i < Items; i++) {
+    if (i * Lanes < left) out[i] = p.apply(k + i * Lanes, in[i]);
+  }
+#pragma unroll
+  for (int i = 0; i < Items; i++) {
+    if (i * Lanes < left) p.store(k + i * Lanes, out[i]);
+  }
+}
+
+// map_whole reports false if the whole tile from first has no code of its own.
+template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bool map_whole(const P& p, i64 first, int lane) {
+  const auto itself = [&](i64) -> const P& { return p; };
+  if constexpr (V > 1) {
+    if (p.contiguous() && p.allows_vectors()) return map_vectors<Lanes, V, U, true, P>(first + lane * V, itself), true;
+  }
+  if constexpr (Otherwise == Unvectorised::source) {
+    if (p.allows_vectors()) return map_vectors<Lanes, V, U, false, P>(first + lane * V, itself), true;
+  }
+  if constexpr (Otherwise == Unvectorised::all) map_elements<Lanes, V * U>(p, first + lane, Lanes * V * U);
+  return Otherwise == Unvectorised::all;
+}
+
+template <class P, class = void> constexpr bool has_coordinates = false;
+template <class P> constexpr bool has_coordinates<P, decltype(void(&P::coordinates))> = true;
+
+// map_narrow is map_whole for a functor that takes its index apart, which then costs more than its loads unless done in 32 bits.
+template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bool map_narrow(P p, u32 first, int lane) {
+  p.coordinates.narrow = true;
+  if constexpr (V > 1) {
+    if (p.shares_lines(V) && p.contiguous() && p.allows_vectors()) {
+      map_vectors<Lanes, V, U, true, P>(first + lane * V, [&](i64 vector) {
+        P own = p;
+        own.coordinates.vectorised = true, own.coordinates.vector = own.coordinates.first = vector;
+        return own;
+      });
+      return true;
+    }
+  }
+  return map_whole<Lanes, V, U, Otherwise>(p, first, lane);
+}
+
+// map covers the elements from start, a multiple of the tile, up to n. Lanes divides the block size.
+template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE void map(const P& p, i64 start, i64 n) {
+  if constexpr (V * U == 1) {
+    const i64 k = start + (i64(blockIdx.x) * blockDim.x + threadIdx.x);
+    if (k < n) p.store(k, p.apply(k, p.fetch(k)));
+    return;
+  }
+  constexpr int tile = Lanes * V * U;
+  const int lane = threadIdx.x % Lanes;
+  const i64 first = start + ((i64)blockIdx.x * blockDim.x + (threadIdx.x - lane)) * (V * U);
+  if constexpr (has_coordinates<P>) {
+    if (first + tile <= lesser<i64>(n, Divisor::narrow_limit) && p.is_narrow() && map_narrow<Lanes, V, U, Otherwise>(p, first, lane)) return;
+  } else {
+    if (first + tile <= n && map_whole<Lanes, V, U, Otherwise>(p, first, lane)) return;
+  }
+  map_elements<Lanes, V * U>(p, first + lane, (int)lesser<i64>(n - first, tile) - lane);
+}
+
+}  // namespace gg
+
+// gpugen:part ignite needs divisor.cuh functor.cuh intrinsics.cuh map_patches.cuh memory.cuh
 namespace gg::kernel_ignite {
 
 struct map_functor : NoStreams {
   typedef struct T0 { f32 m0; } Value, Item;
   i64 v1; f32* a11_0; Divisor by1; Coordinates coordinates; GG_INLINE bool is_narrow() const { return by1.is_narrow(); }
-  GG_INLINE bool shares_lines(u32 vector) const { return by1.value % vector == 0; }
+  GG_INLINE const Divisor& line_length() const { return by1; }
   GG_INLINE map_functor(u64 w0, u64 w1, u64 w2, u64 w3) {
     v1 = i64(w0); a11_0 = global<f32>(w1); by1 = {w0, w2, u32(w3)};
   }
@@ -1454,8 +1582,8 @@ struct map_functor : NoStreams {
     save_field<V, 1>(a11_0 + k, xs, &Value::m0);  // :19
   }
 };
-extern "C" __global__ void __launch_bounds__(256) ignite_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/heat/kernels.go:19
-  gg::map<32, 4, 2, gg::Unvectorised::rarely>(map_functor{w0, w1, w2, w3}, x0, x1);  // :19
+extern "C" __global__ void __launch_bounds__(256, 3) ignite_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/heat/kernels.go:19
+  gg::map_patches<4, 4>(map_functor{w0, w1, w2, w3}, x0, x1);  // :19
 }
 
 }

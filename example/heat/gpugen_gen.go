@@ -102,7 +102,7 @@ func gpugenCPUIgnite(c *abi.Call, p int) {
 var gpugenKernelIgnite = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "ignite", Pos: "kernels.go:18",
 	Results: []abi.Port{abi.PortOf[float32](2)},
-	Entries: []abi.Entry{{Name: "ignite_map_map", Version: "map", Pos: "kernels.go:19", Threads: 256, Items: 8}},
+	Entries: []abi.Entry{{Name: "ignite_map_map", Version: "map", Pos: "kernels.go:19", Threads: 256, Items: 16}},
 	Faults: []abi.FaultSite{
 		{Pos: "kernels.go:19", Format: "negative length %d"},
 		{Pos: "kernels.go:19", Format: "array too large: %d times %d elements overflows int"},
@@ -269,7 +269,7 @@ var gpugenKernelDiffuse = abi.Register(&abi.Kernel{
 		{Name: "main.diffuse.stencil.lanes", Default: 32, Choices: []int{1, 2, 4, 8, 16, 32, 64, 128}},
 		{Name: "main.diffuse.stencil.packed_width", Default: 64, Max: 1073741824},
 		{Name: "main.diffuse.loop.ahead", Default: 8192, Max: 1048576},
-		{Name: "main.diffuse.loop.graph_steps", Max: 1048576},
+		{Name: "main.diffuse.loop.graph_steps", Default: 512, Max: 1048576},
 		{Name: "main.diffuse.loop.resident_elements", Default: 4096, Max: 65536},
 		{Name: "main.diffuse.loop.resident_steps", Default: 16, Min: 1, Max: 256},
 	},

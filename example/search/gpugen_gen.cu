@@ -65,14 +65,17 @@ template <class T> struct Cascade {
 
   // enter takes the totals of runs 0, 1 and so on. With the last, it returns the total of all.
   template <class Combine> GG_INLINE T enter(u32 run, T total, bool last, Combine combine) {
+    climb(run, last, [&](int level) { total = combine(levels[level], total); }, [&](int level) { levels[level] = total; });
+    return total;
+  }
+
+  // climb calls take for each level that a run's total absorbs, and then leave for the one that keeps it.
+  template <class Take, class Leave> static GG_INLINE void climb(u32 run, bool last, Take take, Leave leave) {
 #pragma unroll 1
     for (int level = 0;; level++, run /= 32) {
       const bool top = level == depth - 1;
-      if ((top ? run : run % 32) != 0) total = combine(levels[level], total);
-      if (top || (last ? run < 32 : run % 32 != 31)) {
-        levels[level] = total;
-        return total;
-      }
+      if ((top ? run : run % 32) != 0) take(level);
+      if (top || (last ? run < 32 : run % 32 != 31)) return leave(level);
     }
   }
 };
@@ -288,26 +291,32 @@ enum class Along { none, depth, side };
 struct LeftSide {};
 struct RightSide {};
 
+// PlainContraction is the base of every functor, which replaces what it has otherwise.
+struct PlainContraction {
+  struct Fixed {};
+  static constexpr int terms = 1, group = 1, stores_at_once = 4;
+  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
+};
+
 // Terms holds an operand of each step that one k stands for.
 template <class T, int N> struct Terms { T at[N]; };
 
 // Adjacent is N elements of shared memory that move in as few instructions as their size allows.
 template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
 
-// enter_each is Cascade::enter for all of a thread's totals at once.
+// enter_each is Cascade::enter for all of a thread's totals at once. Each has a cascade of its own. Side by side in one,
+// they would move in pairs, which fixes the banks of their registers and slows the steps by a twentieth.
 template <class P, class Value, int N>
-GG_INLINE void enter_each(const P& p, Cascade<Terms<Value, N>>& cascade, u32 run, Value (&totals)[N], bool last) {
+GG_INLINE void enter_each(const P& p, Cascade<Value> (&cascades)[N], u32 run, Value (&totals)[N], bool last) {
   if (run == 0 && last) return;
-  Terms<Value, N> all;
+  const auto take = [&](int level) {
 #pragma unroll
-  for (int e = 0; e < N; e++) all.at[e] = totals[e];
-  all = cascade.enter(run, all, last, [&](const Terms<Value, N>& earlier, Terms<Value, N> later) {
+    for (int e = 0; e < N; e++) totals[e] = p.combine(cascades[e].levels[level], totals[e]);
+  };
+  Cascade<Value>::climb(run, last, take, [&](int level) {
 #pragma unroll
-    for (int e = 0; e < N; e++) later.at[e] = p.combine(earlier.at[e], later.at[e]);
-    return later;
+    for (int e = 0; e < N; e++) cascades[e].levels[level] = totals[e];
   });
-#pragma unroll
-  for (int e = 0; e < N; e++) totals[e] = all.at[e];
 }
 
 // A contraction's depth is cut into parts of part_depth. If there are several, each leaves its totals in partials.
@@ -492,9 +501,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
           Adjacent<T, together> values;
 #pragma unroll
           for (int w = 0; w < together; w++) values.at[w] = operands[v + w].at[term];
-          // A vector starts at a multiple of its length, so its steps have one skew.
-          const u32 at = P::terms == 1 ? line_at(step) + (along_depth ? v * line : 0) : line_at((along_depth ? step + v : step) * P::terms + term);
-          T* const to = (T*)slab + at + place + (along_depth ? 0 : v);
+          // A vector starts at a multiple of its length, so its steps have one skew. Added to the pointer, v takes no register.
+          const u32 at = line_at(P::terms == 1 ? step : (along_depth ? step + v : step) * P::terms + term);
+          T* const to = (T*)slab + (at + place) + (!along_depth ? v : P::terms == 1 ? v * line : 0);
           *(Adjacent<T, together>*)to = values;
         }
       }
@@ -608,7 +617,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     constexpr bool restarts = P::lifts && P::rounds;
     if constexpr (!restarts) start();
 
-    Cascade<Terms<Value, count>> cascade;
+    Cascade<Value> cascades[count];
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       if constexpr (restarts) start();
@@ -624,7 +633,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
         lefts.template put<false>(next, shared + current), rights.template put<false>(next, shared + current + Lefts<V>::bytes);
         __syncthreads();
       }
-      if constexpr (P::rounds) enter_each(p, cascade, run, totals, k == end);
+      if constexpr (P::rounds) enter_each(p, cascades, run, totals, k == end);
       if (k == end) return true;
       if (pace.block_gives_up(p)) return false;
       if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals[e] = p.seed(b, i, j); });
@@ -840,7 +849,9 @@ struct Divisor {
 
   // These are Go's, for any value but zero.
   GG_INLINE i64 signed_quotient(i64 x) const {
-    const u64 magnitude = x < 0 ? -u64(x) : u64(x), whole = shift == 0 ? magnitude : __umul64hi(reciprocal, magnitude) >> (shift - 1);
+    // The mask stands for a test of shift == 0. With a branch there, the compiler would not see that two divisions are the same.
+    const u64 magnitude = x < 0 ? -u64(x) : u64(x), divided = __umul64hi(reciprocal, magnitude) >> (shift - 1 & 63);
+    const u64 whole = divided | (magnitude & i64(i32(shift - 1) >> 31));
     return (x ^ i64(value)) < 0 ? -whole : whole;
   }
   GG_INLINE i64 signed_remainder(i64 x) const { return u64(x) - u64(signed_quotient(x)) * value; }
@@ -848,25 +859,44 @@ struct Divisor {
   // narrow_quotient needs the value and x below narrow_limit.
   static constexpr u32 narrow_limit = 1u << 31;
   GG_INLINE u32 narrow_quotient(u32 x) const { return __umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * x) >> shift; }
+
+  // These need x below narrow_limit, and take any positive value.
+  GG_INLINE i64 short_quotient(i64 x) const { return u64(__umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * u32(x))) >> shift; }
+  GG_INLINE i64 short_remainder(i64 x) const { return u32(x) - u32(short_quotient(x)) * u32(value); }
+
   GG_INLINE bool is_narrow() const { return value - 1 < narrow_limit - 1; }
 };
 
+GG_INLINE bool has_narrow_indices(u64 length) { return length != 0 && length <= Divisor::narrow_limit; }
+
 // Coordinates takes a map's index apart. The skeleton sets the members to constants, in a copy of the functor.
 struct Coordinates {
-  // narrow says that every index and extent is below Divisor::narrow_limit.
+  // narrow says that every index and extent is below Divisor::narrow_limit, and that no array whose length the functor has is empty.
   bool narrow = false;
   // vectorised says that the index lies in the same line as vector, the index at which its vector starts.
   // All that depends only on the line is then computed once for each vector.
   bool vectorised = false;
-  i64 vector = 0;
+  // The vector lies so many lines after the one at first, and at the same place. All that depends only on the place is computed once for both.
+  i64 vector = 0, first = 0;
+  u32 lines = 0;
+
+  // index takes one that lies inside its array. In 32 bits, the arithmetic that leads to it takes a third of the instructions.
+  GG_INLINE i64 index(i64 x) const { return narrow ? i64(u32(x)) : x; }
+  // length lets the compiler see that an array is not empty.
+  GG_INLINE i64 length(u64 n) const { return narrow ? i64(u32(n - 1)) + 1 : n; }
 
   // These take a number that was derived from the index by divisions alone.
   GG_INLINE i64 outer(i64 x, const Divisor& by) const { return narrow ? i64(by.narrow_quotient(x)) : by.quotient(x); }
   GG_INLINE i64 inner(i64 x, const Divisor& by) const { return narrow ? i64(u32(x) - by.narrow_quotient(x) * u32(by.value)) : by.remainder(x); }
+  GG_INLINE i64 signed_outer(i64 x, const Divisor& by) const { return narrow ? outer(x, by) : by.signed_quotient(x); }
+  GG_INLINE i64 signed_inner(i64 x, const Divisor& by) const { return narrow ? inner(x, by) : by.signed_remainder(x); }
 
   // These take the index itself.
-  GG_INLINE i64 line(i64 k, const Divisor& by) const { return outer(vectorised ? vector : k, by); }
-  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(vector, by) + (k - vector) : inner(k, by); }
+  GG_INLINE i64 line(i64 k, const Divisor& by) const {
+    const i64 line = outer(vectorised ? first : first + (k - vector), by);
+    return narrow ? i64(u32(line) + lines) : line;
+  }
+  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(first, by) + (k - vector) : inner(first + (k - vector), by); }
 };
 
 }  // namespace gg
@@ -1608,6 +1638,12 @@ GG_INLINE f32 float_min(f32 x, f32 y) { return min_nan(x, y); }
 GG_INLINE f32 float_max(f32 x, f32 y) { return max_nan(x, y); }
 #endif
 
+// quotient_of_zeros is x / y for an x that is often zero, which would send the division down its slow path.
+GG_INLINE f32 quotient_of_zeros(f32 x, f32 y) {
+  const bool zero = x == 0 && fabsf(y) >= 0x1p-126f;
+  return (zero ? x : 1.0f) * ((zero ? 1.0f : x) / y);
+}
+
 // exact_product never fuses with an add.
 GG_INLINE f32 exact_product(f32 x, f32 y) { return __fmul_rn(x, y); }
 GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
@@ -1923,9 +1959,13 @@ template <class T, bool Rounds = false> class Chain {
     // The groups and runs are polled meanwhile, which often saves a round trip later.
     do {
       pause();
-      tiles.poll();
-      groups.poll();
-      runs.poll();
+      if constexpr (words <= 4) {
+        // There are registers enough to make one round trip of the three.
+        const auto of_tiles = tiles.ask(), of_groups = groups.ask(), of_runs = runs.ask();
+        tiles.read(of_tiles), groups.read(of_groups), runs.read(of_runs);
+      } else {
+        tiles.poll(), groups.poll(), runs.poll();
+      }
     } while (!tiles.settled());
 
     const u32 restarted = tiles.completed();
@@ -1981,18 +2021,32 @@ template <class T, bool Rounds = false> class Chain {
     u32 state;
     T value;
 
-    GG_INLINE void poll() {
-      if (!slot || state & complete) return;
+    struct Answer { u64 at[words]; };
+
+    GG_INLINE bool waits() const { return slot && !(state & complete); }
+
+    GG_INLINE Answer ask() const {
+      Answer answer{};
+#pragma unroll
+      for (int i = 0; i < words; i++) {
+        if (waits()) answer.at[i] = load_relaxed(slot + i);
+      }
+      return answer;
+    }
+
+    GG_INLINE void read(const Answer& answer) {
+      if (!waits()) return;
       u32 bits[words];
       state = partial | complete | in_run;
 #pragma unroll
       for (int i = 0; i < words; i++) {
-        const u64 word = load_relaxed(slot + i);
-        bits[i] = u32(word);
-        state &= u32(word >> 32);
+        bits[i] = u32(answer.at[i]);
+        state &= u32(answer.at[i] >> 32);
       }
       memcpy(&value, bits, sizeof(T));
     }
+
+    GG_INLINE void poll() { read(ask()); }
 
     GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state & complete); }
 
@@ -2410,7 +2464,7 @@ template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bo
     if (p.shares_lines(V) && p.contiguous() && p.allows_vectors()) {
       map_vectors<Lanes, V, U, true, P>(first + lane * V, [&](i64 vector) {
         P own = p;
-        own.coordinates.vectorised = true, own.coordinates.vector = vector;
+        own.coordinates.vectorised = true, own.coordinates.vector = own.coordinates.first = vector;
         return own;
       });
       return true;
@@ -3023,12 +3077,9 @@ GG_INLINE void merge_sort_pass(const P& p, u64 tiles, u64 pass, u64 scratch, u64
 // gpugen:part nearest needs contract_direct.cuh divisor.cuh fault.cuh fold.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh least.cuh map.cuh memory.cuh merge_sort.cuh
 namespace gg::kernel_nearest {
 
-struct contract_functor {
+struct contract_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 4;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v2; f32* a5_0; i64 v6; i64 v7; f32* a8_0; f32* a9_0;
   GG_INLINE contract_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
@@ -3036,7 +3087,6 @@ struct contract_functor {
     a8_0 = global<f32>(w7); a9_0 = global<f32>(w8);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     const f32 v1 = left.m0 - right.m0; return {x.m0 + v1 * v1};  // github.com/gpugen/gpugen/example/search/kernels.go:14
   }

@@ -379,7 +379,7 @@ var gpugenKernelNearest = abi.Register(&abi.Kernel{
 		{Name: "main.nearest.least.group_elements", Default: 131072, Max: 2147483647},
 		{Name: "main.nearest.least.block_length", Default: 32768, Min: 1, Max: 1073741824},
 		{Name: "main.nearest.loop.ahead", Default: 8192, Max: 1048576},
-		{Name: "main.nearest.loop.graph_steps", Max: 1048576},
+		{Name: "main.nearest.loop.graph_steps", Default: 512, Max: 1048576},
 	},
 })
 

@@ -332,9 +332,13 @@ template <class T, bool Rounds = false> class Chain {
     // The groups and runs are polled meanwhile, which often saves a round trip later.
     do {
       pause();
-      tiles.poll();
-      groups.poll();
-      runs.poll();
+      if constexpr (words <= 4) {
+        // There are registers enough to make one round trip of the three.
+        const auto of_tiles = tiles.ask(), of_groups = groups.ask(), of_runs = runs.ask();
+        tiles.read(of_tiles), groups.read(of_groups), runs.read(of_runs);
+      } else {
+        tiles.poll(), groups.poll(), runs.poll();
+      }
     } while (!tiles.settled());
 
     const u32 restarted = tiles.completed();
@@ -390,18 +394,32 @@ template <class T, bool Rounds = false> class Chain {
     u32 state;
     T value;
 
-    GG_INLINE void poll() {
-      if (!slot || state & complete) return;
+    struct Answer { u64 at[words]; };
+
+    GG_INLINE bool waits() const { return slot && !(state & complete); }
+
+    GG_INLINE Answer ask() const {
+      Answer answer{};
+#pragma unroll
+      for (int i = 0; i < words; i++) {
+        if (waits()) answer.at[i] = load_relaxed(slot + i);
+      }
+      return answer;
+    }
+
+    GG_INLINE void read(const Answer& answer) {
+      if (!waits()) return;
       u32 bits[words];
       state = partial | complete | in_run;
 #pragma unroll
       for (int i = 0; i < words; i++) {
-        const u64 word = load_relaxed(slot + i);
-        bits[i] = u32(word);
-        state &= u32(word >> 32);
+        bits[i] = u32(answer.at[i]);
+        state &= u32(answer.at[i] >> 32);
       }
       memcpy(&value, bits, sizeof(T));
     }
+
+    GG_INLINE void poll() { read(ask()); }
 
     GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state & complete); }
 
@@ -1311,14 +1329,17 @@ template <class T> struct Cascade {
 
   // enter takes the totals of runs 0, 1 and so on. With the last, it returns the total of all.
   template <class Combine> GG_INLINE T enter(u32 run, T total, bool last, Combine combine) {
+    climb(run, last, [&](int level) { total = combine(levels[level], total); }, [&](int level) { levels[level] = total; });
+    return total;
+  }
+
+  // climb calls take for each level that a run's total absorbs, and then leave for the one that keeps it.
+  template <class Take, class Leave> static GG_INLINE void climb(u32 run, bool last, Take take, Leave leave) {
 #pragma unroll 1
     for (int level = 0;; level++, run /= 32) {
       const bool top = level == depth - 1;
-      if ((top ? run : run % 32) != 0) total = combine(levels[level], total);
-      if (top || (last ? run < 32 : run % 32 != 31)) {
-        levels[level] = total;
-        return total;
-      }
+      if ((top ? run : run % 32) != 0) take(level);
+      if (top || (last ? run < 32 : run % 32 != 31)) return leave(level);
     }
   }
 };
@@ -1728,7 +1749,9 @@ struct Divisor {
 
   // These are Go's, for any value but zero.
   GG_INLINE i64 signed_quotient(i64 x) const {
-    const u64 magnitude = x < 0 ? -u64(x) : u64(x), whole = shift == 0 ? magnitude : __umul64hi(reciprocal, magnitude) >> (shift - 1);
+    // The mask stands for a test of shift == 0. With a branch there, the compiler would not see that two divisions are the same.
+    const u64 magnitude = x < 0 ? -u64(x) : u64(x), divided = __umul64hi(reciprocal, magnitude) >> (shift - 1 & 63);
+    const u64 whole = divided | (magnitude & i64(i32(shift - 1) >> 31));
     return (x ^ i64(value)) < 0 ? -whole : whole;
   }
   GG_INLINE i64 signed_remainder(i64 x) const { return u64(x) - u64(signed_quotient(x)) * value; }
@@ -1736,25 +1759,44 @@ struct Divisor {
   // narrow_quotient needs the value and x below narrow_limit.
   static constexpr u32 narrow_limit = 1u << 31;
   GG_INLINE u32 narrow_quotient(u32 x) const { return __umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * x) >> shift; }
+
+  // These need x below narrow_limit, and take any positive value.
+  GG_INLINE i64 short_quotient(i64 x) const { return u64(__umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * u32(x))) >> shift; }
+  GG_INLINE i64 short_remainder(i64 x) const { return u32(x) - u32(short_quotient(x)) * u32(value); }
+
   GG_INLINE bool is_narrow() const { return value - 1 < narrow_limit - 1; }
 };
 
+GG_INLINE bool has_narrow_indices(u64 length) { return length != 0 && length <= Divisor::narrow_limit; }
+
 // Coordinates takes a map's index apart. The skeleton sets the members to constants, in a copy of the functor.
 struct Coordinates {
-  // narrow says that every index and extent is below Divisor::narrow_limit.
+  // narrow says that every index and extent is below Divisor::narrow_limit, and that no array whose length the functor has is empty.
   bool narrow = false;
   // vectorised says that the index lies in the same line as vector, the index at which its vector starts.
   // All that depends only on the line is then computed once for each vector.
   bool vectorised = false;
-  i64 vector = 0;
+  // The vector lies so many lines after the one at first, and at the same place. All that depends only on the place is computed once for both.
+  i64 vector = 0, first = 0;
+  u32 lines = 0;
+
+  // index takes one that lies inside its array. In 32 bits, the arithmetic that leads to it takes a third of the instructions.
+  GG_INLINE i64 index(i64 x) const { return narrow ? i64(u32(x)) : x; }
+  // length lets the compiler see that an array is not empty.
+  GG_INLINE i64 length(u64 n) const { return narrow ? i64(u32(n - 1)) + 1 : n; }
 
   // These take a number that was derived from the index by divisions alone.
   GG_INLINE i64 outer(i64 x, const Divisor& by) const { return narrow ? i64(by.narrow_quotient(x)) : by.quotient(x); }
   GG_INLINE i64 inner(i64 x, const Divisor& by) const { return narrow ? i64(u32(x) - by.narrow_quotient(x) * u32(by.value)) : by.remainder(x); }
+  GG_INLINE i64 signed_outer(i64 x, const Divisor& by) const { return narrow ? outer(x, by) : by.signed_quotient(x); }
+  GG_INLINE i64 signed_inner(i64 x, const Divisor& by) const { return narrow ? inner(x, by) : by.signed_remainder(x); }
 
   // These take the index itself.
-  GG_INLINE i64 line(i64 k, const Divisor& by) const { return outer(vectorised ? vector : k, by); }
-  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(vector, by) + (k - vector) : inner(k, by); }
+  GG_INLINE i64 line(i64 k, const Divisor& by) const {
+    const i64 line = outer(vectorised ? first : first + (k - vector), by);
+    return narrow ? i64(u32(line) + lines) : line;
+  }
+  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(first, by) + (k - vector) : inner(first + (k - vector), by); }
 };
 
 }  // namespace gg
@@ -1832,7 +1874,7 @@ template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bo
     if (p.shares_lines(V) && p.contiguous() && p.allows_vectors()) {
       map_vectors<Lanes, V, U, true, P>(first + lane * V, [&](i64 vector) {
         P own = p;
-        own.coordinates.vectorised = true, own.coordinates.vector = vector;
+        own.coordinates.vectorised = true, own.coordinates.vector = own.coordinates.first = vector;
         return own;
       });
       return true;
@@ -2675,6 +2717,12 @@ GG_INLINE f32 float_min(f32 x, f32 y) { return min_nan(x, y); }
 GG_INLINE f32 float_max(f32 x, f32 y) { return max_nan(x, y); }
 #endif
 
+// quotient_of_zeros is x / y for an x that is often zero, which would send the division down its slow path.
+GG_INLINE f32 quotient_of_zeros(f32 x, f32 y) {
+  const bool zero = x == 0 && fabsf(y) >= 0x1p-126f;
+  return (zero ? x : 1.0f) * ((zero ? 1.0f : x) / y);
+}
+
 // exact_product never fuses with an add.
 GG_INLINE f32 exact_product(f32 x, f32 y) { return __fmul_rn(x, y); }
 GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
@@ -3167,6 +3215,14 @@ template <bool Locked, class P> struct Slots {
     if (swaps) log[group] = item;
   }
 
+  // add_row is add for lanes whose targets differ. One group in each 32 swaps in all its lanes, so the others wait for no
+  // atomic's answer. All 32 groups must be added. Group 0 has the log's first_entry.
+  template <class Collided> GG_INLINE void add_row(u32 first_entry, u32 group, Item item, Collided collided) {
+    const bool swaps = P::rounds && log && group % warp_size == one_in_32(group / warp_size);
+    if (item.target >= 0) add_by_field(item, swaps, collided);
+    if (swaps) log[first_entry + group / warp_size * warp_size + lane_id()] = item;
+  }
+
   // All threads of all blocks call finish, once they have filled a log of count entries. If counter is
   // not null, it is zero, and the last block to get here replays the log. The later logs follow the first.
   template <int Threads> GG_INLINE void finish(u32 count, u32* counter) {
@@ -3212,7 +3268,10 @@ template <bool Locked, class P> struct Slots {
     for (item.target = -1;; collided()) {
       if (mailboxes.take(box, found)) {
         if (found.target != held.target) {
-          atomic::locked(lock, [&] { add_alone(found, false); });
+          // Where slots keep displacing each other, this is how most of their updates arrive.
+          const bool swaps_here = swaps && item.target < 0;
+          atomic::locked(lock, [&] { add_alone(found, swaps_here); });
+          if (swaps_here) item = found;
           contended = false;
         } else if (swaps && item.target < 0) {
           item = found;
@@ -3636,7 +3695,7 @@ GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
 
 }  // namespace gg
 
-// gpugen:part permute.cuh needs slots.cuh table_runs.cuh walk.cuh
+// gpugen:part permute.cuh needs divisor.cuh slots.cuh table_runs.cuh walk.cuh
 // Device layer: a permute that combines, by an operator that is associative and commutes.
 //
 // Values meet as early as they can, so that a popular slot is no slower than the others: first among
@@ -3701,6 +3760,9 @@ GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 loc
   destination.template finish<Threads>(gridDim.x * groups, (u32*)counter_at);
 }
 
+template <class P, class = void> constexpr bool has_target_row = false;
+template <class P> constexpr bool has_target_row<P, decltype(void(&P::target_row))> = true;
+
 // permute_cached is for any number of slots. Each of its cells, a power of two from LeastCells up, belongs to the first
 // slot that claims it; other slots go straight to the destination. Where collisions can be seen, a slot claims
 // a cell only after one. Elsewhere all do, and a popular slot is likely to come first.
@@ -3722,9 +3784,10 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
 
   Slots<Locked, P> destination(p, locks_at, policy, (Item*)log_at);
   const i64 from = begin + blockIdx.x * span;
-  walk_targets<Threads, Loose>(p, from, lesser<i64>(from + span, end), [&](i64 k, Item item) {
+  const i64 to = lesser<i64>(from + span, end);
+  // offer adds an item that stands for so many values to its cell, or else passes it on.
+  const auto offer = [&](Item item, int merged, auto pass_on) {
     const u64 slot = item.target;
-    const int merged = merge_lanes<Locked>(p, item.target >= 0, slot, item.value);
     // Neighbouring slots get neighbouring cells, and slots at a round stride get different ones.
     const u32 cell = (u32(slot) + (u32(slot >> __popc(cells - 1)) * 0x9e3779b1u >> 16)) & (cells - 1);
     u64 owner = nobody;
@@ -3739,8 +3802,25 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
       if (owner == slot) table.add(cell, item.value);
     }
     if (merged == 0 || owner == slot) item.target = -1;
-    destination.add(gridDim.x * groups + u32(k - begin) / warp_size, item, claim);
-  });
+    pass_on(item, claim);
+  };
+  bool by_rows = false;
+  if constexpr (has_target_row<P> && !Locked && Threads * Loose % (warp_size * warp_size) == 0) {
+    // The lanes of a warp have slots of their own, or nearly so.
+    if ((by_rows = p.target_row() >= warp_size && end < Divisor::narrow_limit && p.is_narrow())) {
+      P narrow = p;
+      narrow.coordinates.narrow = true;
+      walk_targets<Threads, Loose>(narrow, from, to, [&](i64 k, const Item& item) {
+        offer(item, item.target >= 0, [&](const Item& rest, auto claim) { destination.add_row(gridDim.x * groups, u32(k - begin) / warp_size, rest, claim); });
+      });
+    }
+  }
+  if (!by_rows) {
+    walk_targets<Threads, Loose>(p, from, to, [&](i64 k, Item item) {
+      const int merged = merge_lanes<Locked>(p, item.target >= 0, u64(item.target), item.value);
+      offer(item, merged, [&](const Item& rest, auto claim) { destination.add(gridDim.x * groups + u32(k - begin) / warp_size, rest, claim); });
+    });
+  }
   table.template settle<Threads>();
 
   for (u32 cell = threadIdx.x; cell < groups * warp_size; cell += Threads) {

@@ -2243,7 +2243,7 @@ var gpugenKernelSummarise = abi.Register(&abi.Kernel{
 		{Name: "main.summarise.filter5.ahead", Default: 32, Max: 4096},
 		{Name: "main.summarise.map11.threads", Default: 128, Choices: []int{64, 128, 256}},
 		{Name: "main.summarise.loop.ahead", Default: 8192, Max: 1048576},
-		{Name: "main.summarise.loop.graph_steps", Max: 1048576},
+		{Name: "main.summarise.loop.graph_steps", Default: 512, Max: 1048576},
 	},
 })
 

@@ -93,14 +93,17 @@ template <class T> struct Cascade {
 
   // enter takes the totals of runs 0, 1 and so on. With the last, it returns the total of all.
   template <class Combine> GG_INLINE T enter(u32 run, T total, bool last, Combine combine) {
+    climb(run, last, [&](int level) { total = combine(levels[level], total); }, [&](int level) { levels[level] = total; });
+    return total;
+  }
+
+  // climb calls take for each level that a run's total absorbs, and then leave for the one that keeps it.
+  template <class Take, class Leave> static GG_INLINE void climb(u32 run, bool last, Take take, Leave leave) {
 #pragma unroll 1
     for (int level = 0;; level++, run /= 32) {
       const bool top = level == depth - 1;
-      if ((top ? run : run % 32) != 0) total = combine(levels[level], total);
-      if (top || (last ? run < 32 : run % 32 != 31)) {
-        levels[level] = total;
-        return total;
-      }
+      if ((top ? run : run % 32) != 0) take(level);
+      if (top || (last ? run < 32 : run % 32 != 31)) return leave(level);
     }
   }
 };
@@ -316,26 +319,32 @@ enum class Along { none, depth, side };
 struct LeftSide {};
 struct RightSide {};
 
+// PlainContraction is the base of every functor, which replaces what it has otherwise.
+struct PlainContraction {
+  struct Fixed {};
+  static constexpr int terms = 1, group = 1, stores_at_once = 4;
+  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
+};
+
 // Terms holds an operand of each step that one k stands for.
 template <class T, int N> struct Terms { T at[N]; };
 
 // Adjacent is N elements of shared memory that move in as few instructions as their size allows.
 template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
 
-// enter_each is Cascade::enter for all of a thread's totals at once.
+// enter_each is Cascade::enter for all of a thread's totals at once. Each has a cascade of its own. Side by side in one,
+// they would move in pairs, which fixes the banks of their registers and slows the steps by a twentieth.
 template <class P, class Value, int N>
-GG_INLINE void enter_each(const P& p, Cascade<Terms<Value, N>>& cascade, u32 run, Value (&totals)[N], bool last) {
+GG_INLINE void enter_each(const P& p, Cascade<Value> (&cascades)[N], u32 run, Value (&totals)[N], bool last) {
   if (run == 0 && last) return;
-  Terms<Value, N> all;
+  const auto take = [&](int level) {
 #pragma unroll
-  for (int e = 0; e < N; e++) all.at[e] = totals[e];
-  all = cascade.enter(run, all, last, [&](const Terms<Value, N>& earlier, Terms<Value, N> later) {
+    for (int e = 0; e < N; e++) totals[e] = p.combine(cascades[e].levels[level], totals[e]);
+  };
+  Cascade<Value>::climb(run, last, take, [&](int level) {
 #pragma unroll
-    for (int e = 0; e < N; e++) later.at[e] = p.combine(earlier.at[e], later.at[e]);
-    return later;
+    for (int e = 0; e < N; e++) cascades[e].levels[level] = totals[e];
   });
-#pragma unroll
-  for (int e = 0; e < N; e++) totals[e] = all.at[e];
 }
 
 // A contraction's depth is cut into parts of part_depth. If there are several, each leaves its totals in partials.
@@ -520,9 +529,9 @@ template <class P, class Side, class T, class Tile, int Threads, int Slab, int V
           Adjacent<T, together> values;
 #pragma unroll
           for (int w = 0; w < together; w++) values.at[w] = operands[v + w].at[term];
-          // A vector starts at a multiple of its length, so its steps have one skew.
-          const u32 at = P::terms == 1 ? line_at(step) + (along_depth ? v * line : 0) : line_at((along_depth ? step + v : step) * P::terms + term);
-          T* const to = (T*)slab + at + place + (along_depth ? 0 : v);
+          // A vector starts at a multiple of its length, so its steps have one skew. Added to the pointer, v takes no register.
+          const u32 at = line_at(P::terms == 1 ? step : (along_depth ? step + v : step) * P::terms + term);
+          T* const to = (T*)slab + (at + place) + (!along_depth ? v : P::terms == 1 ? v * line : 0);
           *(Adjacent<T, together>*)to = values;
         }
       }
@@ -636,7 +645,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
     constexpr bool restarts = P::lifts && P::rounds;
     if constexpr (!restarts) start();
 
-    Cascade<Terms<Value, count>> cascade;
+    Cascade<Value> cascades[count];
 #pragma unroll 1
     for (u32 run = 0;; run++) {
       if constexpr (restarts) start();
@@ -652,7 +661,7 @@ template <class P, class Rows, class Cols, int Slab> struct ContractTile {
         lefts.template put<false>(next, shared + current), rights.template put<false>(next, shared + current + Lefts<V>::bytes);
         __syncthreads();
       }
-      if constexpr (P::rounds) enter_each(p, cascade, run, totals, k == end);
+      if constexpr (P::rounds) enter_each(p, cascades, run, totals, k == end);
       if (k == end) return true;
       if (pace.block_gives_up(p)) return false;
       if constexpr (P::rounds) each_result([&](int e, u32 i, u32 j) { totals[e] = p.seed(b, i, j); });
@@ -868,7 +877,9 @@ struct Divisor {
 
   // These are Go's, for any value but zero.
   GG_INLINE i64 signed_quotient(i64 x) const {
-    const u64 magnitude = x < 0 ? -u64(x) : u64(x), whole = shift == 0 ? magnitude : __umul64hi(reciprocal, magnitude) >> (shift - 1);
+    // The mask stands for a test of shift == 0. With a branch there, the compiler would not see that two divisions are the same.
+    const u64 magnitude = x < 0 ? -u64(x) : u64(x), divided = __umul64hi(reciprocal, magnitude) >> (shift - 1 & 63);
+    const u64 whole = divided | (magnitude & i64(i32(shift - 1) >> 31));
     return (x ^ i64(value)) < 0 ? -whole : whole;
   }
   GG_INLINE i64 signed_remainder(i64 x) const { return u64(x) - u64(signed_quotient(x)) * value; }
@@ -876,25 +887,44 @@ struct Divisor {
   // narrow_quotient needs the value and x below narrow_limit.
   static constexpr u32 narrow_limit = 1u << 31;
   GG_INLINE u32 narrow_quotient(u32 x) const { return __umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * x) >> shift; }
+
+  // These need x below narrow_limit, and take any positive value.
+  GG_INLINE i64 short_quotient(i64 x) const { return u64(__umulhi(u32((reciprocal - 1) >> 32) + 1, 2 * u32(x))) >> shift; }
+  GG_INLINE i64 short_remainder(i64 x) const { return u32(x) - u32(short_quotient(x)) * u32(value); }
+
   GG_INLINE bool is_narrow() const { return value - 1 < narrow_limit - 1; }
 };
 
+GG_INLINE bool has_narrow_indices(u64 length) { return length != 0 && length <= Divisor::narrow_limit; }
+
 // Coordinates takes a map's index apart. The skeleton sets the members to constants, in a copy of the functor.
 struct Coordinates {
-  // narrow says that every index and extent is below Divisor::narrow_limit.
+  // narrow says that every index and extent is below Divisor::narrow_limit, and that no array whose length the functor has is empty.
   bool narrow = false;
   // vectorised says that the index lies in the same line as vector, the index at which its vector starts.
   // All that depends only on the line is then computed once for each vector.
   bool vectorised = false;
-  i64 vector = 0;
+  // The vector lies so many lines after the one at first, and at the same place. All that depends only on the place is computed once for both.
+  i64 vector = 0, first = 0;
+  u32 lines = 0;
+
+  // index takes one that lies inside its array. In 32 bits, the arithmetic that leads to it takes a third of the instructions.
+  GG_INLINE i64 index(i64 x) const { return narrow ? i64(u32(x)) : x; }
+  // length lets the compiler see that an array is not empty.
+  GG_INLINE i64 length(u64 n) const { return narrow ? i64(u32(n - 1)) + 1 : n; }
 
   // These take a number that was derived from the index by divisions alone.
   GG_INLINE i64 outer(i64 x, const Divisor& by) const { return narrow ? i64(by.narrow_quotient(x)) : by.quotient(x); }
   GG_INLINE i64 inner(i64 x, const Divisor& by) const { return narrow ? i64(u32(x) - by.narrow_quotient(x) * u32(by.value)) : by.remainder(x); }
+  GG_INLINE i64 signed_outer(i64 x, const Divisor& by) const { return narrow ? outer(x, by) : by.signed_quotient(x); }
+  GG_INLINE i64 signed_inner(i64 x, const Divisor& by) const { return narrow ? inner(x, by) : by.signed_remainder(x); }
 
   // These take the index itself.
-  GG_INLINE i64 line(i64 k, const Divisor& by) const { return outer(vectorised ? vector : k, by); }
-  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(vector, by) + (k - vector) : inner(k, by); }
+  GG_INLINE i64 line(i64 k, const Divisor& by) const {
+    const i64 line = outer(vectorised ? first : first + (k - vector), by);
+    return narrow ? i64(u32(line) + lines) : line;
+  }
+  GG_INLINE i64 place(i64 k, const Divisor& by) const { return vectorised ? inner(first, by) + (k - vector) : inner(first + (k - vector), by); }
 };
 
 }  // namespace gg
@@ -1706,6 +1736,12 @@ GG_INLINE f32 float_min(f32 x, f32 y) { return min_nan(x, y); }
 GG_INLINE f32 float_max(f32 x, f32 y) { return max_nan(x, y); }
 #endif
 
+// quotient_of_zeros is x / y for an x that is often zero, which would send the division down its slow path.
+GG_INLINE f32 quotient_of_zeros(f32 x, f32 y) {
+  const bool zero = x == 0 && fabsf(y) >= 0x1p-126f;
+  return (zero ? x : 1.0f) * ((zero ? 1.0f : x) / y);
+}
+
 // exact_product never fuses with an add.
 GG_INLINE f32 exact_product(f32 x, f32 y) { return __fmul_rn(x, y); }
 GG_INLINE f64 exact_product(f64 x, f64 y) { return __dmul_rn(x, y); }
@@ -1895,7 +1931,7 @@ template <int Lanes, int V, int U, Unvectorised Otherwise, class P> GG_INLINE bo
     if (p.shares_lines(V) && p.contiguous() && p.allows_vectors()) {
       map_vectors<Lanes, V, U, true, P>(first + lane * V, [&](i64 vector) {
         P own = p;
-        own.coordinates.vectorised = true, own.coordinates.vector = vector;
+        own.coordinates.vectorised = true, own.coordinates.vector = own.coordinates.first = vector;
         return own;
       });
       return true;
@@ -1999,7 +2035,7 @@ namespace gg {
 // item, so its readers set Once, which skips them.
 template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
   static constexpr int items = Items;
-  static constexpr bool lean = Lean;
+  static constexpr bool lean = Lean, moves = false;
   int n, lanes, first, vector_step, item_step, live;
   bool vectorised;
 
@@ -2058,16 +2094,17 @@ template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
     }
   }
 
-  // each calls body(j, item) for every item, or with Once only for those inside the row.
-  template <bool Once, class Body> GG_INLINE void each(Body body) const {
+  // each calls body(j, item) for every item, or with Once only for those inside the row, and then save.
+  // A pass also names the KeptRows that it reads, for a share that must load them again.
+  template <bool Once, class Body, class Save, class... Kept> GG_INLINE void each(Body body, Save save, const Kept&...) const {
 #pragma unroll
     for (int item = 0; item < Items; item++) {
       if (!Once || has(item)) body(index(item), item);
     }
+    save();
   }
 
-  template <bool Once, class Group, class Source, class Lift, class Step, class Combine>
-  GG_INLINE auto fold(const Group& group, u8* scratch, Source source, Lift lift, Step step, Combine combine) const {
+  template <bool Once, class Source, class Lift, class Step> GG_INLINE auto fold_own(Source source, Lift lift, Step step) const {
     decltype(lift(source(0, 0))) total{};
 #pragma unroll
     for (int item = 0; item < Items; item++) {
@@ -2076,19 +2113,24 @@ template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
       if (item == 0) total = lift(element);
       else if (has(item)) total = step(total, element);
     }
-    return group.fold(total, live, combine, scratch);
+    return total;
+  }
+
+  template <bool Once, class Group, class Source, class Lift, class Step, class Combine, class... Kept>
+  GG_INLINE auto fold(const Group& group, u8* scratch, Source source, Lift lift, Step step, Combine combine, const Kept&...) const {
+    return group.fold(fold_own<Once>(source, lift, step), live, combine, scratch);
   }
 
   template <bool Once, class Group, class T, class Source, class Combine>
   GG_INLINE void scan(const Group& group, u8* scratch, T (&values)[Items], Source source, Combine combine) const {
-    each<Once>([&](int j, int item) { values[item] = source(j, item); });
+    each<Once>([&](int j, int item) { values[item] = source(j, item); }, [] {});
     const Subwarp subwarp = group.subwarp();
     T total;
     if constexpr (Ordered) total = scan_runs<Items>(subwarp, values, combine);
     else if (V > 1 && vectorised) total = scan_runs<V>(subwarp, values, combine);
     else total = scan_runs<1>(subwarp, values, combine);
     group.with_earlier_subwarps(total, live, combine, scratch, [&](const T& earlier) {
-      each<true>([&](int, int item) { values[item] = combine(earlier, values[item]); });
+      each<true>([&](int, int item) { values[item] = combine(earlier, values[item]); }, [] {});
     });
   }
 
@@ -2146,16 +2188,18 @@ template <int Items, int V, bool Ordered, bool Lean = false> struct Share {
   }
 };
 
-// CommonRow is a thread's part of elements that every row reads. A lean share leaves them in the cache.
-template <class Row, class S> struct CommonRow {
+// KeptRow is a thread's part of one plane. If every row reads the same elements they are Common, and a lean share leaves them in the cache.
+template <class Row, class S, bool Common = false> struct KeptRow {
+  static constexpr bool cached = Common && Row::lean;
   const Row& share;
   const S* elements;
-  S kept[Row::items];
+  mutable S kept[Row::items];
 
-  GG_INLINE CommonRow(const Row& share, const S* elements) : share(share), elements(elements) {
-    if constexpr (!Row::lean) share.load(elements, kept);
+  GG_INLINE KeptRow(const Row& share, const S* elements) : share(share), elements(elements) {
+    if constexpr (!cached && !Row::moves) load();
   }
-  GG_INLINE S operator[](int item) const { return Row::lean ? elements[share.index(item)] : kept[item]; }
+  GG_INLINE void load() const { share.load(elements, kept); }
+  GG_INLINE S operator[](int item) const { return cached ? elements[share.index(item)] : kept[item]; }
 };
 
 // nest_subwarps gives each row from start a sub-warp of 2^subwarp_bits lanes. Unless rows can Diverge, the
@@ -2171,6 +2215,78 @@ GG_INLINE void nest_subwarps(const P& p, i64 start, i64 rows, int subwarp_bits) 
 // nest_blocks gives each row from start a block.
 template <int Items, int V, bool Ordered, bool Lean, class P> GG_INLINE void nest_blocks(const P& p, i64 start) {
   p.template row<Share<Items, V, Ordered, Lean>>(start + blockIdx.x, Block<0>{}, true, dynamic_shared());
+}
+
+}  // namespace gg
+
+// gpugen:part nest_stretches.cuh needs nest.cuh
+// Device layer: a block for each row of a nest that has no scan, if the row is too long for registers.
+//
+// Each pass loads the row again, a stretch at a time. Only the first finds it outside the caches.
+
+namespace gg {
+
+// LongShare is a Share that moves along its row.
+template <int Items, int V, bool Ordered> struct LongShare {
+  typedef Share<Items, V, Ordered> Stretch;
+  static constexpr int items = Items;
+  static constexpr bool lean = false, moves = true;
+  const int n;
+  mutable Stretch stretch;
+  mutable int start = 0;
+  // A pass starts where the one before ended, which is likeliest to be in the nearest cache.
+  mutable bool backward = false;
+
+  GG_INLINE LongShare(const Block<0>& block, int n) : n(n), stretch(block, lesser(n, block.size() * Items)) {}
+
+  GG_INLINE int index(int item) const { return start + stretch.index(item); }
+  template <class S> GG_INLINE void load(const S* row, S (&values)[Items]) const { stretch.load(row + start, values); }
+  template <class S> GG_INLINE void save(S* row, const S (&values)[Items]) const { stretch.save(row + start, values); }
+
+  template <class Visit> GG_INLINE void walk(Visit visit) const {
+    const int span = blockDim.x * Items, last = (n - 1) / span * span;
+#pragma unroll 1
+    for (int done = 0; done < n; done += span) {
+      start = backward ? last - done : done;
+      stretch = Stretch(Block<0>{}, lesser(n - start, span));
+      visit(done == 0);
+    }
+    backward = !Ordered && !backward;
+  }
+
+  template <bool Once, class Body, class Save, class... Kept> GG_INLINE void each(Body body, Save save, const Kept&... kept) const {
+    walk([&](bool) {
+      if (!stretch.has(0)) return;
+      (kept.load(), ...);
+      stretch.template each<Once>([&](int j, int item) { body(start + j, item); }, save);
+    });
+  }
+
+  template <bool Once, class Source, class Lift, class Step, class Combine, class... Kept>
+  GG_INLINE auto fold(const Block<0>& block, u8* scratch, Source source, Lift lift, Step step, Combine combine, const Kept&... kept) const {
+    const auto moved = [&](int j, int item) { return source(start + j, item); };
+    decltype(lift(source(0, 0))) total{};
+    bool any = false;
+    walk([&](bool first) {
+      if constexpr (Ordered) {
+        (kept.load(), ...);
+        const auto part = stretch.template fold<Once>(block, scratch, moved, lift, step, combine);
+        total = first ? part : combine(total, part);
+      } else if (stretch.has(0)) {
+        (kept.load(), ...);
+        const auto part = stretch.template fold_own<Once>(moved, lift, step);
+        total = any ? combine(total, part) : part;
+        any = true;
+      }
+    });
+    if constexpr (Ordered) return total;
+    else return block.fold(total, Stretch(block, lesser(n, block.size() * Items)).live, combine, scratch);
+  }
+};
+
+// nest_stretches gives each row from start a block.
+template <int Items, int V, bool Ordered, class P> GG_INLINE void nest_stretches(const P& p, i64 start) {
+  p.template row<LongShare<Items, V, Ordered>>(start + blockIdx.x, Block<0>{}, true, dynamic_shared());
 }
 
 }  // namespace gg
@@ -2892,6 +3008,14 @@ template <bool Locked, class P> struct Slots {
     if (swaps) log[group] = item;
   }
 
+  // add_row is add for lanes whose targets differ. One group in each 32 swaps in all its lanes, so the others wait for no
+  // atomic's answer. All 32 groups must be added. Group 0 has the log's first_entry.
+  template <class Collided> GG_INLINE void add_row(u32 first_entry, u32 group, Item item, Collided collided) {
+    const bool swaps = P::rounds && log && group % warp_size == one_in_32(group / warp_size);
+    if (item.target >= 0) add_by_field(item, swaps, collided);
+    if (swaps) log[first_entry + group / warp_size * warp_size + lane_id()] = item;
+  }
+
   // All threads of all blocks call finish, once they have filled a log of count entries. If counter is
   // not null, it is zero, and the last block to get here replays the log. The later logs follow the first.
   template <int Threads> GG_INLINE void finish(u32 count, u32* counter) {
@@ -2937,7 +3061,10 @@ template <bool Locked, class P> struct Slots {
     for (item.target = -1;; collided()) {
       if (mailboxes.take(box, found)) {
         if (found.target != held.target) {
-          atomic::locked(lock, [&] { add_alone(found, false); });
+          // Where slots keep displacing each other, this is how most of their updates arrive.
+          const bool swaps_here = swaps && item.target < 0;
+          atomic::locked(lock, [&] { add_alone(found, swaps_here); });
+          if (swaps_here) item = found;
           contended = false;
         } else if (swaps && item.target < 0) {
           item = found;
@@ -3361,7 +3488,7 @@ GG_INLINE void walk_targets(const P& p, i64 begin, i64 end, Visit visit) {
 
 }  // namespace gg
 
-// gpugen:part permute.cuh needs slots.cuh table_runs.cuh walk.cuh
+// gpugen:part permute.cuh needs divisor.cuh slots.cuh table_runs.cuh walk.cuh
 // Device layer: a permute that combines, by an operator that is associative and commutes.
 //
 // Values meet as early as they can, so that a popular slot is no slower than the others: first among
@@ -3426,6 +3553,9 @@ GG_INLINE void permute_private(const P& p, u64 begin, u64 end, u64 span, u64 loc
   destination.template finish<Threads>(gridDim.x * groups, (u32*)counter_at);
 }
 
+template <class P, class = void> constexpr bool has_target_row = false;
+template <class P> constexpr bool has_target_row<P, decltype(void(&P::target_row))> = true;
+
 // permute_cached is for any number of slots. Each of its cells, a power of two from LeastCells up, belongs to the first
 // slot that claims it; other slots go straight to the destination. Where collisions can be seen, a slot claims
 // a cell only after one. Elsewhere all do, and a popular slot is likely to come first.
@@ -3447,9 +3577,10 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
 
   Slots<Locked, P> destination(p, locks_at, policy, (Item*)log_at);
   const i64 from = begin + blockIdx.x * span;
-  walk_targets<Threads, Loose>(p, from, lesser<i64>(from + span, end), [&](i64 k, Item item) {
+  const i64 to = lesser<i64>(from + span, end);
+  // offer adds an item that stands for so many values to its cell, or else passes it on.
+  const auto offer = [&](Item item, int merged, auto pass_on) {
     const u64 slot = item.target;
-    const int merged = merge_lanes<Locked>(p, item.target >= 0, slot, item.value);
     // Neighbouring slots get neighbouring cells, and slots at a round stride get different ones.
     const u32 cell = (u32(slot) + (u32(slot >> __popc(cells - 1)) * 0x9e3779b1u >> 16)) & (cells - 1);
     u64 owner = nobody;
@@ -3464,8 +3595,25 @@ GG_INLINE void permute_cached(const P& p, u64 begin, u64 end, u64 span, u64 lock
       if (owner == slot) table.add(cell, item.value);
     }
     if (merged == 0 || owner == slot) item.target = -1;
-    destination.add(gridDim.x * groups + u32(k - begin) / warp_size, item, claim);
-  });
+    pass_on(item, claim);
+  };
+  bool by_rows = false;
+  if constexpr (has_target_row<P> && !Locked && Threads * Loose % (warp_size * warp_size) == 0) {
+    // The lanes of a warp have slots of their own, or nearly so.
+    if ((by_rows = p.target_row() >= warp_size && end < Divisor::narrow_limit && p.is_narrow())) {
+      P narrow = p;
+      narrow.coordinates.narrow = true;
+      walk_targets<Threads, Loose>(narrow, from, to, [&](i64 k, const Item& item) {
+        offer(item, item.target >= 0, [&](const Item& rest, auto claim) { destination.add_row(gridDim.x * groups, u32(k - begin) / warp_size, rest, claim); });
+      });
+    }
+  }
+  if (!by_rows) {
+    walk_targets<Threads, Loose>(p, from, to, [&](i64 k, Item item) {
+      const int merged = merge_lanes<Locked>(p, item.target >= 0, u64(item.target), item.value);
+      offer(item, merged, [&](const Item& rest, auto claim) { destination.add(gridDim.x * groups + u32(k - begin) / warp_size, rest, claim); });
+    });
+  }
   table.template settle<Threads>();
 
   for (u32 cell = threadIdx.x; cell < groups * warp_size; cell += Threads) {
@@ -3524,12 +3672,9 @@ struct map_functor {
 // gpugen:part loss+accuracy
 namespace gg::kernel_loss {
 
-struct contract_functor {
+struct contract_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 8;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v1; f32* a3_0; f32* a5_0; i64 v6; f32* a7_0; f32* a8_0;
   GG_INLINE contract_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
@@ -3537,7 +3682,6 @@ struct contract_functor {
     v6 = i64(w6); a7_0 = global<f32>(w7); a8_0 = global<f32>(w8);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     return {x.m0 + left.m0 * right.m0};  // github.com/gpugen/gpugen/example/train/kernels.go:26
   }
@@ -3741,12 +3885,9 @@ struct map3_functor {
 // gpugen:part loss+accuracy+lossGrad
 namespace gg::kernel_loss {
 
-struct contract2_functor {
+struct contract2_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 8;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v1; f32* a3_0; f32* a5_0; i64 v6; f32* a7_0; f32* a8_0;
   GG_INLINE contract2_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
@@ -3754,7 +3895,6 @@ struct contract2_functor {
     v6 = i64(w6); a7_0 = global<f32>(w7); a8_0 = global<f32>(w8);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     return {x.m0 + left.m0 * right.m0};  // github.com/gpugen/gpugen/example/train/kernels.go:26
   }
@@ -3818,7 +3958,7 @@ struct fold2_functor : NoStreams {
 
 }
 
-// gpugen:part loss needs add_run.cuh contract_direct.cuh divisor.cuh fault.cuh fold.cuh fold_columns.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh nest.cuh single.cuh loss+lossGrad loss+accuracy loss+accuracy+lossGrad
+// gpugen:part loss needs add_run.cuh contract_direct.cuh divisor.cuh fault.cuh fold.cuh fold_columns.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh nest.cuh nest_stretches.cuh single.cuh loss+lossGrad loss+accuracy loss+accuracy+lossGrad
 namespace gg::kernel_loss {
 
 extern "C" __global__ void __launch_bounds__(256) loss_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:32
@@ -3995,8 +4135,7 @@ struct rows_functor {
     const Row share0(group, int(v1));
     const i64 v3 = read_only(&a2_0[i]);  // github.com/gpugen/gpugen/example/train/kernels.go:44
     const i64 v4 = u64(v1) * u64(i);  // :49
-    f32 kept0[Row::items];
-    share0.load(a5_0 + v4, kept0);  // :34
+    const KeptRow<Row, f32, false> kept0(share0, a5_0 + v4);  // :34
     f32 v6;
     {
       const auto source = [&](i64 v7, int item = 0) -> T0 { return {kept0[item]}; };
@@ -4004,7 +4143,7 @@ struct rows_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {float_max(x.m0, y.m0)}; };  // :45
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {float_max(x.m0, y.m0)}; };  // :45
       const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :45
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :45
       v6 = total.m0;
     }
     f32 v8;
@@ -4014,7 +4153,7 @@ struct rows_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
       const auto sink = [&](const T0& x) -> T0 { return {x.m0 + 0.0f}; };  // :46
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :46
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :46
       v8 = total.m0;
     }
     const f32 v10 = v6 + f32(intrinsic::Log(v8));  // :47
@@ -4067,8 +4206,7 @@ struct rows2_functor {
     const Row share0(group, int(v1));
     const i64 v3 = read_only(&a2_0[i]);  // github.com/gpugen/gpugen/example/train/kernels.go:44
     const i64 v4 = u64(v1) * u64(i);  // :49
-    f32 kept0[Row::items];
-    share0.load(a5_0 + v4, kept0);  // :34
+    const KeptRow<Row, f32, false> kept0(share0, a5_0 + v4);  // :34
     f32 v6;
     {
       const auto source = [&](i64 v7, int item = 0) -> T0 { return {kept0[item]}; };
@@ -4076,7 +4214,7 @@ struct rows2_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {float_max(x.m0, y.m0)}; };  // :45
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {float_max(x.m0, y.m0)}; };  // :45
       const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :45
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :45
       v6 = total.m0;
     }
     f32 v8;
@@ -4086,7 +4224,7 @@ struct rows2_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
       const auto sink = [&](const T0& x) -> T0 { return {x.m0 + 0.0f}; };  // :46
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :46
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :46
       v8 = total.m0;
     }
     const f32 v10 = v6 + f32(intrinsic::Log(v8));  // :47
@@ -4100,6 +4238,9 @@ struct rows2_functor {
 };
 extern "C" __global__ void __launch_bounds__(1024) loss_rows2_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
   if (!Faults{w0, w1}.earlier()) gg::nest_blocks<16, 4, false, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6, w7}, x0);  // :49
+}
+extern "C" __global__ void __launch_bounds__(1024) loss_rows2_stretches(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
+  if (!Faults{w0, w1}.earlier()) gg::nest_stretches<16, 4, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6, w7}, x0);  // :49
 }
 
 struct fold6_functor {
@@ -4503,7 +4644,7 @@ extern "C" __global__ void __launch_bounds__(1) accuracy_single_single(u64 w0, u
 
 }
 
-// gpugen:part lossGrad needs add_run.cuh contract_direct.cuh divisor.cuh fault.cuh fold.cuh fold_axes.cuh fold_columns.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh nest.cuh permute.cuh loss+lossGrad loss+accuracy+lossGrad
+// gpugen:part lossGrad needs add_run.cuh contract_direct.cuh divisor.cuh fault.cuh fold.cuh fold_axes.cuh fold_columns.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh nest.cuh nest_stretches.cuh permute.cuh loss+lossGrad loss+accuracy+lossGrad
 namespace gg::kernel_lossGrad {
 
 using map_functor = kernel_loss::map_functor;
@@ -4511,12 +4652,9 @@ extern "C" __global__ void __launch_bounds__(256) lossGrad_map_map(u64 w0, u64 w
   if (!Faults{w0, w1}.earlier()) gg::map<32, 4, 2, gg::Unvectorised::source>(map_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1);  // :32
 }
 
-struct contract_functor {
+struct contract_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 8;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v1; i64 v4; f32* a6_0; f32* a7_0; i64 v8; f32* a9_0; f32* a10_0;
   GG_INLINE contract_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
@@ -4524,7 +4662,6 @@ struct contract_functor {
     a7_0 = global<f32>(w6); v8 = i64(w7); a9_0 = global<f32>(w8); a10_0 = global<f32>(w9);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     return {x.m0 + left.m0 * right.m0};  // github.com/gpugen/gpugen/example/train/kernels.go:26
   }
@@ -4865,8 +5002,7 @@ struct rows_functor {
   template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
     const Row share0(group, int(v1));
     const i64 v2 = u64(v1) * u64(i);  // github.com/gpugen/gpugen/example/train/kernels.go:46
-    f32 kept0[Row::items];
-    share0.load(a3_0 + v2, kept0);  // :34
+    const KeptRow<Row, f32, false> kept0(share0, a3_0 + v2);  // :34
     f32 v4;
     {
       const auto source = [&](i64 v5, int item = 0) -> T0 { return {kept0[item]}; };
@@ -4874,7 +5010,7 @@ struct rows_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {float_max(x.m0, y.m0)}; };  // :45
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {float_max(x.m0, y.m0)}; };  // :45
       const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :45
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :45
       v4 = total.m0;
     }
     f32 v6;
@@ -4886,7 +5022,7 @@ struct rows_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :45
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :45
       const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :45
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :45
       v6 = total.m0;
     }
     f32 v9;
@@ -4896,7 +5032,7 @@ struct rows_functor {
       const auto step = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
       const auto combine = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
       const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine));  // :46
+      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :46
       v9 = total.m0;
     }
     if (group.rank() == 0 && writes) a11_0[i] = v4;  // :46
@@ -4914,6 +5050,9 @@ extern "C" __global__ void __launch_bounds__(128) lossGrad_rows_subwarps(u64 w0,
 using rows2_functor = kernel_lossGrad::rows_functor;
 extern "C" __global__ void __launch_bounds__(1024) lossGrad_rows2_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
   if (!Faults{w0, w1}.earlier()) gg::nest_blocks<16, 4, false, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6}, x0);  // :46
+}
+extern "C" __global__ void __launch_bounds__(1024) lossGrad_rows2_stretches(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
+  if (!Faults{w0, w1}.earlier()) gg::nest_stretches<16, 4, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6}, x0);  // :46
 }
 
 struct fold3_functor {
@@ -5207,7 +5346,7 @@ struct map7_functor {
   struct In { f32 v1; i64 v2; f32 v3; };
   Faults faults; f32* a4_0; i64 v5; i64 v6; i64* a8_0; f32* a9_0; f32 v10; i64 v13; u8* a14_0; f32* a18_0; u16* a22_0;
   f32* a22_1; i64* a25_0; i64* a25_1; f32* a29_0; f32* a32_0; Divisor by6; u64 length4; Coordinates coordinates;
-  GG_INLINE bool is_narrow() const { return by6.is_narrow(); }
+  GG_INLINE bool is_narrow() const { return by6.is_narrow() && has_narrow_indices(length4); }
   GG_INLINE bool shares_lines(u32 vector) const { return by6.value % vector == 0; }
   GG_INLINE map7_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 w12, u64 w13, u64 w14, u64 w15, u64 w16, u64 w17, u64 w18, u64 w19, u64 w20, u64 w21) {
     faults = {w0, w1}; a4_0 = global<f32>(w2); v5 = i64(w3); v6 = i64(w4); a8_0 = global<i64>(w5);
@@ -5259,7 +5398,7 @@ struct map7_functor {
       return {};
     }
     const f32 v28 = ((v19 == in.v1) | (!(in.v1 == in.v1) & !(v19 == v19))) ? 1.0f : 0.0f;  // :45
-    const f32 v30 = v28 / float_max(read_only(&a29_0[v7]), 1.0f);  // :45
+    const f32 v30 = quotient_of_zeros(v28, float_max(read_only(&a29_0[v7]), 1.0f));  // :45
     const f32 v31 = v23 * v30; return {v21 + ((!(v23 == 0.0f) & !(v30 == 0.0f)) ? v31 : 0.0f)};  // :34
   }
   GG_INLINE bool allows_vectors() const { return starts_vector(a32_0, i64(0)); }
@@ -5330,12 +5469,9 @@ extern "C" __global__ void __launch_bounds__(256) lossGrad_foldaxes_axes(u64 w0,
   if (!Faults{w0, w1}.earlier()) gg::fold_axes<256, 16, 4, 4, gg::Axes<0, 1>, gg::Axes<1>, gg::Axes<0>>(foldaxes_functor{w0, w1, w2, w3}, x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15, x16);  // :26
 }
 
-struct contract3_functor {
+struct contract3_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 8;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v1; i64 v5; f32* a7_0; f32* a12_0; i64 v13; f32* a14_0; f32* a15_0;
   GG_INLINE contract3_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
@@ -5343,7 +5479,6 @@ struct contract3_functor {
     a12_0 = global<f32>(w6); v13 = i64(w7); a14_0 = global<f32>(w8); a15_0 = global<f32>(w9);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     return {x.m0 + left.m0 * right.m0};  // github.com/gpugen/gpugen/example/train/kernels.go:26
   }
@@ -5521,12 +5656,9 @@ extern "C" __global__ void __launch_bounds__(256) lossGrad_foldaxes2_axes(u64 w0
   if (!Faults{w0, w1}.earlier()) gg::fold_axes<256, 16, 4, 4, gg::Axes<0, 1>, gg::Axes<1>, gg::Axes<0>>(foldaxes2_functor{w0, w1, w2, w3}, x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15, x16);  // :26
 }
 
-struct contract4_functor {
+struct contract4_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 8;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v1; f32* a4_0; i64 v5; f32* a6_0; f32* a7_0;
   GG_INLINE contract4_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
@@ -5534,7 +5666,6 @@ struct contract4_functor {
     a6_0 = global<f32>(w6); a7_0 = global<f32>(w7);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     return {x.m0 + left.m0 * right.m0};  // github.com/gpugen/gpugen/example/train/kernels.go:26
   }
@@ -5701,12 +5832,9 @@ extern "C" __global__ void __launch_bounds__(256) lossGrad_map10_map(u64 w0, u64
   if (!Faults{w0, w1}.earlier()) gg::map<32, 4, 2, gg::Unvectorised::rarely>(map10_functor{w0, w1, w2, w3, w4}, x0, x1);  // :40
 }
 
-struct contract5_functor {
+struct contract5_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
-  typedef struct T1 { } Fixed;
   static constexpr u32 tiles_between_polls = 8;
-  static constexpr int stores_at_once = 4;
-  static constexpr int terms = 1, group = 1;
   static constexpr bool combines = true, lifts = false, rounds = true;
   Faults faults; Poller poller; i64 v1; f32* a4_0; i64 v5; f32* a6_0; f32* a7_0;
   GG_INLINE contract5_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
@@ -5714,7 +5842,6 @@ struct contract5_functor {
     a6_0 = global<f32>(w6); a7_0 = global<f32>(w7);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
-  GG_INLINE Fixed fixed(i64, i64, i64) const { return {}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
     return {x.m0 + left.m0 * right.m0};  // github.com/gpugen/gpugen/example/train/kernels.go:26
   }

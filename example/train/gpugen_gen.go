@@ -381,33 +381,33 @@ func gpugenGPULoss(c *abi.Call, p abi.NoScalars) {
 		temp3 := c.Alloc(int(batchLen), 4)
 		// kernels.go:49: rows2
 		c.Args(uint64(netOutputWeightsCols), batch.Ptr(), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr())
-		plan.NestBlocks{Entry: 27}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.NestBlocks{BlocksEntry: 27, Stretches: true, StretchesEntry: 28, KeptRowIndex: 41, StretchThreadsIndex: 42}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(temp2, temp3)
 		// kernels.go:49: fold5
 		c.Args(temp3.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 26, OneBlockIndex: 41, WavesIndex: 42, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+		plan.Fold{BlocksEntry: 26, OneBlockIndex: 43, WavesIndex: 44, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
 		c.Keep(temp2)
 	} else {
 		temp3 := c.Alloc(int(batchLen), 4)
 		// kernels.go:45: fold6
 		c.Args(temp.Ptr(), temp3.Ptr())
-		plan.Fold{BlocksEntry: 28, OneBlockIndex: 43, WavesIndex: 44, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 29, TeamRowIndex: 45, LaneItemsIndex: 46}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 29, OneBlockIndex: 45, WavesIndex: 46, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 30, TeamRowIndex: 47, LaneItemsIndex: 48}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(temp2, temp3, temp)
 		temp4 := c.Alloc(int(batchLen), 4)
 		// kernels.go:46: fold7
 		c.Args(temp.Ptr(), uint64(netOutputWeightsCols), temp3.Ptr(), temp4.Ptr())
-		plan.Fold{BlocksEntry: 30, OneBlockIndex: 47, WavesIndex: 48, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 31, TeamRowIndex: 49, LaneItemsIndex: 50}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 31, OneBlockIndex: 49, WavesIndex: 50, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 32, TeamRowIndex: 51, LaneItemsIndex: 52}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(temp2, temp3, temp4, temp)
 		// kernels.go:49: fold8
 		c.Args(batch.Ptr(), temp3.Ptr(), temp4.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), temp.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 32, OneBlockIndex: 51, WavesIndex: 52, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+		plan.Fold{BlocksEntry: 33, OneBlockIndex: 53, WavesIndex: 54, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
 		c.Keep(temp2)
 	}
 	v36 := float32(batchLen)
 	result := c.Result(0, 1, 127)
 	// kernels.go:40: single
 	c.Args(temp2.Ptr(), uint64(math.Float32bits(v36)), result.Ptr())
-	plan.Single{Entry: 33}.Launch(c)
+	plan.Single{Entry: 34}.Launch(c)
 	c.Return(0, result)
 }
 
@@ -675,6 +675,7 @@ var gpugenKernelLoss = abi.Register(&abi.Kernel{
 		{Name: "loss_rows_subwarps", Version: "subwarps", Pos: "kernels.go:49", Threads: 128, Items: 16},
 		{Name: "loss_fold4_blocks", Version: "blocks", Pos: "kernels.go:49", Threads: 512, Items: 16},
 		{Name: "loss_rows2_blocks", Version: "blocks", Pos: "kernels.go:49", Threads: 1024, Items: 16, Shared: 128},
+		{Name: "loss_rows2_stretches", Version: "stretches", Pos: "kernels.go:49", Threads: 1024, Items: 16, Shared: 128},
 		{Name: "loss_fold6_blocks", Version: "blocks", Pos: "kernels.go:45", Threads: 256, Items: 16},
 		{Name: "loss_fold6_subwarps", Version: "subwarps", Pos: "kernels.go:45", Threads: 256, Items: 16},
 		{Name: "loss_fold7_blocks", Version: "blocks", Pos: "kernels.go:46", Threads: 256, Items: 16},
@@ -707,7 +708,7 @@ var gpugenKernelLoss = abi.Register(&abi.Kernel{
 		{{Name: "main.loss.nest2.thread_rows", Default: 2147483647, Max: 2147483647}},
 		{{Name: "main.loss.nest2.spare_elements", Default: 16777216, Max: 16777216}},
 		{{Name: "main.loss.nest2.warp_length", Default: 513, Max: 513}},
-		{{Name: "main.loss.nest2.block_length", Default: 16385, Max: 16385}},
+		{{Name: "main.loss.nest2.block_length", Default: 65537, Max: 262145}},
 		{{Name: "main.loss.map.threads", Default: 128, Choices: []int{64, 128, 256}}},
 		abi.SizesOf("main.loss.contract.", gpugenSizes2),
 		{{Name: "main.loss.map2.threads", Default: 256, Choices: []int{64, 128, 256}}},
@@ -720,6 +721,8 @@ var gpugenKernelLoss = abi.Register(&abi.Kernel{
 		{{Name: "main.loss.rows.short_row", Default: 16, Max: 128}},
 		{{Name: "main.loss.fold4.one_block", Default: 32768, Max: 1073741824}},
 		{{Name: "main.loss.fold4.waves", Default: 2, Min: 1, Max: 64}},
+		{{Name: "main.loss.rows2.kept_row", Default: 16384, Max: 16384}},
+		{{Name: "main.loss.rows2.stretch_threads", Default: 512, Choices: []int{64, 256, 512, 1024}}},
 		{{Name: "main.loss.fold5.one_block", Default: 32768, Max: 1073741824}},
 		{{Name: "main.loss.fold5.waves", Default: 2, Min: 1, Max: 64}},
 		abi.SizesOf("main.loss.fold6.", gpugenSizes4),
@@ -1769,17 +1772,17 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	} else if v41 {
 		// kernels.go:46: rows2
 		c.Args(uint64(netOutputWeightsCols), temp2.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
-		plan.NestBlocks{Entry: 27}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.NestBlocks{BlocksEntry: 27, Stretches: true, StretchesEntry: 28, KeptRowIndex: 61, StretchThreadsIndex: 62}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5)
 	} else {
 		temp6 := c.Alloc(int(batchLen), 4)
 		// kernels.go:45: fold3
 		c.Args(temp2.Ptr(), temp6.Ptr())
-		plan.Fold{BlocksEntry: 28, OneBlockIndex: 61, WavesIndex: 62, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 29, TeamRowIndex: 63, LaneItemsIndex: 64}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 29, OneBlockIndex: 63, WavesIndex: 64, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 30, TeamRowIndex: 65, LaneItemsIndex: 66}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5, temp6)
 		// kernels.go:45: fold4
 		c.Args(temp2.Ptr(), uint64(netOutputWeightsCols), temp6.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
-		plan.Fold{BlocksEntry: 30, OneBlockIndex: 65, WavesIndex: 66, ValueBytes: 8, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 31, TeamRowIndex: 67, LaneItemsIndex: 68}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 31, OneBlockIndex: 67, WavesIndex: 68, ValueBytes: 8, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 32, TeamRowIndex: 69, LaneItemsIndex: 70}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5)
 	}
 	v42 := batchLen > 0
@@ -1793,7 +1796,7 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	result := c.Result(0, 1, 27)
 	// kernels.go:49: fold5
 	c.Args(batch.Ptr(), temp3.Ptr(), temp5.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), temp2.Ptr(), uint64(math.Float32bits(v44)), result.Ptr())
-	plan.Fold{BlocksEntry: 32, OneBlockIndex: 69, WavesIndex: 70, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+	plan.Fold{BlocksEntry: 33, OneBlockIndex: 71, WavesIndex: 72, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
 	c.Keep(result, hidden, inputs, temp, temp5, temp3, temp2, temp4)
 	v45 := 1 / v44
 	v46 := abi.Select(v39 && v43, 0, batchLen)
@@ -1803,30 +1806,30 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	if v38 && (netOutputWeightsCols < threadLength2 || v46 >= threadRows2) {
 		// kernels.go:45: map6
 		c.Args(uint64(netOutputWeightsCols), uint64(math.Float32bits(v45)), batch.Ptr(), temp5.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp2.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
-		plan.Map{Entry: 33, ThreadsIndex: 71, LeastThreads: 64}.Launch(c, int(v46))
+		plan.Map{Entry: 34, ThreadsIndex: 73, LeastThreads: 64}.Launch(c, int(v46))
 		c.Keep(result, hidden, inputs, temp, temp5, temp3, temp2, temp4, temp6, temp7)
 	} else {
 		// kernels.go:45: fold6
 		c.Args(cancelFlag, uint64(netOutputWeightsCols), batch.Ptr(), temp5.Ptr(), uint64(math.Float32bits(v45)), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp2.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
-		plan.Fold{BlocksEntry: 34, OneBlockIndex: 72, WavesIndex: 73, ValueBytes: 32, Rounds: true, SubwarpRows: 1, SubwarpsEntry: 35, TeamRowIndex: 74, LaneItemsIndex: 75}.Launch(c, int(v46), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 35, OneBlockIndex: 74, WavesIndex: 75, ValueBytes: 32, Rounds: true, SubwarpRows: 1, SubwarpsEntry: 36, TeamRowIndex: 76, LaneItemsIndex: 77}.Launch(c, int(v46), int(netOutputWeightsCols))
 		c.Keep(result, hidden, inputs, temp, temp5, temp3, temp2, temp4, temp6, temp7)
 	}
 	temp8 := c.Alloc(int(v27), 4)
 	abi.Check(!(v28 && v43), 13, 0, 0)
 	// kernels.go:34: map7
 	c.Args(temp2.Ptr(), uint64(v27), uint64(netOutputWeightsCols), batch.Ptr(), temp5.Ptr(), uint64(math.Float32bits(v45)), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset), temp4.Ptr(), temp8.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)), uint64(temp2.Len))
-	plan.Map{Entry: 36, ThreadsIndex: 76, LeastThreads: 64}.Launch(c, int(v27))
+	plan.Map{Entry: 37, ThreadsIndex: 78, LeastThreads: 64}.Launch(c, int(v27))
 	c.Keep(result, hidden, inputs, temp, temp8)
 	// kernels.go:34: permute
 	c.Args(batch.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), uint64(math.Float32bits(v45)), uint64(v27), temp8.Ptr())
-	plan.Permute{PrivateEntry: 37, CachedEntry: 38, TableBytesIndex: 77, WindowsIndex: 78, ReuseIndex: 79, CopiesIndex: 80, CellBytes: 8, UpdateBytes: 16, ReplayEntry: 39}.Launch(c, int(batchLen), int(v27))
+	plan.Permute{PrivateEntry: 38, CachedEntry: 39, TableBytesIndex: 79, WindowsIndex: 80, ReuseIndex: 81, CopiesIndex: 82, CellBytes: 8, UpdateBytes: 16, ReplayEntry: 40}.Launch(c, int(batchLen), int(v27))
 	c.Keep(result, temp8, hidden, inputs, temp)
 	temp9 := c.Alloc(int(netOutputWeightsCols), 4)
 	v47 := v29 && v42
 	abi.Check(!(v39 && v47), 12, netOutputBiasLen, netOutputBiasLen)
 	// kernels.go:26: foldaxes
 	c.Args(temp8.Ptr(), temp9.Ptr())
-	plan.FoldAxes{Boxes: plan.Boxes{Entry: 40, ItemsIndex: 81, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 82, DepthIndex: 83, SlabItems: 4}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+	plan.FoldAxes{Boxes: plan.Boxes{Entry: 41, ItemsIndex: 83, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 84, DepthIndex: 85, SlabItems: 4}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 	c.Keep(result, temp9, temp8, hidden, inputs, temp)
 	v48 := abi.Select(v29 && v39, 0, batchLen)
 	v49 := netHiddenWeightsCols * v48
@@ -1840,19 +1843,19 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	if v30 && (v12 && (v48 >= 1 && v48 <= 2147483647)) && v54 {
 		// kernels.go:33: contract3
 		c.Args(cancelFlag, uint64(netHiddenWeightsCols), uint64(netHiddenBiasLen), temp.Ptr(), temp10.Ptr(), uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 41, SmallEntry: 42, WideEntry: 43, TallEntry: 44, MediumEntry: 45, TilingIndex: 84, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 46, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 47, PartsIndex: 85}.Launch(c, 1, int(v48), int(netHiddenWeightsCols), int(netOutputWeightsCols))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 42, SmallEntry: 43, WideEntry: 44, TallEntry: 45, MediumEntry: 46, TilingIndex: 86, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 47, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 48, PartsIndex: 87}.Launch(c, 1, int(v48), int(netHiddenWeightsCols), int(netOutputWeightsCols))
 		c.Keep(result, temp9, temp8, hidden, inputs, temp10)
 	} else {
 		threadLength3, threadRows3 := int64(c.Size(35)), int64(c.Size(36))
 		if v38 && (netOutputWeightsCols < threadLength3 || v49 >= threadRows3) {
 			// kernels.go:33: map8
 			c.Args(uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr(), uint64(netHiddenBiasLen), temp.Ptr(), temp10.Ptr(), uint64(netHiddenWeightsCols), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.Map{Entry: 48, ThreadsIndex: 86, LeastThreads: 64}.Launch(c, int(v49))
+			plan.Map{Entry: 49, ThreadsIndex: 88, LeastThreads: 64}.Launch(c, int(v49))
 			c.Keep(result, temp9, temp8, hidden, inputs, temp10)
 		} else {
 			// kernels.go:26: fold7
 			c.Args(cancelFlag, uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr(), uint64(netHiddenBiasLen), temp.Ptr(), temp10.Ptr(), uint64(netHiddenWeightsCols), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.Fold{BlocksEntry: 49, OneBlockIndex: 87, WavesIndex: 88, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 50, TeamRowIndex: 89, LaneItemsIndex: 90}.Launch(c, int(v49), int(netOutputWeightsCols))
+			plan.Fold{BlocksEntry: 50, OneBlockIndex: 89, WavesIndex: 90, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 51, TeamRowIndex: 91, LaneItemsIndex: 92}.Launch(c, int(v49), int(netOutputWeightsCols))
 			c.Keep(result, temp9, temp8, hidden, inputs, temp10)
 		}
 	}
@@ -1864,7 +1867,7 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	abi.Check(!(v55 && v57), 12, netHiddenBiasLen, netHiddenBiasLen)
 	// kernels.go:26: foldaxes2
 	c.Args(temp10.Ptr(), temp11.Ptr())
-	plan.FoldAxes{Boxes: plan.Boxes{Entry: 51, ItemsIndex: 91, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 92, DepthIndex: 93, SlabItems: 4}.Launch(c, int(batchLen), int(netHiddenWeightsCols))
+	plan.FoldAxes{Boxes: plan.Boxes{Entry: 52, ItemsIndex: 93, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 94, DepthIndex: 95, SlabItems: 4}.Launch(c, int(batchLen), int(netHiddenWeightsCols))
 	c.Keep(result, temp9, temp8, hidden, temp11, temp10, inputs)
 	v58 := v1 > 0
 	abi.Check(!(v56 && v58), 12, netOutputBiasLen, netOutputBiasLen)
@@ -1880,26 +1883,26 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	if v11 && (v12 && v13) && v64 {
 		// kernels.go:40: contract4
 		c.Args(cancelFlag, uint64(netHiddenWeightsCols), result2.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), temp10.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 52, SmallEntry: 53, WideEntry: 54, TallEntry: 55, MediumEntry: 56, TilingIndex: 94, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 57, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 58, PartsIndex: 95}.Launch(c, 1, int(netHiddenWeightsRows), int(netHiddenWeightsCols), int(batchLen))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 53, SmallEntry: 54, WideEntry: 55, TallEntry: 56, MediumEntry: 57, TilingIndex: 96, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 58, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 59, PartsIndex: 97}.Launch(c, 1, int(netHiddenWeightsRows), int(netHiddenWeightsCols), int(batchLen))
 		c.Keep(result, temp9, temp8, hidden, temp11, result2)
 	} else {
 		threadLength3, threadRows3 := int64(c.Size(37)), int64(c.Size(38))
 		if batchLen < threadLength3 || v1 >= threadRows3 {
 			// kernels.go:40: map9
 			c.Args(cancelFlag, uint64(batchLen), uint64(netHiddenWeightsCols), temp10.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), result2.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.Map{Entry: 59, ThreadsIndex: 96, LeastThreads: 64}.Launch(c, int(v1))
+			plan.Map{Entry: 60, ThreadsIndex: 98, LeastThreads: 64}.Launch(c, int(v1))
 			c.Keep(result, temp9, temp8, hidden, temp11, result2)
 		} else {
 			// kernels.go:26: fold8
 			c.Args(cancelFlag, uint64(netHiddenWeightsCols), temp10.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), result2.Ptr(), plan.Reciprocal(int(netHiddenWeightsRows)), plan.ReciprocalShift(int(netHiddenWeightsRows)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 60, OneBlockIndex: 97, WavesIndex: 98, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 61, TeamRowIndex: 99, LaneItemsIndex: 100}, ColumnsEntry: 62, ColumnsIndex: 101}.Launch(c, int(v1), int(batchLen))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 61, OneBlockIndex: 99, WavesIndex: 100, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 62, TeamRowIndex: 101, LaneItemsIndex: 102}, ColumnsEntry: 63, ColumnsIndex: 103}.Launch(c, int(v1), int(batchLen))
 			c.Keep(result, temp9, temp8, hidden, temp11, result2)
 		}
 	}
 	result3 := c.Result(2, int(netHiddenBiasLen), 127)
 	// kernels.go:40: map10
 	c.Args(uint64(netHiddenWeightsCols), temp11.Ptr(), result3.Ptr())
-	plan.Map{Entry: 63, ThreadsIndex: 102, LeastThreads: 64}.Launch(c, int(netHiddenBiasLen))
+	plan.Map{Entry: 64, ThreadsIndex: 104, LeastThreads: 64}.Launch(c, int(netHiddenBiasLen))
 	c.Keep(result3, result2, result, temp9, temp8, hidden)
 	v65 := netHiddenWeightsCols * netOutputWeightsCols
 	abi.Check(!(v47 && v65 > 0), 12, netOutputBiasLen, netOutputBiasLen)
@@ -1913,26 +1916,26 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	if v11 && (v12 && v30) && v70 {
 		// kernels.go:40: contract5
 		c.Args(cancelFlag, uint64(netOutputWeightsCols), result4.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), temp8.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 64, SmallEntry: 65, WideEntry: 66, TallEntry: 67, MediumEntry: 68, TilingIndex: 103, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 69, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 70, PartsIndex: 104}.Launch(c, 1, int(netHiddenWeightsCols), int(netOutputWeightsCols), int(batchLen))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 65, SmallEntry: 66, WideEntry: 67, TallEntry: 68, MediumEntry: 69, TilingIndex: 105, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 70, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 71, PartsIndex: 106}.Launch(c, 1, int(netHiddenWeightsCols), int(netOutputWeightsCols), int(batchLen))
 		c.Keep(result3, result2, result, temp9, result4)
 	} else {
 		threadLength3, threadRows3 := int64(c.Size(39)), int64(c.Size(40))
 		if batchLen < threadLength3 || v65 >= threadRows3 {
 			// kernels.go:40: map11
 			c.Args(cancelFlag, uint64(batchLen), uint64(netOutputWeightsCols), temp8.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), result4.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.Map{Entry: 71, ThreadsIndex: 105, LeastThreads: 64}.Launch(c, int(v65))
+			plan.Map{Entry: 72, ThreadsIndex: 107, LeastThreads: 64}.Launch(c, int(v65))
 			c.Keep(result3, result2, result, temp9, result4)
 		} else {
 			// kernels.go:26: fold9
 			c.Args(cancelFlag, uint64(netOutputWeightsCols), temp8.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), result4.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 72, OneBlockIndex: 106, WavesIndex: 107, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 73, TeamRowIndex: 108, LaneItemsIndex: 109}, ColumnsEntry: 74, ColumnsIndex: 110}.Launch(c, int(v65), int(batchLen))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 73, OneBlockIndex: 108, WavesIndex: 109, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 74, TeamRowIndex: 110, LaneItemsIndex: 111}, ColumnsEntry: 75, ColumnsIndex: 112}.Launch(c, int(v65), int(batchLen))
 			c.Keep(result3, result2, result, temp9, result4)
 		}
 	}
 	result5 := c.Result(4, int(netOutputBiasLen), 127)
 	// kernels.go:40: map12
 	c.Args(uint64(netOutputWeightsCols), temp9.Ptr(), result5.Ptr())
-	plan.Map{Entry: 63, ThreadsIndex: 111, LeastThreads: 64}.Launch(c, int(netOutputBiasLen))
+	plan.Map{Entry: 64, ThreadsIndex: 113, LeastThreads: 64}.Launch(c, int(netOutputBiasLen))
 	c.Return(0, result)
 	c.Return(1, result2, int(netHiddenWeightsRows), int(netHiddenWeightsCols))
 	c.Return(2, result3, int(netHiddenBiasLen))
@@ -2749,6 +2752,7 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		{Name: "lossGrad_rows_short", Version: "short", Pos: "kernels.go:46", Threads: 128, Items: 4},
 		{Name: "lossGrad_rows_subwarps", Version: "subwarps", Pos: "kernels.go:46", Threads: 128, Items: 16},
 		{Name: "lossGrad_rows2_blocks", Version: "blocks", Pos: "kernels.go:46", Threads: 1024, Items: 16, Shared: 128},
+		{Name: "lossGrad_rows2_stretches", Version: "stretches", Pos: "kernels.go:46", Threads: 1024, Items: 16, Shared: 128},
 		{Name: "lossGrad_fold3_blocks", Version: "blocks", Pos: "kernels.go:45", Threads: 256, Items: 16},
 		{Name: "lossGrad_fold3_subwarps", Version: "subwarps", Pos: "kernels.go:45", Threads: 256, Items: 16},
 		{Name: "lossGrad_fold4_blocks", Version: "blocks", Pos: "kernels.go:45", Threads: 256, Items: 16},
@@ -2824,7 +2828,7 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		{{Name: "main.lossGrad.nest2.thread_length", Default: 17, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest2.thread_rows", Default: 2147483647, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest2.warp_length", Default: 513, Max: 513}},
-		{{Name: "main.lossGrad.nest2.block_length", Default: 16385, Max: 16385}},
+		{{Name: "main.lossGrad.nest2.block_length", Default: 65537, Max: 262145}},
 		{{Name: "main.lossGrad.nest3.thread_length", Default: 4, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest3.thread_rows", Default: 2147483647, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest5.thread_length", Default: 4, Max: 2147483647}},
@@ -2841,6 +2845,8 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		abi.SizesOf("main.lossGrad.fold2.", gpugenSizes3),
 		{{Name: "main.lossGrad.map5.threads", Default: 256, Choices: []int{64, 128, 256}}},
 		{{Name: "main.lossGrad.rows.short_row", Default: 16, Max: 128}},
+		{{Name: "main.lossGrad.rows2.kept_row", Default: 16384, Max: 16384}},
+		{{Name: "main.lossGrad.rows2.stretch_threads", Default: 512, Choices: []int{64, 256, 512, 1024}}},
 		abi.SizesOf("main.lossGrad.fold3.", gpugenSizes4),
 		abi.SizesOf("main.lossGrad.fold4.", gpugenSizes4),
 		abi.SizesOf("main.lossGrad.fold5.", gpugenSizes5),
