@@ -28,7 +28,7 @@ template <class T, int N> struct Terms { T at[N]; };
 template <class T, int N> struct alignas(lesser<int>(sizeof(T) * N & -(sizeof(T) * N), 16)) Adjacent { T at[N]; };
 
 // enter_each is Cascade::enter for all of a thread's totals at once. Each has a cascade of its own. Side by side in one,
-// they would move in pairs, which fixes the banks of their registers and slows the steps by a twentieth.
+// they would move in pairs, which fixes the banks of their registers and slows the steps.
 template <class P, class Value, int N>
 GG_INLINE void enter_each(const P& p, Cascade<Value> (&cascades)[N], u32 run, Value (&totals)[N], bool last) {
   if (run == 0 && last) return;

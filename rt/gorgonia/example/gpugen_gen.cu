@@ -389,9 +389,13 @@ template <class T, bool Rounds = false> class Chain {
     // The groups and runs are polled meanwhile, which often saves a round trip later.
     do {
       pause();
-      tiles.poll();
-      groups.poll();
-      runs.poll();
+      if constexpr (words <= 4) {
+        // There are registers enough to make one round trip of the three.
+        const auto of_tiles = tiles.ask(), of_groups = groups.ask(), of_runs = runs.ask();
+        tiles.read(of_tiles), groups.read(of_groups), runs.read(of_runs);
+      } else {
+        tiles.poll(), groups.poll(), runs.poll();
+      }
     } while (!tiles.settled());
 
     const u32 restarted = tiles.completed();
@@ -447,18 +451,32 @@ template <class T, bool Rounds = false> class Chain {
     u32 state;
     T value;
 
-    GG_INLINE void poll() {
-      if (!slot || state & complete) return;
+    struct Answer { u64 at[words]; };
+
+    GG_INLINE bool waits() const { return slot && !(state & complete); }
+
+    GG_INLINE Answer ask() const {
+      Answer answer{};
+#pragma unroll
+      for (int i = 0; i < words; i++) {
+        if (waits()) answer.at[i] = load_relaxed(slot + i);
+      }
+      return answer;
+    }
+
+    GG_INLINE void read(const Answer& answer) {
+      if (!waits()) return;
       u32 bits[words];
       state = partial | complete | in_run;
 #pragma unroll
       for (int i = 0; i < words; i++) {
-        const u64 word = load_relaxed(slot + i);
-        bits[i] = u32(word);
-        state &= u32(word >> 32);
+        bits[i] = u32(answer.at[i]);
+        state &= u32(answer.at[i] >> 32);
       }
       memcpy(&value, bits, sizeof(T));
     }
+
+    GG_INLINE void poll() { read(ask()); }
 
     GG_INLINE u32 completed() const { return __ballot_sync(all_lanes, state & complete); }
 
