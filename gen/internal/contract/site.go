@@ -80,7 +80,7 @@ func loopOf(scope *ir.Instr) *countedLoop {
 	if !counted || !counter.Alone || counter.Step != 1 || counter.Variable.Kind == ir.U64 || counter.Variable.Kind != ir.I64 && counter.MayWrap() {
 		return nil
 	}
-	l := &countedLoop{Counter: counter, loop: loop, totals: without(loop.Carried(), loop.Carried(), counter.Variable)}
+	l := &countedLoop{Counter: counter, loop: loop, totals: counter.Others(loop.Carried())}
 	exit := counter.Test.Regions[0].Instrs[0]
 	if exit.Target != scope {
 		return nil
@@ -94,14 +94,8 @@ func loopOf(scope *ir.Instr) *countedLoop {
 	return l
 }
 
-// without returns values less the one at the place that the counter has among the carried.
-func without(values, carried []*ir.Value, counter *ir.Value) []*ir.Value {
-	at := slices.Index(carried, counter)
-	return slices.Delete(slices.Clone(values), at, at+1)
-}
-
 func (l *countedLoop) firstTotals() []*ir.Value {
-	return without(l.loop.Args, l.loop.Carried(), l.Variable)
+	return l.Others(l.loop.Args)
 }
 
 func (l *countedLoop) results(totals []*ir.Value) (results []*ir.Value) {

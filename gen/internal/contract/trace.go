@@ -193,7 +193,7 @@ func (t *trace) iteration(l *countedLoop, at path) []*ir.Value {
 	if t.failed {
 		return t.totals
 	}
-	next = without(next, l.loop.Carried(), l.Variable)
+	next = l.Others(next)
 	for field, inner := range t.innerResults {
 		t.failed = t.failed || !t.passesOn(next[field], t.totals[field], inner)
 	}

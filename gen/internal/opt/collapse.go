@@ -40,16 +40,10 @@ func soleLoop(scope *ir.Instr) (*ir.Instr, trips.Counter) {
 	}
 	loop := scope.Regions[0].Instrs[0]
 	counter, _ := trips.CounterOf(loop)
-	if exit := counter.Test.Regions[0].Instrs[0]; exit.Target != scope || !slices.Equal(exit.Args, totals(counter, loop.Carried())) || loop.Regions[0].Last().Target != loop {
+	if exit := counter.Test.Regions[0].Instrs[0]; exit.Target != scope || !slices.Equal(exit.Args, counter.Others(loop.Carried())) || loop.Regions[0].Last().Target != loop {
 		return nil, trips.Counter{}
 	}
 	return loop, counter
-}
-
-// totals drops the counter's from a value for each variable of its loop.
-func totals(counter trips.Counter, values []*ir.Value) []*ir.Value {
-	at := slices.Index(counter.Variable.Owner.Params, counter.Variable)
-	return slices.Delete(slices.Clone(values), at, at+1)
 }
 
 func pairAt(scope *ir.Instr) *loopPair {
@@ -66,11 +60,11 @@ func pairAt(scope *ir.Instr) *loopPair {
 		return nil
 	}
 	p.between = slices.DeleteFunc(slices.Clone(body[:slices.Index(body, rest[0])]), func(in *ir.Instr) bool { return in == p.rows.Test })
-	kept := totals(p.rows, p.outer.Carried())
+	kept := p.rows.Others(p.outer.Carried())
 	usesKept := func(in *ir.Instr) bool {
 		return slices.ContainsFunc(in.Uses(), func(v *ir.Value) bool { return slices.Contains(kept, v) })
 	}
-	if !slices.Equal(totals(p.columns, p.inner.Args), kept) || !slices.Equal(totals(p.rows, body[len(body)-1].Args), rest[0].Results) ||
+	if !slices.Equal(p.columns.Others(p.inner.Args), kept) || !slices.Equal(p.rows.Others(body[len(body)-1].Args), rest[0].Results) ||
 		slices.ContainsFunc(p.between, usesKept) || slices.ContainsFunc(p.inner.Regions[0].Instrs, usesKept) {
 		return nil
 	}
@@ -103,10 +97,10 @@ func (p *loopPair) collapse(b *ir.Builder) []*ir.Value {
 		m := s.MapOf(load.Args[1])
 		starts[load] = b.Binary(ir.Add, m.Offset, b.Binary(ir.Mul, m.Strides[0], source.Params[0]))
 	}
-	return b.Repeat(b.Binary(ir.Mul, rows, columns), totals(p.rows, p.outer.Args), func(j *ir.Value, state []*ir.Value) []*ir.Value {
+	return b.Repeat(b.Binary(ir.Mul, rows, columns), p.rows.Others(p.outer.Args), func(j *ir.Value, state []*ir.Value) []*ir.Value {
 		c := ir.NewCopier(b)
 		c.Bind([]*ir.Value{p.rows.Variable, p.columns.Variable}, b.Unflatten(j, []*ir.Value{rows, columns}))
-		c.Bind(totals(p.columns, p.inner.Carried()), state)
+		c.Bind(p.columns.Others(p.inner.Carried()), state)
 		c.Intercept = func(in *ir.Instr) bool {
 			if start := starts[in]; start != nil {
 				c.Bind(in.Results, b.Load(in.Args[0], b.Binary(ir.Add, start, j)))
@@ -114,6 +108,6 @@ func (p *loopPair) collapse(b *ir.Builder) []*ir.Value {
 			return starts[in] != nil || in == p.columns.Test
 		}
 		c.Instrs(slices.Concat(p.between, step[:len(step)-1]))
-		return c.Values(totals(p.columns, step[len(step)-1].Args))
+		return c.Values(p.columns.Others(step[len(step)-1].Args))
 	})
 }

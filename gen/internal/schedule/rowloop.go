@@ -114,14 +114,8 @@ func (l *rowLoop) items() (items []*ir.Value) {
 	return items
 }
 
-// state drops the counter from a value for each variable of the loop.
-func (l *rowLoop) state(values []*ir.Value) []*ir.Value {
-	at := slices.Index(l.loop.Carried(), l.Variable)
-	return slices.Delete(slices.Clone(values), at, at+1)
-}
-
 func (l *rowLoop) stage() {
-	first, carried := l.First(), l.state(l.loop.Carried())
+	first, carried := l.First(), l.Others(l.loop.Carried())
 	l.InsertBefore(l.launch, func(b *ir.Builder) {
 		b.Pos = l.loop.Pos
 		rows, end := b.Count(l.launch), b.Binary(ir.Max, ir.Hoist(b, l.Bound, l.outside), first)
@@ -169,13 +163,13 @@ func (l *rowLoop) seeding(b *ir.Builder) *ir.Region {
 	c := ir.NewCopier(b)
 	return b.Function(ir.Seed, c.Fresh(l.source.Params), func() []*ir.Value {
 		c.Instrs(l.prelude)
-		return c.Values(l.state(l.loop.Args))
+		return c.Values(l.Others(l.loop.Args))
 	})
 }
 
 func (l *rowLoop) stepping(b *ir.Builder, first *ir.Value) *ir.Region {
 	c, j := ir.NewCopier(b), b.Ranged(ir.Indices)
-	params := slices.Concat(c.Fresh(l.source.Params), []*ir.Value{j}, c.Fresh(l.state(l.loop.Carried())), c.Fresh(l.items()))
+	params := slices.Concat(c.Fresh(l.source.Params), []*ir.Value{j}, c.Fresh(l.Others(l.loop.Carried())), c.Fresh(l.items()))
 	return b.Function(ir.Step, params, func() []*ir.Value {
 		c.Instrs(l.prelude)
 		counter := b.Binary(ir.Add, j, first)
@@ -185,7 +179,7 @@ func (l *rowLoop) stepping(b *ir.Builder, first *ir.Value) *ir.Region {
 		label := b.Open()
 		c.Intercept = func(in *ir.Instr) bool {
 			if in.Target == l.loop {
-				next = append(next, c.Values(l.state(in.Args)))
+				next = append(next, c.Values(l.Others(in.Args)))
 				b.Exit(label)
 			}
 			return in.Target == l.loop || in == l.Test || slices.Contains(l.loads, in)

@@ -43,6 +43,12 @@ func (c Counter) First() *ir.Value {
 	return loop.Args[slices.Index(loop.Carried(), c.Variable)]
 }
 
+// Others takes a value for each variable of the loop, and drops the counter's.
+func (c Counter) Others(values []*ir.Value) []*ir.Value {
+	at := slices.Index(c.Variable.Owner.Params, c.Variable)
+	return slices.Delete(slices.Clone(values), at, at+1)
+}
+
 // meets reports whether the loop ends only when the variable equals the bound.
 func (c Counter) meets() bool { return c.Compare.Op == ir.Eq }
 
