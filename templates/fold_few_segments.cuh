@@ -54,7 +54,7 @@ template <int Threads, int V, int U, bool Serial, class P> struct FewSegments {
       // A few elements go first if that lets many be read in vectors.
       to = from % V == 0 || end - from <= 2 * warps * tile ? end : lesser(from - from % warp_size + warp_size, end);
       const i64 share = (to - from + warps * tile - 1) / (warps * tile) * tile;
-      const Value part = fold_part<Threads, V, U, Serial>(p, from, to - from, 0, 1, share, scratch);
+      const Value part = fold_part<V, U, Serial>(p, from, to - from, 0, 1, share, scratch);
       if (from == begin) total = part;
       else if (threadIdx.x == 0) total = p.combine(total, part);
       __syncthreads();

@@ -95,8 +95,13 @@ func (s *Space) settled(v *ir.Value) *ir.Value {
 // Length returns the extent of an axis for code that runs in the space, where a guard against bad shapes has not made it 0.
 func (a *Axis) Length() *ir.Value {
 	length := a.Extent
-	for length.Is(ir.Select) && length.Def.Args[1].IsInt(0) {
-		length = length.Def.Args[2]
+	for length.Is(ir.Select) {
+		arms := length.Def.Args[1:]
+		empty := slices.IndexFunc(arms, func(arm *ir.Value) bool { return arm.IsInt(0) })
+		if empty < 0 {
+			break
+		}
+		length = arms[1-empty]
 	}
 	return length
 }

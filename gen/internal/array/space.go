@@ -51,6 +51,8 @@ type Axis struct {
 	// A split axis is high*divisor + low.
 	high, low *Axis
 	divisor   *ir.Value
+	// whole is the axis whose high part this is, or nil.
+	whole *Axis
 }
 
 // NewSpace returns the space of a function region. Its axes are those that the values tell apart.
@@ -274,11 +276,27 @@ func (s *Space) mirrorsIndex(v *ir.Value) bool {
 func (s *Space) split(axis *Axis, divisor *ir.Value, natural bool) {
 	axis.divisor = divisor
 	axis.low = &Axis{Extent: divisor, Most: min(divisor.Range.High, axis.Most), Owner: axis.Owner}
-	axis.high = &Axis{Most: max(axis.Most-1, 0)/max(divisor.Range.Low, 1) + 1, Owner: axis.Owner}
+	axis.high = &Axis{Most: max(axis.Most-1, 0)/max(divisor.Range.Low, 1) + 1, Owner: axis.Owner, whole: axis}
 	if axis.Extent != nil && (natural || axis.Extent == divisor) {
-		axis.high.Extent = s.exactQuotient(axis.Extent, divisor)
+		if axis.high.Extent = s.exactQuotient(axis.Extent, divisor); axis.high.Extent == nil && natural {
+			axis.high.Extent = cmp.Or(s.otherExtents(axis.high)...)
+		}
 	}
 	s.Dense = s.Dense && axis.high.Extent != nil
+}
+
+// otherExtents returns the extent of an axis in the other forms that checks have shown it to have. After a reshape,
+// one value counts the elements of both shapes, and shows the factors of only one.
+func (s *Space) otherExtents(axis *Axis) (extents []*ir.Value) {
+	if axis.whole == nil {
+		return ir.CheckedEqual(axis.Extent, s.outer)
+	}
+	for _, extent := range s.otherExtents(axis.whole) {
+		if quotient := s.exactQuotient(extent, axis.whole.divisor); quotient != nil {
+			extents = append(extents, quotient)
+		}
+	}
+	return extents
 }
 
 // exactQuotient returns n/divisor if n is built as a multiple of divisor, and otherwise nil.

@@ -8,8 +8,8 @@ import (
 
 // A storer turns each lazy array that is left into a launch, and its reads into loads.
 //
-// That computes elements which plain Go might never read, so the launch must not fault. Whoever
-// reads an element raises its fault instead: by repeating the checks if they are cheap, or else from a note.
+// Unless the array is wholly read, that computes elements which plain Go might never read, so the launch must not fault.
+// Whoever reads an element raises its fault instead: by repeating the checks if they are cheap, or else from a note.
 type storer struct {
 	*ir.Copier
 	notebook
@@ -19,10 +19,11 @@ type storer struct {
 
 func storeAll(k *ir.Kernel) {
 	s := &storer{readers: map[*ir.Value]func([]*ir.Value) []*ir.Value{}, notebook: notebook{raisers: map[*ir.Instr]func(*ir.Copier) []*ir.Value{}}}
+	whole := whollyRead(k)
 	ir.Rebuild(k, func(c *ir.Copier, in *ir.Instr) bool {
 		switch s.Copier = c; in.Op {
 		case ir.Delay:
-			s.readers[in.Results[0]] = s.store(in)
+			s.readers[in.Results[0]] = s.store(in, whole[in])
 		case ir.Read:
 			c.Bind(in.Results, s.readers[in.Args[0]](c.Values(in.Args[1:])))
 		default:
@@ -32,10 +33,16 @@ func storeAll(k *ir.Kernel) {
 	})
 }
 
-func (s *storer) store(delay *ir.Instr) (read func(index []*ir.Value) []*ir.Value) {
+func (s *storer) store(delay *ir.Instr, whole bool) (read func(index []*ir.Value) []*ir.Value) {
 	b, shape := s.Builder, s.Values(delay.Args)
 	element := s.CopyFunction(delay.Regions[0])
 	widen := takeWidenings(element)
+	if whole && ir.CanFault(element.All()) {
+		b.LocateAt(delay)
+		array := b.Tabulate(Product(b, shape), element.Gives, flatSource(b, element, shape))
+		array.Def.Guards = true
+		return func(index []*ir.Value) []*ir.Value { return widen(b, b.Load(array, b.Flatten(index, shape[1:]))) }
+	}
 	liftChecks(s.Kernel, element, func(*ir.Instr, []*ir.Value) bool { return true })
 
 	// No element of the array can be read if a check fails that is the same for all.

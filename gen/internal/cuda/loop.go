@@ -27,7 +27,12 @@ func (f *function) loop(loop *ir.Instr) {
 	strip := fmt.Sprintf("<%d, %v>(%s, %s)", s.Strip, s.Variable.Kind, f.value(s.Variable), f.value(bound))
 	if s.ShortCopy {
 		f.out.open("if (__builtin_expect(is_last_strip%s, true))", strip)
+		if !s.Alone {
+			// If both copies left by one path, the compiler would peel an iteration of this one, and make its tests wait for each other.
+			f.instead[s.Test] = func() { f.leave(s.Test, `asm volatile("");`) }
+		}
 		f.plainLoop(loop, s, "", nil)
+		delete(f.instead, s.Test)
 		f.out.close("")
 	}
 	f.strips(loop, s, "strip_end"+strip, f.value(bound))
@@ -70,15 +75,20 @@ func (f *function) strips(loop *ir.Instr, c schedule.Loop, stripEnd, bound strin
 		if !c.Alone {
 			stripEnds += fmt.Sprintf(" && %s != %t", f.value(c.Compare.Results[0]), c.Continues)
 		}
-		f.out.open("%s", f.test(c.Test))
-		f.out.line("if (%s) break;", stripEnds)
-		f.region(c.Test.Regions[0].Instrs, flow{})
-		f.out.close("")
+		f.leave(c.Test, fmt.Sprintf("if (%s) break;", stripEnds))
 	}
 	f.plainLoop(loop, c, stop, nil)
 	delete(f.instead, c.Compare)
 	delete(f.instead, c.Test)
 	f.giveUp("")
+	f.out.close("")
+}
+
+// leave emits the test that ends a loop, with one more statement first on the way out.
+func (f *function) leave(test *ir.Instr, statement string) {
+	f.out.open("%s", f.test(test))
+	f.out.line("%s", statement)
+	f.region(test.Regions[0].Instrs, flow{})
 	f.out.close("")
 }
 

@@ -9,7 +9,7 @@ import (
 
 func (p *functor) mapping(spec skeleton.Spec) (skeleton.Plan, error) {
 	spec.Reads, spec.Writes = p.plainSource(), p.sink()
-	spec.WantsRegisters, spec.VectorsByRow = p.schedule.HasVectorLoop(), len(p.rowStreams) > 0
+	spec.WantsRegisters, spec.VectorsByRow = p.schedule.HasVectorLoop() || p.schedule.RejoinsInLoop(), len(p.rowStreams) > 0
 	plan, fits := skeleton.MapPatches(spec)
 	c := &p.coordinates
 	if c.inPatches = fits && c.forEachElement && len(c.lineLengths.values) == 1 && p.schedule.SuitsPatches(); !c.inPatches {

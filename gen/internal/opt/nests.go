@@ -31,6 +31,9 @@ func versionNests(u *Unit) {
 	count := 0
 	for _, launch := range u.Launches() {
 		n := findNest(u, launch)
+		for n != nil && n.mergeFolds(u) {
+			n = findNest(u, launch)
+		}
 		if n == nil {
 			continue
 		}

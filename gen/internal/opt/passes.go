@@ -77,7 +77,9 @@ var GPU = []Pass{
 	{"tensorcores", useTensorCores, ir.Schedule},     // before the passes that tune the maps in which it stores operands
 	{"windows", unrollWindows, ir.Schedule},          // after contractions, which does better where results share their windows
 	{"calls", storeInvariantCalls, ir.Schedule},      // after the fusions, since a version is a branch
+	{"totals", finishTotals, ir.Schedule},            // before nests: a version is a branch, which hides where a total is stored
 	{"nests", versionNests, ir.Schedule},             // after siblings: a version is a branch, which fusion does not enter
+	{"rowtotals", finishTotals, ir.Schedule},         // after nests, whose split version stores totals of its own
 	{"maps", forAllToMap, ir.Schedule},               // after nests: the split version ends in a plain ForAll
 	{"rowloops", stageRowLoops, ir.Schedule},         // before sequential: a nest has other versions than the loops that its folds become
 	sequentialPass,                                   // after nests: it hides the inner operations that nests looks for

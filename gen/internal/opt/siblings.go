@@ -68,7 +68,7 @@ func mergeSiblings(u *Unit, first, second *ir.Instr) {
 		runInSink(u, first)
 		runInSink(u, second)
 	}
-	first.Guards = first.Guards || second.Guards
+	first.Guards, first.Seeded = first.Guards || second.Guards, first.Seeded && second.Seeded
 	var merged []*ir.Region
 	for _, region := range first.Regions {
 		merged = append(merged, mergeFunctions(u, region, second.Region(region.Role)))

@@ -8,7 +8,7 @@ func operands(function *ir.Region) (index []*ir.Value, groups [][]*ir.Value) {
 	switch {
 	case function.Role == ir.Step || function.Role == ir.Combine:
 		return nil, [][]*ir.Value{params[:len(function.Gives)], params[len(function.Gives):]}
-	case function.Role == ir.Lift:
+	case function.Role == ir.Lift || function.Role != ir.Source && function.Parent.Op == ir.Fold && !function.Parent.IsLaunch():
 		return nil, [][]*ir.Value{params}
 	}
 	return params[:1], [][]*ir.Value{params[1:]}

@@ -72,6 +72,14 @@ func (l *Launch) NeedsRejoin(scope *ir.Instr) bool {
 		lanesPart(scope)
 }
 
+// RejoinsInLoop reports whether a loop holds such a scope. So much is then live that the assembler would rather spill than have fewer warps.
+func (l *Launch) RejoinsInLoop() bool {
+	rejoins := func(in *ir.Instr) bool { return in.Op == ir.Scope && l.NeedsRejoin(in) }
+	return ir.Any(l.in.All(), func(in *ir.Instr) bool {
+		return in.Op == ir.Loop && ir.Any(in.All(), rejoins)
+	})
+}
+
 // lanesPart reports whether threads may take different ways through a scope, faults aside.
 func lanesPart(scope *ir.Instr) bool {
 	root := scope

@@ -76,9 +76,11 @@ func (l *rowLoop) standsAlone() (ok bool) {
 	return ok && !slices.ContainsFunc(l.prelude, func(in *ir.Instr) bool { return !harmless(in) })
 }
 
-// findLoads finds the loads that every iteration makes of the next element of the row. Narrower ones are faster in vectors.
+// Narrower items are faster in vectors.
+const leastItemBytes, mostItemBytes = 4, 32
+
+// findLoads finds the loads that every iteration makes of the next element of the row.
 func (l *rowLoop) findLoads() bool {
-	const leastBytes, mostBytes = 4, 32
 	s, instrs := array.RegionSpace(l.Scratch(), l.source, l.body()), l.body().Instrs
 	for _, in := range instrs[slices.Index(instrs, l.Test)+1:] {
 		if in.Escapes() {
@@ -96,7 +98,7 @@ func (l *rowLoop) findLoads() bool {
 		}
 	}
 	bytes := ir.StructSize(ir.Kinds(l.items()))
-	return bytes >= leastBytes && bytes <= mostBytes
+	return bytes >= leastItemBytes && bytes <= mostItemBytes
 }
 
 // stepsOf returns the code that runs a load, given the row and the counter.
@@ -120,7 +122,15 @@ func (l *rowLoop) stage() {
 		b.Pos = l.loop.Pos
 		rows, end := b.Count(l.launch), b.Binary(ir.Max, ir.Hoist(b, l.Bound, l.outside), first)
 		n, out := b.Binary(ir.Sub, end, first), b.Alloc(ir.Grid, ir.Kinds(carried), rows)
-		regions := []*ir.Region{l.loading(b, rows, n, first), l.seeding(b), l.stepping(b, first), b.StoringSink(ir.Sink, out)}
+		place := func(k *ir.Value) []*ir.Value {
+			if !l.columns {
+				return b.Unflatten(k, []*ir.Value{rows, n})
+			}
+			at := b.Unflatten(k, []*ir.Value{n, rows})
+			return []*ir.Value{at[1], at[0]}
+		}
+		source, step := shareWork(b, l.loading(b, place, first), l.stepping(b, first), place)
+		regions := []*ir.Region{source, l.seeding(b), step, b.StoringSink(ir.Sink, out)}
 		states := b.Launch(ir.RowLoop, ir.Attrs{Columns: l.columns}, []*ir.Value{out}, []*ir.Value{rows, n}, regions...)[0]
 
 		// What is left of the loop is the test that ends it.
@@ -140,16 +150,10 @@ func (l *rowLoop) stage() {
 	})
 }
 
-func (l *rowLoop) loading(b *ir.Builder, rows, n, first *ir.Value) *ir.Region {
+func (l *rowLoop) loading(b *ir.Builder, place func(k *ir.Value) []*ir.Value, first *ir.Value) *ir.Region {
 	k := b.Ranged(ir.Indices)
 	return b.Function(ir.Source, []*ir.Value{k}, func() []*ir.Value {
-		c, at := ir.NewCopier(b), []*ir.Value(nil)
-		if l.columns {
-			at = b.Unflatten(k, []*ir.Value{n, rows})
-			slices.Reverse(at)
-		} else {
-			at = b.Unflatten(k, []*ir.Value{rows, n})
-		}
+		c, at := ir.NewCopier(b), place(k)
 		c.Bind([]*ir.Value{l.source.Params[0], l.Variable}, []*ir.Value{at[0], b.Binary(ir.Add, at[1], first)})
 		for _, load := range l.loads {
 			steps, _ := l.stepsOf(load)

@@ -100,6 +100,9 @@ func Fold(s Spec) (Plan, error) {
 	if !s.OneRow {
 		planner.SubwarpRows = addFoldSubwarps(&p, s, tile, threads)
 	}
+	if planner.Narrows = !s.OneRow && s.Block == 0; planner.Narrows {
+		p.Sizes = append(p.Sizes, Size{Name: "row_tiles", Default: 8, Min: 1, Max: 64})
+	}
 	p.Planner = planner
 	return p, nil
 }

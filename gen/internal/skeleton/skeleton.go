@@ -26,7 +26,7 @@ type Spec struct {
 	// Block is the block size that the user fixed, or 0.
 	Block int
 
-	// WantsRegisters is set when a thread runs an unrolled loop, whose iterations overlap only if it has registers to spare.
+	// WantsRegisters is set when a thread runs an unrolled loop, whose iterations overlap only if it has registers to spare, or loops that would spill.
 	WantsRegisters bool
 	// VectorsByRow is set when vectors need rows of a whole number of them, which many shapes lack.
 	VectorsByRow bool

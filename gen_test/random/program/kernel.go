@@ -22,7 +22,7 @@ func New(seed uint64) *Program {
 		times(1, g.branchKernel), times(2, g.pipelineKernel), times(3, g.fusionKernel), times(1, g.chainKernel), times(2, g.updateKernel),
 		times(3, g.stepsKernel), times(3, g.intoFoldKernel), times(3, g.iterationKernel),
 		times(3, g.lengthsKernel), times(2, g.sumKernel), times(3, g.bytesKernel), times(2, g.blocksKernel), times(3, g.axesKernel), times(3, g.productKernel), times(1, g.tensorKernel), times(1, g.convolutionKernel),
-		times(1, g.piecewiseKernel), times(3, g.coordinatesKernel))...)()
+		times(1, g.piecewiseKernel), times(3, g.coordinatesKernel), times(2, g.totalsKernel))...)()
 	for _, v := range g.scope {
 		if (!v.used || v.mutable || g.sharing && g.chance(20)) && v.typ.class != function {
 			g.addResult(g.shrinkable(v.typ, code(v.use())))

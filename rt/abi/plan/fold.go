@@ -13,6 +13,10 @@ type Fold struct {
 	SubwarpRows                  int
 	SubwarpsEntry                abi.EntryIndex
 	TeamRowIndex, LaneItemsIndex abi.SizeIndex
+
+	// Narrows says that a row's block may have fewer threads than the entry point's.
+	Narrows       bool
+	RowTilesIndex abi.SizeIndex // how many tiles each of them should take
 }
 
 // Launch folds each of rows rows of n elements.
@@ -48,7 +52,7 @@ func (p Fold) bySubwarps(c *abi.Call, rows, n int) {
 
 func (p Fold) byBlocks(c *abi.Call, rows, n int) {
 	entry := c.Entry(p.BlocksEntry)
-	tiles := max(ceilDiv(n, entry.Threads*entry.Items), 1)
+	threads, tiles := entry.Threads, max(ceilDiv(n, entry.Threads*entry.Items), 1)
 	parts := 1
 	// Each row that is split needs a counter, and those of the stream need no clearing.
 	if n > c.Size(p.OneBlockIndex) && rows <= counters {
@@ -56,6 +60,10 @@ func (p Fold) byBlocks(c *abi.Call, rows, n int) {
 	}
 	if p.Rounds {
 		parts = max(parts, accurateBlocks(tiles, rows))
+	}
+	if parts == 1 && p.Narrows {
+		threads = p.rowThreads(c, rows, n)
+		tiles = max(ceilDiv(n, threads*entry.Items), 1)
 	}
 	iterations := ceilDiv(tiles, parts)
 	// Stretches of equal length may need fewer blocks. Blocks that take tiles in turn all have work.
@@ -65,7 +73,18 @@ func (p Fold) byBlocks(c *abi.Call, rows, n int) {
 
 	partials, arrivals := partialTotals(c, rows, parts, p.ValueBytes)
 	share := iterations * warpSize * entry.Items
-	c.Launch(p.BlocksEntry, rows*parts, entry.Threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
+	c.Launch(p.BlocksEntry, rows*parts, threads, 0, uint64(n), uint64(parts), uint64(share), partials, arrivals)
+}
+
+// rowThreads halves a row's block while its threads would spend more time starting and combining than reading, and the rows still fill the device.
+func (p Fold) rowThreads(c *abi.Call, rows, n int) int {
+	const leastThreads, filled = 64, 1024
+	entry := c.Entry(p.BlocksEntry)
+	threads := entry.Threads
+	for threads%(2*leastThreads) == 0 && n < threads*entry.Items*c.Size(p.RowTilesIndex) && rows*threads/2 >= filled*c.Device().Multiprocessors {
+		threads /= 2
+	}
+	return threads
 }
 
 // partialTotals returns the scratch with which so many blocks share the fold of each row. One block needs none.
