@@ -34,10 +34,10 @@ GG_INLINE void row_loop(const P& p, u64 empty_rows, bool vectorised, u32 boxes, 
 #pragma unroll 1
     for (u32 own = (threadIdx.x + warp_size) % Threads; own < box.extent[across]; own += Threads) {
       const i64 row = box.start[across] + own;
-      const Item* const run = items + own * box.pitch[across];
+      const Item* next = items + own * box.pitch[across];
       if (number == 0) state = p.seed(row);
-#pragma unroll(Batch < 16 ? Batch : 16)
-      for (u32 j = 0; j < box.extent[Along]; j++) state = p.step(row, box.start[Along] + j, state, run[Along == 1 ? j : j * box.pitch[0]]);
+#pragma unroll(Batch < 8 ? Batch : 16)
+      for (u32 j = 0; j < box.extent[Along]; j++, next += Along == 1 ? 1 : box.pitch[0]) state = p.step(row, box.start[Along] + j, state, *next);
       if (number == boxes - 1) p.store(row, state);
     }
   }

@@ -1,8 +1,10 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
+	"github.com/gpugen/gpugen/gen/internal/array"
 	"github.com/gpugen/gpugen/gen/internal/ir"
 )
 
@@ -14,6 +16,8 @@ type chipPlan struct {
 	// spilled are the scans whose results some thread reads that does not hold them.
 	spilled []*ir.Instr
 	scans   bool
+	// flat are the divisions of an element's index among all the rows. These versions keep that index below 2^31, where dividing is cheap.
+	flat []*ir.Instr
 	// items is how many elements a thread keeps, and threads the largest block.
 	items, threads int
 }
@@ -34,6 +38,7 @@ func (n *nest) planChip() *chipPlan {
 			return nil
 		}
 		c.kept = []*ir.Value{length}
+		c.flat = n.flatDivisions()
 	}
 
 	scratch, spillBytes := 0, 0
@@ -63,6 +68,21 @@ func (n *nest) planChip() *chipPlan {
 		return nil
 	}
 	return c
+}
+
+func (n *nest) flatDivisions() (divisions []*ir.Instr) {
+	for _, pass := range n.inner {
+		s := array.RegionSpace(n.Scratch(), n.row, pass.Regions[0])
+		for in := range pass.Regions[0].All() {
+			if in.Op != ir.Quot && in.Op != ir.Mod || in.Args[0].Kind != ir.I64 || len(s.Axes) != 2 {
+				continue
+			}
+			if m := s.MapOf(in.Args[0]); m.Offset != nil && m.Offset.IsInt(0) && m.IsUnit(1) && s.Continues(m, 0) {
+				divisions = append(divisions, in)
+			}
+		}
+	}
+	return divisions
 }
 
 // mostWalked returns the length of the rows that are walked most often, and how often.
@@ -112,7 +132,7 @@ func (c *chipPlan) fits(level ir.Level) *ir.Value {
 	best := most
 	if level == ir.BlockLevel && !c.scans {
 		// The block takes a longer row in stretches. That pays while the rows of all blocks fit the cache.
-		if most *= 16; !slices.ContainsFunc(c.inner, dividesIndex) {
+		if most *= 16; !slices.ContainsFunc(c.inner, c.dividesIndex) {
 			best *= 4
 		}
 	}
@@ -121,6 +141,12 @@ func (c *chipPlan) fits(level ir.Level) *ir.Value {
 		best = 0
 	}
 	fits := c.Binary(ir.Lt, c.longest(), c.threshold(name, best+1, most+1))
+	for _, pass := range c.inner {
+		if slices.ContainsFunc(c.flat, func(in *ir.Instr) bool { return pass.Contains(in.Parent) }) {
+			mostRows := c.Binary(ir.Div, c.Int(math.MaxInt32), c.Binary(ir.Max, c.lengths[pass], c.Int(1)))
+			fits = c.Binary(ir.And, fits, c.Binary(ir.Le, c.rows, mostRows))
+		}
+	}
 	for _, length := range c.kept {
 		// Threads without an element of their own repeat one, so there must be one.
 		fits = c.Binary(ir.And, fits, c.Binary(ir.Lt, c.Int(0), length))
@@ -128,14 +154,16 @@ func (c *chipPlan) fits(level ir.Level) *ir.Value {
 	return fits
 }
 
-// dividesIndex reports whether a pass divides for each element. Whole-array passes do so once for each vector.
-func dividesIndex(pass *ir.Instr) bool {
+// dividesIndex reports whether a pass divides in 64 bits for each element. Whole-array passes do so once for each vector.
+func (c *chipPlan) dividesIndex(pass *ir.Instr) bool {
 	index := pass.Regions[0].Params[0]
 	return ir.Any(pass.All(), func(in *ir.Instr) bool {
-		if in.Op != ir.Quot && in.Op != ir.Mod {
+		if in.Op != ir.Quot && in.Op != ir.Mod || slices.Contains(c.flat, in) {
 			return false
 		}
-		_, ignoresIndex := ir.Slice(in.Args[:1], func(v *ir.Value) bool { return v != index && (v.Def == nil || !pass.Contains(v.Home())) }, func(*ir.Instr) bool { return true })
+		_, ignoresIndex := ir.Slice(in.Args[:1], func(v *ir.Value) bool {
+			return v != index && (v.Def == nil || !pass.Contains(v.Home()) || slices.Contains(c.flat, v.Def))
+		}, func(*ir.Instr) bool { return true })
 		return !ignoresIndex
 	})
 }
@@ -156,6 +184,11 @@ func (c *chipPlan) version(level ir.Level) func() []*ir.Value {
 func (c *chipPlan) runRows(level ir.Level, outputs []*ir.Value, sink *ir.Region) []*ir.Value {
 	copier := ir.NewCopier(c.Builder)
 	copier.Intercept = func(in *ir.Instr) bool {
+		if slices.Contains(c.flat, in) {
+			narrow := c.Binary(ir.And, copier.Value(in.Args[0]), c.Int(math.MaxInt32))
+			copier.Bind(in.Results, []*ir.Value{c.Binary(in.Op, narrow, copier.Value(in.Args[1]))})
+			return true
+		}
 		length := c.lengths[in]
 		if length == nil {
 			return false

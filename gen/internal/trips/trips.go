@@ -83,11 +83,13 @@ func repeated(in *ir.Instr, each Work) (_ Work, brief bool) {
 	return Work{int(count) * each.Likely, int(count) * each.Most, each.Long}, true
 }
 
-// mostIterations bounds a loop by its counter, or by the range of any variable that every iteration moves.
+// mostIterations bounds a loop by its counter, by the range of any variable that every iteration moves, or as a binary search.
 func mostIterations(loop *ir.Instr) uint64 {
 	most := uint64(math.MaxUint64)
 	if c, ok := CounterOf(loop); ok {
 		most = c.mostIterations(loop)
+	} else if bisects(loop) {
+		most = 64
 	}
 	for _, v := range loop.Carried() {
 		// A variable that can take every value of its type may wrap round.

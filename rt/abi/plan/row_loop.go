@@ -11,7 +11,7 @@ type RowLoop struct {
 
 // Launch runs along each of rows rows of n elements.
 func (p RowLoop) Launch(c *abi.Call, rows, n int) {
-	const ownWords, blocksEach, leastColumns, sector = 3, 2, 16, 8
+	const ownWords, blocksEach, sector = 3, 2, 8
 	if rows == 0 || n == 0 {
 		p.launchEmpty(c, rows, ownWords+2*axisWords)
 		return
@@ -28,7 +28,7 @@ func (p RowLoop) Launch(c *abi.Call, rows, n int) {
 	// The second box must fit where a block has little shared memory. Padding takes up to an eighth.
 	capacity = min(capacity, c.Device().MaxSharedPerBlock/p.ValueBytes/2*7/8)
 	if along == 0 {
-		share = max(share, leastColumns)
+		share = max(share, sector)
 	} else {
 		b.widen(along, c.Size(p.RunIndex), capacity)
 	}
