@@ -566,9 +566,9 @@ GG_INLINE bool fold_grid(const P& p, typename P::Value& total, u32 block, u32 bl
 //
 // Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
 // rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
-template <int Threads, int V, int U, bool Serial, class P>
+template <int V, int U, bool Serial, class P>
 GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
-  constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
+  const int warps = blockDim.x / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
   const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
   const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
@@ -580,7 +580,7 @@ GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u3
 
 // fold_blocks runs parts blocks for each row of n elements, none of them idle. share is a multiple
 // of the tile. With parts > 1 it needs a Value for each block at partials_address, and a zero u32
-// for each row at counters_address.
+// for each row at counters_address. Otherwise a block may have fewer warps than Threads allows.
 template <int Threads, int V, int U, bool Serial, class P>
 GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials_address, u64 counters_address) {
   typedef typename P::Value Value;
@@ -593,7 +593,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     return;
   }
   const u32 part = blockIdx.x - row * parts;
-  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
+  Value total = fold_part<V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
   if (fold_grid<Threads>(p, total, part, parts, (Value*)partials_address + row * parts, (u32*)counters_address + row, scratch)) p.store(row, total);
 }
 

@@ -221,10 +221,10 @@ struct Faults {
   u64 record, ordinal;
 
   // earlier reports whether a launch before this one faulted. Faults of this launch do not count,
-  // so all its threads agree. Ordinals start at 1, and the first launch need not wait for memory.
+  // so all its threads agree, and the nearest cache may answer. Ordinals start at 1, and the first launch need not wait for memory.
   GG_INLINE bool earlier() const {
     if (ordinal <= 1) return false;
-    const u64 claim = load_relaxed(global<u64>(record));
+    const u64 claim = *global<u64>(record);
     return claim != 0 && claim >> 32 < ordinal;
   }
 

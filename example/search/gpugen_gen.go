@@ -108,14 +108,14 @@ func gpugenGPUNearest(c *abi.Call, p int) {
 				} else {
 					// kernels.go:14: fold
 					c.Args(cancelFlag, uint64(vectorsCols), queries.Ptr(), vectors.Ptr(), uint64(v11), temp2.Ptr(), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
-					plan.Fold{BlocksEntry: 8, OneBlockIndex: 11, WavesIndex: 12, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 9, TeamRowIndex: 13, LaneItemsIndex: 14}.Launch(c, int(v13), int(vectorsCols))
+					plan.Fold{BlocksEntry: 8, OneBlockIndex: 11, WavesIndex: 12, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 9, TeamRowIndex: 13, LaneItemsIndex: 14, Narrows: true, RowTilesIndex: 15}.Launch(c, int(v13), int(vectorsCols))
 					c.Keep(temp, temp2)
 				}
 			}
 			v22 := v1 * v11
 			// kernels.go:24: least
 			c.Args(temp2.Ptr(), uint64(v22), temp.Base, uint64(temp.Stride), uint64(temp.Offset), uint64(vectorsRows), plan.Reciprocal(int(vectorsRows)), plan.ReciprocalShift(int(vectorsRows)))
-			plan.Least{SubwarpsEntry: 10, GroupsEntry: 11, SelectEntry: 12, SubwarpWorkIndex: 15, GroupElementsIndex: 16, BlockLengthIndex: 17, KeyWords: 1}.Launch(c, int(v12), int(vectorsRows), int(v1))
+			plan.Least{SubwarpsEntry: 10, GroupsEntry: 11, SelectEntry: 12, SubwarpWorkIndex: 16, GroupElementsIndex: 17, BlockLengthIndex: 18, KeyWords: 1}.Launch(c, int(v12), int(vectorsRows), int(v1))
 			c.Keep(temp)
 		}
 	})
@@ -335,7 +335,7 @@ func gpugenCPUNearest(c *abi.Call, p int) {
 var gpugenKernelNearest = abi.Register(&abi.Kernel{
 	Module: gpugenModule, Package: "main", Name: "nearest", Pos: "kernels.go:21",
 	Params: []abi.Port{abi.PortOf[float32](2).Named("vectors"), abi.PortOf[float32](2).Named("queries")}, Results: []abi.Port{abi.PortOf[neighbour](2)},
-	Loops: abi.Loops{Sizes: 18},
+	Loops: abi.Loops{Sizes: 19},
 	Entries: []abi.Entry{
 		{Name: "nearest_contract_large", Version: "large", Pos: "kernels.go:24", Threads: 128, Items: 64, Shared: 25856},
 		{Name: "nearest_contract_small", Version: "small", Pos: "kernels.go:24", Threads: 64, Items: 16, Shared: 9472},
@@ -375,6 +375,7 @@ var gpugenKernelNearest = abi.Register(&abi.Kernel{
 		{Name: "main.nearest.fold.waves", Default: 2, Min: 1, Max: 64},
 		{Name: "main.nearest.fold.team_row", Default: 2047, Max: 1048576},
 		{Name: "main.nearest.fold.lane_items", Default: 1, Min: 1, Max: 1048576},
+		{Name: "main.nearest.fold.row_tiles", Default: 8, Min: 1, Max: 64},
 		{Name: "main.nearest.least.subwarp_work", Default: 8192, Max: 1048576},
 		{Name: "main.nearest.least.group_elements", Default: 131072, Max: 2147483647},
 		{Name: "main.nearest.least.block_length", Default: 32768, Min: 1, Max: 1073741824},

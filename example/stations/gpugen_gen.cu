@@ -1180,9 +1180,9 @@ GG_INLINE bool fold_grid(const P& p, typename P::Value& total, u32 block, u32 bl
 //
 // Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
 // rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
-template <int Threads, int V, int U, bool Serial, class P>
+template <int V, int U, bool Serial, class P>
 GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
-  constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
+  const int warps = blockDim.x / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
   const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
   const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
@@ -1194,7 +1194,7 @@ GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u3
 
 // fold_blocks runs parts blocks for each row of n elements, none of them idle. share is a multiple
 // of the tile. With parts > 1 it needs a Value for each block at partials_address, and a zero u32
-// for each row at counters_address.
+// for each row at counters_address. Otherwise a block may have fewer warps than Threads allows.
 template <int Threads, int V, int U, bool Serial, class P>
 GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials_address, u64 counters_address) {
   typedef typename P::Value Value;
@@ -1207,7 +1207,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     return;
   }
   const u32 part = blockIdx.x - row * parts;
-  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
+  Value total = fold_part<V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
   if (fold_grid<Threads>(p, total, part, parts, (Value*)partials_address + row * parts, (u32*)counters_address + row, scratch)) p.store(row, total);
 }
 
@@ -2432,10 +2432,10 @@ struct Faults {
   u64 record, ordinal;
 
   // earlier reports whether a launch before this one faulted. Faults of this launch do not count,
-  // so all its threads agree. Ordinals start at 1, and the first launch need not wait for memory.
+  // so all its threads agree, and the nearest cache may answer. Ordinals start at 1, and the first launch need not wait for memory.
   GG_INLINE bool earlier() const {
     if (ordinal <= 1) return false;
-    const u64 claim = load_relaxed(global<u64>(record));
+    const u64 claim = *global<u64>(record);
     return claim != 0 && claim >> 32 < ordinal;
   }
 
@@ -4277,7 +4277,7 @@ struct map3_functor {
           const i32 v32 = u32(v26) - 16;  // :60
           if (__builtin_expect(is_last_strip<1024, i32>(v31, v32), true)) {
             for (;;) {
-              if (!(v29 & (v31 < i32(u32(v26) - 16)))) { goto done3; }  // :60
+              if (!(v29 & (v31 < i32(u32(v26) - 16)))) { asm volatile(""); goto done3; }  // :60
               const i32 v33 = u32(v25) + u32(v31); const i64 v34 = i64(v33); const u64 v35 = u64(v13);  // :61
               if (__builtin_expect(!(u64(v33) < v35), false)) {  // :61
                 faults.report(13, v34, v13);  // :61
@@ -4338,7 +4338,7 @@ struct map3_functor {
               const i32 v50 = u32(v44) - 16;  // :60
               if (__builtin_expect(is_last_strip<1024, i32>(v49, v50), true)) {
                 for (;;) {
-                  if (!(v47 & (v49 < i32(u32(v44) - 16)))) { goto done6; }  // :60
+                  if (!(v47 & (v49 < i32(u32(v44) - 16)))) { asm volatile(""); goto done6; }  // :60
                   const i32 v51 = u32(v43) + u32(v49); const i64 v52 = i64(v51); const u64 v53 = u64(v13);  // :61
                   if (__builtin_expect(!(u64(v51) < v53), false)) {  // :61
                     faults.report(15, v52, v13);  // :61
@@ -4401,7 +4401,7 @@ struct map3_functor {
                 const i32 v67 = u32(v61) - 16;  // :60
                 if (__builtin_expect(is_last_strip<1024, i32>(v66, v67), true)) {
                   for (;;) {
-                    if (!(v64 & (v66 < i32(u32(v61) - 16)))) { goto done8; }  // :60
+                    if (!(v64 & (v66 < i32(u32(v61) - 16)))) { asm volatile(""); goto done8; }  // :60
                     const i32 v68 = u32(v60) + u32(v66); const i64 v69 = i64(v68); const u64 v70 = u64(v13);  // :61
                     if (__builtin_expect(!(u64(v68) < v70), false)) {  // :61
                       faults.report(17, v69, v13);  // :61
@@ -4464,7 +4464,7 @@ struct map3_functor {
                   const i32 v84 = u32(v78) - 16;  // :60
                   if (__builtin_expect(is_last_strip<1024, i32>(v83, v84), true)) {
                     for (;;) {
-                      if (!(v81 & (v83 < i32(u32(v78) - 16)))) { goto done10; }  // :60
+                      if (!(v81 & (v83 < i32(u32(v78) - 16)))) { asm volatile(""); goto done10; }  // :60
                       const i32 v85 = u32(v77) + u32(v83); const i64 v86 = i64(v85); const u64 v87 = u64(v13);  // :61
                       if (__builtin_expect(!(u64(v85) < v87), false)) {  // :61
                         faults.report(19, v86, v13);  // :61
@@ -4981,7 +4981,7 @@ struct permute3_functor {
           const i32 v71 = u32(v65) - 16;  // :60
           if (__builtin_expect(is_last_strip<1024, i32>(v70, v71), true)) {
             for (;;) {
-              if (!(v68 & (v70 < i32(u32(v65) - 16)))) { goto done7; }  // :60
+              if (!(v68 & (v70 < i32(u32(v65) - 16)))) { asm volatile(""); goto done7; }  // :60
               const i32 v72 = u32(v64) + u32(v70); const i64 v73 = i64(v72); const u64 v74 = u64(v10);  // :61
               if (__builtin_expect(!(u64(v72) < v74), false)) {  // :61
                 faults.report(33, v73, v10);  // :61
@@ -5042,7 +5042,7 @@ struct permute3_functor {
               const i32 v89 = u32(v83) - 16;  // :60
               if (__builtin_expect(is_last_strip<1024, i32>(v88, v89), true)) {
                 for (;;) {
-                  if (!(v86 & (v88 < i32(u32(v83) - 16)))) { goto done10; }  // :60
+                  if (!(v86 & (v88 < i32(u32(v83) - 16)))) { asm volatile(""); goto done10; }  // :60
                   const i32 v90 = u32(v82) + u32(v88); const i64 v91 = i64(v90); const u64 v92 = u64(v10);  // :61
                   if (__builtin_expect(!(u64(v90) < v92), false)) {  // :61
                     faults.report(35, v91, v10);  // :61
@@ -5105,7 +5105,7 @@ struct permute3_functor {
                 const i32 v106 = u32(v100) - 16;  // :60
                 if (__builtin_expect(is_last_strip<1024, i32>(v105, v106), true)) {
                   for (;;) {
-                    if (!(v103 & (v105 < i32(u32(v100) - 16)))) { goto done12; }  // :60
+                    if (!(v103 & (v105 < i32(u32(v100) - 16)))) { asm volatile(""); goto done12; }  // :60
                     const i32 v107 = u32(v99) + u32(v105); const i64 v108 = i64(v107); const u64 v109 = u64(v10);  // :61
                     if (__builtin_expect(!(u64(v107) < v109), false)) {  // :61
                       faults.report(37, v108, v10);  // :61
@@ -5168,7 +5168,7 @@ struct permute3_functor {
                   const i32 v123 = u32(v117) - 16;  // :60
                   if (__builtin_expect(is_last_strip<1024, i32>(v122, v123), true)) {
                     for (;;) {
-                      if (!(v120 & (v122 < i32(u32(v117) - 16)))) { goto done14; }  // :60
+                      if (!(v120 & (v122 < i32(u32(v117) - 16)))) { asm volatile(""); goto done14; }  // :60
                       const i32 v124 = u32(v116) + u32(v122); const i64 v125 = i64(v124); const u64 v126 = u64(v10);  // :61
                       if (__builtin_expect(!(u64(v124) < v126), false)) {  // :61
                         faults.report(39, v125, v10);  // :61
@@ -5641,7 +5641,7 @@ struct fold3_functor {
               const i32 v65 = u32(v59) - 16;  // :60
               if (__builtin_expect(is_last_strip<1024, i32>(v64, v65), true)) {
                 for (;;) {
-                  if (!(v62 & (v64 < i32(u32(v59) - 16)))) { goto done8; }  // :60
+                  if (!(v62 & (v64 < i32(u32(v59) - 16)))) { asm volatile(""); goto done8; }  // :60
                   const i32 v66 = u32(v58) + u32(v64); const i64 v67 = i64(v66); const u64 v68 = u64(v8);  // :61
                   if (__builtin_expect(!(u64(v66) < v68), false)) {  // :61
                     faults.report(62, v67, v8);  // :61
@@ -5705,7 +5705,7 @@ struct fold3_functor {
                   const i32 v83 = u32(v77) - 16;  // :60
                   if (__builtin_expect(is_last_strip<1024, i32>(v82, v83), true)) {
                     for (;;) {
-                      if (!(v80 & (v82 < i32(u32(v77) - 16)))) { goto done11; }  // :60
+                      if (!(v80 & (v82 < i32(u32(v77) - 16)))) { asm volatile(""); goto done11; }  // :60
                       const i32 v84 = u32(v76) + u32(v82); const i64 v85 = i64(v84); const u64 v86 = u64(v8);  // :61
                       if (__builtin_expect(!(u64(v84) < v86), false)) {  // :61
                         faults.report(64, v85, v8);  // :61
@@ -5768,7 +5768,7 @@ struct fold3_functor {
                     const i32 v100 = u32(v94) - 16;  // :60
                     if (__builtin_expect(is_last_strip<1024, i32>(v99, v100), true)) {
                       for (;;) {
-                        if (!(v97 & (v99 < i32(u32(v94) - 16)))) { goto done13; }  // :60
+                        if (!(v97 & (v99 < i32(u32(v94) - 16)))) { asm volatile(""); goto done13; }  // :60
                         const i32 v101 = u32(v93) + u32(v99); const i64 v102 = i64(v101); const u64 v103 = u64(v8);  // :61
                         if (__builtin_expect(!(u64(v101) < v103), false)) {  // :61
                           faults.report(66, v102, v8);  // :61
@@ -5831,7 +5831,7 @@ struct fold3_functor {
                       const i32 v117 = u32(v111) - 16;  // :60
                       if (__builtin_expect(is_last_strip<1024, i32>(v116, v117), true)) {
                         for (;;) {
-                          if (!(v114 & (v116 < i32(u32(v111) - 16)))) { goto done15; }  // :60
+                          if (!(v114 & (v116 < i32(u32(v111) - 16)))) { asm volatile(""); goto done15; }  // :60
                           const i32 v118 = u32(v110) + u32(v116); const i64 v119 = i64(v118);  // :61
                           const u64 v120 = u64(v8);  // :61
                           if (__builtin_expect(!(u64(v118) < v120), false)) {  // :61
@@ -6117,7 +6117,7 @@ struct filter3_functor {
               const i32 v72 = u32(v66) - 16;  // :60
               if (__builtin_expect(is_last_strip<1024, i32>(v71, v72), true)) {
                 for (;;) {
-                  if (!(v69 & (v71 < i32(u32(v66) - 16)))) { goto done8; }  // :60
+                  if (!(v69 & (v71 < i32(u32(v66) - 16)))) { asm volatile(""); goto done8; }  // :60
                   const i32 v73 = u32(v65) + u32(v71); const i64 v74 = i64(v73); const u64 v75 = u64(v8);  // :61
                   if (__builtin_expect(!(u64(v73) < v75), false)) {  // :61
                     faults.report(81, v74, v8);  // :61
@@ -6181,7 +6181,7 @@ struct filter3_functor {
                   const i32 v90 = u32(v84) - 16;  // :60
                   if (__builtin_expect(is_last_strip<1024, i32>(v89, v90), true)) {
                     for (;;) {
-                      if (!(v87 & (v89 < i32(u32(v84) - 16)))) { goto done11; }  // :60
+                      if (!(v87 & (v89 < i32(u32(v84) - 16)))) { asm volatile(""); goto done11; }  // :60
                       const i32 v91 = u32(v83) + u32(v89); const i64 v92 = i64(v91); const u64 v93 = u64(v8);  // :61
                       if (__builtin_expect(!(u64(v91) < v93), false)) {  // :61
                         faults.report(83, v92, v8);  // :61
@@ -6244,7 +6244,7 @@ struct filter3_functor {
                     const i32 v107 = u32(v101) - 16;  // :60
                     if (__builtin_expect(is_last_strip<1024, i32>(v106, v107), true)) {
                       for (;;) {
-                        if (!(v104 & (v106 < i32(u32(v101) - 16)))) { goto done13; }  // :60
+                        if (!(v104 & (v106 < i32(u32(v101) - 16)))) { asm volatile(""); goto done13; }  // :60
                         const i32 v108 = u32(v100) + u32(v106); const i64 v109 = i64(v108); const u64 v110 = u64(v8);  // :61
                         if (__builtin_expect(!(u64(v108) < v110), false)) {  // :61
                           faults.report(85, v109, v8);  // :61
@@ -6307,7 +6307,7 @@ struct filter3_functor {
                       const i32 v124 = u32(v118) - 16;  // :60
                       if (__builtin_expect(is_last_strip<1024, i32>(v123, v124), true)) {
                         for (;;) {
-                          if (!(v121 & (v123 < i32(u32(v118) - 16)))) { goto done15; }  // :60
+                          if (!(v121 & (v123 < i32(u32(v118) - 16)))) { asm volatile(""); goto done15; }  // :60
                           const i32 v125 = u32(v117) + u32(v123); const i64 v126 = i64(v125);  // :61
                           const u64 v127 = u64(v8);  // :61
                           if (__builtin_expect(!(u64(v125) < v127), false)) {  // :61
@@ -6640,7 +6640,7 @@ struct fold4_functor {
           const i32 v38 = u32(v24) - 16;  // :60
           if (__builtin_expect(is_last_strip<1024, i32>(v37, v38), true)) {
             for (;;) {
-              if (!(v35 & (v37 < i32(u32(v24) - 16)))) { goto done3; }  // :60
+              if (!(v35 & (v37 < i32(u32(v24) - 16)))) { asm volatile(""); goto done3; }  // :60
               const i32 v39 = u32(v23) + u32(v37); const i64 v40 = i64(v39); const u64 v42 = u64(v41);  // :61
               if (__builtin_expect(!(u64(v39) < v42), false)) {  // :61
                 faults.report(90, v40, v41);  // :61
@@ -6787,7 +6787,7 @@ struct filter4_functor {
           const i32 v38 = u32(v24) - 16;  // :60
           if (__builtin_expect(is_last_strip<1024, i32>(v37, v38), true)) {
             for (;;) {
-              if (!(v35 & (v37 < i32(u32(v24) - 16)))) { goto done3; }  // :60
+              if (!(v35 & (v37 < i32(u32(v24) - 16)))) { asm volatile(""); goto done3; }  // :60
               const i32 v39 = u32(v23) + u32(v37); const i64 v40 = i64(v39); const u64 v42 = u64(v41);  // :61
               if (__builtin_expect(!(u64(v39) < v42), false)) {  // :61
                 faults.report(92, v40, v41);  // :61

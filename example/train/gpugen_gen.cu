@@ -941,10 +941,10 @@ struct Faults {
   u64 record, ordinal;
 
   // earlier reports whether a launch before this one faulted. Faults of this launch do not count,
-  // so all its threads agree. Ordinals start at 1, and the first launch need not wait for memory.
+  // so all its threads agree, and the nearest cache may answer. Ordinals start at 1, and the first launch need not wait for memory.
   GG_INLINE bool earlier() const {
     if (ordinal <= 1) return false;
-    const u64 claim = load_relaxed(global<u64>(record));
+    const u64 claim = *global<u64>(record);
     return claim != 0 && claim >> 32 < ordinal;
   }
 
@@ -1283,9 +1283,9 @@ GG_INLINE bool fold_grid(const P& p, typename P::Value& total, u32 block, u32 bl
 //
 // Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
 // rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
-template <int Threads, int V, int U, bool Serial, class P>
+template <int V, int U, bool Serial, class P>
 GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
-  constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
+  const int warps = blockDim.x / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
   const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
   const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
@@ -1297,7 +1297,7 @@ GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u3
 
 // fold_blocks runs parts blocks for each row of n elements, none of them idle. share is a multiple
 // of the tile. With parts > 1 it needs a Value for each block at partials_address, and a zero u32
-// for each row at counters_address.
+// for each row at counters_address. Otherwise a block may have fewer warps than Threads allows.
 template <int Threads, int V, int U, bool Serial, class P>
 GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials_address, u64 counters_address) {
   typedef typename P::Value Value;
@@ -1310,7 +1310,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     return;
   }
   const u32 part = blockIdx.x - row * parts;
-  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
+  Value total = fold_part<V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
   if (fold_grid<Threads>(p, total, part, parts, (Value*)partials_address + row * parts, (u32*)counters_address + row, scratch)) p.store(row, total);
 }
 
@@ -3958,7 +3958,7 @@ struct fold2_functor : NoStreams {
 
 }
 
-// gpugen:part loss needs add_run.cuh contract_direct.cuh divisor.cuh fault.cuh fold.cuh fold_columns.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh nest.cuh nest_stretches.cuh single.cuh loss+lossGrad loss+accuracy loss+accuracy+lossGrad
+// gpugen:part loss needs add_run.cuh contract_direct.cuh divisor.cuh fault.cuh fold.cuh fold_columns.cuh functor.cuh give_up.cuh golang.cuh intrinsics.cuh map.cuh memory.cuh nest.cuh nest_stretches.cuh loss+lossGrad loss+accuracy loss+accuracy+lossGrad
 namespace gg::kernel_loss {
 
 extern "C" __global__ void __launch_bounds__(256) loss_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:32
@@ -4042,10 +4042,10 @@ struct fold3_functor {
   struct In { i64 v1; };
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  Faults faults; Poller poller; i64* a2_0; bool v4; i64 v8; f32* a9_0; i64 v30; u8* a31_0; f32* a34_0;
-  GG_INLINE fold3_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
+  Faults faults; Poller poller; i64* a2_0; bool v4; i64 v8; f32* a9_0; i64 v30; u8* a31_0; i64 v34; f32* a35_0;
+  GG_INLINE fold3_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1}; poller = {faults, w2}; a2_0 = global<i64>(w3); v4 = bool(w4); v8 = i64(w5);
-    a9_0 = global<f32>(w6); v30 = i64(w7); a31_0 = global<u8>(w8); a34_0 = global<f32>(w9);
+    a9_0 = global<f32>(w6); v30 = i64(w7); a31_0 = global<u8>(w8); v34 = i64(w9); a35_0 = global<f32>(w10);
   }
   GG_INLINE bool contiguous() const { return starts_vector(a2_0, i64(0)); }
   GG_INLINE In fetch(i64 k) const { In in{}; in.v1 = a2_0[k]; return in; }  // github.com/gpugen/gpugen/example/train/kernels.go:44
@@ -4117,11 +4117,11 @@ struct fold3_functor {
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
   GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }  // :49
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :49
-  GG_INLINE void store(i64 k, const Value& x) const { a34_0[k] = x.m0 + 0.0f; }  // :49
-  GG_INLINE void store_empty(i64 k) const { a34_0[k] = 0.0f; }  // :49
+  GG_INLINE void store(i64 k, const Value& x) const { a35_0[k] = (x.m0 + 0.0f) / f32(v34); }  // :49
+  GG_INLINE void store_empty(i64 k) const { a35_0[k] = 0.0f / f32(v34); }  // :49
 };
-extern "C" __global__ void __launch_bounds__(256) loss_fold3_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 1, false>(fold3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4);  // :49
+extern "C" __global__ void __launch_bounds__(256) loss_fold3_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 1, false>(fold3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4);  // :49
 }
 
 struct rows_functor {
@@ -4177,9 +4177,9 @@ struct fold4_functor {
   struct In { f32 v1; };
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  Faults faults; f32* a2_0; f32* a3_0;
-  GG_INLINE fold4_functor(u64 w0, u64 w1, u64 w2, u64 w3) {
-    faults = {w0, w1}; a2_0 = global<f32>(w2); a3_0 = global<f32>(w3);
+  Faults faults; f32* a2_0; i64 v3; f32* a4_0;
+  GG_INLINE fold4_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
+    faults = {w0, w1}; a2_0 = global<f32>(w2); v3 = i64(w3); a4_0 = global<f32>(w4);
   }
   GG_INLINE bool contiguous() const { return starts_vector(a2_0, i64(0)); }
   GG_INLINE In fetch(i64 k) const { In in{}; in.v1 = a2_0[k]; return in; }  // github.com/gpugen/gpugen/example/train/kernels.go:49
@@ -4188,11 +4188,11 @@ struct fold4_functor {
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
   GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }  // :49
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :49
-  GG_INLINE void store(i64 k, const Value& x) const { a3_0[k] = x.m0 + 0.0f; }  // :49
-  GG_INLINE void store_empty(i64 k) const { a3_0[k] = 0.0f; }  // :49
+  GG_INLINE void store(i64 k, const Value& x) const { a4_0[k] = (x.m0 + 0.0f) / f32(v3); }  // :49
+  GG_INLINE void store_empty(i64 k) const { a4_0[k] = 0.0f / f32(v3); }  // :49
 };
-extern "C" __global__ void __launch_bounds__(512) loss_fold4_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<512, 4, 4, false>(fold4_functor{w0, w1, w2, w3}, x0, x1, x2, x3, x4);  // :49
+extern "C" __global__ void __launch_bounds__(512) loss_fold4_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<512, 4, 4, false>(fold4_functor{w0, w1, w2, w3, w4}, x0, x1, x2, x3, x4);  // :49
 }
 
 struct rows2_functor {
@@ -4301,9 +4301,9 @@ struct fold7_functor {
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :46
   GG_INLINE void store(i64 k, const Value& x) const {
     const f32 v7 = x.m0 + 0.0f;  // :46
-    a8_0[k] = v7;  // :45
+    a8_0[k] = f32(intrinsic::Log(v7));  // :45
   }
-  GG_INLINE void store_empty(i64 k) const { a8_0[k] = 0.0f; }  // :45
+  GG_INLINE void store_empty(i64 k) const { a8_0[k] = f32(intrinsic::Log(0.0f)); }  // :45
 };
 extern "C" __global__ void __launch_bounds__(256) loss_fold7_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
   if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 4, 4, false>(fold7_functor{w0, w1, w2, w3, w4, w5}, x0, x1, x2, x3, x4);  // :46
@@ -4317,10 +4317,10 @@ struct fold8_functor {
   struct In { i64 v1; f32 v2; f32 v3; };
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  Faults faults; i64* a4_0; f32* a5_0; f32* a6_0; i64 v8; u8* a9_0; i64 v11; f32* a12_0; f32* a14_0;
-  GG_INLINE fold8_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
+  Faults faults; i64* a4_0; f32* a5_0; f32* a6_0; i64 v8; u8* a9_0; i64 v11; f32* a12_0; i64 v14; f32* a15_0;
+  GG_INLINE fold8_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1}; a4_0 = global<i64>(w2); a5_0 = global<f32>(w3); a6_0 = global<f32>(w4); v8 = i64(w5);
-    a9_0 = global<u8>(w6); v11 = i64(w7); a12_0 = global<f32>(w8); a14_0 = global<f32>(w9);
+    a9_0 = global<u8>(w6); v11 = i64(w7); a12_0 = global<f32>(w8); v14 = i64(w9); a15_0 = global<f32>(w10);
   }
   GG_INLINE bool contiguous() const {
     return starts_vector(a4_0, i64(0)) && starts_vector(a5_0, i64(0)) && starts_vector(a6_0, i64(0));
@@ -4338,7 +4338,7 @@ struct fold8_functor {
     load_field<V, 1>(a6_0 + k, in, &In::v3);  // :46
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    const f32 v7 = in.v2 + f32(intrinsic::Log(in.v3));  // :47
+    const f32 v7 = in.v2 + in.v3;  // :47
     if (__builtin_expect(!(u64(in.v1) < u64(v8)), false)) { faults.report(7, in.v1, v8); return {}; }  // :47
     const i64 v10 = i64(read_only(&a9_0[in.v1]));  // :47
     if (__builtin_expect(!(v10 < v11), false)) { faults.report(8, v10, v11); return {}; }  // :47
@@ -4348,25 +4348,11 @@ struct fold8_functor {
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
   GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }  // :49
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :49
-  GG_INLINE void store(i64 k, const Value& x) const { a14_0[k] = x.m0 + 0.0f; }  // :49
-  GG_INLINE void store_empty(i64 k) const { a14_0[k] = 0.0f; }  // :49
+  GG_INLINE void store(i64 k, const Value& x) const { a15_0[k] = (x.m0 + 0.0f) / f32(v14); }  // :49
+  GG_INLINE void store_empty(i64 k) const { a15_0[k] = 0.0f / f32(v14); }  // :49
 };
-extern "C" __global__ void __launch_bounds__(512) loss_fold8_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<512, 2, 2, false>(fold8_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4);  // :49
-}
-
-struct single_functor {
-  typedef struct T0 { f32 m0; } Value;
-  Faults faults; f32* a1_0; f32 v2; f32* a3_0;
-  GG_INLINE single_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    faults = {w0, w1}; a1_0 = global<f32>(w2); v2 = bit_cast<f32>(u32(w3)); a3_0 = global<f32>(w4);
-  }
-  GG_INLINE Value get() const { return {read_only(&a1_0[i64(0)]) / v2}; }  // github.com/gpugen/gpugen/example/train/kernels.go:49
-  GG_INLINE void store(i64 k, const Value& x) const { a3_0[k] = x.m0; }  // :40
-  GG_INLINE void run() const { store(0, get()); }
-};
-extern "C" __global__ void __launch_bounds__(1) loss_single_single(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {  // github.com/gpugen/gpugen/example/train/kernels.go:40
-  if (!Faults{w0, w1}.earlier()) gg::single(single_functor{w0, w1, w2, w3, w4});  // :40
+extern "C" __global__ void __launch_bounds__(512) loss_fold8_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:49
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<512, 2, 2, false>(fold8_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4);  // :49
 }
 
 }
@@ -4656,10 +4642,10 @@ struct contract_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
   static constexpr u32 tiles_between_polls = 8;
   static constexpr bool combines = true, lifts = false, rounds = true;
-  Faults faults; Poller poller; i64 v1; i64 v4; f32* a6_0; f32* a7_0; i64 v8; f32* a9_0; f32* a10_0;
-  GG_INLINE contract_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; poller = {faults, w2}; v1 = i64(w3); v4 = i64(w4); a6_0 = global<f32>(w5);
-    a7_0 = global<f32>(w6); v8 = i64(w7); a9_0 = global<f32>(w8); a10_0 = global<f32>(w9);
+  Faults faults; Poller poller; i64 v1; f32* a2_0; f32* a3_0; i64 v4; f32* a5_0; f32* a6_0;
+  GG_INLINE contract_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
+    faults = {w0, w1}; poller = {faults, w2}; v1 = i64(w3); a2_0 = global<f32>(w4); a3_0 = global<f32>(w5);
+    v4 = i64(w6); a5_0 = global<f32>(w7); a6_0 = global<f32>(w8);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
@@ -4667,114 +4653,119 @@ struct contract_functor : PlainContraction {
   }
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :26
   GG_INLINE void store(i64 b, i64 i, i64 j, const Result& x) const {
-    const i64 v2 = u64(j) + u64(v1) * u64(i); const f32 v3 = x.m0 + 0.0f;  // :26
-    f32 v5;
-    if (!(j < v4)) { v5 = 0.0f; }  // :26
-    else { v5 = v3 + read_only(&a6_0[j]); }  // :26
-    a7_0[v2] = v5;  // :26
+    a3_0[i64(u64(j) + u64(v1) * u64(i))] = x.m0 + 0.0f + read_only(&a2_0[j]);  // :26
   }
   static __device__ constexpr Along along(LeftSide) { return Along::depth; }
   GG_INLINE LeftIn fetch(LeftSide, i64 b, i64 i, i64 k) const {
-    return {read_only(&a9_0[i64(u64(k) + u64(v8) * u64(i))])};
+    return {read_only(&a5_0[i64(u64(k) + u64(v4) * u64(i))])};
   }
   GG_INLINE Terms<Left, terms> operand(LeftSide, i64 b, i64 i, i64 k, const LeftIn& in) const { return {{{in.m0}}}; }
   static __device__ constexpr int longest_vector(LeftSide) { return 4; }
-  template <int V> GG_INLINE bool allows_vectors(LeftSide) const { return starts_vector(a9_0, i64(0)) && v8 % V == 0; }
+  template <int V> GG_INLINE bool allows_vectors(LeftSide) const { return starts_vector(a5_0, i64(0)) && v4 % V == 0; }
   template <int V> GG_INLINE void fetch_vector(LeftSide, i64 b, i64 i, i64 k, LeftIn* in) const {
-    load_field<V, 1>(&a9_0[i64(u64(k) + u64(v8) * u64(i))], in, &LeftIn::m0);  // :26
+    load_field<V, 1>(&a5_0[i64(u64(k) + u64(v4) * u64(i))], in, &LeftIn::m0);  // :26
   }
   static __device__ constexpr Along along(RightSide) { return Along::side; }
   GG_INLINE RightIn fetch(RightSide, i64 b, i64 i, i64 k) const {
-    return {read_only(&a10_0[i64(u64(i) + u64(v1) * u64(k))])};
+    return {read_only(&a6_0[i64(u64(i) + u64(v1) * u64(k))])};
   }
   GG_INLINE Terms<Right, terms> operand(RightSide, i64 b, i64 i, i64 k, const RightIn& in) const { return {{{in.m0}}}; }
   static __device__ constexpr int longest_vector(RightSide) { return 4; }
-  template <int V> GG_INLINE bool allows_vectors(RightSide) const {
-    return starts_vector(a10_0, i64(0)) && v1 % V == 0;
-  }
+  template <int V> GG_INLINE bool allows_vectors(RightSide) const { return starts_vector(a6_0, i64(0)) && v1 % V == 0; }
   template <int V> GG_INLINE void fetch_vector(RightSide, i64 b, i64 i, i64 k, RightIn* in) const {
-    load_field<V, 1>(&a10_0[i64(u64(i) + u64(v1) * u64(k))], in, &RightIn::m0);  // :26
+    load_field<V, 1>(&a6_0[i64(u64(i) + u64(v1) * u64(k))], in, &RightIn::m0);  // :26
   }
 };
-extern "C" __global__ void __launch_bounds__(128, 3) lossGrad_contract_large(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 8>, 16, 16, 4, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :26
+extern "C" __global__ void __launch_bounds__(128, 3) lossGrad_contract_large(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 8>, 16, 16, 4, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :26
 }
-extern "C" __global__ void __launch_bounds__(64, 6) lossGrad_contract_small(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 4>, gg::TileSide<1, 8, 4>, 16, 16, 1, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :26
+extern "C" __global__ void __launch_bounds__(64, 6) lossGrad_contract_small(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 4>, gg::TileSide<1, 8, 4>, 16, 16, 1, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :26
 }
-extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract_wide(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<1, 4, 4>, gg::TileSide<4, 8, 4>, 32, 32, 1, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :26
+extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract_wide(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<1, 4, 4>, gg::TileSide<4, 8, 4>, 32, 32, 1, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :26
 }
-extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract_tall(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<4, 8, 4>, gg::TileSide<1, 4, 4>, 32, 32, 1, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :26
+extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract_tall(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<4, 8, 4>, gg::TileSide<1, 4, 4>, 32, 32, 1, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :26
 }
-extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract_medium(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 4>, 16, 16, 4, 8>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :26
+extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract_medium(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 4>, 16, 16, 4, 8>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :26
 }
-extern "C" __global__ void __launch_bounds__(128) lossGrad_contract_direct(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6, u64 x7, u64 x8, u64 x9) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_direct<128, 4, 4, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6, x7, x8, x9);  // :26
+extern "C" __global__ void __launch_bounds__(128) lossGrad_contract_direct(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6, u64 x7, u64 x8, u64 x9) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_direct<128, 4, 4, 4>(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6, x7, x8, x9);  // :26
 }
-extern "C" __global__ void __launch_bounds__(128) lossGrad_contract_merge(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::contract_merge(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5);  // :26
+extern "C" __global__ void __launch_bounds__(128) lossGrad_contract_merge(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::contract_merge(contract_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5);  // :26
 }
 
-struct map2_functor : NoStreams {
+struct map2_functor {
   typedef struct T0 { f32 m0; } Value, Item;
-  Faults faults; Poller poller; i64 v4; f32* a9_0; i64 v1; f32* a10_0; i64 v24; f32* a26_0; f32* a27_0; Divisor by1;
-  Coordinates coordinates; GG_INLINE bool is_narrow() const { return by1.is_narrow(); }
-  GG_INLINE bool shares_lines(u32 vector) const { return by1.value % vector == 0; }
-  GG_INLINE map2_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11) {
-    faults = {w0, w1}; poller = {faults, w2}; v4 = i64(w3); a9_0 = global<f32>(w4); v1 = i64(w5);
-    a10_0 = global<f32>(w6); v24 = i64(w7); a26_0 = global<f32>(w8); a27_0 = global<f32>(w9); by1 = {w5, w10, u32(w11)};
+  struct In { f32 v1; };
+  Faults faults; Poller poller; i64 v2; f32* a3_0; i64 v6; f32* a11_0; f32* a12_0; f32* a25_0; Divisor by2;
+  Coordinates coordinates; GG_INLINE bool is_narrow() const { return by2.is_narrow(); }
+  GG_INLINE bool shares_lines(u32 vector) const { return by2.value % vector == 0; }
+  GG_INLINE map2_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
+    faults = {w0, w1}; poller = {faults, w2}; v2 = i64(w3); a3_0 = global<f32>(w4); v6 = i64(w5);
+    a11_0 = global<f32>(w6); a12_0 = global<f32>(w7); a25_0 = global<f32>(w8); by2 = {w3, w9, u32(w10)};
+  }
+  GG_INLINE bool contiguous() const { return v2 % 4 == 0 && starts_vector(a3_0, i64(0)); }
+  GG_INLINE In fetch(i64 k) const {
+    const i64 v4 = coordinates.place(k, by2);  // github.com/gpugen/gpugen/example/train/kernels.go:26
+    In in{};
+    in.v1 = a3_0[v4];  // :26
+    return in;
+  }
+  template <int V> GG_INLINE void fetch_vector(i64 k, In* in) const {
+    constexpr int W = lesser(V, 4);
+#pragma unroll
+    for (int at = 0; at < V; at += W, k += W) {
+      const i64 v4 = coordinates.place(k, by2); load_field<W, 1>(a3_0 + v4, in + at, &In::v1);  // :26
+    }
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
-    f32 a12_0[5]; Budget<32768> budget;
-    const i64 v2 = coordinates.line(k, by1); const i64 v3 = coordinates.place(k, by1);  // github.com/gpugen/gpugen/example/train/kernels.go:26
-    f32 v5;
-    if (!(i64(256) < v4)) {  // :26
-      i64 v8 = i64(0); f32 v6 = 0.0f;
-      while (v8 < v4) {  // :26
-        const f32 v11 = read_only(&a9_0[i64(u64(v8) + u64(v4) * u64(v2))]) * read_only(&a10_0[i64(u64(v3) + u64(v1) * u64(v8))]);  // :26
-        v6 = v6 + v11; v8 = u64(v8) + 1;  // :26
+    f32 a14_0[5]; Budget<32768> budget;
+    const i64 v5 = coordinates.line(k, by2); const i64 v4 = coordinates.place(k, by2);  // :26
+    f32 v7;
+    if (!(i64(256) < v6)) {  // :26
+      i64 v10 = i64(0); f32 v8 = 0.0f;
+      while (v10 < v6) {  // :26
+        const f32 v13 = read_only(&a11_0[i64(u64(v10) + u64(v6) * u64(v5))]) * read_only(&a12_0[i64(u64(v4) + u64(v2) * u64(v10))]);  // :26
+        v8 = v8 + v13; v10 = u64(v10) + 1;  // :26
       }
-      v5 = v6;
+      v7 = v8;
     } else {
-      i64 v13 = i64(0);
-      f32 v14;
+      i64 v15 = i64(0);
+      f32 v16;
       {
         for (;;) {
 #pragma unroll 1
           do {
-            const i64 v15 = u64(v13) + u64(lesser(i64(u64(v4) - u64(v13)), i64(256)));  // :26
-            i64 v18 = v13; f32 v16 = 0.0f;
-            while (v18 < v15) {  // :26
-              const f32 v19 = read_only(&a9_0[i64(u64(v18) + u64(v4) * u64(v2))]) * read_only(&a10_0[i64(u64(v3) + u64(v1) * u64(v18))]);  // :26
-              v16 = v16 + v19; v18 = u64(v18) + 1;  // :26
+            const i64 v17 = u64(v15) + u64(lesser(i64(u64(v6) - u64(v15)), i64(256)));  // :26
+            i64 v20 = v15; f32 v18 = 0.0f;
+            while (v20 < v17) {  // :26
+              const f32 v21 = read_only(&a11_0[i64(u64(v20) + u64(v6) * u64(v5))]) * read_only(&a12_0[i64(u64(v4) + u64(v2) * u64(v20))]);  // :26
+              v18 = v18 + v21; v20 = u64(v20) + 1;  // :26
             }
-            const bool v20 = !(v15 < v4); const i64 v21 = u64(v13) / 256;  // :26
-            const f32 v22 = add_run<5>(a12_0, v21, v16, v20);  // :26
-            if (v20) { v14 = v22; goto done1; }  // :26
-            v13 = v15;
+            const bool v22 = !(v17 < v6); const i64 v23 = u64(v15) / 256;  // :26
+            const f32 v24 = add_run<5>(a14_0, v23, v18, v22);  // :26
+            if (v22) { v16 = v24; goto done1; }  // :26
+            v15 = v17;
           } while (!budget.spend(3362));
           if (give_up(poller)) { return {}; }
         }
       } done1:;
-      v5 = v14;
+      v7 = v16;
     }
-    const f32 v23 = v5 + 0.0f;  // :26
-    f32 v25;
-    if (!(v3 < v24)) { v25 = 0.0f; }  // :26
-    else { v25 = v23 + read_only(&a26_0[v3]); }  // :26
-    return {v25};
+    return {v7 + 0.0f + in.v1};  // :26
   }
-  GG_INLINE bool allows_vectors() const { return starts_vector(a27_0, i64(0)); }
-  GG_INLINE void store(i64 k, const Value& x) const { a27_0[k] = x.m0; }  // :26
+  GG_INLINE bool allows_vectors() const { return starts_vector(a25_0, i64(0)); }
+  GG_INLINE void store(i64 k, const Value& x) const { a25_0[k] = x.m0; }  // :26
   template <int V> GG_INLINE void store_vector(i64 k, const Value* xs) const {
-    save_field<V, 1>(a27_0 + k, xs, &Value::m0);  // :26
+    save_field<V, 1>(a25_0 + k, xs, &Value::m0);  // :26
   }
 };
-extern "C" __global__ void __launch_bounds__(256) lossGrad_map2_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unvectorised::rarely>(map2_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1);  // :26
+extern "C" __global__ void __launch_bounds__(256) lossGrad_map2_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unvectorised::all>(map2_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);  // :26
 }
 
 struct fold_functor : NoStreams {
@@ -4782,10 +4773,10 @@ struct fold_functor : NoStreams {
   static constexpr u32 tiles_between_polls = 128;
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  Faults faults; Poller poller; i64 v4; f32* a5_0; i64 v3; f32* a6_0; i64 v11; f32* a13_0; f32* a14_0; Divisor by3;
-  GG_INLINE fold_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11) {
+  Faults faults; Poller poller; i64 v4; f32* a5_0; i64 v3; f32* a6_0; f32* a9_0; f32* a10_0; Divisor by3;
+  GG_INLINE fold_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1}; poller = {faults, w2}; v4 = i64(w3); a5_0 = global<f32>(w4); v3 = i64(w5);
-    a6_0 = global<f32>(w6); v11 = i64(w7); a13_0 = global<f32>(w8); a14_0 = global<f32>(w9); by3 = {w5, w10, u32(w11)};
+    a6_0 = global<f32>(w6); a9_0 = global<f32>(w7); a10_0 = global<f32>(w8); by3 = {w5, w9, u32(w10)};
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
     const i64 v1 = own_row; const i64 v2 = k - row_start;  // github.com/gpugen/gpugen/example/train/kernels.go:26
@@ -4796,29 +4787,17 @@ struct fold_functor : NoStreams {
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
   GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }  // :26
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :26
-  GG_INLINE void store(i64 k, const Value& x) const {
-    const i64 v9 = by3.remainder(k); const f32 v10 = x.m0 + 0.0f;  // :26
-    f32 v12;
-    if (!(v9 < v11)) { v12 = 0.0f; }  // :26
-    else { v12 = v10 + read_only(&a13_0[v9]); }  // :26
-    a14_0[k] = v12;  // :26
-  }
-  GG_INLINE void store_empty(i64 k) const {
-    const i64 v15 = by3.remainder(k);  // :26
-    f32 v16;
-    if (!(v15 < v11)) { v16 = 0.0f; }  // :26
-    else { v16 = read_only(&a13_0[v15]) + 0.0f; }  // :26
-    a14_0[k] = v16;  // :26
-  }
+  GG_INLINE void store(i64 k, const Value& x) const { a10_0[k] = x.m0 + 0.0f + read_only(&a9_0[by3.remainder(k)]); }  // :26
+  GG_INLINE void store_empty(i64 k) const { a10_0[k] = read_only(&a9_0[by3.remainder(k)]) + 0.0f; }  // :26
 };
-extern "C" __global__ void __launch_bounds__(256) lossGrad_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 16, false>(fold_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1, x2, x3, x4);  // :26
+extern "C" __global__ void __launch_bounds__(256) lossGrad_fold_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 16, false>(fold_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4);  // :26
 }
-extern "C" __global__ void __launch_bounds__(256) lossGrad_fold_subwarps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1, u64 x2) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::fold_subwarps<1, 4, false>(fold_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1, x2);  // :26
+extern "C" __global__ void __launch_bounds__(256) lossGrad_fold_subwarps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::fold_subwarps<1, 4, false>(fold_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2);  // :26
 }
-extern "C" __global__ void __launch_bounds__(256) lossGrad_fold_columns(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::fold_columns<256, 16>(fold_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1, x2, x3, x4, x5, x6);  // :26
+extern "C" __global__ void __launch_bounds__(256) lossGrad_fold_columns(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::fold_columns<256, 16>(fold_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4, x5, x6);  // :26
 }
 
 struct map3_functor {
@@ -4949,10 +4928,10 @@ extern "C" __global__ void __launch_bounds__(256) lossGrad_fold2_columns(u64 w0,
 
 struct map5_functor : NoStreams {
   typedef struct T0 { f32 m0; f32 m1; f32 m2; } Value, Item;
-  Faults faults; bool v1; i64 v6; f32* a7_0; f32* a19_0; f32* a20_0; f32* a21_0;
+  Faults faults; bool v1; i64 v6; f32* a7_0; f32* a17_0; f32* a18_0; f32* a19_0;
   GG_INLINE map5_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7) {
-    faults = {w0, w1}; v1 = bool(w2); v6 = i64(w3); a7_0 = global<f32>(w4); a19_0 = global<f32>(w5);
-    a20_0 = global<f32>(w6); a21_0 = global<f32>(w7);
+    faults = {w0, w1}; v1 = bool(w2); v6 = i64(w3); a7_0 = global<f32>(w4); a17_0 = global<f32>(w5);
+    a18_0 = global<f32>(w6); a19_0 = global<f32>(w7);
   }
   GG_INLINE Item apply(i64 k, const In& in) const {
     f32 v2;
@@ -4965,27 +4944,23 @@ struct map5_functor : NoStreams {
       }
       v2 = v3;
     }
-    i64 v12 = i64(0); f32 v10 = 0.0f;
-    while (v12 < v6) {  // :45
-      const f32 v13 = read_only(&a7_0[i64(u64(v12) + u64(v6) * u64(k))]);  // :34
-      const f32 v14 = v10 + (((v2 == v13) | (!(v13 == v13) & !(v2 == v2))) ? 1.0f : 0.0f);  // :45
-      v10 = v14;
-      v12 = u64(v12) + 1;  // :45
+    i64 v14 = i64(0); f32 v10 = 0.0f; f32 v12 = 0.0f;
+    while (v14 < v6) {  // :45
+      const f32 v15 = read_only(&a7_0[i64(u64(v14) + u64(v6) * u64(k))]);  // :34
+      const f32 v16 = v10 + (((v2 == v15) | (!(v15 == v15) & !(v2 == v2))) ? 1.0f : 0.0f);  // :45
+      v12 = v12 + f32(intrinsic::Exp(v15 - v2));  // :46
+      v10 = v16;
+      v14 = u64(v14) + 1;  // :45
     }
-    i64 v17 = i64(0); f32 v15 = 0.0f;
-    while (v17 < v6) {  // :46
-      const f32 v18 = read_only(&a7_0[i64(u64(v17) + u64(v6) * u64(k))]);  // :34
-      v15 = v15 + f32(intrinsic::Exp(v18 - v2)); v17 = u64(v17) + 1;  // :46
-    }
-    return {v2, v10, v15};
+    return {v2, v10, v12};
   }
   GG_INLINE bool allows_vectors() const {
-    return starts_vector(a19_0, i64(0)) && starts_vector(a20_0, i64(0)) && starts_vector(a21_0, i64(0));
+    return starts_vector(a17_0, i64(0)) && starts_vector(a18_0, i64(0)) && starts_vector(a19_0, i64(0));
   }
-  GG_INLINE void store(i64 k, const Value& x) const { a19_0[k] = x.m0; a20_0[k] = x.m1; a21_0[k] = x.m2; }  // :46
+  GG_INLINE void store(i64 k, const Value& x) const { a17_0[k] = x.m0; a18_0[k] = x.m1; a19_0[k] = x.m2; }  // :46
   template <int V> GG_INLINE void store_vector(i64 k, const Value* xs) const {
-    save_field<V, 1>(a19_0 + k, xs, &Value::m0); save_field<V, 1>(a20_0 + k, xs, &Value::m1);  // :46
-    save_field<V, 1>(a21_0 + k, xs, &Value::m2);  // :46
+    save_field<V, 1>(a17_0 + k, xs, &Value::m0); save_field<V, 1>(a18_0 + k, xs, &Value::m1);  // :46
+    save_field<V, 1>(a19_0 + k, xs, &Value::m2);  // :46
   }
 };
 extern "C" __global__ void __launch_bounds__(256) lossGrad_map5_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
@@ -4994,10 +4969,11 @@ extern "C" __global__ void __launch_bounds__(256) lossGrad_map5_map(u64 w0, u64 
 
 struct rows_functor {
   struct T0 { f32 m0; };
-  Faults faults; i64 v1; f32* a3_0; f32* a11_0; f32* a12_0; f32* a13_0;
+  struct T1 { f32 m0; f32 m1; };
+  Faults faults; i64 v1; f32* a3_0; f32* a13_0; f32* a14_0; f32* a15_0;
   GG_INLINE rows_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6) {
-    faults = {w0, w1}; v1 = i64(w2); a3_0 = global<f32>(w3); a11_0 = global<f32>(w4); a12_0 = global<f32>(w5);
-    a13_0 = global<f32>(w6);
+    faults = {w0, w1}; v1 = i64(w2); a3_0 = global<f32>(w3); a13_0 = global<f32>(w4); a14_0 = global<f32>(w5);
+    a15_0 = global<f32>(w6);
   }
   template <class Row, class Group> GG_INLINE void row(i64 i, const Group& group, bool writes, u8* shared) const {
     const Row share0(group, int(v1));
@@ -5014,45 +4990,45 @@ struct rows_functor {
       v4 = total.m0;
     }
     f32 v6;
+    f32 v7;
     {
-      const auto source = [&](i64 v7, int item = 0) -> T0 {
-        const bool v8 = (v4 == kept0[item]) | (!(kept0[item] == kept0[item]) & !(v4 == v4)); return {v8 ? 1.0f : 0.0f};  // :45
+      const auto source = [&](i64 v8, int item = 0) -> T1 {
+        const bool v9 = (v4 == kept0[item]) | (!(kept0[item] == kept0[item]) & !(v4 == v4));  // :45
+        const f32 v10 = f32(intrinsic::Exp(kept0[item] - v4));  // :46
+        return {v9 ? 1.0f : 0.0f, v10};  // :45
       };
-      const auto lift = [&](const T0& x) -> T0 { return {x.m0}; };
-      const auto step = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :45
-      const auto combine = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :45
-      const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :45
+      const auto lift = [&](const T1& x) -> T1 { return {x.m0, x.m1}; };
+      const auto step = [&](const T1& x, const T1& y) -> T1 {
+        const f32 v11 = x.m1 + y.m1;  // :46
+        return {x.m0 + y.m0, v11};  // :45
+      };
+      const auto combine = [&](const T1& x, const T1& y) -> T1 {
+        const f32 v12 = x.m1 + y.m1;  // :46
+        return {x.m0 + y.m0, v12};  // :45
+      };
+      const auto sink = [&](const T1& x) -> T1 { return {x.m0, x.m1}; };
+      const T1 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :45
       v6 = total.m0;
+      v7 = total.m1;
     }
-    f32 v9;
-    {
-      const auto source = [&](i64 v10, int item = 0) -> T0 { return {f32(intrinsic::Exp(kept0[item] - v4))}; };  // :46
-      const auto lift = [&](const T0& x) -> T0 { return {x.m0}; };
-      const auto step = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
-      const auto combine = [&](const T0& x, const T0& y) -> T0 { return {x.m0 + y.m0}; };  // :46
-      const auto sink = [&](const T0& x) -> T0 { return {x.m0}; };
-      const T0 total = sink(share0.template fold<false>(group, shared + 0, source, lift, step, combine, kept0));  // :46
-      v9 = total.m0;
-    }
-    if (group.rank() == 0 && writes) a11_0[i] = v4;  // :46
-    if (group.rank() == 0 && writes) a12_0[i] = v6;  // :46
-    if (group.rank() == 0 && writes) a13_0[i] = v9;  // :46
+    if (group.rank() == 0 && writes) a13_0[i] = v4;  // :46
+    if (group.rank() == 0 && writes) a14_0[i] = v6;  // :46
+    if (group.rank() == 0 && writes) a15_0[i] = v7;  // :46
   }
 };
 extern "C" __global__ void __launch_bounds__(128) lossGrad_rows_short(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0, u64 x1, u64 x2) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
   if (!Faults{w0, w1}.earlier()) gg::nest_subwarps<4, 4, false, false>(rows_functor{w0, w1, w2, w3, w4, w5, w6}, x0, x1, x2);  // :46
 }
 extern "C" __global__ void __launch_bounds__(128) lossGrad_rows_subwarps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0, u64 x1, u64 x2) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
-  if (!Faults{w0, w1}.earlier()) gg::nest_subwarps<16, 4, false, false>(rows_functor{w0, w1, w2, w3, w4, w5, w6}, x0, x1, x2);  // :46
+  if (!Faults{w0, w1}.earlier()) gg::nest_subwarps<8, 4, false, false>(rows_functor{w0, w1, w2, w3, w4, w5, w6}, x0, x1, x2);  // :46
 }
 
 using rows2_functor = kernel_lossGrad::rows_functor;
 extern "C" __global__ void __launch_bounds__(1024) lossGrad_rows2_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
-  if (!Faults{w0, w1}.earlier()) gg::nest_blocks<16, 4, false, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6}, x0);  // :46
+  if (!Faults{w0, w1}.earlier()) gg::nest_blocks<8, 4, false, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6}, x0);  // :46
 }
 extern "C" __global__ void __launch_bounds__(1024) lossGrad_rows2_stretches(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 x0) {  // github.com/gpugen/gpugen/example/train/kernels.go:46
-  if (!Faults{w0, w1}.earlier()) gg::nest_stretches<16, 4, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6}, x0);  // :46
+  if (!Faults{w0, w1}.earlier()) gg::nest_stretches<8, 4, false>(rows2_functor{w0, w1, w2, w3, w4, w5, w6}, x0);  // :46
 }
 
 struct fold3_functor {
@@ -5203,10 +5179,10 @@ struct map6_functor : NoStreams {
       const i64 v14 = a13_0[k];  // :44
       const f32 v16 = a15_0[k]; const f32 v17 = v16 + 0.0f;  // :46
       i64 v19; i64 v20; i64 v21; f32 v22;
-      if (!(u64(v14) < u64(v18))) { v22 = 0.0f; v21 = v18; v20 = v14; v19 = i64(2); }  // :47
+      if (!(u64(v14) < u64(v18))) { v22 = 0.0f; v21 = v18; v20 = v14; v19 = i64(1); }  // :47
       else {
         const i64 v24 = i64(read_only(&a23_0[v14]));  // :47
-        if (!(v24 < v10)) { v22 = 0.0f; v21 = v10; v20 = v24; v19 = i64(3); }  // :47
+        if (!(v24 < v10)) { v22 = 0.0f; v21 = v10; v20 = v24; v19 = i64(2); }  // :47
         else {
           const f32 v25 = v11 * (1.0f / v17);  // :47
           const f32 v26 = v12 ? 0.0f : v25;  // :46
@@ -5286,10 +5262,10 @@ struct fold6_functor {
     const i64 v4 = own_row;  // :45
     const bool v8 = v7 == 0.0f; const f32 v9 = in.v2 + 0.0f;  // :46
     i64 v11; i64 v12; i64 v13; f32 v14;
-    if (!(u64(in.v1) < u64(v10))) { v14 = 0.0f; v13 = v10; v12 = in.v1; v11 = i64(2); }  // :47
+    if (!(u64(in.v1) < u64(v10))) { v14 = 0.0f; v13 = v10; v12 = in.v1; v11 = i64(1); }  // :47
     else {
       const i64 v16 = i64(read_only(&a15_0[in.v1]));  // :47
-      if (!(v16 < v3)) { v14 = 0.0f; v13 = v3; v12 = v16; v11 = i64(3); }  // :47
+      if (!(v16 < v3)) { v14 = 0.0f; v13 = v3; v12 = v16; v11 = i64(2); }  // :47
       else {
         const f32 v17 = v7 * (1.0f / v9);  // :47
         const f32 v18 = v8 ? 0.0f : v17;  // :46
@@ -5390,7 +5366,7 @@ struct map7_functor {
     const i64 v24 = i64(read_only(&a22_0[v7]));  // :34
     if (__builtin_expect(i64(0) < v24, false)) {  // :34
       const i64 v26 = read_only(&a25_0[v7]); const i64 v27 = read_only(&a25_1[v7]);  // :34
-      if (__builtin_expect(v24 == 2, false)) {  // :34
+      if (__builtin_expect(v24 == 1, false)) {  // :34
         faults.report(5, v26, v27);  // :47
         return {};
       }
@@ -5473,10 +5449,10 @@ struct contract3_functor : PlainContraction {
   typedef struct T0 { f32 m0; } Value, Left, Right, Result, LeftIn, RightIn;
   static constexpr u32 tiles_between_polls = 8;
   static constexpr bool combines = true, lifts = false, rounds = true;
-  Faults faults; Poller poller; i64 v1; i64 v5; f32* a7_0; f32* a12_0; i64 v13; f32* a14_0; f32* a15_0;
-  GG_INLINE contract3_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
-    faults = {w0, w1}; poller = {faults, w2}; v1 = i64(w3); v5 = i64(w4); a7_0 = global<f32>(w5);
-    a12_0 = global<f32>(w6); v13 = i64(w7); a14_0 = global<f32>(w8); a15_0 = global<f32>(w9);
+  Faults faults; Poller poller; i64 v1; f32* a4_0; f32* a9_0; i64 v10; f32* a11_0; f32* a12_0;
+  GG_INLINE contract3_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8) {
+    faults = {w0, w1}; poller = {faults, w2}; v1 = i64(w3); a4_0 = global<f32>(w4); a9_0 = global<f32>(w5);
+    v10 = i64(w6); a11_0 = global<f32>(w7); a12_0 = global<f32>(w8);
   }
   GG_INLINE Value seed(i64 b, i64 i, i64 j) const { return {(-0.0f)}; }
   GG_INLINE Value step(const Value& x, const Fixed& held, const Left& left, const Right& right) const {
@@ -5485,107 +5461,100 @@ struct contract3_functor : PlainContraction {
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :26
   GG_INLINE void store(i64 b, i64 i, i64 j, const Result& x) const {
     const i64 v2 = u64(j) + u64(v1) * u64(i); const f32 v3 = x.m0 + 0.0f;  // :26
-    const bool v4 = !(v3 == 0.0f);  // :33
-    f32 v6;
-    if (!(j < v5)) { v6 = 0.0f; }  // :26
-    else {
-      const f32 v8 = read_only(&a7_0[v2]); const f32 v9 = (v8 == 0.0f) ? 0.5f : 0.0f;  // :33
-      const f32 v10 = (0.0f < v8) ? 1.0f : v9; const f32 v11 = v3 * v10; v6 = (v4 & !(v10 == 0.0f)) ? v11 : 0.0f;  // :33
-    }
-    a12_0[v2] = v6;  // :33
+    const f32 v5 = read_only(&a4_0[v2]); const f32 v6 = (v5 == 0.0f) ? 0.5f : 0.0f;  // :33
+    const f32 v7 = (0.0f < v5) ? 1.0f : v6; const f32 v8 = v3 * v7;  // :33
+    a9_0[v2] = (!(v3 == 0.0f) & !(v7 == 0.0f)) ? v8 : 0.0f;  // :33
   }
   static __device__ constexpr Along along(LeftSide) { return Along::depth; }
   GG_INLINE LeftIn fetch(LeftSide, i64 b, i64 i, i64 k) const {
-    return {read_only(&a14_0[i64(u64(k) + u64(v13) * u64(i))])};
+    return {read_only(&a11_0[i64(u64(k) + u64(v10) * u64(i))])};
   }
   GG_INLINE Terms<Left, terms> operand(LeftSide, i64 b, i64 i, i64 k, const LeftIn& in) const { return {{{in.m0}}}; }
   static __device__ constexpr int longest_vector(LeftSide) { return 4; }
   template <int V> GG_INLINE bool allows_vectors(LeftSide) const {
-    return starts_vector(a14_0, i64(0)) && v13 % V == 0;
+    return starts_vector(a11_0, i64(0)) && v10 % V == 0;
   }
   template <int V> GG_INLINE void fetch_vector(LeftSide, i64 b, i64 i, i64 k, LeftIn* in) const {
-    load_field<V, 1>(&a14_0[i64(u64(k) + u64(v13) * u64(i))], in, &LeftIn::m0);  // :34
+    load_field<V, 1>(&a11_0[i64(u64(k) + u64(v10) * u64(i))], in, &LeftIn::m0);  // :34
   }
   static __device__ constexpr Along along(RightSide) { return Along::depth; }
   GG_INLINE RightIn fetch(RightSide, i64 b, i64 i, i64 k) const {
-    return {read_only(&a15_0[i64(u64(k) + u64(v13) * u64(i))])};
+    return {read_only(&a12_0[i64(u64(k) + u64(v10) * u64(i))])};
   }
   GG_INLINE Terms<Right, terms> operand(RightSide, i64 b, i64 i, i64 k, const RightIn& in) const { return {{{in.m0}}}; }
   static __device__ constexpr int longest_vector(RightSide) { return 4; }
   template <int V> GG_INLINE bool allows_vectors(RightSide) const {
-    return starts_vector(a15_0, i64(0)) && v13 % V == 0;
+    return starts_vector(a12_0, i64(0)) && v10 % V == 0;
   }
   template <int V> GG_INLINE void fetch_vector(RightSide, i64 b, i64 i, i64 k, RightIn* in) const {
-    load_field<V, 1>(&a15_0[i64(u64(k) + u64(v13) * u64(i))], in, &RightIn::m0);  // :26
+    load_field<V, 1>(&a12_0[i64(u64(k) + u64(v10) * u64(i))], in, &RightIn::m0);  // :26
   }
 };
-extern "C" __global__ void __launch_bounds__(128, 3) lossGrad_contract3_large(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 8>, 16, 16, 4, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :33
+extern "C" __global__ void __launch_bounds__(128, 3) lossGrad_contract3_large(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 8>, 16, 16, 4, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :33
 }
-extern "C" __global__ void __launch_bounds__(64, 6) lossGrad_contract3_small(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 4>, gg::TileSide<1, 8, 4>, 16, 16, 1, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :33
+extern "C" __global__ void __launch_bounds__(64, 6) lossGrad_contract3_small(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 4>, gg::TileSide<1, 8, 4>, 16, 16, 1, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :33
 }
-extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract3_wide(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<1, 4, 4>, gg::TileSide<4, 8, 4>, 32, 32, 1, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :33
+extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract3_wide(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<1, 4, 4>, gg::TileSide<4, 8, 4>, 32, 32, 1, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :33
 }
-extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract3_tall(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<4, 8, 4>, gg::TileSide<1, 4, 4>, 32, 32, 1, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :33
+extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract3_tall(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<4, 8, 4>, gg::TileSide<1, 4, 4>, 32, 32, 1, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :33
 }
-extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract3_medium(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 4>, 16, 16, 4, 8>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6);  // :33
+extern "C" __global__ void __launch_bounds__(128, 4) lossGrad_contract3_medium(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_tiles<gg::TileSide<2, 4, 8>, gg::TileSide<2, 8, 4>, 16, 16, 4, 8>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6);  // :33
 }
-extern "C" __global__ void __launch_bounds__(128) lossGrad_contract3_direct(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6, u64 x7, u64 x8, u64 x9) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_direct<128, 4, 4, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5, x6, x7, x8, x9);  // :33
+extern "C" __global__ void __launch_bounds__(128) lossGrad_contract3_direct(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5, u64 x6, u64 x7, u64 x8, u64 x9) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_direct<128, 4, 4, 4>(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5, x6, x7, x8, x9);  // :33
 }
-extern "C" __global__ void __launch_bounds__(128) lossGrad_contract3_merge(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::contract_merge(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1, x2, x3, x4, x5);  // :33
+extern "C" __global__ void __launch_bounds__(128) lossGrad_contract3_merge(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4, u64 x5) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::contract_merge(contract3_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8}, x0, x1, x2, x3, x4, x5);  // :33
 }
 
-struct map8_functor : NoStreams {
+struct map8_functor {
   typedef struct T0 { f32 m0; } Value, Item;
-  Faults faults; i64 v7; f32* a8_0; f32* a10_0; i64 v12; f32* a14_0; f32* a19_0; Divisor by1; Coordinates coordinates;
-  GG_INLINE bool is_narrow() const { return by1.is_narrow(); }
-  GG_INLINE bool shares_lines(u32 vector) const { return by1.value % vector == 0; }
-  GG_INLINE map8_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
-    faults = {w0, w1}; v7 = i64(w2); a8_0 = global<f32>(w3); a10_0 = global<f32>(w4); v12 = i64(w5);
-    a14_0 = global<f32>(w6); a19_0 = global<f32>(w7); by1 = {w8, w9, u32(w10)};
+  struct In { f32 v1; };
+  Faults faults; f32* a2_0; i64 v9; f32* a10_0; f32* a12_0; f32* a16_0; Divisor by3; Coordinates coordinates;
+  GG_INLINE bool is_narrow() const { return by3.is_narrow(); }
+  GG_INLINE bool shares_lines(u32 vector) const { return by3.value % vector == 0; }
+  GG_INLINE map8_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9) {
+    faults = {w0, w1}; a2_0 = global<f32>(w2); v9 = i64(w3); a10_0 = global<f32>(w4); a12_0 = global<f32>(w5);
+    a16_0 = global<f32>(w6); by3 = {w7, w8, u32(w9)};
   }
+  GG_INLINE bool contiguous() const { return starts_vector(a2_0, i64(0)); }
+  GG_INLINE In fetch(i64 k) const { In in{}; in.v1 = a2_0[k]; return in; }  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  template <int V> GG_INLINE void fetch_vector(i64 k, In* in) const { load_field<V, 1>(a2_0 + k, in, &In::v1); }  // :33
   GG_INLINE Item apply(i64 k, const In& in) const {
-    const i64 v2 = coordinates.line(k, by1); const i64 v3 = coordinates.place(k, by1);  // github.com/gpugen/gpugen/example/train/kernels.go:33
-    i64 v6 = i64(0); f32 v4 = 0.0f;
-    while (v6 < v7) {  // :26
-      const f32 v9 = read_only(&a8_0[i64(u64(v6) + u64(v7) * u64(v2))]);  // :34
-      v4 = v4 + v9 * read_only(&a10_0[i64(u64(v6) + u64(v7) * u64(v3))]); v6 = u64(v6) + 1;  // :26
+    const i64 v4 = coordinates.line(k, by3); const i64 v5 = coordinates.place(k, by3);  // :33
+    i64 v8 = i64(0); f32 v6 = 0.0f;
+    while (v8 < v9) {  // :26
+      const f32 v11 = read_only(&a10_0[i64(u64(v8) + u64(v9) * u64(v4))]);  // :34
+      v6 = v6 + v11 * read_only(&a12_0[i64(u64(v8) + u64(v9) * u64(v5))]); v8 = u64(v8) + 1;  // :26
     }
-    const bool v11 = !(v4 == 0.0f);  // :33
-    f32 v13;
-    if (!(v3 < v12)) { v13 = 0.0f; }  // :26
-    else {
-      const f32 v15 = a14_0[k]; const f32 v16 = (v15 == 0.0f) ? 0.5f : 0.0f;  // :33
-      const f32 v17 = (0.0f < v15) ? 1.0f : v16; const f32 v18 = v4 * v17; v13 = (v11 & !(v17 == 0.0f)) ? v18 : 0.0f;  // :33
-    }
-    return {v13};
+    const f32 v13 = (in.v1 == 0.0f) ? 0.5f : 0.0f; const f32 v14 = (0.0f < in.v1) ? 1.0f : v13;  // :33
+    const f32 v15 = v6 * v14; return {(!(v6 == 0.0f) & !(v14 == 0.0f)) ? v15 : 0.0f};  // :33
   }
-  GG_INLINE bool allows_vectors() const { return starts_vector(a19_0, i64(0)); }
-  GG_INLINE void store(i64 k, const Value& x) const { a19_0[k] = x.m0; }  // :33
+  GG_INLINE bool allows_vectors() const { return starts_vector(a16_0, i64(0)); }
+  GG_INLINE void store(i64 k, const Value& x) const { a16_0[k] = x.m0; }  // :33
   template <int V> GG_INLINE void store_vector(i64 k, const Value* xs) const {
-    save_field<V, 1>(a19_0 + k, xs, &Value::m0);  // :33
+    save_field<V, 1>(a16_0 + k, xs, &Value::m0);  // :33
   }
 };
-extern "C" __global__ void __launch_bounds__(256) lossGrad_map8_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
-  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unvectorised::rarely>(map8_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1);  // :33
+extern "C" __global__ void __launch_bounds__(256) lossGrad_map8_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/train/kernels.go:33
+  if (!Faults{w0, w1}.earlier()) gg::map<32, 1, 1, gg::Unvectorised::rarely>(map8_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9}, x0, x1);  // :33
 }
 
 struct fold7_functor {
   typedef struct T0 { f32 m0; } Value, Item;
-  static constexpr u32 tiles_between_polls = 64;
+  static constexpr u32 tiles_between_polls = 128;
   struct In { f32 v1; f32 v2; };
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  Faults faults; Poller poller; i64 v3; f32* a4_0; f32* a5_0; i64 v14; f32* a16_0; f32* a21_0; Divisor by8;
-  GG_INLINE fold7_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11) {
+  Faults faults; Poller poller; i64 v3; f32* a4_0; f32* a5_0; f32* a12_0; f32* a17_0; Divisor by8;
+  GG_INLINE fold7_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10) {
     faults = {w0, w1}; poller = {faults, w2}; v3 = i64(w3); a4_0 = global<f32>(w4); a5_0 = global<f32>(w5);
-    v14 = i64(w6); a16_0 = global<f32>(w7); a21_0 = global<f32>(w8); by8 = {w9, w10, u32(w11)};
+    a12_0 = global<f32>(w6); a17_0 = global<f32>(w7); by8 = {w8, w9, u32(w10)};
   }
   GG_INLINE bool contiguous() const {
     return v3 % 4 == 0 && starts_vector(a4_0, i64(0)) && starts_vector(a5_0, i64(0));
@@ -5616,22 +5585,17 @@ struct fold7_functor {
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :26
   GG_INLINE void store(i64 k, const Value& x) const {
     const f32 v11 = x.m0 + 0.0f;  // :26
-    const i64 v12 = by8.remainder(k); const bool v13 = !(v11 == 0.0f);  // :33
-    f32 v15;
-    if (!(v12 < v14)) { v15 = 0.0f; }  // :26
-    else {
-      const f32 v17 = read_only(&a16_0[k]); const f32 v18 = (v17 == 0.0f) ? 0.5f : 0.0f;  // :33
-      const f32 v19 = (0.0f < v17) ? 1.0f : v18; const f32 v20 = v11 * v19; v15 = (v13 & !(v19 == 0.0f)) ? v20 : 0.0f;  // :33
-    }
-    a21_0[k] = v15;  // :33
+    const f32 v13 = read_only(&a12_0[k]); const f32 v14 = (v13 == 0.0f) ? 0.5f : 0.0f;  // :33
+    const f32 v15 = (0.0f < v13) ? 1.0f : v14; const f32 v16 = v11 * v15;  // :33
+    a17_0[k] = (!(v11 == 0.0f) & !(v15 == 0.0f)) ? v16 : 0.0f;  // :33
   }
-  GG_INLINE void store_empty(i64 k) const { a21_0[k] = 0.0f; }  // :33
+  GG_INLINE void store_empty(i64 k) const { a17_0[k] = 0.0f; }  // :33
 };
-extern "C" __global__ void __launch_bounds__(256) lossGrad_fold7_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 8, false>(fold7_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1, x2, x3, x4);  // :26
+extern "C" __global__ void __launch_bounds__(256) lossGrad_fold7_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::fold_blocks<256, 1, 8, false>(fold7_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2, x3, x4);  // :26
 }
-extern "C" __global__ void __launch_bounds__(256) lossGrad_fold7_subwarps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11, u64 x0, u64 x1, u64 x2) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
-  if (!Faults{w0, w1}.earlier()) gg::fold_subwarps<1, 4, false>(fold7_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11}, x0, x1, x2);  // :26
+extern "C" __global__ void __launch_bounds__(256) lossGrad_fold7_subwarps(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5, u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 x0, u64 x1, u64 x2) {  // github.com/gpugen/gpugen/example/train/kernels.go:26
+  if (!Faults{w0, w1}.earlier()) gg::fold_subwarps<1, 4, false>(fold7_functor{w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10}, x0, x1, x2);  // :26
 }
 
 struct foldaxes2_functor {

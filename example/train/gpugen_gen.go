@@ -47,6 +47,7 @@ var gpugenSizes3 = []abi.Size{
 	{Name: "waves", Default: 2, Min: 1, Max: 64},
 	{Name: "team_row", Default: 4095, Max: 1048576},
 	{Name: "lane_items", Default: 1, Min: 1, Max: 1048576},
+	{Name: "row_tiles", Default: 8, Min: 1, Max: 64},
 	{Name: "columns", Default: 8, Min: 1, Max: 1073741824},
 }
 
@@ -55,6 +56,7 @@ var gpugenSizes4 = []abi.Size{
 	{Name: "waves", Default: 2, Min: 1, Max: 64},
 	{Name: "team_row", Default: 4095, Max: 1048576},
 	{Name: "lane_items", Default: 4, Min: 1, Max: 1048576},
+	{Name: "row_tiles", Default: 8, Min: 1, Max: 64},
 }
 
 var gpugenSizes5 = []abi.Size{
@@ -314,7 +316,7 @@ func gpugenGPULoss(c *abi.Call, p abi.NoScalars) {
 		} else {
 			// kernels.go:26: fold
 			c.Args(cancelFlag, uint64(netHiddenWeightsRows), inputs.Ptr(), uint64(netHiddenWeightsCols), netHiddenWeights.Ptr(), netHiddenBias.Ptr(), hidden.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 9, OneBlockIndex: 23, WavesIndex: 24, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 10, TeamRowIndex: 25, LaneItemsIndex: 26}, ColumnsEntry: 11, ColumnsIndex: 27}.Launch(c, int(v9), int(netHiddenWeightsRows))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 9, OneBlockIndex: 23, WavesIndex: 24, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 10, TeamRowIndex: 25, LaneItemsIndex: 26, Narrows: true, RowTilesIndex: 27}, ColumnsEntry: 11, ColumnsIndex: 28}.Launch(c, int(v9), int(netHiddenWeightsRows))
 			c.Keep(hidden)
 		}
 	}
@@ -337,23 +339,22 @@ func gpugenGPULoss(c *abi.Call, p abi.NoScalars) {
 	if v29 {
 		// kernels.go:34: contract2
 		c.Args(cancelFlag, uint64(netOutputWeightsCols), netOutputBias.Ptr(), temp.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), netOutputWeights.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 12, SmallEntry: 13, WideEntry: 14, TallEntry: 15, MediumEntry: 16, TilingIndex: 28, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 17, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 18, PartsIndex: 29}.Launch(c, 1, int(batchLen), int(netOutputWeightsCols), int(netHiddenWeightsCols))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 12, SmallEntry: 13, WideEntry: 14, TallEntry: 15, MediumEntry: 16, TilingIndex: 29, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 17, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 18, PartsIndex: 30}.Launch(c, 1, int(batchLen), int(netOutputWeightsCols), int(netHiddenWeightsCols))
 		c.Keep(temp)
 	} else {
 		threadLength, threadRows := int64(c.Size(12)), int64(c.Size(13))
 		if netHiddenWeightsCols < threadLength || v23 >= threadRows {
 			// kernels.go:34: map3
 			c.Args(cancelFlag, uint64(netOutputWeightsCols), netOutputBias.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), netOutputWeights.Ptr(), temp.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.Map{Entry: 19, ThreadsIndex: 30, LeastThreads: 64}.Launch(c, int(v23))
+			plan.Map{Entry: 19, ThreadsIndex: 31, LeastThreads: 64}.Launch(c, int(v23))
 			c.Keep(temp)
 		} else {
 			// kernels.go:26: fold2
 			c.Args(cancelFlag, uint64(netHiddenWeightsCols), hidden.Ptr(), uint64(netOutputWeightsCols), netOutputWeights.Ptr(), netOutputBias.Ptr(), temp.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 20, OneBlockIndex: 31, WavesIndex: 32, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 21, TeamRowIndex: 33, LaneItemsIndex: 34}, ColumnsEntry: 22, ColumnsIndex: 35}.Launch(c, int(v23), int(netHiddenWeightsCols))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 20, OneBlockIndex: 32, WavesIndex: 33, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 21, TeamRowIndex: 34, LaneItemsIndex: 35, Narrows: true, RowTilesIndex: 36}, ColumnsEntry: 22, ColumnsIndex: 37}.Launch(c, int(v23), int(netHiddenWeightsCols))
 			c.Keep(temp)
 		}
 	}
-	temp2 := c.Alloc(1, 4)
 	v30 := netOutputWeightsCols > 0
 	v31 := !v30
 	abi.Check(!(batchLen > 0 && v31), 13, 0, 0)
@@ -362,52 +363,47 @@ func gpugenGPULoss(c *abi.Call, p abi.NoScalars) {
 	v33 := max(batchLen, max(allLabelsLen, max(netHiddenWeightsRows*allPixelsRows, max(netOutputBiasLen, v32))))
 	v34 := v30 && netOutputWeightsCols < warpLength
 	v35 := v30 && netOutputWeightsCols < blockLength
+	result := c.Result(0, 1, 31)
 	if netOutputWeightsCols < threadLength || batchLen >= threadRows || v33+v33+spareElements < batchLen {
 		// kernels.go:49: fold3
-		c.Args(cancelFlag, batch.Ptr(), abi.Select[uint64](v31, 1, 0), uint64(netOutputWeightsCols), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 23, OneBlockIndex: 36, WavesIndex: 37, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
-		c.Keep(temp2)
+		c.Args(cancelFlag, batch.Ptr(), abi.Select[uint64](v31, 1, 0), uint64(netOutputWeightsCols), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(batchLen), result.Ptr())
+		plan.Fold{BlocksEntry: 23, OneBlockIndex: 38, WavesIndex: 39, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+		c.Keep(result)
 	} else if v34 {
-		temp3 := c.Alloc(int(batchLen), 4)
+		temp2 := c.Alloc(int(batchLen), 4)
 		// kernels.go:49: rows
-		c.Args(uint64(netOutputWeightsCols), batch.Ptr(), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr())
-		plan.NestSubwarps{ShortEntry: 24, SubwarpsEntry: 25, ShortRowIndex: 38}.Launch(c, int(batchLen), int(netOutputWeightsCols))
-		c.Keep(temp2, temp3)
+		c.Args(uint64(netOutputWeightsCols), batch.Ptr(), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp2.Ptr())
+		plan.NestSubwarps{ShortEntry: 24, SubwarpsEntry: 25, ShortRowIndex: 40}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		c.Keep(result, temp2)
 		// kernels.go:49: fold4
-		c.Args(temp3.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 26, OneBlockIndex: 39, WavesIndex: 40, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
-		c.Keep(temp2)
+		c.Args(temp2.Ptr(), uint64(batchLen), result.Ptr())
+		plan.Fold{BlocksEntry: 26, OneBlockIndex: 41, WavesIndex: 42, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+		c.Keep(result)
 	} else if v35 {
-		temp3 := c.Alloc(int(batchLen), 4)
+		temp2 := c.Alloc(int(batchLen), 4)
 		// kernels.go:49: rows2
-		c.Args(uint64(netOutputWeightsCols), batch.Ptr(), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr())
-		plan.NestBlocks{BlocksEntry: 27, Stretches: true, StretchesEntry: 28, KeptRowIndex: 41, StretchThreadsIndex: 42}.Launch(c, int(batchLen), int(netOutputWeightsCols))
-		c.Keep(temp2, temp3)
+		c.Args(uint64(netOutputWeightsCols), batch.Ptr(), temp.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp2.Ptr())
+		plan.NestBlocks{BlocksEntry: 27, Stretches: true, StretchesEntry: 28, KeptRowIndex: 43, StretchThreadsIndex: 44}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		c.Keep(result, temp2)
 		// kernels.go:49: fold5
-		c.Args(temp3.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 26, OneBlockIndex: 43, WavesIndex: 44, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
-		c.Keep(temp2)
+		c.Args(temp2.Ptr(), uint64(batchLen), result.Ptr())
+		plan.Fold{BlocksEntry: 26, OneBlockIndex: 45, WavesIndex: 46, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+		c.Keep(result)
 	} else {
-		temp3 := c.Alloc(int(batchLen), 4)
+		temp2 := c.Alloc(int(batchLen), 4)
 		// kernels.go:45: fold6
-		c.Args(temp.Ptr(), temp3.Ptr())
-		plan.Fold{BlocksEntry: 29, OneBlockIndex: 45, WavesIndex: 46, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 30, TeamRowIndex: 47, LaneItemsIndex: 48}.Launch(c, int(batchLen), int(netOutputWeightsCols))
-		c.Keep(temp2, temp3, temp)
-		temp4 := c.Alloc(int(batchLen), 4)
+		c.Args(temp.Ptr(), temp2.Ptr())
+		plan.Fold{BlocksEntry: 29, OneBlockIndex: 47, WavesIndex: 48, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 30, TeamRowIndex: 49, LaneItemsIndex: 50, Narrows: true, RowTilesIndex: 51}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		c.Keep(result, temp2, temp)
+		temp3 := c.Alloc(int(batchLen), 4)
 		// kernels.go:46: fold7
-		c.Args(temp.Ptr(), uint64(netOutputWeightsCols), temp3.Ptr(), temp4.Ptr())
-		plan.Fold{BlocksEntry: 31, OneBlockIndex: 49, WavesIndex: 50, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 32, TeamRowIndex: 51, LaneItemsIndex: 52}.Launch(c, int(batchLen), int(netOutputWeightsCols))
-		c.Keep(temp2, temp3, temp4, temp)
+		c.Args(temp.Ptr(), uint64(netOutputWeightsCols), temp2.Ptr(), temp3.Ptr())
+		plan.Fold{BlocksEntry: 31, OneBlockIndex: 52, WavesIndex: 53, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 32, TeamRowIndex: 54, LaneItemsIndex: 55, Narrows: true, RowTilesIndex: 56}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		c.Keep(result, temp2, temp3, temp)
 		// kernels.go:49: fold8
-		c.Args(batch.Ptr(), temp3.Ptr(), temp4.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), temp.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 33, OneBlockIndex: 53, WavesIndex: 54, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
-		c.Keep(temp2)
+		c.Args(batch.Ptr(), temp2.Ptr(), temp3.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), temp.Ptr(), uint64(batchLen), result.Ptr())
+		plan.Fold{BlocksEntry: 33, OneBlockIndex: 57, WavesIndex: 58, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
 	}
-	v36 := float32(batchLen)
-	result := c.Result(0, 1, 127)
-	// kernels.go:40: single
-	c.Args(temp2.Ptr(), uint64(math.Float32bits(v36)), result.Ptr())
-	plan.Single{Entry: 34}.Launch(c)
 	c.Return(0, result)
 }
 
@@ -681,7 +677,6 @@ var gpugenKernelLoss = abi.Register(&abi.Kernel{
 		{Name: "loss_fold7_blocks", Version: "blocks", Pos: "kernels.go:46", Threads: 256, Items: 16},
 		{Name: "loss_fold7_subwarps", Version: "subwarps", Pos: "kernels.go:46", Threads: 256, Items: 16},
 		{Name: "loss_fold8_blocks", Version: "blocks", Pos: "kernels.go:49", Threads: 512, Items: 4},
-		{Name: "loss_single_single", Version: "single", Pos: "kernels.go:40", Threads: 1, Items: 1},
 	},
 	Faults: []abi.FaultSite{
 		{Pos: "kernels.go:42", Format: "index out of range [%d] with length %d on axis %d"},
@@ -1204,7 +1199,7 @@ func gpugenGPUAccuracy(c *abi.Call, p abi.NoScalars) {
 		} else {
 			// kernels.go:26: fold
 			c.Args(cancelFlag, uint64(netHiddenWeightsRows), inputs.Ptr(), uint64(netHiddenWeightsCols), netHiddenWeights.Ptr(), netHiddenBias.Ptr(), hidden.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 9, OneBlockIndex: 21, WavesIndex: 22, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 10, TeamRowIndex: 23, LaneItemsIndex: 24}, ColumnsEntry: 11, ColumnsIndex: 25}.Launch(c, int(v6), int(netHiddenWeightsRows))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 9, OneBlockIndex: 21, WavesIndex: 22, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 10, TeamRowIndex: 23, LaneItemsIndex: 24, Narrows: true, RowTilesIndex: 25}, ColumnsEntry: 11, ColumnsIndex: 26}.Launch(c, int(v6), int(netHiddenWeightsRows))
 			c.Keep(hidden)
 		}
 	}
@@ -1228,19 +1223,19 @@ func gpugenGPUAccuracy(c *abi.Call, p abi.NoScalars) {
 	if v26 {
 		// kernels.go:34: contract2
 		c.Args(cancelFlag, uint64(netOutputWeightsCols), netOutputBias.Ptr(), temp.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), netOutputWeights.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 12, SmallEntry: 13, WideEntry: 14, TallEntry: 15, MediumEntry: 16, TilingIndex: 26, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 17, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 18, PartsIndex: 27}.Launch(c, 1, int(allPixelsRows), int(netOutputWeightsCols), int(netHiddenWeightsCols))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 12, SmallEntry: 13, WideEntry: 14, TallEntry: 15, MediumEntry: 16, TilingIndex: 27, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 17, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 18, PartsIndex: 28}.Launch(c, 1, int(allPixelsRows), int(netOutputWeightsCols), int(netHiddenWeightsCols))
 		c.Keep(temp)
 	} else {
 		threadLength, threadRows := int64(c.Size(12)), int64(c.Size(13))
 		if netHiddenWeightsCols < threadLength || v20 >= threadRows {
 			// kernels.go:34: map3
 			c.Args(cancelFlag, uint64(netOutputWeightsCols), netOutputBias.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), netOutputWeights.Ptr(), temp.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.Map{Entry: 19, ThreadsIndex: 28, LeastThreads: 64}.Launch(c, int(v20))
+			plan.Map{Entry: 19, ThreadsIndex: 29, LeastThreads: 64}.Launch(c, int(v20))
 			c.Keep(temp)
 		} else {
 			// kernels.go:26: fold2
 			c.Args(cancelFlag, uint64(netHiddenWeightsCols), hidden.Ptr(), uint64(netOutputWeightsCols), netOutputWeights.Ptr(), netOutputBias.Ptr(), temp.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 20, OneBlockIndex: 29, WavesIndex: 30, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 21, TeamRowIndex: 31, LaneItemsIndex: 32}, ColumnsEntry: 22, ColumnsIndex: 33}.Launch(c, int(v20), int(netHiddenWeightsCols))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 20, OneBlockIndex: 30, WavesIndex: 31, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 21, TeamRowIndex: 32, LaneItemsIndex: 33, Narrows: true, RowTilesIndex: 34}, ColumnsEntry: 22, ColumnsIndex: 35}.Launch(c, int(v20), int(netHiddenWeightsCols))
 			c.Keep(temp)
 		}
 	}
@@ -1253,17 +1248,17 @@ func gpugenGPUAccuracy(c *abi.Call, p abi.NoScalars) {
 	if netOutputWeightsCols < threadLength || allPixelsRows >= threadRows || v29+v29+spareElements < allPixelsRows {
 		// kernels.go:78: fold3
 		c.Args(cancelFlag, allLabels.Ptr(), abi.Select[uint64](v27, 1, 0), uint64(netOutputWeightsCols), temp.Ptr(), temp2.Ptr())
-		plan.Fold{BlocksEntry: 23, OneBlockIndex: 34, WavesIndex: 35, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(allPixelsRows))
+		plan.Fold{BlocksEntry: 23, OneBlockIndex: 36, WavesIndex: 37, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(allPixelsRows))
 		c.Keep(temp2)
 	} else {
 		temp3 := c.Alloc(int(allPixelsRows), 12)
 		// kernels.go:73: fold4
 		c.Args(temp.Ptr(), temp3.Base, uint64(temp3.Stride), uint64(temp3.Offset))
-		plan.Fold{BlocksEntry: 24, OneBlockIndex: 36, WavesIndex: 37, ValueBytes: 16, SubwarpRows: 2, SubwarpsEntry: 25, TeamRowIndex: 38, LaneItemsIndex: 39}.Launch(c, int(allPixelsRows), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 24, OneBlockIndex: 38, WavesIndex: 39, ValueBytes: 16, SubwarpRows: 2, SubwarpsEntry: 25, TeamRowIndex: 40, LaneItemsIndex: 41, Narrows: true, RowTilesIndex: 42}.Launch(c, int(allPixelsRows), int(netOutputWeightsCols))
 		c.Keep(temp2, temp3)
 		// kernels.go:78: fold5
 		c.Args(allLabels.Ptr(), temp3.Base, uint64(temp3.Stride), uint64(temp3.Offset), temp2.Ptr())
-		plan.Fold{BlocksEntry: 26, OneBlockIndex: 40, WavesIndex: 41, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(allPixelsRows))
+		plan.Fold{BlocksEntry: 26, OneBlockIndex: 43, WavesIndex: 44, ValueBytes: 8, Commutes: true}.Launch(c, 1, int(allPixelsRows))
 		c.Keep(temp2)
 	}
 	v30 := float32(allPixelsRows)
@@ -1542,6 +1537,7 @@ var gpugenKernelAccuracy = abi.Register(&abi.Kernel{
 		{{Name: "main.accuracy.fold4.waves", Default: 2, Min: 1, Max: 64}},
 		{{Name: "main.accuracy.fold4.team_row", Default: 4095, Max: 1048576}},
 		{{Name: "main.accuracy.fold4.lane_items", Default: 8, Min: 1, Max: 1048576}},
+		{{Name: "main.accuracy.fold4.row_tiles", Default: 8, Min: 1, Max: 64}},
 		abi.SizesOf("main.accuracy.fold5.", gpugenSizes5),
 	}),
 })
@@ -1673,81 +1669,86 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	abi.Check(v8 == 0 && v9 <= 9223372036854775807, 11, v2, v7)
 	v10 := netHiddenWeightsCols * batchLen
 	temp := c.Alloc(int(v10), 4)
-	v11 := batchLen >= 1 && batchLen <= 2147483647
-	v12 := netHiddenWeightsCols >= 1 && netHiddenWeightsCols <= 2147483647
-	v13 := netHiddenWeightsRows >= 1 && netHiddenWeightsRows <= 2147483647
-	v14 := min(netHiddenWeightsCols, batchLen)
-	v15 := min(netHiddenWeightsRows, 2147483647)
-	v16 := v15 * min(v10, 2147483647)
-	v17 := min(v16, 2147483647)
-	v18 := batchLen == 1
-	v19 := min(netHiddenWeightsCols, 2147483647)
-	v20 := v19 >= 131072
+	v11 := v10 > 0
+	v12 := netHiddenWeightsCols-1 >= netHiddenBiasLen
+	abi.Check(!(v11 && v12), 12, netHiddenBiasLen, netHiddenBiasLen)
+	v13 := batchLen >= 1 && batchLen <= 2147483647
+	v14 := netHiddenWeightsCols >= 1 && netHiddenWeightsCols <= 2147483647
+	v15 := v13 && v14
+	v16 := netHiddenWeightsRows >= 1 && netHiddenWeightsRows <= 2147483647
+	v17 := min(netHiddenWeightsCols, batchLen)
+	v18 := min(netHiddenWeightsRows, 2147483647)
+	v19 := min(v17, 2147483647)
+	v20 := min(v10, 2147483647)
+	v21 := v18 * v20
+	v22 := v17 < 8
+	v23 := min(v21, 2147483647)
+	v24 := batchLen == 1
+	v25 := min(netHiddenWeightsCols, 2147483647)
+	v26 := v25 >= 131072
 	minDepth, minResults, minReuse, minSteps, directSteps := int64(c.Size(0)), int64(c.Size(1)), int64(c.Size(2)), int64(c.Size(3)), int64(c.Size(4))
-	v21 := abi.Select(v18 && v20, 0, v15*min(v14, 2147483647)) >= minReuse && abi.Select(v14 < 8, min(v16, v17/256), v16) >= minSteps
-	v22 := netHiddenWeightsRows >= minDepth && v10 >= minResults && v21 || min(netHiddenWeightsRows, v14) > 1 && v17 >= directSteps
-	if v11 && v12 && v13 && v22 {
+	v27 := abi.Select(v24 && v26, 0, v18*v19) >= minReuse && abi.Select(v22, min(v21, v23/256), v21) >= minSteps
+	v28 := netHiddenWeightsRows >= minDepth && v10 >= minResults && v27 || min(netHiddenWeightsRows, v17) > 1 && v23 >= directSteps
+	if v15 && v16 && v28 {
 		// kernels.go:26: contract
-		c.Args(cancelFlag, uint64(netHiddenWeightsCols), uint64(netHiddenBiasLen), netHiddenBias.Ptr(), temp.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), netHiddenWeights.Ptr())
+		c.Args(cancelFlag, uint64(netHiddenWeightsCols), netHiddenBias.Ptr(), temp.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), netHiddenWeights.Ptr())
 		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 1, SmallEntry: 2, WideEntry: 3, TallEntry: 4, MediumEntry: 5, TilingIndex: 42, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 6, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 7, PartsIndex: 43}.Launch(c, 1, int(batchLen), int(netHiddenWeightsCols), int(netHiddenWeightsRows))
 		c.Keep(inputs, temp)
 	} else {
 		threadLength, threadRows := int64(c.Size(25)), int64(c.Size(26))
 		if netHiddenWeightsRows < threadLength || v10 >= threadRows {
 			// kernels.go:26: map2
-			c.Args(cancelFlag, uint64(netHiddenWeightsRows), inputs.Ptr(), uint64(netHiddenWeightsCols), netHiddenWeights.Ptr(), uint64(netHiddenBiasLen), netHiddenBias.Ptr(), temp.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
+			c.Args(cancelFlag, uint64(netHiddenWeightsCols), netHiddenBias.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), netHiddenWeights.Ptr(), temp.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
 			plan.Map{Entry: 8, ThreadsIndex: 44, LeastThreads: 64}.Launch(c, int(v10))
 			c.Keep(inputs, temp)
 		} else {
 			// kernels.go:26: fold
-			c.Args(cancelFlag, uint64(netHiddenWeightsRows), inputs.Ptr(), uint64(netHiddenWeightsCols), netHiddenWeights.Ptr(), uint64(netHiddenBiasLen), netHiddenBias.Ptr(), temp.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 9, OneBlockIndex: 45, WavesIndex: 46, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 10, TeamRowIndex: 47, LaneItemsIndex: 48}, ColumnsEntry: 11, ColumnsIndex: 49}.Launch(c, int(v10), int(netHiddenWeightsRows))
+			c.Args(cancelFlag, uint64(netHiddenWeightsRows), inputs.Ptr(), uint64(netHiddenWeightsCols), netHiddenWeights.Ptr(), netHiddenBias.Ptr(), temp.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 9, OneBlockIndex: 45, WavesIndex: 46, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 10, TeamRowIndex: 47, LaneItemsIndex: 48, Narrows: true, RowTilesIndex: 49}, ColumnsEntry: 11, ColumnsIndex: 50}.Launch(c, int(v10), int(netHiddenWeightsRows))
 			c.Keep(inputs, temp)
 		}
 	}
 	hidden := c.Alloc(int(v10), 4)
-	v23 := netHiddenWeightsCols-1 >= netHiddenBiasLen
-	abi.Check(!(v10 > 0 && v23), 12, netHiddenBiasLen, netHiddenBiasLen)
 	// kernels.go:33: map3
 	c.Args(temp.Ptr(), hidden.Ptr())
-	plan.Map{Entry: 12, ThreadsIndex: 50, LeastThreads: 64}.Launch(c, int(v10))
+	plan.Map{Entry: 12, ThreadsIndex: 51, LeastThreads: 64}.Launch(c, int(v10))
 	c.Keep(hidden, inputs, temp)
 	if netHiddenWeightsCols != netOutputWeightsRows {
 		panic(abi.Fault(10, batchLen, netHiddenWeightsCols, netOutputWeightsRows, netOutputWeightsCols))
 	}
-	v24 := max(netOutputWeightsCols, 1)
-	v25, v26 := bits.Mul64(uint64(v2), uint64(v24))
-	abi.Check(v25 == 0 && v26 <= 9223372036854775807, 11, v2, v24)
-	v27 := netOutputWeightsCols * batchLen
-	temp2 := c.Alloc(int(v27), 4)
-	v28 := v27 > 0
-	v29 := netOutputWeightsCols-1 >= netOutputBiasLen
-	abi.Check(!(v28 && v29), 12, netOutputBiasLen, netOutputBiasLen)
-	v30 := netOutputWeightsCols >= 1 && netOutputWeightsCols <= 2147483647
-	v31 := min(netOutputWeightsCols, batchLen)
-	v32 := v19 * min(v27, 2147483647)
-	v33 := min(v32, 2147483647)
-	v34 := min(netOutputWeightsCols, 2147483647)
-	v35 := v34 >= 131072
+	v29 := max(netOutputWeightsCols, 1)
+	v30, v31 := bits.Mul64(uint64(v2), uint64(v29))
+	abi.Check(v30 == 0 && v31 <= 9223372036854775807, 11, v2, v29)
+	v32 := netOutputWeightsCols * batchLen
+	temp2 := c.Alloc(int(v32), 4)
+	v33 := v32 > 0
+	v34 := netOutputWeightsCols-1 >= netOutputBiasLen
+	abi.Check(!(v33 && v34), 12, netOutputBiasLen, netOutputBiasLen)
+	v35 := netOutputWeightsCols >= 1 && netOutputWeightsCols <= 2147483647
+	v36 := min(netOutputWeightsCols, batchLen)
+	v37 := v25 * min(v32, 2147483647)
+	v38 := min(v37, 2147483647)
+	v39 := min(netOutputWeightsCols, 2147483647)
+	v40 := v39 >= 131072
 	minDepth2, minResults2, minReuse2, minSteps2, directSteps2 := int64(c.Size(5)), int64(c.Size(6)), int64(c.Size(7)), int64(c.Size(8)), int64(c.Size(9))
-	v36 := abi.Select(v18 && v35, 0, v19*min(v31, 2147483647)) >= minReuse2 && abi.Select(v31 < 8, min(v32, v33/256), v32) >= minSteps2
-	v37 := netHiddenWeightsCols >= minDepth2 && v27 >= minResults2 && v36 || min(netHiddenWeightsCols, v31) > 1 && v33 >= directSteps2
-	if v12 && (v11 && v30) && v37 {
+	v41 := abi.Select(v24 && v40, 0, v25*min(v36, 2147483647)) >= minReuse2 && abi.Select(v36 < 8, min(v37, v38/256), v37) >= minSteps2
+	v42 := netHiddenWeightsCols >= minDepth2 && v32 >= minResults2 && v41 || min(netHiddenWeightsCols, v36) > 1 && v38 >= directSteps2
+	if v14 && (v13 && v35) && v42 {
 		// kernels.go:34: contract2
 		c.Args(cancelFlag, uint64(netOutputWeightsCols), netOutputBias.Ptr(), temp2.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), netOutputWeights.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 13, SmallEntry: 14, WideEntry: 15, TallEntry: 16, MediumEntry: 17, TilingIndex: 51, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 18, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 19, PartsIndex: 52}.Launch(c, 1, int(batchLen), int(netOutputWeightsCols), int(netHiddenWeightsCols))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 13, SmallEntry: 14, WideEntry: 15, TallEntry: 16, MediumEntry: 17, TilingIndex: 52, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 18, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 19, PartsIndex: 53}.Launch(c, 1, int(batchLen), int(netOutputWeightsCols), int(netHiddenWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2)
 	} else {
 		threadLength, threadRows := int64(c.Size(27)), int64(c.Size(28))
-		if netHiddenWeightsCols < threadLength || v27 >= threadRows {
+		if netHiddenWeightsCols < threadLength || v32 >= threadRows {
 			// kernels.go:34: map4
 			c.Args(cancelFlag, uint64(netOutputWeightsCols), netOutputBias.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), netOutputWeights.Ptr(), temp2.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.Map{Entry: 20, ThreadsIndex: 53, LeastThreads: 64}.Launch(c, int(v27))
+			plan.Map{Entry: 20, ThreadsIndex: 54, LeastThreads: 64}.Launch(c, int(v32))
 			c.Keep(hidden, inputs, temp, temp2)
 		} else {
 			// kernels.go:26: fold2
 			c.Args(cancelFlag, uint64(netHiddenWeightsCols), hidden.Ptr(), uint64(netOutputWeightsCols), netOutputWeights.Ptr(), netOutputBias.Ptr(), temp2.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 21, OneBlockIndex: 54, WavesIndex: 55, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 22, TeamRowIndex: 56, LaneItemsIndex: 57}, ColumnsEntry: 23, ColumnsIndex: 58}.Launch(c, int(v27), int(netHiddenWeightsCols))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 21, OneBlockIndex: 55, WavesIndex: 56, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 22, TeamRowIndex: 57, LaneItemsIndex: 58, Narrows: true, RowTilesIndex: 59}, ColumnsEntry: 23, ColumnsIndex: 60}.Launch(c, int(v32), int(netHiddenWeightsCols))
 			c.Keep(hidden, inputs, temp, temp2)
 		}
 	}
@@ -1755,187 +1756,180 @@ func gpugenGPULossGrad(c *abi.Call, p abi.NoScalars) {
 	temp4 := c.Alloc(int(batchLen), 4)
 	temp5 := c.Alloc(int(batchLen), 4)
 	threadLength, threadRows, warpLength, blockLength := int64(c.Size(29)), int64(c.Size(30)), int64(c.Size(31)), int64(c.Size(32))
-	v38 := netOutputWeightsCols <= 256
-	v39 := netOutputWeightsCols > 0
-	v40 := netOutputWeightsCols < warpLength && v39
-	v41 := v39 && netOutputWeightsCols < blockLength
-	if (netOutputWeightsCols < threadLength || batchLen >= threadRows) && v38 {
+	v43 := netOutputWeightsCols <= 256
+	v44 := netOutputWeightsCols > 0
+	v45 := netOutputWeightsCols < warpLength && v44
+	v46 := v44 && netOutputWeightsCols < blockLength
+	if (netOutputWeightsCols < threadLength || batchLen >= threadRows) && v43 {
 		// kernels.go:46: map5
-		c.Args(abi.Select[uint64](v39, 1, 0), uint64(netOutputWeightsCols), temp2.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
-		plan.Map{Entry: 24, ThreadsIndex: 59, LeastThreads: 64}.Launch(c, int(batchLen))
+		c.Args(abi.Select[uint64](v44, 1, 0), uint64(netOutputWeightsCols), temp2.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
+		plan.Map{Entry: 24, ThreadsIndex: 61, LeastThreads: 64}.Launch(c, int(batchLen))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5)
-	} else if v40 {
+	} else if v45 {
 		// kernels.go:46: rows
 		c.Args(uint64(netOutputWeightsCols), temp2.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
-		plan.NestSubwarps{ShortEntry: 25, SubwarpsEntry: 26, ShortRowIndex: 60}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.NestSubwarps{ShortEntry: 25, SubwarpsEntry: 26, ShortRowIndex: 62}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5)
-	} else if v41 {
+	} else if v46 {
 		// kernels.go:46: rows2
 		c.Args(uint64(netOutputWeightsCols), temp2.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
-		plan.NestBlocks{BlocksEntry: 27, Stretches: true, StretchesEntry: 28, KeptRowIndex: 61, StretchThreadsIndex: 62}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.NestBlocks{BlocksEntry: 27, Stretches: true, StretchesEntry: 28, KeptRowIndex: 63, StretchThreadsIndex: 64}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5)
 	} else {
 		temp6 := c.Alloc(int(batchLen), 4)
 		// kernels.go:45: fold3
 		c.Args(temp2.Ptr(), temp6.Ptr())
-		plan.Fold{BlocksEntry: 29, OneBlockIndex: 63, WavesIndex: 64, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 30, TeamRowIndex: 65, LaneItemsIndex: 66}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 29, OneBlockIndex: 65, WavesIndex: 66, ValueBytes: 4, Commutes: true, SubwarpRows: 4, SubwarpsEntry: 30, TeamRowIndex: 67, LaneItemsIndex: 68, Narrows: true, RowTilesIndex: 69}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5, temp6)
 		// kernels.go:45: fold4
 		c.Args(temp2.Ptr(), uint64(netOutputWeightsCols), temp6.Ptr(), temp3.Ptr(), temp4.Ptr(), temp5.Ptr())
-		plan.Fold{BlocksEntry: 31, OneBlockIndex: 67, WavesIndex: 68, ValueBytes: 8, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 32, TeamRowIndex: 69, LaneItemsIndex: 70}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+		plan.Fold{BlocksEntry: 31, OneBlockIndex: 70, WavesIndex: 71, ValueBytes: 8, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 32, TeamRowIndex: 72, LaneItemsIndex: 73, Narrows: true, RowTilesIndex: 74}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 		c.Keep(hidden, inputs, temp, temp2, temp3, temp4, temp5)
 	}
-	v42 := batchLen > 0
-	v43 := !v39
-	abi.Check(!(v42 && v43), 13, 0, 0)
-	v44 := float32(batchLen)
+	v47 := batchLen > 0
+	v48 := !v44
+	abi.Check(!(v47 && v48), 13, 0, 0)
+	v49 := float32(batchLen)
 	c.Expect(1, int(netHiddenWeightsRows), int(netHiddenWeightsCols))
 	c.Expect(2, int(netHiddenBiasLen))
 	c.Expect(3, int(netHiddenWeightsCols), int(netOutputWeightsCols))
 	c.Expect(4, int(netOutputBiasLen))
 	result := c.Result(0, 1, 27)
 	// kernels.go:49: fold5
-	c.Args(batch.Ptr(), temp3.Ptr(), temp5.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), temp2.Ptr(), uint64(math.Float32bits(v44)), result.Ptr())
-	plan.Fold{BlocksEntry: 33, OneBlockIndex: 71, WavesIndex: 72, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
+	c.Args(batch.Ptr(), temp3.Ptr(), temp5.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), temp2.Ptr(), uint64(math.Float32bits(v49)), result.Ptr())
+	plan.Fold{BlocksEntry: 33, OneBlockIndex: 75, WavesIndex: 76, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(batchLen))
 	c.Keep(result, hidden, inputs, temp, temp5, temp3, temp2, temp4)
-	v45 := 1 / v44
-	v46 := abi.Select(v39 && v43, 0, batchLen)
-	temp6 := c.Alloc(int(v46), 6)
-	temp7 := c.Alloc(int(v46), 16)
+	v50 := 1 / v49
+	v51 := abi.Select(v44 && v48, 0, batchLen)
+	temp6 := c.Alloc(int(v51), 6)
+	temp7 := c.Alloc(int(v51), 16)
 	threadLength2, threadRows2 := int64(c.Size(33)), int64(c.Size(34))
-	if v38 && (netOutputWeightsCols < threadLength2 || v46 >= threadRows2) {
+	if v43 && (netOutputWeightsCols < threadLength2 || v51 >= threadRows2) {
 		// kernels.go:45: map6
-		c.Args(uint64(netOutputWeightsCols), uint64(math.Float32bits(v45)), batch.Ptr(), temp5.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp2.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
-		plan.Map{Entry: 34, ThreadsIndex: 73, LeastThreads: 64}.Launch(c, int(v46))
+		c.Args(uint64(netOutputWeightsCols), uint64(math.Float32bits(v50)), batch.Ptr(), temp5.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp2.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
+		plan.Map{Entry: 34, ThreadsIndex: 77, LeastThreads: 64}.Launch(c, int(v51))
 		c.Keep(result, hidden, inputs, temp, temp5, temp3, temp2, temp4, temp6, temp7)
 	} else {
 		// kernels.go:45: fold6
-		c.Args(cancelFlag, uint64(netOutputWeightsCols), batch.Ptr(), temp5.Ptr(), uint64(math.Float32bits(v45)), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp2.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
-		plan.Fold{BlocksEntry: 35, OneBlockIndex: 74, WavesIndex: 75, ValueBytes: 32, Rounds: true, SubwarpRows: 1, SubwarpsEntry: 36, TeamRowIndex: 76, LaneItemsIndex: 77}.Launch(c, int(v46), int(netOutputWeightsCols))
+		c.Args(cancelFlag, uint64(netOutputWeightsCols), batch.Ptr(), temp5.Ptr(), uint64(math.Float32bits(v50)), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp2.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset))
+		plan.Fold{BlocksEntry: 35, OneBlockIndex: 78, WavesIndex: 79, ValueBytes: 32, Rounds: true, SubwarpRows: 1, SubwarpsEntry: 36, TeamRowIndex: 80, LaneItemsIndex: 81, Narrows: true, RowTilesIndex: 82}.Launch(c, int(v51), int(netOutputWeightsCols))
 		c.Keep(result, hidden, inputs, temp, temp5, temp3, temp2, temp4, temp6, temp7)
 	}
-	temp8 := c.Alloc(int(v27), 4)
-	abi.Check(!(v28 && v43), 13, 0, 0)
+	temp8 := c.Alloc(int(v32), 4)
+	abi.Check(!(v33 && v48), 13, 0, 0)
 	// kernels.go:34: map7
-	c.Args(temp2.Ptr(), uint64(v27), uint64(netOutputWeightsCols), batch.Ptr(), temp5.Ptr(), uint64(math.Float32bits(v45)), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset), temp4.Ptr(), temp8.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)), uint64(temp2.Len))
-	plan.Map{Entry: 37, ThreadsIndex: 78, LeastThreads: 64}.Launch(c, int(v27))
+	c.Args(temp2.Ptr(), uint64(v32), uint64(netOutputWeightsCols), batch.Ptr(), temp5.Ptr(), uint64(math.Float32bits(v50)), uint64(allLabelsLen), allLabels.Ptr(), temp3.Ptr(), temp6.Base, uint64(temp6.Stride), uint64(temp6.Offset), temp7.Base, uint64(temp7.Stride), uint64(temp7.Offset), temp4.Ptr(), temp8.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)), uint64(temp2.Len))
+	plan.Map{Entry: 37, ThreadsIndex: 83, LeastThreads: 64}.Launch(c, int(v32))
 	c.Keep(result, hidden, inputs, temp, temp8)
 	// kernels.go:34: permute
-	c.Args(batch.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), uint64(math.Float32bits(v45)), uint64(v27), temp8.Ptr())
-	plan.Permute{PrivateEntry: 38, CachedEntry: 39, TableBytesIndex: 79, WindowsIndex: 80, ReuseIndex: 81, CopiesIndex: 82, CellBytes: 8, UpdateBytes: 16, ReplayEntry: 40}.Launch(c, int(batchLen), int(v27))
+	c.Args(batch.Ptr(), uint64(allLabelsLen), allLabels.Ptr(), uint64(netOutputWeightsCols), uint64(math.Float32bits(v50)), uint64(v32), temp8.Ptr())
+	plan.Permute{PrivateEntry: 38, CachedEntry: 39, TableBytesIndex: 84, WindowsIndex: 85, ReuseIndex: 86, CopiesIndex: 87, CellBytes: 8, UpdateBytes: 16, ReplayEntry: 40}.Launch(c, int(batchLen), int(v32))
 	c.Keep(result, temp8, hidden, inputs, temp)
 	temp9 := c.Alloc(int(netOutputWeightsCols), 4)
-	v47 := v29 && v42
-	abi.Check(!(v39 && v47), 12, netOutputBiasLen, netOutputBiasLen)
+	v52 := v34 && v47
+	abi.Check(!(v44 && v52), 12, netOutputBiasLen, netOutputBiasLen)
 	// kernels.go:26: foldaxes
 	c.Args(temp8.Ptr(), temp9.Ptr())
-	plan.FoldAxes{Boxes: plan.Boxes{Entry: 41, ItemsIndex: 83, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 84, DepthIndex: 85, SlabItems: 4}.Launch(c, int(batchLen), int(netOutputWeightsCols))
+	plan.FoldAxes{Boxes: plan.Boxes{Entry: 41, ItemsIndex: 88, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 89, DepthIndex: 90, SlabItems: 4}.Launch(c, int(batchLen), int(netOutputWeightsCols))
 	c.Keep(result, temp9, temp8, hidden, inputs, temp)
-	v48 := abi.Select(v29 && v39, 0, batchLen)
-	v49 := netHiddenWeightsCols * v48
-	temp10 := c.Alloc(int(v49), 4)
-	v50 := min(netHiddenWeightsCols, v48)
-	v51 := v34 * min(v49, 2147483647)
-	v52 := min(v51, 2147483647)
+	temp10 := c.Alloc(int(v10), 4)
+	abi.Check(!(v11 && (v34 && v44)), 12, netOutputBiasLen, netOutputBiasLen)
+	v53 := v20 * v39
+	v54 := min(v53, 2147483647)
 	minDepth3, minResults3, minReuse3, minSteps3, directSteps3 := int64(c.Size(10)), int64(c.Size(11)), int64(c.Size(12)), int64(c.Size(13)), int64(c.Size(14))
-	v53 := v34*min(v50, 2147483647) >= minReuse3 && abi.Select(v50 < 8, min(v51, v52/256), v51) >= minSteps3
-	v54 := netOutputWeightsCols >= minDepth3 && v49 >= minResults3 && v53 || min(netOutputWeightsCols, v50) > 1 && v52 >= directSteps3
-	if v30 && (v12 && (v48 >= 1 && v48 <= 2147483647)) && v54 {
+	v55 := v19*v39 >= minReuse3 && abi.Select(v22, min(v53, v54/256), v53) >= minSteps3
+	v56 := netOutputWeightsCols >= minDepth3 && v10 >= minResults3 && v55 || min(netOutputWeightsCols, v17) > 1 && v54 >= directSteps3
+	if v15 && v35 && v56 {
 		// kernels.go:33: contract3
-		c.Args(cancelFlag, uint64(netHiddenWeightsCols), uint64(netHiddenBiasLen), temp.Ptr(), temp10.Ptr(), uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 42, SmallEntry: 43, WideEntry: 44, TallEntry: 45, MediumEntry: 46, TilingIndex: 86, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 47, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 48, PartsIndex: 87}.Launch(c, 1, int(v48), int(netHiddenWeightsCols), int(netOutputWeightsCols))
+		c.Args(cancelFlag, uint64(netHiddenWeightsCols), temp.Ptr(), temp10.Ptr(), uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr())
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 42, SmallEntry: 43, WideEntry: 44, TallEntry: 45, MediumEntry: 46, TilingIndex: 91, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true, LeftAlongDepth: true}, DirectEntry: 47, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 48, PartsIndex: 92}.Launch(c, 1, int(batchLen), int(netHiddenWeightsCols), int(netOutputWeightsCols))
 		c.Keep(result, temp9, temp8, hidden, inputs, temp10)
 	} else {
 		threadLength3, threadRows3 := int64(c.Size(35)), int64(c.Size(36))
-		if v38 && (netOutputWeightsCols < threadLength3 || v49 >= threadRows3) {
+		if v43 && (netOutputWeightsCols < threadLength3 || v10 >= threadRows3) {
 			// kernels.go:33: map8
-			c.Args(uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr(), uint64(netHiddenBiasLen), temp.Ptr(), temp10.Ptr(), uint64(netHiddenWeightsCols), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.Map{Entry: 49, ThreadsIndex: 88, LeastThreads: 64}.Launch(c, int(v49))
+			c.Args(temp.Ptr(), uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr(), temp10.Ptr(), uint64(netHiddenWeightsCols), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
+			plan.Map{Entry: 49, ThreadsIndex: 93, LeastThreads: 64}.Launch(c, int(v10))
 			c.Keep(result, temp9, temp8, hidden, inputs, temp10)
 		} else {
 			// kernels.go:26: fold7
-			c.Args(cancelFlag, uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr(), uint64(netHiddenBiasLen), temp.Ptr(), temp10.Ptr(), uint64(netHiddenWeightsCols), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.Fold{BlocksEntry: 50, OneBlockIndex: 89, WavesIndex: 90, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 51, TeamRowIndex: 91, LaneItemsIndex: 92}.Launch(c, int(v49), int(netOutputWeightsCols))
+			c.Args(cancelFlag, uint64(netOutputWeightsCols), temp8.Ptr(), netOutputWeights.Ptr(), temp.Ptr(), temp10.Ptr(), uint64(netHiddenWeightsCols), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
+			plan.Fold{BlocksEntry: 50, OneBlockIndex: 94, WavesIndex: 95, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 51, TeamRowIndex: 96, LaneItemsIndex: 97, Narrows: true, RowTilesIndex: 98}.Launch(c, int(v10), int(netOutputWeightsCols))
 			c.Keep(result, temp9, temp8, hidden, inputs, temp10)
 		}
 	}
 	temp11 := c.Alloc(int(netHiddenWeightsCols), 4)
-	v55 := netHiddenWeightsCols > 0
-	v56 := v29 && (v39 && v42)
-	abi.Check(!(v55 && v56), 12, netOutputBiasLen, netOutputBiasLen)
-	v57 := v23 && v42
-	abi.Check(!(v55 && v57), 12, netHiddenBiasLen, netHiddenBiasLen)
+	v57 := v12 && v47
+	abi.Check(!(netHiddenWeightsCols > 0 && v57), 12, netHiddenBiasLen, netHiddenBiasLen)
 	// kernels.go:26: foldaxes2
 	c.Args(temp10.Ptr(), temp11.Ptr())
-	plan.FoldAxes{Boxes: plan.Boxes{Entry: 52, ItemsIndex: 93, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 94, DepthIndex: 95, SlabItems: 4}.Launch(c, int(batchLen), int(netHiddenWeightsCols))
+	plan.FoldAxes{Boxes: plan.Boxes{Entry: 52, ItemsIndex: 99, Sink: [6]int{1, 0, 0, 0, 0, 0}, SinkRank: 1, ValueBytes: 4, Vector: 4}, RunIndex: 100, DepthIndex: 101, SlabItems: 4}.Launch(c, int(batchLen), int(netHiddenWeightsCols))
 	c.Keep(result, temp9, temp8, hidden, temp11, temp10, inputs)
-	v58 := v1 > 0
-	abi.Check(!(v56 && v58), 12, netOutputBiasLen, netOutputBiasLen)
-	abi.Check(!(v57 && v58), 12, netHiddenBiasLen, netHiddenBiasLen)
-	v59 := min(netHiddenWeightsRows, netHiddenWeightsCols)
-	v60 := min(batchLen, 2147483647)
-	v61 := v60 * min(v1, 2147483647)
-	v62 := min(v61, 2147483647)
+	abi.Check(!(v57 && v1 > 0), 12, netHiddenBiasLen, netHiddenBiasLen)
+	v58 := min(netHiddenWeightsRows, netHiddenWeightsCols)
+	v59 := min(batchLen, 2147483647)
+	v60 := v59 * min(v1, 2147483647)
+	v61 := min(v60, 2147483647)
 	minDepth4, minResults4, minReuse4, minSteps4, directSteps4 := int64(c.Size(15)), int64(c.Size(16)), int64(c.Size(17)), int64(c.Size(18)), int64(c.Size(19))
-	v63 := abi.Select(v20 && netHiddenWeightsRows == 1, 0, v60*min(v59, 2147483647)) >= minReuse4 && abi.Select(v59 < 8, min(v61, v62/256), v61) >= minSteps4
-	v64 := batchLen >= minDepth4 && v1 >= minResults4 && v63 || min(batchLen, v59) > 1 && v62 >= directSteps4
+	v62 := abi.Select(v26 && netHiddenWeightsRows == 1, 0, v59*min(v58, 2147483647)) >= minReuse4 && abi.Select(v58 < 8, min(v60, v61/256), v60) >= minSteps4
+	v63 := batchLen >= minDepth4 && v1 >= minResults4 && v62 || min(batchLen, v58) > 1 && v61 >= directSteps4
 	result2 := c.Result(1, int(v1), 127)
-	if v11 && (v12 && v13) && v64 {
+	if v13 && (v14 && v16) && v63 {
 		// kernels.go:40: contract4
 		c.Args(cancelFlag, uint64(netHiddenWeightsCols), result2.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), temp10.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 53, SmallEntry: 54, WideEntry: 55, TallEntry: 56, MediumEntry: 57, TilingIndex: 96, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 58, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 59, PartsIndex: 97}.Launch(c, 1, int(netHiddenWeightsRows), int(netHiddenWeightsCols), int(batchLen))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 53, SmallEntry: 54, WideEntry: 55, TallEntry: 56, MediumEntry: 57, TilingIndex: 102, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 58, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 59, PartsIndex: 103}.Launch(c, 1, int(netHiddenWeightsRows), int(netHiddenWeightsCols), int(batchLen))
 		c.Keep(result, temp9, temp8, hidden, temp11, result2)
 	} else {
 		threadLength3, threadRows3 := int64(c.Size(37)), int64(c.Size(38))
 		if batchLen < threadLength3 || v1 >= threadRows3 {
 			// kernels.go:40: map9
 			c.Args(cancelFlag, uint64(batchLen), uint64(netHiddenWeightsCols), temp10.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), result2.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.Map{Entry: 60, ThreadsIndex: 98, LeastThreads: 64}.Launch(c, int(v1))
+			plan.Map{Entry: 60, ThreadsIndex: 104, LeastThreads: 64}.Launch(c, int(v1))
 			c.Keep(result, temp9, temp8, hidden, temp11, result2)
 		} else {
 			// kernels.go:26: fold8
 			c.Args(cancelFlag, uint64(netHiddenWeightsCols), temp10.Ptr(), uint64(netHiddenWeightsRows), inputs.Ptr(), result2.Ptr(), plan.Reciprocal(int(netHiddenWeightsRows)), plan.ReciprocalShift(int(netHiddenWeightsRows)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 61, OneBlockIndex: 99, WavesIndex: 100, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 62, TeamRowIndex: 101, LaneItemsIndex: 102}, ColumnsEntry: 63, ColumnsIndex: 103}.Launch(c, int(v1), int(batchLen))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 61, OneBlockIndex: 105, WavesIndex: 106, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 62, TeamRowIndex: 107, LaneItemsIndex: 108, Narrows: true, RowTilesIndex: 109}, ColumnsEntry: 63, ColumnsIndex: 110}.Launch(c, int(v1), int(batchLen))
 			c.Keep(result, temp9, temp8, hidden, temp11, result2)
 		}
 	}
 	result3 := c.Result(2, int(netHiddenBiasLen), 127)
 	// kernels.go:40: map10
 	c.Args(uint64(netHiddenWeightsCols), temp11.Ptr(), result3.Ptr())
-	plan.Map{Entry: 64, ThreadsIndex: 104, LeastThreads: 64}.Launch(c, int(netHiddenBiasLen))
+	plan.Map{Entry: 64, ThreadsIndex: 111, LeastThreads: 64}.Launch(c, int(netHiddenBiasLen))
 	c.Keep(result3, result2, result, temp9, temp8, hidden)
-	v65 := netHiddenWeightsCols * netOutputWeightsCols
-	abi.Check(!(v47 && v65 > 0), 12, netOutputBiasLen, netOutputBiasLen)
-	v66 := min(netHiddenWeightsCols, netOutputWeightsCols)
-	v67 := v60 * min(v65, 2147483647)
-	v68 := min(v67, 2147483647)
+	v64 := netHiddenWeightsCols * netOutputWeightsCols
+	abi.Check(!(v52 && v64 > 0), 12, netOutputBiasLen, netOutputBiasLen)
+	v65 := min(netHiddenWeightsCols, netOutputWeightsCols)
+	v66 := v59 * min(v64, 2147483647)
+	v67 := min(v66, 2147483647)
 	minDepth5, minResults5, minReuse5, minSteps5, directSteps5 := int64(c.Size(20)), int64(c.Size(21)), int64(c.Size(22)), int64(c.Size(23)), int64(c.Size(24))
-	v69 := abi.Select(v35 && netHiddenWeightsCols == 1, 0, v60*min(v66, 2147483647)) >= minReuse5 && abi.Select(v66 < 8, min(v67, v68/256), v67) >= minSteps5
-	v70 := batchLen >= minDepth5 && v65 >= minResults5 && v69 || min(batchLen, v66) > 1 && v68 >= directSteps5
-	result4 := c.Result(3, int(v65), 127)
-	if v11 && (v12 && v30) && v70 {
+	v68 := abi.Select(v40 && netHiddenWeightsCols == 1, 0, v59*min(v65, 2147483647)) >= minReuse5 && abi.Select(v65 < 8, min(v66, v67/256), v66) >= minSteps5
+	v69 := batchLen >= minDepth5 && v64 >= minResults5 && v68 || min(batchLen, v65) > 1 && v67 >= directSteps5
+	result4 := c.Result(3, int(v64), 127)
+	if v13 && (v14 && v35) && v69 {
 		// kernels.go:40: contract5
 		c.Args(cancelFlag, uint64(netOutputWeightsCols), result4.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), temp8.Ptr())
-		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 65, SmallEntry: 66, WideEntry: 67, TallEntry: 68, MediumEntry: 69, TilingIndex: 105, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 70, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 71, PartsIndex: 106}.Launch(c, 1, int(netHiddenWeightsCols), int(netOutputWeightsCols), int(batchLen))
+		plan.Contract{Large: plan.Tile{Rows: 64, Cols: 128, Slab: 16, Resident: 3}, Small: plan.Tile{Rows: 32, Cols: 32, Slab: 16, Resident: 6}, Wide: plan.Tile{Rows: 16, Cols: 128, Slab: 32, Resident: 4}, Tall: plan.Tile{Rows: 128, Cols: 16, Slab: 32, Resident: 4}, Medium: plan.Tile{Rows: 64, Cols: 64, Slab: 16, Resident: 4}, LargeEntry: 65, SmallEntry: 66, WideEntry: 67, TallEntry: 68, MediumEntry: 69, TilingIndex: 112, Direct: plan.Patch{Rows: 4, Cols: 4, Commutes: true}, DirectEntry: 70, ValueBytes: 4, StepCost: 1, Group: 1, Combines: true, MergeEntry: 71, PartsIndex: 113}.Launch(c, 1, int(netHiddenWeightsCols), int(netOutputWeightsCols), int(batchLen))
 		c.Keep(result3, result2, result, temp9, result4)
 	} else {
 		threadLength3, threadRows3 := int64(c.Size(39)), int64(c.Size(40))
-		if batchLen < threadLength3 || v65 >= threadRows3 {
+		if batchLen < threadLength3 || v64 >= threadRows3 {
 			// kernels.go:40: map11
 			c.Args(cancelFlag, uint64(batchLen), uint64(netOutputWeightsCols), temp8.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), result4.Ptr(), plan.Reciprocal(int(netOutputWeightsCols)), plan.ReciprocalShift(int(netOutputWeightsCols)))
-			plan.Map{Entry: 72, ThreadsIndex: 107, LeastThreads: 64}.Launch(c, int(v65))
+			plan.Map{Entry: 72, ThreadsIndex: 114, LeastThreads: 64}.Launch(c, int(v64))
 			c.Keep(result3, result2, result, temp9, result4)
 		} else {
 			// kernels.go:26: fold9
 			c.Args(cancelFlag, uint64(netOutputWeightsCols), temp8.Ptr(), uint64(netHiddenWeightsCols), hidden.Ptr(), result4.Ptr(), plan.Reciprocal(int(netHiddenWeightsCols)), plan.ReciprocalShift(int(netHiddenWeightsCols)))
-			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 73, OneBlockIndex: 108, WavesIndex: 109, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 74, TeamRowIndex: 110, LaneItemsIndex: 111}, ColumnsEntry: 75, ColumnsIndex: 112}.Launch(c, int(v65), int(batchLen))
+			plan.FoldColumns{Fold: plan.Fold{BlocksEntry: 73, OneBlockIndex: 115, WavesIndex: 116, ValueBytes: 4, Commutes: true, Rounds: true, SubwarpRows: 4, SubwarpsEntry: 74, TeamRowIndex: 117, LaneItemsIndex: 118, Narrows: true, RowTilesIndex: 119}, ColumnsEntry: 75, ColumnsIndex: 120}.Launch(c, int(v64), int(batchLen))
 			c.Keep(result3, result2, result, temp9, result4)
 		}
 	}
 	result5 := c.Result(4, int(netOutputBiasLen), 127)
 	// kernels.go:40: map12
 	c.Args(uint64(netOutputWeightsCols), temp9.Ptr(), result5.Ptr())
-	plan.Map{Entry: 64, ThreadsIndex: 113, LeastThreads: 64}.Launch(c, int(netOutputBiasLen))
+	plan.Map{Entry: 64, ThreadsIndex: 121, LeastThreads: 64}.Launch(c, int(netOutputBiasLen))
 	c.Return(0, result)
 	c.Return(1, result2, int(netHiddenWeightsRows), int(netHiddenWeightsCols))
 	c.Return(2, result3, int(netHiddenBiasLen))
@@ -1974,17 +1968,21 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	abi.Check(v8 == 0 && v9 <= 9223372036854775807, 11, v2, v7)
 	v10 := netHiddenWeightsCols * batchLen
 	temp := abi.Make[float32](c, int(v10))
-	v11 := batchLen >= 1 && batchLen <= 2147483647
-	v12 := netHiddenWeightsCols >= 1 && netHiddenWeightsCols <= 2147483647
-	v13 := netHiddenWeightsRows >= 1 && netHiddenWeightsRows <= 2147483647
-	v14 := netHiddenWeightsCols >= 4
-	v15 := v11 && v12 && v13 && (v14 && netHiddenWeightsRows >= 4 && v10 >= 64)
-	if v15 {
+	v11 := v10 > 0
+	v12 := netHiddenWeightsCols-1 >= netHiddenBiasLen
+	abi.Check(!(v11 && v12), 12, netHiddenBiasLen, netHiddenBiasLen)
+	v13 := batchLen >= 1 && batchLen <= 2147483647
+	v14 := netHiddenWeightsCols >= 1 && netHiddenWeightsCols <= 2147483647
+	v15 := v13 && v14
+	v16 := netHiddenWeightsRows >= 1 && netHiddenWeightsRows <= 2147483647
+	v17 := netHiddenWeightsCols >= 4
+	v18 := v10 >= 64
+	if v15 && v16 && (v17 && netHiddenWeightsRows >= 4 && v18) {
 		// kernels.go:26
 		abi.Multiply(c, abi.Product{Batch: 1, Rows: batchLen, Cols: netHiddenWeightsCols, Depth: netHiddenWeightsRows, Terms: 1, RightAlongSide: true, OneSeed: true, Cost: 4}, func(batch2, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed2 []float32, batch2, row, k, count int64) {
 			if count < 32 {
-				v16 := netHiddenWeightsRows * row
-				inputsPart, packed2Part := abi.Cut(inputs, v16+k, count), abi.Cut(packed2, 0, count)
+				v19 := netHiddenWeightsRows * row
+				inputsPart, packed2Part := abi.Cut(inputs, v19+k, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = inputsPart[i]
 				}
@@ -1993,8 +1991,8 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 			}
 		}, func(packed2 []float32, batch2, col, k, count int64) {
 			if count < 32 {
-				v17 := netHiddenWeightsCols * k
-				netHiddenWeightsPart, packed2Part := abi.Cut(netHiddenWeights, v17+col, count), abi.Cut(packed2, 0, count)
+				v20 := netHiddenWeightsCols * k
+				netHiddenWeightsPart, packed2Part := abi.Cut(netHiddenWeights, v20+col, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = netHiddenWeightsPart[i]
 				}
@@ -2002,46 +2000,35 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 				abi.Copy(count, packed2, 0, netHiddenWeights, col+netHiddenWeightsCols*k)
 			}
 		}, func(totals []float32, batch2, row, col, count int64) {
-			v18 := netHiddenWeightsCols * row
-			totalsPart, tempPart := abi.Cut(totals, 0, count), abi.Cut(temp, v18+col, count)
+			v21 := netHiddenWeightsCols * row
+			totalsPart, netHiddenBiasPart, tempPart := abi.Cut(totals, 0, count), abi.Cut(netHiddenBias, col, count), abi.Cut(temp, v21+col, count)
 			for i := range count {
-				v19 := col + i
-				v20 := float32(0)
-				if v19 < netHiddenBiasLen {
-					v20 = totalsPart[i] + 0 + netHiddenBias[v19]
-				}
-				tempPart[i] = v20
+				tempPart[i] = totalsPart[i] + 0 + netHiddenBiasPart[i]
 			}
 		})
 	} else {
 		// kernels.go:26
-		abi.Walk(c, abi.Lines{Len: v10, Width: netHiddenWeightsCols, Cost: 1031, Uneven: true}, func(first, line, column, count int64) {
-			v21 := netHiddenWeightsRows * line
-			v22 := netHiddenWeightsRows > 255
-			tempPart := abi.Cut(temp, first, count)
+		abi.Walk(c, abi.Lines{Len: v10, Width: netHiddenWeightsCols, Cost: 1027, Uneven: true}, func(first, line, column, count int64) {
+			v22 := netHiddenWeightsRows * line
+			v23 := netHiddenWeightsRows > 255
+			netHiddenBiasPart, tempPart := abi.Cut(netHiddenBias, column, count), abi.Cut(temp, first, count)
 			for i := range count {
 				abi.LeaveIf(c.TaskFailed())
-				v23 := column + i
-				inputsPart := abi.Cut(inputs, v21, netHiddenWeightsRows)
+				v24 := column + i
+				inputsPart := abi.Cut(inputs, v22, netHiddenWeightsRows)
 				acc, acc2 := float32(0), math.Copysign(0, -1)
 				for j := range netHiddenWeightsRows {
-					acc, acc2 = abi.EndRun(j, acc+inputsPart[j]*netHiddenWeights[v23+netHiddenWeightsCols*j], acc2)
+					acc, acc2 = abi.EndRun(j, acc+inputsPart[j]*netHiddenWeights[v24+netHiddenWeightsCols*j], acc2)
 				}
-				v24 := acc
-				if v22 {
-					v24 = float32(acc2 + float64(acc))
+				v25 := acc
+				if v23 {
+					v25 = float32(acc2 + float64(acc))
 				}
-				v25 := float32(0)
-				if v23 < netHiddenBiasLen {
-					v25 = v24 + 0 + netHiddenBias[v23]
-				}
-				tempPart[i] = v25
+				tempPart[i] = v25 + 0 + netHiddenBiasPart[i]
 			}
 		})
 	}
 	hidden := abi.Make[float32](c, int(v10))
-	v26 := netHiddenWeightsCols-1 >= netHiddenBiasLen
-	abi.Check(!(v10 > 0 && v26), 12, netHiddenBiasLen, netHiddenBiasLen)
 	// kernels.go:33
 	c.Share(v10, 4, false, func(lo, hi int64) {
 		abi.Apply2(abi.OpMax, max(hi-lo, 0), abi.From(hidden, lo), abi.From(temp, lo), abi.All(0))
@@ -2049,25 +2036,25 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	if netHiddenWeightsCols != netOutputWeightsRows {
 		panic(abi.Fault(10, batchLen, netHiddenWeightsCols, netOutputWeightsRows, netOutputWeightsCols))
 	}
-	v27 := max(netOutputWeightsCols, 1)
-	v28, v29 := bits.Mul64(uint64(v2), uint64(v27))
-	abi.Check(v28 == 0 && v29 <= 9223372036854775807, 11, v2, v27)
-	v30 := netOutputWeightsCols * batchLen
-	temp2 := abi.Make[float32](c, int(v30))
-	v31 := v30 > 0
-	v32 := netOutputWeightsCols - 1
-	v33 := v32 >= netOutputBiasLen
-	abi.Check(!(v31 && v33), 12, netOutputBiasLen, netOutputBiasLen)
-	v34 := netOutputWeightsCols < 1
-	v35 := !v34 && netOutputWeightsCols <= 2147483647
-	v36 := netOutputWeightsCols >= 4
-	v37 := v14 && v36
-	if v12 && (v11 && v35) && (v37 && v30 >= 64) {
+	v26 := max(netOutputWeightsCols, 1)
+	v27, v28 := bits.Mul64(uint64(v2), uint64(v26))
+	abi.Check(v27 == 0 && v28 <= 9223372036854775807, 11, v2, v26)
+	v29 := netOutputWeightsCols * batchLen
+	temp2 := abi.Make[float32](c, int(v29))
+	v30 := v29 > 0
+	v31 := netOutputWeightsCols - 1
+	v32 := v31 >= netOutputBiasLen
+	abi.Check(!(v30 && v32), 12, netOutputBiasLen, netOutputBiasLen)
+	v33 := netOutputWeightsCols < 1
+	v34 := !v33 && netOutputWeightsCols <= 2147483647
+	v35 := netOutputWeightsCols >= 4
+	v36 := v17 && v35
+	if v14 && (v13 && v34) && (v36 && v29 >= 64) {
 		// kernels.go:34
 		abi.Multiply(c, abi.Product{Batch: 1, Rows: batchLen, Cols: netOutputWeightsCols, Depth: netHiddenWeightsCols, Terms: 1, RightAlongSide: true, OneSeed: true, Cost: 4}, func(batch2, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed2 []float32, batch2, row, k, count int64) {
 			if count < 32 {
-				v38 := netHiddenWeightsCols * row
-				hiddenPart, packed2Part := abi.Cut(hidden, v38+k, count), abi.Cut(packed2, 0, count)
+				v37 := netHiddenWeightsCols * row
+				hiddenPart, packed2Part := abi.Cut(hidden, v37+k, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = hiddenPart[i]
 				}
@@ -2076,8 +2063,8 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 			}
 		}, func(packed2 []float32, batch2, col, k, count int64) {
 			if count < 32 {
-				v39 := netOutputWeightsCols * k
-				netOutputWeightsPart, packed2Part := abi.Cut(netOutputWeights, v39+col, count), abi.Cut(packed2, 0, count)
+				v38 := netOutputWeightsCols * k
+				netOutputWeightsPart, packed2Part := abi.Cut(netOutputWeights, v38+col, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = netOutputWeightsPart[i]
 				}
@@ -2085,47 +2072,47 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 				abi.Copy(count, packed2, 0, netOutputWeights, col+netOutputWeightsCols*k)
 			}
 		}, func(totals []float32, batch2, row, col, count int64) {
-			v40 := netOutputWeightsCols * row
-			totalsPart, netOutputBiasPart, temp2Part := abi.Cut(totals, 0, count), abi.Cut(netOutputBias, col, count), abi.Cut(temp2, v40+col, count)
+			v39 := netOutputWeightsCols * row
+			totalsPart, netOutputBiasPart, temp2Part := abi.Cut(totals, 0, count), abi.Cut(netOutputBias, col, count), abi.Cut(temp2, v39+col, count)
 			for i := range count {
 				temp2Part[i] = totalsPart[i] + 0 + netOutputBiasPart[i]
 			}
 		})
 	} else {
 		// kernels.go:34
-		abi.Walk(c, abi.Lines{Len: v30, Width: netOutputWeightsCols, Cost: 1027, Uneven: true}, func(first, line, column, count int64) {
-			v41 := netHiddenWeightsCols * line
-			v42 := netHiddenWeightsCols > 255
+		abi.Walk(c, abi.Lines{Len: v29, Width: netOutputWeightsCols, Cost: 1027, Uneven: true}, func(first, line, column, count int64) {
+			v40 := netHiddenWeightsCols * line
+			v41 := netHiddenWeightsCols > 255
 			netOutputBiasPart, temp2Part := abi.Cut(netOutputBias, column, count), abi.Cut(temp2, first, count)
 			for i := range count {
 				abi.LeaveIf(c.TaskFailed())
-				v43 := column + i
-				hiddenPart := abi.Cut(hidden, v41, netHiddenWeightsCols)
+				v42 := column + i
+				hiddenPart := abi.Cut(hidden, v40, netHiddenWeightsCols)
 				acc, acc2 := float32(0), math.Copysign(0, -1)
 				for j := range netHiddenWeightsCols {
-					acc, acc2 = abi.EndRun(j, acc+hiddenPart[j]*netOutputWeights[v43+netOutputWeightsCols*j], acc2)
+					acc, acc2 = abi.EndRun(j, acc+hiddenPart[j]*netOutputWeights[v42+netOutputWeightsCols*j], acc2)
 				}
-				v44 := acc
-				if v42 {
-					v44 = float32(acc2 + float64(acc))
+				v43 := acc
+				if v41 {
+					v43 = float32(acc2 + float64(acc))
 				}
-				temp2Part[i] = v44 + 0 + netOutputBiasPart[i]
+				temp2Part[i] = v43 + 0 + netOutputBiasPart[i]
 			}
 		})
 	}
 	temp3 := abi.Make[float32](c, int(batchLen))
-	v45 := netOutputWeightsCols < 32
-	if v45 {
+	v44 := netOutputWeightsCols < 32
+	if v44 {
 		// kernels.go:45
 		c.Share(batchLen, 2021, true, func(lo, hi int64) {
-			v46 := max(hi-lo, 0)
-			v47 := netOutputWeightsCols <= 0
-			temp3Part := abi.Cut(temp3, lo, v46)
-			for i := range v46 {
+			v45 := max(hi-lo, 0)
+			v46 := netOutputWeightsCols <= 0
+			temp3Part := abi.Cut(temp3, lo, v45)
+			for i := range v45 {
 				top := float32(0)
-				if !v47 {
-					v48 := netOutputWeightsCols * (lo + i)
-					temp2Part := abi.Cut(temp2, v48, netOutputWeightsCols)
+				if !v46 {
+					v47 := netOutputWeightsCols * (lo + i)
+					temp2Part := abi.Cut(temp2, v47, netOutputWeightsCols)
 					top2 := float32(0)
 					for j := range netOutputWeightsCols {
 						x := temp2Part[j]
@@ -2139,9 +2126,9 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	} else {
 		// kernels.go:45
 		c.Share(batchLen, 2021, true, func(lo, hi int64) {
-			v49 := max(hi-lo, 0)
-			temp3Part := abi.Cut(temp3, lo, v49)
-			for i := range v49 {
+			v48 := max(hi-lo, 0)
+			temp3Part := abi.Cut(temp3, lo, v48)
+			for i := range v48 {
 				abi.LeaveIf(c.TaskFailed())
 				top := abi.MaxOf(netOutputWeightsCols, temp2, netOutputWeightsCols*(lo+i))
 				temp3Part[i] = top
@@ -2152,18 +2139,18 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	if netOutputWeightsCols < 64 {
 		// kernels.go:45
 		c.Share(batchLen, 4056, true, func(lo, hi int64) {
-			v50 := max(hi-lo, 0)
-			temp4Part := abi.Cut(temp4, lo, v50)
-			for i := range v50 {
-				v51 := lo + i
-				v52 := netOutputWeightsCols * v51
-				temp2Part := abi.Cut(temp2, v52, netOutputWeightsCols)
+			v49 := max(hi-lo, 0)
+			temp4Part := abi.Cut(temp4, lo, v49)
+			for i := range v49 {
+				v50 := lo + i
+				v51 := netOutputWeightsCols * v50
+				temp2Part := abi.Cut(temp2, v51, netOutputWeightsCols)
 				top := float32(0)
 				for j := range netOutputWeightsCols {
 					x := temp2Part[j]
-					top2 := temp3[v51]
-					v53 := x != x && top2 != top2
-					top3 := math.Float32frombits(abi.Select(x == top2 || v53, 1065353216, uint32(0)))
+					top2 := temp3[v50]
+					v52 := x != x && top2 != top2
+					top3 := math.Float32frombits(abi.Select(x == top2 || v52, 1065353216, uint32(0)))
 					top += top3
 				}
 				temp4Part[i] = top
@@ -2172,30 +2159,30 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	} else {
 		// kernels.go:45
 		c.Share(batchLen, 4056, true, func(lo, hi int64) {
-			v54 := max(hi-lo, 0)
+			v53 := max(hi-lo, 0)
 			temp5 := abi.Aligned(make([]float32, 271))
 			temp6 := abi.Aligned(make([]float32, 271))
 			temp7 := abi.Aligned(make([]float32, 271))
-			v55 := int64(uint64(v32)/256) + 1
-			temp4Part := abi.Cut(temp4, lo, v54)
-			for i := range v54 {
+			v54 := int64(uint64(v31)/256) + 1
+			temp4Part := abi.Cut(temp4, lo, v53)
+			for i := range v53 {
 				abi.LeaveIf(c.TaskFailed())
-				v56 := lo + i
-				v57 := netOutputWeightsCols * v56
+				v55 := lo + i
+				v56 := netOutputWeightsCols * v55
 				acc := math.Copysign(0, -1)
-				for j := int64(0); j < v55; j++ {
+				for j := int64(0); j < v54; j++ {
 					abi.LeaveIf(c.TaskFailed())
-					v58 := j * 256
-					v59 := min(netOutputWeightsCols-v58, 256)
-					v60 := v58 + v57
-					top := temp3[v56]
-					abi.Apply2(abi.OpEqual, v59, abi.From(temp6, 0), abi.From(temp2, v60), abi.All(top))
-					abi.Apply2(abi.OpEqual, v59, abi.From(temp5, 0), abi.From(temp2, v60), abi.From(temp2, v60))
-					abi.Apply2(abi.OpUnless, v59, abi.From(temp5, 0), abi.From(temp5, 0), abi.All(1))
-					abi.Apply2(abi.OpWhen, v59, abi.From(temp5, 0), abi.From(temp5, 0), abi.All(math.Float32frombits(abi.Select(top == top, 0, uint32(1065353216)))))
-					abi.Apply2(abi.OpOr, v59, abi.From(temp5, 0), abi.From(temp6, 0), abi.From(temp5, 0))
-					abi.Choose(v59, abi.From(temp7, 0), abi.From(temp5, 0), abi.All(1), abi.All(0))
-					top2 := abi.Sum(v59, temp7, 0)
+					v57 := j * 256
+					v58 := min(netOutputWeightsCols-v57, 256)
+					v59 := v57 + v56
+					top := temp3[v55]
+					abi.Apply2(abi.OpEqual, v58, abi.From(temp6, 0), abi.From(temp2, v59), abi.All(top))
+					abi.Apply2(abi.OpEqual, v58, abi.From(temp5, 0), abi.From(temp2, v59), abi.From(temp2, v59))
+					abi.Apply2(abi.OpUnless, v58, abi.From(temp5, 0), abi.From(temp5, 0), abi.All(1))
+					abi.Apply2(abi.OpWhen, v58, abi.From(temp5, 0), abi.From(temp5, 0), abi.All(math.Float32frombits(abi.Select(top == top, 0, uint32(1065353216)))))
+					abi.Apply2(abi.OpOr, v58, abi.From(temp5, 0), abi.From(temp6, 0), abi.From(temp5, 0))
+					abi.Choose(v58, abi.From(temp7, 0), abi.From(temp5, 0), abi.All(1), abi.All(0))
+					top2 := abi.Sum(v58, temp7, 0)
 					acc += float64(top2)
 				}
 				temp4Part[i] = float32(acc)
@@ -2205,25 +2192,25 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	temp5 := abi.Make[float32](c, int(batchLen))
 	// kernels.go:46
 	c.Share(batchLen, 3040, true, func(lo, hi int64) {
-		v61 := max(hi-lo, 0)
+		v60 := max(hi-lo, 0)
 		temp6 := abi.Aligned(make([]float32, 271))
 		temp7 := abi.Aligned(make([]float32, 271))
-		v62 := int64(uint64(v32)/256) + 1
-		temp5Part := abi.Cut(temp5, lo, v61)
-		for i := range v61 {
+		v61 := int64(uint64(v31)/256) + 1
+		temp5Part := abi.Cut(temp5, lo, v60)
+		for i := range v60 {
 			abi.LeaveIf(c.TaskFailed())
-			v63 := lo + i
+			v62 := lo + i
 			total := float32(0)
-			if !v34 {
-				v64 := netOutputWeightsCols * v63
+			if !v33 {
+				v63 := netOutputWeightsCols * v62
 				acc := math.Copysign(0, -1)
-				for j := int64(0); j < v62; j++ {
+				for j := int64(0); j < v61; j++ {
 					abi.LeaveIf(c.TaskFailed())
-					v65 := j * 256
-					v66 := min(netOutputWeightsCols-v65, 256)
-					abi.Apply2(abi.OpSub, v66, abi.From(temp6, 0), abi.From(temp2, v65+v64), abi.All(temp3[v63]))
-					abi.Apply(abi.OpExp, v66, abi.From(temp7, 0), abi.From(temp6, 0))
-					total2 := abi.Sum(v66, temp7, 0)
+					v64 := j * 256
+					v65 := min(netOutputWeightsCols-v64, 256)
+					abi.Apply2(abi.OpSub, v65, abi.From(temp6, 0), abi.From(temp2, v64+v63), abi.All(temp3[v62]))
+					abi.Apply(abi.OpExp, v65, abi.From(temp7, 0), abi.From(temp6, 0))
+					total2 := abi.Sum(v65, temp7, 0)
 					acc += float64(total2)
 				}
 				total = float32(acc)
@@ -2231,257 +2218,255 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 			temp5Part[i] = total
 		}
 	})
-	v67 := batchLen > 0
-	v68 := netOutputWeightsCols > 0
-	v69 := !v68
-	abi.Check(!(v67 && v69), 13, 0, 0)
+	v66 := batchLen > 0
+	v67 := netOutputWeightsCols > 0
+	v68 := !v67
+	abi.Check(!(v66 && v68), 13, 0, 0)
 	temp6 := abi.Make[float32](c, 1)
 	// kernels.go:49
 	abi.Fold(c, abi.Rows{Count: 1, Len: batchLen, Run: 256, Cost: 49}, func(row, from, count int64) float32 {
 		temp7 := abi.Aligned(make([]float32, 271))
 		i, acc := int64(0), float32(math.Copysign(0, -1))
 		for i < count {
-			v70 := min(count-i, 256)
-			v71 := from + i
-			abi.Apply2(abi.OpAdd, v70, abi.From(temp7, 0), abi.From(temp5, v71), abi.All(0))
-			abi.Apply(abi.OpLog, v70, abi.From(temp7, 0), abi.From(temp7, 0))
-			abi.Apply2(abi.OpAdd, v70, abi.From(temp7, 0), abi.From(temp3, v71), abi.From(temp7, 0))
-			n := max(v70, 0)
+			v69 := min(count-i, 256)
+			v70 := from + i
+			abi.Apply2(abi.OpAdd, v69, abi.From(temp7, 0), abi.From(temp5, v70), abi.All(0))
+			abi.Apply(abi.OpLog, v69, abi.From(temp7, 0), abi.From(temp7, 0))
+			abi.Apply2(abi.OpAdd, v69, abi.From(temp7, 0), abi.From(temp3, v70), abi.From(temp7, 0))
+			n := max(v69, 0)
 			batchPart, temp7Part := abi.Cut(batch, from+i, n), abi.Cut(temp7, 0, n)
 			acc2 := acc
 			for j := range n {
 				x := batchPart[j]
 				abi.Check(uint64(x) < uint64(allLabelsLen), 1, x, allLabelsLen)
-				v72 := int64(allLabels[x])
-				abi.Check(v72 < netOutputWeightsCols, 1, v72, netOutputWeightsCols)
-				acc2 += temp7Part[j] - temp2[v72+netOutputWeightsCols*(from+(i+j))]
+				v71 := int64(allLabels[x])
+				abi.Check(v71 < netOutputWeightsCols, 1, v71, netOutputWeightsCols)
+				acc2 += temp7Part[j] - temp2[v71+netOutputWeightsCols*(from+(i+j))]
 			}
-			i, acc = i+v70, acc2
+			i, acc = i+v69, acc2
 		}
 		return acc
 	}, func(a, b float32) float32 { return a + b }, func(row int64, total float32) { temp6[row] = total + 0 }, func(row int64) { temp6[row] = 0 })
-	v73 := float32(batchLen)
-	v74 := temp6[0] / v73
+	v72 := float32(batchLen)
+	v73 := temp6[0] / v72
 	c.ExpectSlice(1, int(netHiddenWeightsRows), int(netHiddenWeightsCols))
 	c.ExpectSlice(2, int(netHiddenBiasLen))
 	c.ExpectSlice(3, int(netHiddenWeightsCols), int(netOutputWeightsCols))
 	c.ExpectSlice(4, int(netOutputBiasLen))
 	result := abi.ResultSlice[float32](c, 0, 1, 27)
-	result[0] = v74
-	v75 := 1 / v73
-	v76 := abi.Select(v68 && v69, 0, batchLen)
-	temp7 := abi.Make[gpugenElement0](c, int(v76))
-	temp8 := abi.Make[gpugenElement1](c, int(v76))
+	result[0] = v73
+	v74 := 1 / v72
+	v75 := abi.Select(v67 && v68, 0, batchLen)
+	temp7 := abi.Make[gpugenElement0](c, int(v75))
+	temp8 := abi.Make[gpugenElement1](c, int(v75))
 	// kernels.go:45
-	c.Share(v76, 4177, true, func(lo, hi int64) {
-		v77 := max(hi-lo, 0)
-		v78 := netOutputWeightsCols <= 256
-		v79 := v75 == 0
-		temp7Part := abi.Cut(temp7, lo, v77)
-		for i := range v77 {
+	c.Share(v75, 4177, true, func(lo, hi int64) {
+		v76 := max(hi-lo, 0)
+		v77 := netOutputWeightsCols <= 256
+		v78 := v74 == 0
+		temp7Part := abi.Cut(temp7, lo, v76)
+		for i := range v76 {
 			abi.LeaveIf(c.TaskFailed())
-			v80 := lo + i
-			var v81, v82, v83 int64
+			v79 := lo + i
+			var v80, v81, v82 int64
 			var top float32
-			if v78 {
-				v84 := v75 == 0
-				v85 := netOutputWeightsCols * v80
+			if v77 {
+				v83 := v74 == 0
+				v84 := netOutputWeightsCols * v79
 				acc, acc2, acc3, top2 := int64(0), int64(0), int64(0), float32(0)
 				for j := int64(0); j < netOutputWeightsCols; j++ {
-					x := batch[v80]
-					v86, v87, v88, v89 := int64(2), x, allLabelsLen, float32(0)
+					x := batch[v79]
+					v85, v86, v87, v88 := int64(1), x, allLabelsLen, float32(0)
 					if uint64(x) < uint64(allLabelsLen) {
-						v90 := int64(allLabels[x])
-						if v90 >= netOutputWeightsCols {
-							v86, v87, v88 = 3, v90, netOutputWeightsCols
+						v89 := int64(allLabels[x])
+						if v89 >= netOutputWeightsCols {
+							v85, v86, v87 = 2, v89, netOutputWeightsCols
 						} else {
-							v91 := abi.Select(v84, 0, v75*(1/(temp5[v80]+0)))
-							v92 := abi.Select(v91 == 0, 0, -(v91 * abi.Exp(temp2[j+v85]-temp3[v80])))
-							v86, v87, v88, v89 = 0, 0, 0, v92
+							v90 := abi.Select(v83, 0, v74*(1/(temp5[v79]+0)))
+							v91 := abi.Select(v90 == 0, 0, -(v90 * abi.Exp(temp2[j+v84]-temp3[v79])))
+							v85, v86, v87, v88 = 0, 0, 0, v91
 						}
 					}
-					v93, v94, v95, top3 := acc, acc2, acc3, float32(0)
+					v92, v93, v94, top3 := acc, acc2, acc3, float32(0)
 					if acc <= 0 {
-						if v86 > 0 {
-							v93, v94, v95 = v86, v87, v88
+						if v85 > 0 {
+							v92, v93, v94 = v85, v86, v87
 						} else {
-							v93, v94, v95, top3 = 0, 0, 0, top2+v89
+							v92, v93, v94, top3 = 0, 0, 0, top2+v88
 						}
 					}
-					acc, acc2, acc3, top2 = v93, v94, v95, top3
+					acc, acc2, acc3, top2 = v92, v93, v94, top3
 				}
-				v81, v82, v83, top = acc, acc2, acc3, top2
+				v80, v81, v82, top = acc, acc2, acc3, top2
 			} else {
 				temp9 := make([]gpugenElement2, 5)
-				v96 := netOutputWeightsCols * v80
+				v95 := netOutputWeightsCols * v79
 				j := int64(0)
-				var v97, v98, v99 int64
+				var v96, v97, v98 int64
 				var top2 float32
 				for {
-					v100 := j + min(netOutputWeightsCols-j, 256)
-					v101 := abi.Select(j == 0, -1, j)
+					v99 := j + min(netOutputWeightsCols-j, 256)
+					v100 := abi.Select(j == 0, -1, j)
 					abi.LeaveIf(c.TaskFailed())
 					acc, acc2, acc3, top3 := int64(0), int64(0), int64(0), float32(0)
-					for k := j; k < v100; k++ {
-						x := batch[v80]
-						v102, v103, v104, v105 := int64(2), x, allLabelsLen, float32(0)
+					for k := j; k < v99; k++ {
+						x := batch[v79]
+						v101, v102, v103, v104 := int64(1), x, allLabelsLen, float32(0)
 						if uint64(x) < uint64(allLabelsLen) {
-							v106 := abi.Select(v79, 0, v75*(1/(temp5[v80]+0)))
-							v107 := abi.Select(v106 == 0, 0, -(v106 * abi.Exp(temp2[k+v96]-temp3[v80])))
-							v102, v103, v104, v105 = 0, 0, 0, v107
+							v105 := abi.Select(v78, 0, v74*(1/(temp5[v79]+0)))
+							v106 := abi.Select(v105 == 0, 0, -(v105 * abi.Exp(temp2[k+v95]-temp3[v79])))
+							v101, v102, v103, v104 = 0, 0, 0, v106
 						}
-						var v108, v109, v110 int64
+						var v107, v108, v109 int64
 						var top4 float32
-						if v101 == k {
-							v111 := v102 > 0
-							v112, v113, v114 := int64(0), int64(0), v105
-							if v111 {
-								v112, v113, v114 = v103, v104, 0
+						if v100 == k {
+							v110 := v101 > 0
+							v111, v112, v113 := int64(0), int64(0), v104
+							if v110 {
+								v111, v112, v113 = v102, v103, 0
 							}
-							v108, v109, v110, top4 = v102, v112, v113, v114
+							v107, v108, v109, top4 = v101, v111, v112, v113
 						} else if acc > 0 {
-							v108, v109, v110, top4 = acc, acc2, acc3, 0
-						} else if v102 > 0 {
-							v108, v109, v110, top4 = v102, v103, v104, 0
+							v107, v108, v109, top4 = acc, acc2, acc3, 0
+						} else if v101 > 0 {
+							v107, v108, v109, top4 = v101, v102, v103, 0
 						} else {
-							v108, v109, v110, top4 = 0, 0, 0, top3+v105
+							v107, v108, v109, top4 = 0, 0, 0, top3+v104
 						}
-						acc, acc2, acc3, top3 = v108, v109, v110, top4
+						acc, acc2, acc3, top3 = v107, v108, v109, top4
 					}
-					v115 := v100 >= netOutputWeightsCols
+					v114 := v99 >= netOutputWeightsCols
 					acc4, acc5, acc6, acc7, acc8, top4 := int64(uint64(j)/256), true, acc, acc2, acc3, top3
-					var v116, v117, v118 int64
+					var v115, v116, v117 int64
 					var top5 float32
 					for k := int64(0); ; k++ {
-						v119 := abi.Select(k == 4, 9223372036854775807, int64(31))
-						v120 := acc4 & v119
-						v121, v122, v123, top6 := acc6, acc7, acc8, top4
-						if v120 != 0 {
+						v118 := abi.Select(k == 4, 9223372036854775807, int64(31))
+						v119 := acc4 & v118
+						v120, v121, v122, top6 := acc6, acc7, acc8, top4
+						if v119 != 0 {
 							e := &temp9[k]
 							x := e.f0
 							if x > 0 {
-								v121, v122, v123, top6 = x, e.f1, e.f2, 0
+								v120, v121, v122, top6 = x, e.f1, e.f2, 0
 							} else if acc6 > 0 {
-								v121, v122, v123, top6 = acc6, acc7, acc8, 0
+								v120, v121, v122, top6 = acc6, acc7, acc8, 0
 							} else {
-								v121, v122, v123, top6 = 0, 0, 0, top4+e.f3
+								v120, v121, v122, top6 = 0, 0, 0, top4+e.f3
 							}
 						}
-						v124 := v119 == v120
-						if acc5 && !v124 {
-							temp9[k] = gpugenElement2{f0: v121, f1: v122, f2: v123, f3: top6}
+						v123 := v118 == v119
+						if acc5 && !v123 {
+							temp9[k] = gpugenElement2{f0: v120, f1: v121, f2: v122, f3: top6}
 						}
-						v125 := acc5 && v124
-						v126 := (acc4 ^ v120) >> 5
-						if !(v125 || v115 && v126 > 0) {
-							v116, v117, v118, top5 = v121, v122, v123, top6
+						v124 := acc5 && v123
+						v125 := (acc4 ^ v119) >> 5
+						if !(v124 || v114 && v125 > 0) {
+							v115, v116, v117, top5 = v120, v121, v122, top6
 							break
 						}
-						acc4, acc5, acc6, acc7, acc8, top4 = v126, v125, v121, v122, v123, top6
+						acc4, acc5, acc6, acc7, acc8, top4 = v125, v124, v120, v121, v122, top6
 					}
-					if v115 {
-						v97, v98, v99, top2 = v116, v117, v118, top5
+					if v114 {
+						v96, v97, v98, top2 = v115, v116, v117, top5
 						break
 					}
-					j = v100
+					j = v99
 				}
-				v81, v82, v83, top = v97, v98, v99, top2
+				v80, v81, v82, top = v96, v97, v98, top2
 			}
-			v127 := v81 > 0
-			v128 := max(v81, 0)
-			v129, v130, top2 := int64(0), int64(0), v75+top
-			if v127 {
-				v129, v130, top2 = v82, v83, 0
+			v126 := v80 > 0
+			v127 := max(v80, 0)
+			v128, v129, top2 := int64(0), int64(0), v74+top
+			if v126 {
+				v128, v129, top2 = v81, v82, 0
 			}
-			temp7Part[i] = gpugenElement0{f0: uint16(v128), f1: top2}
-			if v128 > 0 {
-				temp8[v80] = gpugenElement1{f0: v129, f1: v130}
+			temp7Part[i] = gpugenElement0{f0: uint16(v127), f1: top2}
+			if v127 > 0 {
+				temp8[v79] = gpugenElement1{f0: v128, f1: v129}
 			}
 		}
 	})
-	temp9 := abi.Make[float32](c, int(v30))
-	abi.Check(!(v31 && v69), 13, 0, 0)
+	temp9 := abi.Make[float32](c, int(v29))
+	abi.Check(!(v30 && v68), 13, 0, 0)
 	// kernels.go:34
-	abi.Walk(c, abi.Lines{Len: v30, Width: netOutputWeightsCols, Cost: 84}, func(first, line, column, count int64) {
-		v131 := v75 == 0
+	abi.Walk(c, abi.Lines{Len: v29, Width: netOutputWeightsCols, Cost: 84}, func(first, line, column, count int64) {
+		v130 := v74 == 0
 		for i := int64(0); i < count; i++ {
-			v132 := first + i
+			v131 := first + i
 			x := batch[line]
 			abi.Check(uint64(x) < uint64(allLabelsLen), 1, x, allLabelsLen)
-			v133 := int64(allLabels[x])
-			abi.Check(v133 < netOutputWeightsCols, 1, v133, netOutputWeightsCols)
-			v134 := abi.Select(v131, 0, v75*(1/(temp5[line]+0)))
+			v132 := int64(allLabels[x])
+			abi.Check(v132 < netOutputWeightsCols, 1, v132, netOutputWeightsCols)
+			v133 := abi.Select(v130, 0, v74*(1/(temp5[line]+0)))
 			top := temp3[line]
-			x2 := temp2[v132]
+			x2 := temp2[v131]
 			e := &temp7[line]
 			x3 := e.f1
-			v135 := int64(e.f0)
-			if v135 > 0 {
+			v134 := int64(e.f0)
+			if v134 > 0 {
 				e2 := &temp8[line]
 				x4, x5 := e2.f0, e2.f1
-				abi.Check(v135 != 2, 1, x4, x5)
+				abi.Check(v134 != 1, 1, x4, x5)
 				panic(abi.Fault(1, x4, x5))
 			}
-			v136 := x2 != x2 && top != top
-			top2 := math.Float32frombits(abi.Select(top == x2 || v136, 1065353216, uint32(0)))
+			v135 := x2 != x2 && top != top
+			top2 := math.Float32frombits(abi.Select(top == x2 || v135, 1065353216, uint32(0)))
 			top3 := top2 / max(temp4[line], 1)
-			v137 := math.Float32frombits(abi.Select(x3 != 0 && top3 != 0, math.Float32bits(x3*top3), 0))
-			temp9[v132] = math.Float32frombits(abi.Select(v134 == 0, 0, math.Float32bits(v134*abi.Exp(x2-top)))) + v137
+			v136 := math.Float32frombits(abi.Select(x3 != 0 && top3 != 0, math.Float32bits(x3*top3), 0))
+			temp9[v131] = math.Float32frombits(abi.Select(v133 == 0, 0, math.Float32bits(v133*abi.Exp(x2-top)))) + v136
 		}
 	})
 	// kernels.go:34
-	abi.AddUpdates(c, abi.Updates{Len: batchLen, Slots: v30, Group: 32, Cost: 24}, temp9, func(totals []float64, from, count int64) {
-		v138 := -v75
-		v139 := v138 != 0
+	abi.AddUpdates(c, abi.Updates{Len: batchLen, Slots: v29, Group: 32, Cost: 24}, temp9, func(totals []float64, from, count int64) {
+		v137 := -v74
+		v138 := v137 != 0
 		batchPart := abi.Cut(batch, from, count)
 		for i := range count {
 			x := batchPart[i]
 			abi.Check(uint64(x) < uint64(allLabelsLen), 1, x, allLabelsLen)
-			v140 := int64(allLabels[x])
-			abi.Check(v140 < netOutputWeightsCols, 1, v140, netOutputWeightsCols)
-			v141 := v140 + netOutputWeightsCols*(from+i)
-			v142 := abi.Select(v141 >= 0 && v141 < v30 && v139, v141, -1)
-			if v142 >= 0 {
-				totals[v142] = totals[v142] + float64(v138)
+			v139 := int64(allLabels[x])
+			abi.Check(v139 < netOutputWeightsCols, 1, v139, netOutputWeightsCols)
+			v140 := v139 + netOutputWeightsCols*(from+i)
+			v141 := abi.Select(v140 >= 0 && v140 < v29 && v138, v140, -1)
+			if v141 >= 0 {
+				totals[v141] = totals[v141] + float64(v137)
 			}
 		}
 	}, func(slots []int64, values []float32, from, count int64) {
-		v143 := -v75
-		v144 := v143 != 0
+		v142 := -v74
+		v143 := v142 != 0
 		batchPart := abi.Cut(batch, from, count)
 		for i := range count {
 			x := batchPart[i]
 			abi.Check(uint64(x) < uint64(allLabelsLen), 1, x, allLabelsLen)
-			v145 := int64(allLabels[x])
-			abi.Check(v145 < netOutputWeightsCols, 1, v145, netOutputWeightsCols)
-			v146 := v145 + netOutputWeightsCols*(from+i)
-			slots[i] = abi.Select(v146 >= 0 && v146 < v30 && v144, v146, -1)
-			values[i] = v143
+			v144 := int64(allLabels[x])
+			abi.Check(v144 < netOutputWeightsCols, 1, v144, netOutputWeightsCols)
+			v145 := v144 + netOutputWeightsCols*(from+i)
+			slots[i] = abi.Select(v145 >= 0 && v145 < v29 && v143, v145, -1)
+			values[i] = v142
 		}
 	})
 	temp10 := abi.Make[float32](c, int(netOutputWeightsCols))
-	v147 := v33 && v67
-	abi.Check(!(v68 && v147), 12, netOutputBiasLen, netOutputBiasLen)
+	v146 := v32 && v66
+	abi.Check(!(v67 && v146), 12, netOutputBiasLen, netOutputBiasLen)
 	// kernels.go:26
 	abi.FoldColumns(c, abi.Columns{Count: netOutputWeightsCols, Len: batchLen, Width: netOutputWeightsCols, Cost: 1}, func(totals []float32, line, column, width, from, count int64) {
-		v148 := netOutputWeightsCols * from
-		abi.SumColumns(count, totals, width, temp9, column+netOutputWeightsCols*line+v148, netOutputWeightsCols*(from+1)+v148*-1)
+		v147 := netOutputWeightsCols * from
+		abi.SumColumns(count, totals, width, temp9, column+netOutputWeightsCols*line+v147, netOutputWeightsCols*(from+1)+v147*-1)
 	}, func(a, b float32) float32 { return a + b }, func(totals []float32, first, width int64) {
 		totalsPart, temp10Part := abi.Cut(totals, 0, width), abi.Cut(temp10, first, width)
 		for i := range width {
 			temp10Part[i] = totalsPart[i] + 0
 		}
 	}, func(column int64) { temp10[column] = 0 })
-	v149 := abi.Select(v33 && v68, 0, batchLen)
-	v150 := netHiddenWeightsCols * v149
-	temp11 := abi.Make[float32](c, int(v150))
-	v151 := v35 && (v12 && (v149 >= 1 && v149 <= 2147483647)) && (v37 && v150 >= 64)
-	if v151 {
+	temp11 := abi.Make[float32](c, int(v10))
+	abi.Check(!(v11 && (v32 && v67)), 12, netOutputBiasLen, netOutputBiasLen)
+	if v15 && v34 && (v18 && v36) {
 		// kernels.go:33
-		abi.Multiply(c, abi.Product{Batch: 1, Rows: v149, Cols: netHiddenWeightsCols, Depth: netOutputWeightsCols, Terms: 1, OneSeed: true, Cost: 4}, func(batch2, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed2 []float32, batch2, row, k, count int64) {
+		abi.Multiply(c, abi.Product{Batch: 1, Rows: batchLen, Cols: netHiddenWeightsCols, Depth: netOutputWeightsCols, Terms: 1, OneSeed: true, Cost: 4}, func(batch2, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed2 []float32, batch2, row, k, count int64) {
 			if count < 32 {
-				v152 := netOutputWeightsCols * row
-				temp9Part, packed2Part := abi.Cut(temp9, v152+k, count), abi.Cut(packed2, 0, count)
+				v148 := netOutputWeightsCols * row
+				temp9Part, packed2Part := abi.Cut(temp9, v148+k, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = temp9Part[i]
 				}
@@ -2490,8 +2475,8 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 			}
 		}, func(packed2 []float32, batch2, col, k, count int64) {
 			if count < 32 {
-				v153 := netOutputWeightsCols * col
-				netOutputWeightsPart, packed2Part := abi.Cut(netOutputWeights, v153+k, count), abi.Cut(packed2, 0, count)
+				v149 := netOutputWeightsCols * col
+				netOutputWeightsPart, packed2Part := abi.Cut(netOutputWeights, v149+k, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = netOutputWeightsPart[i]
 				}
@@ -2499,80 +2484,93 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 				abi.Copy(count, packed2, 0, netOutputWeights, k+netOutputWeightsCols*col)
 			}
 		}, func(totals []float32, batch2, row, col, count int64) {
-			v154 := netHiddenWeightsCols * row
-			totalsPart, temp11Part := abi.Cut(totals, 0, count), abi.Cut(temp11, v154+col, count)
-			for i := range count {
-				v155 := col + i
-				v156 := totalsPart[i] + 0
-				v157 := float32(0)
-				if v155 < netHiddenBiasLen {
-					x := temp[v155+v154]
-					v158 := abi.Select(x > 0, 1, abi.Select(x == 0, 0.5, float32(0)))
-					v157 = abi.Select(v156 != 0 && v158 != 0, v156*v158, 0)
+			if count < 32 {
+				v150 := netHiddenWeightsCols * row
+				totalsPart, tempPart, temp11Part := abi.Cut(totals, 0, count), abi.Cut(temp, v150+col, count), abi.Cut(temp11, v150+col, count)
+				for i := range count {
+					v151 := totalsPart[i] + 0
+					x := tempPart[i]
+					v152 := math.Float32frombits(abi.Select(x > 0, 1065353216, math.Float32bits(math.Float32frombits(abi.Select(x == 0, 1056964608, uint32(0))))))
+					v153 := math.Float32frombits(abi.Select(v151 != 0 && v152 != 0, math.Float32bits(float32(v151*v152)), 0))
+					temp11Part[i] = v153
 				}
-				temp11Part[i] = v157
+			} else {
+				temp12 := abi.Aligned(make([]float32, 271))
+				temp13 := abi.Aligned(make([]float32, 271))
+				temp14 := abi.Aligned(make([]float32, 271))
+				temp15 := abi.Aligned(make([]float32, 271))
+				v154 := netHiddenWeightsCols * row
+				i := int64(0)
+				for i < count {
+					v155 := min(count-i, 256)
+					abi.Apply2(abi.OpAdd, v155, abi.From(temp15, 0), abi.From(totals, i), abi.All(0))
+					abi.Apply2(abi.OpEqual, v155, abi.From(temp14, 0), abi.From(temp15, 0), abi.All(0))
+					abi.Apply2(abi.OpUnless, v155, abi.From(temp14, 0), abi.From(temp14, 0), abi.All(1))
+					v156 := col + i + v154
+					abi.Apply2(abi.OpLess, v155, abi.From(temp13, 0), abi.All(0), abi.From(temp, v156))
+					abi.Apply2(abi.OpEqual, v155, abi.From(temp12, 0), abi.From(temp, v156), abi.All(0))
+					abi.Choose(v155, abi.From(temp12, 0), abi.From(temp12, 0), abi.All(0.5), abi.All(0))
+					abi.Choose(v155, abi.From(temp12, 0), abi.From(temp13, 0), abi.All(1), abi.From(temp12, 0))
+					abi.Apply2(abi.OpMul, v155, abi.From(temp15, 0), abi.From(temp15, 0), abi.From(temp12, 0))
+					abi.Apply2(abi.OpEqual, v155, abi.From(temp12, 0), abi.From(temp12, 0), abi.All(0))
+					abi.Apply2(abi.OpUnless, v155, abi.From(temp12, 0), abi.From(temp12, 0), abi.All(1))
+					abi.Apply2(abi.OpWhen, v155, abi.From(temp12, 0), abi.From(temp14, 0), abi.From(temp12, 0))
+					abi.Choose(v155, abi.From(temp11, v156), abi.From(temp12, 0), abi.From(temp15, 0), abi.All(0))
+					i += v155
+				}
 			}
 		})
 	} else {
 		// kernels.go:33
-		abi.Walk(c, abi.Lines{Len: v150, Width: netHiddenWeightsCols, Cost: 2039, Uneven: true}, func(first, line, column, count int64) {
-			v159 := netOutputWeightsCols * line
-			temp11Part := abi.Cut(temp11, first, count)
+		abi.Walk(c, abi.Lines{Len: v10, Width: netHiddenWeightsCols, Cost: 2035, Uneven: true}, func(first, line, column, count int64) {
+			v157 := netOutputWeightsCols * line
+			tempPart, temp11Part := abi.Cut(temp, first, count), abi.Cut(temp11, first, count)
 			for i := range count {
 				abi.LeaveIf(c.TaskFailed())
-				v160 := first + i
-				v161 := column + i
-				var v162 float32
-				if v45 {
-					v163 := netOutputWeightsCols * line
-					v164 := netOutputWeightsCols * v161
-					temp9Part, netOutputWeightsPart := abi.Cut(temp9, v163, netOutputWeightsCols), abi.Cut(netOutputWeights, v164, netOutputWeightsCols)
+				v158 := column + i
+				var v159 float32
+				if v44 {
+					v160 := netOutputWeightsCols * line
+					v161 := netOutputWeightsCols * v158
+					temp9Part, netOutputWeightsPart := abi.Cut(temp9, v160, netOutputWeightsCols), abi.Cut(netOutputWeights, v161, netOutputWeightsCols)
 					acc := float32(0)
 					for j := range netOutputWeightsCols {
 						acc += temp9Part[j] * netOutputWeightsPart[j]
 					}
-					v162 = acc
+					v159 = acc
 				} else {
-					sum := abi.Dot(netOutputWeightsCols, temp9, v159, netOutputWeights, netOutputWeightsCols*v161)
-					v162 = sum + 0
+					sum := abi.Dot(netOutputWeightsCols, temp9, v157, netOutputWeights, netOutputWeightsCols*v158)
+					v159 = sum + 0
 				}
-				v165 := float32(0)
-				if v161 < netHiddenBiasLen {
-					x := temp[v160]
-					v166 := abi.Select(x > 0, 1, abi.Select(x == 0, 0.5, float32(0)))
-					v165 = abi.Select(v162 != 0 && v166 != 0, v162*v166, 0)
-				}
-				temp11Part[i] = v165
+				x := tempPart[i]
+				v162 := math.Float32frombits(abi.Select(x > 0, 1065353216, math.Float32bits(math.Float32frombits(abi.Select(x == 0, 1056964608, uint32(0))))))
+				v163 := math.Float32frombits(abi.Select(v159 != 0 && v162 != 0, math.Float32bits(v159*v162), 0))
+				temp11Part[i] = v163
 			}
 		})
 	}
 	temp12 := abi.Make[float32](c, int(netHiddenWeightsCols))
-	v167 := netHiddenWeightsCols > 0
-	v168 := v33 && (v67 && v68)
-	abi.Check(!(v167 && v168), 12, netOutputBiasLen, netOutputBiasLen)
-	v169 := v26 && v67
-	abi.Check(!(v167 && v169), 12, netHiddenBiasLen, netHiddenBiasLen)
+	v164 := v12 && v66
+	abi.Check(!(netHiddenWeightsCols > 0 && v164), 12, netHiddenBiasLen, netHiddenBiasLen)
 	// kernels.go:26
 	abi.FoldColumns(c, abi.Columns{Count: netHiddenWeightsCols, Len: batchLen, Width: netHiddenWeightsCols, Cost: 1}, func(totals []float32, line, column, width, from, count int64) {
-		v170 := netHiddenWeightsCols * from
-		abi.SumColumns(count, totals, width, temp11, column+netHiddenWeightsCols*line+v170, netHiddenWeightsCols*(from+1)+v170*-1)
+		v165 := netHiddenWeightsCols * from
+		abi.SumColumns(count, totals, width, temp11, column+netHiddenWeightsCols*line+v165, netHiddenWeightsCols*(from+1)+v165*-1)
 	}, func(a, b float32) float32 { return a + b }, func(totals []float32, first, width int64) {
 		totalsPart, temp12Part := abi.Cut(totals, 0, width), abi.Cut(temp12, first, width)
 		for i := range width {
 			temp12Part[i] = totalsPart[i] + 0
 		}
 	}, func(column int64) { temp12[column] = 0 })
-	v171 := v1 > 0
-	abi.Check(!(v168 && v171), 12, netOutputBiasLen, netOutputBiasLen)
-	abi.Check(!(v169 && v171), 12, netHiddenBiasLen, netHiddenBiasLen)
-	v172 := batchLen >= 4
+	abi.Check(!(v164 && v1 > 0), 12, netHiddenBiasLen, netHiddenBiasLen)
+	v166 := batchLen >= 4
 	result2 := abi.ResultSlice[float32](c, 1, int(v1), 123)
-	if v11 && (v12 && v13) && (v14 && v172 && v1 >= 64) {
+	if v13 && (v14 && v16) && (v17 && v166 && v1 >= 64) {
 		// kernels.go:40
 		abi.Multiply(c, abi.Product{Batch: 1, Rows: netHiddenWeightsRows, Cols: netHiddenWeightsCols, Depth: batchLen, Terms: 1, LeftAlongSide: true, RightAlongSide: true, OneSeed: true, Cost: 4}, func(batch2, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed2 []float32, batch2, row, k, count int64) {
 			if count < 32 {
-				v173 := netHiddenWeightsRows * k
-				inputsPart, packed2Part := abi.Cut(inputs, v173+row, count), abi.Cut(packed2, 0, count)
+				v167 := netHiddenWeightsRows * k
+				inputsPart, packed2Part := abi.Cut(inputs, v167+row, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = inputsPart[i]
 				}
@@ -2581,8 +2579,8 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 			}
 		}, func(packed2 []float32, batch2, col, k, count int64) {
 			if count < 32 {
-				v174 := netHiddenWeightsCols * k
-				temp11Part, packed2Part := abi.Cut(temp11, v174+col, count), abi.Cut(packed2, 0, count)
+				v168 := netHiddenWeightsCols * k
+				temp11Part, packed2Part := abi.Cut(temp11, v168+col, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = temp11Part[i]
 				}
@@ -2590,8 +2588,8 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 				abi.Copy(count, packed2, 0, temp11, col+netHiddenWeightsCols*k)
 			}
 		}, func(totals []float32, batch2, row, col, count int64) {
-			v175 := netHiddenWeightsCols * row
-			totalsPart, result2Part := abi.Cut(totals, 0, count), abi.Cut(result2, v175+col, count)
+			v169 := netHiddenWeightsCols * row
+			totalsPart, result2Part := abi.Cut(totals, 0, count), abi.Cut(result2, v169+col, count)
 			for i := range count {
 				result2Part[i] = totalsPart[i] + 0
 			}
@@ -2599,47 +2597,47 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 	} else {
 		// kernels.go:40
 		abi.Walk(c, abi.Lines{Len: v1, Width: netHiddenWeightsCols, Cost: 1024, Uneven: true}, func(first, line, column, count int64) {
-			v176 := batchLen > 255
+			v170 := batchLen > 255
 			result2Part := abi.Cut(result2, first, count)
 			for i := range count {
 				abi.LeaveIf(c.TaskFailed())
-				v177 := column + i
+				v171 := column + i
 				acc, acc2 := float32(0), math.Copysign(0, -1)
 				for j := int64(0); j < batchLen; j++ {
 					abi.LeaveIf(c.TaskFailed())
-					acc, acc2 = abi.EndRun(j, acc+temp11[v177+netHiddenWeightsCols*j]*inputs[line+netHiddenWeightsRows*j], acc2)
+					acc, acc2 = abi.EndRun(j, acc+temp11[v171+netHiddenWeightsCols*j]*inputs[line+netHiddenWeightsRows*j], acc2)
 				}
-				v178 := acc
-				if v176 {
-					v178 = float32(acc2 + float64(acc))
+				v172 := acc
+				if v170 {
+					v172 = float32(acc2 + float64(acc))
 				}
-				result2Part[i] = v178
+				result2Part[i] = v172
 			}
 		})
 	}
 	result3 := abi.ResultSlice[float32](c, 2, int(netHiddenBiasLen), 123)
 	// kernels.go:40
 	c.Share(netHiddenBiasLen, 6, false, func(lo, hi int64) {
-		v179 := max(hi-lo, 0)
-		result3Part := abi.Cut(result3, lo, v179)
-		for i := range v179 {
-			v180 := lo + i
-			v181 := float32(0)
-			if v180 < netHiddenWeightsCols {
-				v181 = temp12[v180]
+		v173 := max(hi-lo, 0)
+		result3Part := abi.Cut(result3, lo, v173)
+		for i := range v173 {
+			v174 := lo + i
+			v175 := float32(0)
+			if v174 < netHiddenWeightsCols {
+				v175 = temp12[v174]
 			}
-			result3Part[i] = v181
+			result3Part[i] = v175
 		}
 	})
-	v182 := netHiddenWeightsCols * netOutputWeightsCols
-	abi.Check(!(v147 && v182 > 0), 12, netOutputBiasLen, netOutputBiasLen)
-	result4 := abi.ResultSlice[float32](c, 3, int(v182), 123)
-	if v11 && (v12 && v35) && (v36 && v172 && v182 >= 64) {
+	v176 := netHiddenWeightsCols * netOutputWeightsCols
+	abi.Check(!(v146 && v176 > 0), 12, netOutputBiasLen, netOutputBiasLen)
+	result4 := abi.ResultSlice[float32](c, 3, int(v176), 123)
+	if v13 && (v14 && v34) && (v35 && v166 && v176 >= 64) {
 		// kernels.go:40
 		abi.Multiply(c, abi.Product{Batch: 1, Rows: netHiddenWeightsCols, Cols: netOutputWeightsCols, Depth: batchLen, Terms: 1, LeftAlongSide: true, RightAlongSide: true, OneSeed: true, Cost: 4}, func(batch2, row, col int64) float32 { return float32(math.Copysign(0, -1)) }, func(packed2 []float32, batch2, row, k, count int64) {
 			if count < 32 {
-				v183 := netHiddenWeightsCols * k
-				hiddenPart, packed2Part := abi.Cut(hidden, v183+row, count), abi.Cut(packed2, 0, count)
+				v177 := netHiddenWeightsCols * k
+				hiddenPart, packed2Part := abi.Cut(hidden, v177+row, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = hiddenPart[i]
 				}
@@ -2648,8 +2646,8 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 			}
 		}, func(packed2 []float32, batch2, col, k, count int64) {
 			if count < 32 {
-				v184 := netOutputWeightsCols * k
-				temp9Part, packed2Part := abi.Cut(temp9, v184+col, count), abi.Cut(packed2, 0, count)
+				v178 := netOutputWeightsCols * k
+				temp9Part, packed2Part := abi.Cut(temp9, v178+col, count), abi.Cut(packed2, 0, count)
 				for i := range count {
 					packed2Part[i] = temp9Part[i]
 				}
@@ -2657,45 +2655,45 @@ func gpugenCPULossGrad(c *abi.Call, p abi.NoScalars) {
 				abi.Copy(count, packed2, 0, temp9, col+netOutputWeightsCols*k)
 			}
 		}, func(totals []float32, batch2, row, col, count int64) {
-			v185 := netOutputWeightsCols * row
-			totalsPart, result4Part := abi.Cut(totals, 0, count), abi.Cut(result4, v185+col, count)
+			v179 := netOutputWeightsCols * row
+			totalsPart, result4Part := abi.Cut(totals, 0, count), abi.Cut(result4, v179+col, count)
 			for i := range count {
 				result4Part[i] = totalsPart[i] + 0
 			}
 		})
 	} else {
 		// kernels.go:40
-		abi.Walk(c, abi.Lines{Len: v182, Width: netOutputWeightsCols, Cost: 1024, Uneven: true}, func(first, line, column, count int64) {
-			v186 := batchLen > 255
+		abi.Walk(c, abi.Lines{Len: v176, Width: netOutputWeightsCols, Cost: 1024, Uneven: true}, func(first, line, column, count int64) {
+			v180 := batchLen > 255
 			result4Part := abi.Cut(result4, first, count)
 			for i := range count {
 				abi.LeaveIf(c.TaskFailed())
-				v187 := column + i
+				v181 := column + i
 				acc, acc2 := float32(0), math.Copysign(0, -1)
 				for j := int64(0); j < batchLen; j++ {
 					abi.LeaveIf(c.TaskFailed())
-					acc, acc2 = abi.EndRun(j, acc+temp9[v187+netOutputWeightsCols*j]*hidden[line+netHiddenWeightsCols*j], acc2)
+					acc, acc2 = abi.EndRun(j, acc+temp9[v181+netOutputWeightsCols*j]*hidden[line+netHiddenWeightsCols*j], acc2)
 				}
-				v188 := acc
-				if v186 {
-					v188 = float32(acc2 + float64(acc))
+				v182 := acc
+				if v180 {
+					v182 = float32(acc2 + float64(acc))
 				}
-				result4Part[i] = v188
+				result4Part[i] = v182
 			}
 		})
 	}
 	result5 := abi.ResultSlice[float32](c, 4, int(netOutputBiasLen), 123)
 	// kernels.go:40
 	c.Share(netOutputBiasLen, 6, false, func(lo, hi int64) {
-		v189 := max(hi-lo, 0)
-		result5Part := abi.Cut(result5, lo, v189)
-		for i := range v189 {
-			v190 := lo + i
-			v191 := float32(0)
-			if v190 < netOutputWeightsCols {
-				v191 = temp10[v190]
+		v183 := max(hi-lo, 0)
+		result5Part := abi.Cut(result5, lo, v183)
+		for i := range v183 {
+			v184 := lo + i
+			v185 := float32(0)
+			if v184 < netOutputWeightsCols {
+				v185 = temp10[v184]
 			}
-			result5Part[i] = v191
+			result5Part[i] = v185
 		}
 	})
 	abi.ReturnSlice(c, 0, result)
@@ -2750,9 +2748,9 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		{Name: "lossGrad_fold2_columns", Version: "columns", Pos: "kernels.go:26", Threads: 256, Items: 16},
 		{Name: "lossGrad_map5_map", Version: "map", Pos: "kernels.go:46", Threads: 256, Items: 1},
 		{Name: "lossGrad_rows_short", Version: "short", Pos: "kernels.go:46", Threads: 128, Items: 4},
-		{Name: "lossGrad_rows_subwarps", Version: "subwarps", Pos: "kernels.go:46", Threads: 128, Items: 16},
-		{Name: "lossGrad_rows2_blocks", Version: "blocks", Pos: "kernels.go:46", Threads: 1024, Items: 16, Shared: 128},
-		{Name: "lossGrad_rows2_stretches", Version: "stretches", Pos: "kernels.go:46", Threads: 1024, Items: 16, Shared: 128},
+		{Name: "lossGrad_rows_subwarps", Version: "subwarps", Pos: "kernels.go:46", Threads: 128, Items: 8},
+		{Name: "lossGrad_rows2_blocks", Version: "blocks", Pos: "kernels.go:46", Threads: 1024, Items: 8, Shared: 256},
+		{Name: "lossGrad_rows2_stretches", Version: "stretches", Pos: "kernels.go:46", Threads: 1024, Items: 8, Shared: 256},
 		{Name: "lossGrad_fold3_blocks", Version: "blocks", Pos: "kernels.go:45", Threads: 256, Items: 16},
 		{Name: "lossGrad_fold3_subwarps", Version: "subwarps", Pos: "kernels.go:45", Threads: 256, Items: 16},
 		{Name: "lossGrad_fold4_blocks", Version: "blocks", Pos: "kernels.go:45", Threads: 256, Items: 16},
@@ -2827,8 +2825,8 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		abi.SizesOf("main.lossGrad.nest1.", gpugenSizes1),
 		{{Name: "main.lossGrad.nest2.thread_length", Default: 17, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest2.thread_rows", Default: 2147483647, Max: 2147483647}},
-		{{Name: "main.lossGrad.nest2.warp_length", Default: 513, Max: 513}},
-		{{Name: "main.lossGrad.nest2.block_length", Default: 65537, Max: 262145}},
+		{{Name: "main.lossGrad.nest2.warp_length", Default: 257, Max: 257}},
+		{{Name: "main.lossGrad.nest2.block_length", Default: 32769, Max: 131073}},
 		{{Name: "main.lossGrad.nest3.thread_length", Default: 4, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest3.thread_rows", Default: 2147483647, Max: 2147483647}},
 		{{Name: "main.lossGrad.nest5.thread_length", Default: 4, Max: 2147483647}},
@@ -2845,7 +2843,7 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		abi.SizesOf("main.lossGrad.fold2.", gpugenSizes3),
 		{{Name: "main.lossGrad.map5.threads", Default: 256, Choices: []int{64, 128, 256}}},
 		{{Name: "main.lossGrad.rows.short_row", Default: 16, Max: 128}},
-		{{Name: "main.lossGrad.rows2.kept_row", Default: 16384, Max: 16384}},
+		{{Name: "main.lossGrad.rows2.kept_row", Default: 8192, Max: 8192}},
 		{{Name: "main.lossGrad.rows2.stretch_threads", Default: 512, Choices: []int{64, 256, 512, 1024}}},
 		abi.SizesOf("main.lossGrad.fold3.", gpugenSizes4),
 		abi.SizesOf("main.lossGrad.fold4.", gpugenSizes4),
@@ -2855,6 +2853,7 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		{{Name: "main.lossGrad.fold6.waves", Default: 2, Min: 1, Max: 64}},
 		{{Name: "main.lossGrad.fold6.team_row", Default: 1023, Max: 1048576}},
 		{{Name: "main.lossGrad.fold6.lane_items", Default: 4, Min: 1, Max: 1048576}},
+		{{Name: "main.lossGrad.fold6.row_tiles", Default: 8, Min: 1, Max: 64}},
 		{{Name: "main.lossGrad.map7.threads", Default: 128, Choices: []int{64, 128, 256}}},
 		{{Name: "main.lossGrad.permute.table_bytes", Default: 1048576, Max: 1048576}},
 		{{Name: "main.lossGrad.permute.windows", Default: 3, Max: 64}},
@@ -2869,6 +2868,7 @@ var gpugenKernelLossGrad = abi.Register(&abi.Kernel{
 		{{Name: "main.lossGrad.fold7.waves", Default: 2, Min: 1, Max: 64}},
 		{{Name: "main.lossGrad.fold7.team_row", Default: 2047, Max: 1048576}},
 		{{Name: "main.lossGrad.fold7.lane_items", Default: 1, Min: 1, Max: 1048576}},
+		{{Name: "main.lossGrad.fold7.row_tiles", Default: 8, Min: 1, Max: 64}},
 		{{Name: "main.lossGrad.foldaxes2.items", Default: 32, Min: 1, Max: 32}},
 		{{Name: "main.lossGrad.foldaxes2.run", Default: 64, Min: 1, Max: 1024}},
 		{{Name: "main.lossGrad.foldaxes2.depth", Default: 64, Min: 1, Max: 128}},

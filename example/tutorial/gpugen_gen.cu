@@ -566,9 +566,9 @@ GG_INLINE bool fold_grid(const P& p, typename P::Value& total, u32 block, u32 bl
 //
 // Where order is free, all the warps of all the parts take tiles in turn. They then read one stream
 // rather than many, which memory serves faster. Otherwise each warp takes a stretch of share elements.
-template <int Threads, int V, int U, bool Serial, class P>
+template <int V, int U, bool Serial, class P>
 GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u32 parts, i64 share, typename P::Value* scratch) {
-  constexpr int warps = Threads / warp_size, tile = warp_size * V * U;
+  const int warps = blockDim.x / warp_size, tile = warp_size * V * U;
   constexpr Tiles kind = Serial ? Tiles::serial : Tiles::ragged;
   const i64 apart = P::commutes ? tile : share, start = part * apart * warps;
   const i64 from = start + warp_id() * apart, to = P::commutes ? n : lesser(from + share, n);
@@ -580,7 +580,7 @@ GG_INLINE typename P::Value fold_part(const P& p, i64 first, i64 n, u32 part, u3
 
 // fold_blocks runs parts blocks for each row of n elements, none of them idle. share is a multiple
 // of the tile. With parts > 1 it needs a Value for each block at partials_address, and a zero u32
-// for each row at counters_address.
+// for each row at counters_address. Otherwise a block may have fewer warps than Threads allows.
 template <int Threads, int V, int U, bool Serial, class P>
 GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials_address, u64 counters_address) {
   typedef typename P::Value Value;
@@ -593,7 +593,7 @@ GG_INLINE void fold_blocks(const P& p, i64 n, u32 parts, i64 share, u64 partials
     return;
   }
   const u32 part = blockIdx.x - row * parts;
-  Value total = fold_part<Threads, V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
+  Value total = fold_part<V, U, Serial>(in_row(p, row, n), row * n, n, part, parts, share, scratch);
   if (fold_grid<Threads>(p, total, part, parts, (Value*)partials_address + row * parts, (u32*)counters_address + row, scratch)) p.store(row, total);
 }
 
@@ -1937,10 +1937,10 @@ struct Faults {
   u64 record, ordinal;
 
   // earlier reports whether a launch before this one faulted. Faults of this launch do not count,
-  // so all its threads agree. Ordinals start at 1, and the first launch need not wait for memory.
+  // so all its threads agree, and the nearest cache may answer. Ordinals start at 1, and the first launch need not wait for memory.
   GG_INLINE bool earlier() const {
     if (ordinal <= 1) return false;
-    const u64 claim = load_relaxed(global<u64>(record));
+    const u64 claim = *global<u64>(record);
     return claim != 0 && claim >> 32 < ordinal;
   }
 
@@ -2352,8 +2352,10 @@ struct fold_functor {
   struct In { f32 v1; };
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  f32* a2_0; f32* a3_0;
-  GG_INLINE fold_functor(u64 w0, u64 w1) { a2_0 = global<f32>(w0); a3_0 = global<f32>(w1); }
+  f32* a2_0; f32 v3; f32* a4_0;
+  GG_INLINE fold_functor(u64 w0, u64 w1, u64 w2) {
+    a2_0 = global<f32>(w0); v3 = bit_cast<f32>(u32(w1)); a4_0 = global<f32>(w2);
+  }
   GG_INLINE bool contiguous() const { return starts_vector(a2_0, i64(0)); }
   GG_INLINE In fetch(i64 k) const { In in{}; in.v1 = a2_0[k]; return in; }  // github.com/gpugen/gpugen/example/tutorial/main.go:22
   template <int V> GG_INLINE void fetch_vector(i64 k, In* in) const { load_field<V, 1>(a2_0 + k, in, &In::v1); }  // :22
@@ -2361,11 +2363,11 @@ struct fold_functor {
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
   GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }  // :22
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :22
-  GG_INLINE void store(i64 k, const Value& x) const { a3_0[k] = x.m0 + 0.0f; }  // :22
-  GG_INLINE void store_empty(i64 k) const { a3_0[k] = 0.0f; }  // :22
+  GG_INLINE void store(i64 k, const Value& x) const { a4_0[k] = (x.m0 + 0.0f) / v3; }  // :22
+  GG_INLINE void store_empty(i64 k) const { a4_0[k] = 0.0f / v3; }  // :22
 };
-extern "C" __global__ void __launch_bounds__(512) standardize_fold_blocks(u64 w0, u64 w1, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/tutorial/main.go:22
-  gg::fold_blocks<512, 4, 4, false>(fold_functor{w0, w1}, x0, x1, x2, x3, x4);  // :22
+extern "C" __global__ void __launch_bounds__(512) standardize_fold_blocks(u64 w0, u64 w1, u64 w2, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/tutorial/main.go:22
+  gg::fold_blocks<512, 4, 4, false>(fold_functor{w0, w1, w2}, x0, x1, x2, x3, x4);  // :22
 }
 
 struct fold2_functor {
@@ -2373,10 +2375,10 @@ struct fold2_functor {
   struct In { f32 v1; };
   i64 own_row = 0, row_start = 0;
   static constexpr bool commutes = true, rounds = true;
-  f32* a2_0; f32* a5_0; f32* a6_0; f32 v7; f32 v3;
+  f32* a2_0; f32 v5; f32* a6_0; f32* a7_0; f32 v3;
   GG_INLINE fold2_functor(u64 w0, u64 w1, u64 w2, u64 w3) {
-    a2_0 = global<f32>(w0); a5_0 = global<f32>(w1); a6_0 = global<f32>(w2); v7 = bit_cast<f32>(u32(w3));
-    const f32 v3 = read_only(&a6_0[i64(0)]) / v7;  // github.com/gpugen/gpugen/example/tutorial/main.go:22
+    a2_0 = global<f32>(w0); v5 = bit_cast<f32>(u32(w1)); a6_0 = global<f32>(w2); a7_0 = global<f32>(w3);
+    const f32 v3 = read_only(&a7_0[i64(0)]);  // github.com/gpugen/gpugen/example/tutorial/main.go:22
     this->v3 = v3;
   }
   GG_INLINE bool contiguous() const { return starts_vector(a2_0, i64(0)); }
@@ -2386,8 +2388,8 @@ struct fold2_functor {
   GG_INLINE Value lift(const Item& x) const { return {x.m0}; }
   GG_INLINE Value step(const Value& x, const Item& y) const { return {x.m0 + y.m0}; }  // :24
   GG_INLINE Value combine(const Value& x, const Value& y) const { return {x.m0 + y.m0}; }  // :24
-  GG_INLINE void store(i64 k, const Value& x) const { a5_0[k] = x.m0 + 0.0f; }  // :24
-  GG_INLINE void store_empty(i64 k) const { a5_0[k] = 0.0f; }  // :24
+  GG_INLINE void store(i64 k, const Value& x) const { a6_0[k] = f32(intrinsic::Sqrt((x.m0 + 0.0f) / v5)); }  // :24
+  GG_INLINE void store_empty(i64 k) const { a6_0[k] = f32(intrinsic::Sqrt(0.0f / v5)); }  // :24
 };
 extern "C" __global__ void __launch_bounds__(512) standardize_fold2_blocks(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1, u64 x2, u64 x3, u64 x4) {  // github.com/gpugen/gpugen/example/tutorial/main.go:24
   gg::fold_blocks<512, 4, 4, false>(fold2_functor{w0, w1, w2, w3}, x0, x1, x2, x3, x4);  // :24
@@ -2396,12 +2398,11 @@ extern "C" __global__ void __launch_bounds__(512) standardize_fold2_blocks(u64 w
 struct map_functor {
   typedef struct T0 { f32 m0; } Value, Item;
   struct In { f32 v1; };
-  f32* a2_0; f32* a5_0; f32* a6_0; f32 v7; f32* a8_0; f32 v3; f32 v4;
-  GG_INLINE map_functor(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4) {
-    a2_0 = global<f32>(w0); a5_0 = global<f32>(w1); a6_0 = global<f32>(w2); v7 = bit_cast<f32>(u32(w3));
-    a8_0 = global<f32>(w4);
-    const f32 v3 = read_only(&a6_0[i64(0)]) / v7;  // github.com/gpugen/gpugen/example/tutorial/main.go:22
-    const f32 v4 = f32(intrinsic::Sqrt(read_only(&a8_0[i64(0)]) / v7));  // :24
+  f32* a2_0; f32* a5_0; f32* a6_0; f32* a7_0; f32 v3; f32 v4;
+  GG_INLINE map_functor(u64 w0, u64 w1, u64 w2, u64 w3) {
+    a2_0 = global<f32>(w0); a5_0 = global<f32>(w1); a6_0 = global<f32>(w2); a7_0 = global<f32>(w3);
+    const f32 v3 = read_only(&a6_0[i64(0)]);  // github.com/gpugen/gpugen/example/tutorial/main.go:22
+    const f32 v4 = read_only(&a7_0[i64(0)]);  // :24
     this->v3 = v3; this->v4 = v4;
   }
   GG_INLINE bool contiguous() const { return starts_vector(a2_0, i64(0)); }
@@ -2414,8 +2415,8 @@ struct map_functor {
     save_field<V, 1>(a5_0 + k, xs, &Value::m0);  // :25
   }
 };
-extern "C" __global__ void __launch_bounds__(256) standardize_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/tutorial/main.go:25
-  gg::map<32, 4, 1, gg::Unvectorised::rarely>(map_functor{w0, w1, w2, w3, w4}, x0, x1);  // :25
+extern "C" __global__ void __launch_bounds__(256) standardize_map_map(u64 w0, u64 w1, u64 w2, u64 w3, u64 x0, u64 x1) {  // github.com/gpugen/gpugen/example/tutorial/main.go:25
+  gg::map<32, 4, 1, gg::Unvectorised::rarely>(map_functor{w0, w1, w2, w3}, x0, x1);  // :25
 }
 
 }

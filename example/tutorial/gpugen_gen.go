@@ -61,18 +61,18 @@ func gpugenGPUStandardize(c *abi.Call, p abi.NoScalars) {
 	v1 := float32(xsLen)
 	temp := c.Alloc(1, 4)
 	// main.go:22: fold
-	c.Args(xs.Ptr(), temp.Ptr())
+	c.Args(xs.Ptr(), uint64(math.Float32bits(v1)), temp.Ptr())
 	plan.Fold{WavesIndex: 1, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(xsLen))
 	c.Keep(temp)
 	temp2 := c.Alloc(1, 4)
 	// main.go:24: fold2
-	c.Args(xs.Ptr(), temp2.Ptr(), temp.Ptr(), uint64(math.Float32bits(v1)))
+	c.Args(xs.Ptr(), uint64(math.Float32bits(v1)), temp2.Ptr(), temp.Ptr())
 	plan.Fold{BlocksEntry: 1, OneBlockIndex: 2, WavesIndex: 3, ValueBytes: 4, Commutes: true, Rounds: true}.Launch(c, 1, int(xsLen))
 	c.Keep(temp, temp2)
 	c.Expect(0, int(xsLen))
 	result := c.Result(0, int(xsLen), 1)
 	// main.go:25: map
-	c.Args(xs.Ptr(), result.Ptr(), temp.Ptr(), uint64(math.Float32bits(v1)), temp2.Ptr())
+	c.Args(xs.Ptr(), result.Ptr(), temp.Ptr(), temp2.Ptr())
 	plan.Map{Entry: 2, ThreadsIndex: 4, LeastThreads: 64}.Launch(c, int(xsLen))
 	c.Return(0, result, int(xsLen))
 }

@@ -285,11 +285,14 @@ func (s *Space) split(axis *Axis, divisor *ir.Value, natural bool) {
 	s.Dense = s.Dense && axis.high.Extent != nil
 }
 
-// otherExtents returns the extent of an axis in the other forms that checks have shown it to have. After a reshape,
-// one value counts the elements of both shapes, and shows the factors of only one.
+// otherExtents returns the extent of an axis of a map as other shapes give it. After a reshape, one value counts the elements
+// of both shapes, and shows the factors of only one. A fold has results even with no elements, when the two need not agree on its rows.
 func (s *Space) otherExtents(axis *Axis) (extents []*ir.Value) {
-	if axis.whole == nil {
-		return ir.CheckedEqual(axis.Extent, s.outer)
+	switch {
+	case axis.Owner == nil || axis.Owner.Op != ir.Map:
+		return nil
+	case axis.whole == nil:
+		return ir.ReshapedCounts(axis.Extent, s.outer)
 	}
 	for _, extent := range s.otherExtents(axis.whole) {
 		if quotient := s.exactQuotient(extent, axis.whole.divisor); quotient != nil {

@@ -1,7 +1,5 @@
 package ir
 
-import "slices"
-
 // Simpler returns the better name for two integers that are equal: a constant, or the one with the tighter bound, or else the older.
 func Simpler(x, y *Value) *Value {
 	switch {
@@ -46,23 +44,4 @@ func (b *Builder) leader(v *Value) *Value {
 		v = b.leaders[v]
 	}
 	return v
-}
-
-// CheckedEqual returns the values that v has been checked to equal before a region runs.
-func CheckedEqual(v *Value, region *Region) (equals []*Value) {
-	for at := region.Parent; at != nil && at.Parent != nil; at = at.Parent.Parent {
-		// During InsertBefore, a region ends where at would stand.
-		for _, in := range at.Parent.Instrs {
-			if in == at {
-				break
-			}
-			if in.Op != If || in.Regions[0].Instrs[0].Op != Fault || !in.Args[0].Is(Not) || !in.Args[0].Def.Args[0].Is(Eq) {
-				continue
-			}
-			if sides := in.Args[0].Def.Args[0].Def.Args; slices.Contains(sides, v) {
-				equals = append(equals, sides[1-slices.Index(sides, v)])
-			}
-		}
-	}
-	return equals
 }
