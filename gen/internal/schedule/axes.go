@@ -17,7 +17,13 @@ func OrderAxes(k *ir.Kernel, launch *ir.Instr) (remark string) {
 	var r *reordering
 	k.InsertBefore(launch, func(b *ir.Builder) {
 		r = newReordering(b, launch)
-		remark = choose(r)()
+		rewrite := choose(r)
+		if launch.Region(ir.Setup) != nil {
+			// The access maps have computed on the host even what follows from that region. A new builder shares none of their code.
+			r.Builder = ir.NewBuilder(k, b.Current())
+			r.LocateAt(launch)
+		}
+		remark = rewrite()
 	})
 	if r.versioned != nil {
 		launch.ReplaceBy(r.versioned)
