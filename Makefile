@@ -32,9 +32,14 @@ demo:
 bench-wrappers:
 	$(GO) tool gpugen -no-ptx ./gen_test/bench/kernels
 
-# Tests that need g++, NVRTC or a GPU are skipped where it is missing. FULL=1 adds the slow ones, as CI does.
+# Tests that need g++, NVRTC or a GPU are skipped where it is missing. FULL=1 adds the slow ones and the benchmarks' own, as CI does.
+ifdef FULL
 test: bench-wrappers
-	$(GO) test $(TAGS) -vet=off -timeout 30m $(if $(FULL),,-short) $(TESTFLAGS) $(PACKAGES)
+	$(GO) test $(TAGS) -vet=off -timeout 30m $(TESTFLAGS) $(PACKAGES)
+else
+test:
+	$(GO) test -vet=off -timeout 30m -short $(TESTFLAGS) $$($(GO) list $(PACKAGES) | grep -v /gen_test/bench)
+endif
 
 # Runs the device code of every suite, where CI has the time for only some.
 emulator:

@@ -70,7 +70,7 @@ func (b *builtCases) check(t *testing.T, w *workspace.Workspace, c *workspace.Ca
 	if b.binary == "" {
 		t.Skip("the cases did not build")
 	}
-	runOnDevices(t, w, devices(true), b.binary, "-test.run=^TestCases$/^"+regexp.QuoteMeta(c.Name)+"$")
+	runOnDevices(t, w, devices(!testing.Short()), b.binary, "-test.run=^TestCases$/^"+regexp.QuoteMeta(c.Name)+"$")
 	compileWithNVRTC(t, generated)
 }
 

@@ -38,6 +38,9 @@ func TestProgramCrossBuilds(t *testing.T) {
 }
 
 func TestProgramIsStaticWithoutCUDA(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the runtime afresh")
+	}
 	t.Parallel()
 	binary := filepath.Join(t.TempDir(), "dot")
 	goCommand(t, "linux/"+runtime.GOARCH, "build", "-tags=gpugen_nocuda", "-o", binary, example)
