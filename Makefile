@@ -32,6 +32,9 @@ demo:
 bench-wrappers:
 	$(GO) tool gpugen -no-ptx ./gen_test/bench/kernels
 
+# Most of the tests' time is compiling, and much of that is collecting garbage.
+test: export GOGC ?= 400
+
 # Tests that need g++, NVRTC or a GPU are skipped where it is missing. FULL=1 adds the slow ones and the benchmarks' own, as CI does.
 ifdef FULL
 test: bench-wrappers
