@@ -8,10 +8,11 @@
 namespace gg {
 
 // sync_group and sync_group_or are barriers for one of the groups of so many threads, in whole warps, that a block is cut into.
-GG_INLINE void sync_group(u32 group, u32 threads) { asm volatile("barrier.sync %0,%1;" ::"r"(group + 1), "r"(threads) : "memory"); }
+// Like __syncthreads they are aligned. Otherwise a warp that has diverged takes another instruction, which synccheck reports.
+GG_INLINE void sync_group(u32 group, u32 threads) { asm volatile("bar.sync %0,%1;" ::"r"(group + 1), "r"(threads) : "memory"); }
 
 GG_INLINE bool sync_group_or(u32 group, u32 threads, u32 vote) {
-  asm volatile("{ .reg .pred p; setp.ne.u32 p,%0,0; barrier.red.or.pred p,%1,%2,p; selp.u32 %0,1,0,p; }"
+  asm volatile("{ .reg .pred p; setp.ne.u32 p,%0,0; bar.red.or.pred p,%1,%2,p; selp.u32 %0,1,0,p; }"
                : "+r"(vote) : "r"(group + 1), "r"(threads) : "memory");
   return vote;
 }
