@@ -23,18 +23,11 @@ func hoistDivisors(u *Unit) {
 				}
 				// A place along an outer axis takes one division, however many axes lie inside it.
 				if in.Op == ir.Quot && x.Is(ir.Quot) && len(users[x]) == 1 && x.Def.Args[0].Range.High < math.MaxInt64 && !outside(x) && outside(x.Def.Args[1]) {
-					x, divisor = x.Def.Args[0], saturatingProduct(b, x.Def.Args[1], divisor)
+					x, divisor = x.Def.Args[0], saturatedProduct(b, x.Def.Args[1], divisor)
 				}
 				in.Args = []*ir.Value{x, divisor}
 			}
 		})
 	}
 	prune(u.Kernel)
-}
-
-// saturatingProduct is for positive factors.
-func saturatingProduct(b *ir.Builder, x, y *ir.Value) *ir.Value {
-	most := b.Int(math.MaxInt64)
-	fits := b.Binary(ir.Le, x, b.Binary(ir.Div, most, b.Binary(ir.Max, y, b.Int(1))))
-	return b.Select(fits, b.Binary(ir.Mul, x, y), most)
 }
